@@ -1,0 +1,3 @@
+from rammendo.cli import main
+
+main()

@@ -1,0 +1,1 @@
+"""From findings to requests, and from requests to answers."""

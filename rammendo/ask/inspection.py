@@ -1,0 +1,23 @@
+"""Reads the markup that a model would get, as a check on the scan that is independent of what the scan claims."""
+
+import re
+from collections.abc import Iterator
+
+from rammendo import markup
+from rammendo.records import Finding, SourceKind
+
+
+def input_warnings(finding: Finding) -> Iterator[str]:
+    html = finding.html.strip()
+    if not html:
+        yield "empty"
+        return
+    marked = markup.CHILDREN_MARKER.search(html) or markup.VALUE_MARKER.search(html)
+    # Dots prove nothing, since "Be bold..." is content. The element's measured length does.
+    shorter = len(finding.html) < finding.html_length
+    if finding.source_kind is SourceKind.AXE_FALLBACK or (shorter and not marked):
+        yield "cut without saying so"
+    tag = re.match(r"<([^\s/>]+)", html)
+    self_closed = bool(tag) and html.endswith(">") and ((tag and tag[1].lower() in markup.VOID) or html.endswith("/>"))
+    if not tag or not (self_closed or html.endswith(f"</{tag[1]}>")):
+        yield "unclosed"

@@ -1,0 +1,76 @@
+"""One request for each cause: findings that would put the very same question share it."""
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, field
+from typing import Any
+
+from rammendo.ask.inspection import input_warnings
+from rammendo.ask.prompt import Prompt
+from rammendo.records import Finding, Request
+from rammendo.seeded import digest, spread
+from rammendo.settings import DEFAULT_MODEL, AskSettings, FixerKind, Settings
+
+# The service caches no shorter prefix than about a thousand tokens.
+CACHEABLE_CHARS = 3000
+
+
+@dataclass
+class Cause:
+    id: str
+    site: str
+    rule: str
+    finding_ids: list[str] = field(default_factory=list)
+
+
+def is_asked(finding: Finding, settings: Settings) -> bool:
+    return finding.third_party is False or settings.questions.ask_about == "all"
+
+
+def causes_of(findings: Iterable[Finding], prompt: Prompt, settings: Settings) -> list[Cause]:
+    causes: dict[str, Cause] = {}
+    for finding in findings:
+        if is_asked(finding, settings):
+            around = finding.surroundings
+            # The resources keep apart two pictures that have the same relative address on different pages.
+            key = digest(
+                finding.site, finding.rule, finding.html, around.parent_tag, around.resources, prompt.render(finding)
+            )
+            causes.setdefault(key, Cause(f"q{finding.id}", finding.site, finding.rule)).finding_ids.append(finding.id)
+    return list(causes.values())
+
+
+def build_requests(findings: Callable[[], Iterable[Finding]], prompt: Prompt, settings: Settings) -> Iterator[Request]:
+    """Reads the findings twice, so as not to hold them all."""
+    causes = causes_of(findings(), prompt, settings)
+    if settings.questions.sample is not None:
+        order = spread(causes, settings.seed, lambda c: c.id, [lambda c: c.site, lambda c: c.rule])
+        causes = order[: settings.questions.sample]
+    by_first = {cause.finding_ids[0]: cause for cause in causes}
+    for finding in findings():
+        if cause := by_first.get(finding.id):
+            yield request_for(finding, prompt, settings.ask, cause.finding_ids)
+
+
+def request_for(finding: Finding, prompt: Prompt, ask: AskSettings, finding_ids: Iterable[str] = ()) -> Request:
+    system, user = prompt.render(finding)
+    payload: dict[str, Any] = {}
+    if system:
+        cache = {"cache_control": {"type": "ephemeral"}} if len(system) >= CACHEABLE_CHARS else {}
+        payload["system"] = [{"type": "text", "text": system, **cache}]
+    payload["messages"] = [{"role": "user", "content": user}]
+    return Request(
+        id=f"q{finding.id}",
+        site=finding.site,
+        rule=finding.rule,
+        finding_ids=tuple(finding_ids) or (finding.id,),
+        payload=addressed(payload, ask),
+        warnings=tuple(input_warnings(finding)),
+    )
+
+
+def addressed(payload: dict[str, Any], ask: AskSettings) -> dict[str, Any]:
+    """The same question, for this run's model and limits. An offline fixer leaves it ready for the default model."""
+    model = ask.model if ask.kind is FixerKind.MODEL else payload.get("model", DEFAULT_MODEL)
+    effort = {"output_config": {"effort": ask.effort}} if ask.effort else {}
+    question = {part: payload[part] for part in ("system", "messages") if part in payload}
+    return {"model": model, "max_tokens": ask.max_tokens, **effort, **question}

@@ -1,0 +1,28 @@
+"""What every repair has in common."""
+
+from collections.abc import Callable, Iterable
+from difflib import get_close_matches
+from typing import Any
+
+from rammendo.ask.tags import Element
+from rammendo.records import Finding
+
+# The replacement, and one sentence that explains it.
+Repaired = tuple[Element | str, str]
+Repair = Callable[[Element, Finding], Repaired]
+
+
+class Decline(Exception):
+    """The repair would be a guess."""
+
+
+def measured(finding: Finding, key: str) -> Any:
+    for check in finding.checks:
+        if isinstance(check.data, dict) and check.data.get(key) is not None:
+            return check.data[key]
+    raise Decline(f"axe did not report {key}")
+
+
+def closest(word: str, known: Iterable[str]) -> str | None:
+    """The word that was meant, if a slip of the keys explains the difference."""
+    return next(iter(get_close_matches(word.lower(), sorted(known), n=1, cutoff=0.8)), None)

@@ -1,0 +1,1 @@
+"""Chromium: loading pages, running axe in every frame, freezing pages and replaying them."""

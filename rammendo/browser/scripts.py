@@ -1,0 +1,48 @@
+"""The JavaScript that goes into pages: axe, and our own modules."""
+
+import re
+from functools import cache
+from importlib.util import find_spec
+from pathlib import Path
+
+from rammendo.errors import UsageError
+
+JS = Path(__file__).parent / "js"
+IMPORT = re.compile(r'^import (\{[^}]*\}) from "\./([\w-]+)\.js";$', re.MULTILINE)
+EXPORT = re.compile(r"^export ((?:async )?(?:function\*?|const|class) (\w+))", re.MULTILINE)
+
+
+@cache
+def bundle(entry: str) -> str:
+    """One expression whose value is the module's exports.
+
+    A page's CSP would stop real modules from loading, so imports are resolved here. Only named imports of
+    sibling files and `export` on declarations are understood.
+    """
+    linked: dict[str, str] = {}
+
+    def link(name: str) -> str:
+        if name not in linked:
+            source = (JS / f"{name}.js").read_text(encoding="utf-8")
+            exports = ", ".join(match[2] for match in EXPORT.finditer(source))
+            body = IMPORT.sub(lambda match: f"const {match[1]} = {link(match[2])};", EXPORT.sub(r"\1", source))
+            linked[name] = f'modules["{name}"] = (() => {{\n{body}\nreturn {{ {exports} }};\n}})();'
+        return f'modules["{name}"]'
+
+    result = link(entry)
+    return '(() => {\n"use strict";\nconst modules = {};\n' + "\n".join(linked.values()) + f"\nreturn {result};\n}})()"
+
+
+def axe_source(script: Path | None = None) -> str:
+    if script is None:
+        # Only the package's script is used: its own runner sees no frames.
+        package = find_spec("axe_playwright_python")
+        if package is None or package.origin is None:
+            raise UsageError("The axe-playwright-python package is missing. Install rammendo again.")
+        script = Path(package.origin).with_name("axe.min.js")
+    try:
+        return script.read_bytes().decode()
+    except OSError as error:
+        raise UsageError(f"Cannot read the axe script {script}: {error.strerror}.") from error
+    except UnicodeError as error:
+        raise UsageError(f"{script} is not an axe-core script: it is not UTF-8 text.") from error

@@ -1,0 +1,154 @@
+"""Lanes. Each has a browser of its own, so one that hangs or is killed costs one page and no other."""
+
+import asyncio
+import os
+import signal
+from collections.abc import AsyncIterator, Iterable
+from contextlib import asynccontextmanager, suppress
+from typing import Any
+
+from playwright.async_api import Browser, BrowserContext, Playwright, async_playwright
+from playwright.async_api import Error as BrowserError
+
+from rammendo import __version__
+from rammendo.errors import UsageError, first_line, suggestion
+from rammendo.settings import View
+from rammendo.urls import LOCAL_DOMAIN
+
+__all__ = ["BrowserError", "Chromium", "Lane", "chromium", "replay_flags", "scan_flags"]
+
+AGENT = f"rammendo/{__version__}"
+CLOSE_DEADLINE = 5
+QUIET_FLAGS = ["--disable-quic", "--disable-gpu", "--no-pings", "--disable-domain-reliability"]
+# A proxy, or WebRTC's own sockets, would get round the resolver.
+CONFINED_FLAGS = ["--no-proxy-server", "--force-webrtc-ip-handling-policy=disable_non_proxied_udp"]
+
+
+def scan_flags(local_only: bool, folder_port: int | None = None, loopback_hosts: Iterable[str] = ()) -> list[str]:
+    rules = [f"MAP *.{LOCAL_DOMAIN} 127.0.0.1:{folder_port}"] if folder_port else []
+    if local_only:
+        # Exclusions beat every mapping, so names under .localhost are mapped rather than excluded.
+        addresses = {host for host in loopback_hosts if not host.endswith(".localhost")}
+        rules += ["MAP *.localhost 127.0.0.1", "MAP * ~NOTFOUND"]
+        rules += [f"EXCLUDE {host}" for host in sorted({"localhost", "127.0.0.?", "::1", *addresses})]
+    # Without a process for each site, a busy third-party frame blocks the page around it.
+    flags = ["--site-per-process", *(CONFINED_FLAGS if local_only else [])]
+    return [*flags, f"--host-resolver-rules={', '.join(rules)}"] if rules else flags
+
+
+def replay_flags() -> list[str]:
+    # No page script runs in a replay, so its frames can share one process and one interceptor.
+    return ["--disable-site-isolation-trials", "--host-resolver-rules=MAP * ~NOTFOUND", *CONFINED_FLAGS]
+
+
+class Chromium:
+    def __init__(self, playwright: Playwright, executable: str) -> None:
+        self.playwright, self.executable = playwright, executable
+        self.sandboxed = not (hasattr(os, "geteuid") and os.geteuid() == 0)  # Chromium refuses a sandbox as root
+        self.lost_sandbox = False
+
+    async def launch(self, flags: list[str], headless: bool = True) -> Browser:
+        sandboxed = self.sandboxed
+        try:
+            return await self.playwright.chromium.launch(
+                executable_path=self.executable,
+                args=[*QUIET_FLAGS, *flags],
+                headless=headless,
+                chromium_sandbox=sandboxed,
+                handle_sigint=False,
+                handle_sigterm=False,
+                timeout=60_000,
+            )
+        except BrowserError as error:
+            if not (sandboxed and "sandbox" in str(error).lower()):
+                raise
+            self.sandboxed, self.lost_sandbox = False, True
+            return await self.launch(flags, headless)
+
+    def context_options(self, view: View) -> dict[str, Any]:
+        options: dict[str, Any] = {"viewport": {"width": view.width, "height": view.height}}
+        if view.device:
+            devices = self.playwright.devices
+            if view.device not in devices:
+                raise UsageError(f"Unknown device {view.device!r}.{suggestion(view.device, devices)}")
+            options = {name: value for name, value in devices[view.device].items() if name != "default_browser_type"}
+        return {**options, "color_scheme": view.color_scheme, "locale": view.locale}
+
+    @asynccontextmanager
+    async def lanes(self, count: int, flags: list[str]) -> AsyncIterator[list["Lane"]]:
+        lanes = [Lane(self, flags) for _ in range(count)]
+        try:
+            yield lanes
+        finally:
+            await asyncio.gather(*(lane.close() for lane in lanes))
+
+
+@asynccontextmanager
+async def chromium(executable: str) -> AsyncIterator[Chromium]:
+    async with async_playwright() as playwright:
+        yield Chromium(playwright, executable)
+
+
+class Lane:
+    def __init__(self, owner: Chromium, flags: list[str]) -> None:
+        self._owner, self.flags = owner, flags
+        self._browser: Browser | None = None
+        self._agent = ""
+        self.process_group: int | None = None
+
+    async def browser(self) -> Browser:
+        if self._browser and self._browser.is_connected():
+            return self._browser
+        await self.close()
+        browser = self._browser = await self._owner.launch(self.flags)
+        session = await browser.new_browser_cdp_session()
+        self._agent = (await session.send("Browser.getVersion"))["userAgent"]
+        processes = (await session.send("SystemInfo.getProcessInfo"))["processInfo"]
+        if hasattr(os, "getpgid"):
+            with suppress(ProcessLookupError):
+                group = os.getpgid(next(process["id"] for process in processes if process["type"] == "browser"))
+                self.process_group = group if group != os.getpgrp() else None
+        return browser
+
+    async def version(self) -> str:
+        """Also the first start, where a failure is the user's set-up and not a page's."""
+        try:
+            return (await self.browser()).version
+        except BrowserError as error:
+            raise UsageError(f"The browser {self._owner.executable} did not start: {first_line(error)}") from error
+
+    @property
+    def alive(self) -> bool:
+        return bool(self._browser and self._browser.is_connected())
+
+    @asynccontextmanager
+    async def context(self, view: View, agent_suffix: str = "", **extra: Any) -> AsyncIterator[BrowserContext]:
+        browser = await self.browser()
+        options = self._owner.context_options(view)
+        options["user_agent"] = f"{options.get('user_agent', self._agent)} {AGENT} {agent_suffix}".strip()
+        try:
+            async with asyncio.timeout(60):
+                context = await browser.new_context(service_workers="block", accept_downloads=False, **options, **extra)
+        except TimeoutError:
+            await self.close()
+            raise
+        try:
+            yield context
+        finally:
+            try:
+                async with asyncio.timeout(CLOSE_DEADLINE):
+                    await context.close()
+            except (BrowserError, TimeoutError):
+                await self.close()  # the next page gets a new browser
+
+    async def close(self) -> None:
+        browser, group = self._browser, self.process_group
+        self._browser = self.process_group = None
+        if group:
+            # Nothing in the browser is worth saving, and a hung one would not close when asked.
+            with suppress(ProcessLookupError, PermissionError):
+                os.killpg(group, signal.SIGKILL)
+        if browser:
+            with suppress(BrowserError, TimeoutError):
+                async with asyncio.timeout(CLOSE_DEADLINE):
+                    await browser.close()

@@ -1,0 +1,219 @@
+"""One visit to one page: load it, wait until it is ready, take the site's steps, scan it and record it."""
+
+import asyncio
+import time
+from collections.abc import Awaitable, Callable
+from contextlib import AbstractAsyncContextManager, nullcontext, suppress
+from dataclasses import dataclass, field
+from typing import Any
+
+from playwright.async_api import Error as BrowserError
+from playwright.async_api import Page
+from playwright.async_api import TimeoutError as BrowserTimeout
+
+from rammendo.browser import walls
+from rammendo.browser.frames import CapturedFrame, FrameScan
+from rammendo.browser.outcome import NotScanned
+from rammendo.browser.scripts import bundle
+from rammendo.browser.session import Lane
+from rammendo.browser.settle import Settled, Settler, short
+from rammendo.browser.traffic import Resource, Traffic
+from rammendo.browser.world import ScriptError, Sessions, World
+from rammendo.errors import first_line
+from rammendo.records import Note, PageStatus
+from rammendo.settings import SiteSettings, Step
+from rammendo.urls import origin_of
+
+# How long an error page gets to show whether it is a bot check.
+ERROR_PAGE_DEADLINE = 3
+
+
+@dataclass(frozen=True)
+class Order:
+    """What to visit, and how. `site` has its secrets filled in."""
+
+    address: str
+    site: SiteSettings
+    axe: str
+    rules: tuple[str, ...]
+    timeout: float
+    local_only: bool
+    # Sent to the address's origin and no other.
+    headers: dict[str, str] = field(default_factory=dict)
+    agent_suffix: str = ""
+
+
+@dataclass
+class Capture:
+    final_url: str
+    http_status: int | None
+    settled: str
+    frames: list[CapturedFrame]
+    # What `finish` in capture.js returned.
+    results: dict[str, Any]
+    resources: dict[str, Resource]
+    notes: list[Note]
+
+
+async def visit(lane: Lane, order: Order, turn: AbstractAsyncContextManager[Any] | None = None) -> Capture:
+    """Raises NotScanned. `turn` is held while the page loads, to limit the loads at once from one host."""
+    try:
+        async with lane.context(order.site.view, order.agent_suffix, storage_state=order.site.auth) as context:
+            async with asyncio.timeout(60):
+                await context.add_init_script(bundle("watch") + ".watch()")
+                page = await context.new_page()
+                tab = Tab(page, await Sessions.attach(page), order)
+            return await tab.run(turn or nullcontext())
+    except ScriptError as error:
+        raise NotScanned(PageStatus.FAILED, f"the scan threw in the page: {first_line(error)}") from error
+    except (BrowserError, TimeoutError) as error:
+        reason = f"the browser failed: {first_line(error)}" if lane.alive else "the browser died"
+        raise NotScanned(PageStatus.FAILED, reason, transient=True) from error
+
+
+class Tab:
+    def __init__(self, page: Page, sessions: Sessions, order: Order) -> None:
+        self._page, self._sessions, self._order = page, sessions, order
+        self._traffic = Traffic(page)
+        self._settler = Settler(sessions, self._traffic, order.timeout, self._check_response)
+        self._notes: list[Note] = []
+        self._lost: asyncio.Future[str] = asyncio.get_running_loop().create_future()
+        page.on("crash", lambda _: self._lose("the tab crashed"))
+        page.on("close", lambda _: self._lose("the browser died, or the page closed itself"))
+        page.on("popup", _close_popup)
+
+    def _lose(self, reason: str) -> None:
+        if not self._lost.done():
+            self._lost.set_result(reason)
+
+    async def run(self, turn: AbstractAsyncContextManager[Any]) -> Capture:
+        # Calls to a crashed tab are never answered, so the work races against its loss.
+        work = asyncio.ensure_future(self._work(turn))
+        try:
+            await asyncio.wait([work, self._lost], return_when=asyncio.FIRST_COMPLETED)
+            if self._lost.done():
+                raise NotScanned(PageStatus.FAILED, self._lost.result(), transient=True)
+            return work.result()
+        except NotScanned as refusal:
+            if response := self._traffic.main:
+                refusal.final_url, refusal.http_status = response.url, response.status
+            raise
+        finally:
+            work.cancel()
+            await asyncio.gather(work, return_exceptions=True)
+
+    async def _work(self, turn: AbstractAsyncContextManager[Any]) -> Capture:
+        order = self._order
+        async with turn:
+            settled = await self._load()
+            for number, step in enumerate(order.site.steps, 1):
+                await self._take_step(number, step)
+                settled = await self._settler.settle(time.monotonic() + order.timeout)
+        face = await self._face(order.timeout)
+        if wall := walls.bot_check(face) or walls.login_wall(order.address, face):
+            raise wall
+        scan = FrameScan(self._sessions, self._traffic, order.axe, order.rules)
+        results = await scan.run(order.site.include, order.site.exclude)
+        self._check_response()
+        recording = await self._traffic.record()
+        missing = sorted({short(r.url) for r in self._traffic.broken if r.resource_type in ("stylesheet", "script")})
+        if missing:
+            more = f" and {len(missing) - 1} more" if len(missing) > 1 else ""
+            self._notes.append(Note(kind="resources_missing", detail=f"{missing[0]}{more} did not load"))
+        return Capture(
+            final_url=scan.frames[0].url or self._page.url,
+            http_status=self._traffic.main.status if self._traffic.main else None,
+            settled=settled.how,
+            frames=scan.frames,
+            results=results,
+            resources=recording.resources,
+            notes=[*self._notes, *settled.notes, *recording.notes],
+        )
+
+    async def _load(self) -> Settled:
+        order = self._order
+        await self._send_headers()
+        deadline = time.monotonic() + order.timeout
+        try:
+            await self._navigate()
+            return await self._settler.settle(deadline)
+        except NotScanned as refusal:
+            main = self._traffic.main
+            if refusal.status is PageStatus.HTTP_ERROR and main and main.status in (403, 429, 503):
+                with suppress(BrowserError, ScriptError, TimeoutError):  # then it stays an HTTP error
+                    await self._page.wait_for_load_state("domcontentloaded", timeout=ERROR_PAGE_DEADLINE * 1000)
+                    face = await self._face(ERROR_PAGE_DEADLINE)
+                    refusal = walls.bot_check(face) or refusal
+            raise refusal from None
+
+    async def _navigate(self) -> None:
+        order = self._order
+        try:
+            await self._page.goto(order.address, wait_until="commit", timeout=order.timeout * 1000)
+        except BrowserTimeout:
+            raise NotScanned(PageStatus.TIMEOUT, f"no answer within {order.timeout:g} s", transient=True) from None
+        except BrowserError as error:
+            self._check_response()
+            if "Download is starting" in error.message:
+                raise NotScanned(PageStatus.NOT_HTML, "it is a download") from None
+            if "ERR_INVALID_AUTH_CREDENTIALS" in error.message:
+                raise walls.refusal_in_response(401, {}) or error from None
+            if "net::ERR_" in error.message:
+                raise walls.network_failure(error.message, order.local_only) from None
+            if "interrupted by another navigation" not in error.message:
+                raise
+
+    def _check_response(self) -> None:
+        main, failure = self._traffic.main, self._traffic.main_failure
+        if main and (refusal := walls.refusal_in_response(main.status, main.headers)):
+            raise refusal
+        if failure and "AUTH_CREDENTIALS" not in failure:
+            raise walls.network_failure(failure, self._order.local_only)
+
+    async def _face(self, deadline: float) -> dict[str, Any]:
+        async with asyncio.timeout(deadline):
+            world = await World.open(self._sessions.main, self._sessions.main_frame_id, "face")
+            return dict(await world.call("face"))
+
+    async def _send_headers(self) -> None:
+        """Playwright's own header options follow redirects to other origins. CDP asks again at every hop."""
+        headers, session, origin = self._order.headers, self._sessions.main, origin_of(self._order.address)
+        if not headers:
+            return
+        replaced = {name.lower() for name in headers}
+
+        async def add(event: dict[str, Any]) -> None:
+            sent = event["request"]["headers"]
+            if origin_of(event["request"]["url"]) == origin:
+                sent = {name: value for name, value in sent.items() if name.lower() not in replaced} | headers
+            listed = [{"name": name, "value": value} for name, value in sent.items()]
+            with suppress(BrowserError):  # the page dropped the request
+                await session.send("Fetch.continueRequest", {"requestId": event["requestId"], "headers": listed})
+
+        session.on("Fetch.requestPaused", add)
+        await session.send("Fetch.enable", {"patterns": [{"urlPattern": f"{origin}/*"}]})
+
+    async def _take_step(self, number: int, step: Step) -> None:
+        target, limit = self._page.locator(step.selector).filter(visible=True).first, self._order.timeout * 1000
+        actions: dict[str, Callable[[], Awaitable[None]]] = {
+            "click": lambda: target.click(timeout=limit),
+            "fill": lambda: target.fill(step.value, timeout=limit),
+            "press": lambda: (
+                target.press(step.value, timeout=limit) if step.selector else self._page.keyboard.press(step.value)
+            ),
+            "wait_for": lambda: target.wait_for(timeout=limit),
+        }
+        name = f"step {number} ({step.action} {step.selector or step.value})"
+        try:
+            async with asyncio.timeout(self._order.timeout + 5):
+                await actions[step.action]()
+                await self._page.mouse.move(-1, -1)  # or hover styles would be scanned as the page's own
+        except (BrowserTimeout, TimeoutError):
+            raise NotScanned(PageStatus.FAILED, f"{name} matched nothing usable in {self._order.timeout:g} s") from None
+        except BrowserError as error:
+            raise NotScanned(PageStatus.FAILED, f"{name} failed: {first_line(error)}") from None
+
+
+async def _close_popup(popup: Page) -> None:
+    with suppress(BrowserError):
+        await popup.close()

@@ -1,0 +1,96 @@
+"""Isolated worlds: our scripts see a frame's DOM, but none of the built-ins that the page may have replaced."""
+
+import asyncio
+from typing import Any
+
+import orjson
+from playwright.async_api import CDPSession, Frame, Page
+from playwright.async_api import Error as BrowserError
+
+from rammendo.browser.scripts import bundle
+
+CALL = "function (name, args) { return this[name](...JSON.parse(args)); }"
+
+
+class ScriptError(Exception):
+    """One of our scripts, or axe, threw."""
+
+
+def checked(response: dict[str, Any]) -> dict[str, Any]:
+    if details := response.get("exceptionDetails"):
+        raise ScriptError(details.get("exception", {}).get("description") or details["text"])
+    return dict(response["result"])
+
+
+class World:
+    """One of our modules, loaded into one frame. No call has a time limit: callers keep the deadline."""
+
+    def __init__(self, session: CDPSession, frame_id: str, exports: str) -> None:
+        self.session, self.frame_id, self._exports = session, frame_id, exports
+
+    @classmethod
+    async def open(cls, session: CDPSession, frame_id: str, module: str, axe: str | None = None) -> "World":
+        created = await session.send("Page.createIsolatedWorld", {"frameId": frame_id, "worldName": module})
+        where = {"contextId": created["executionContextId"]}
+        if axe:
+            checked(await session.send("Runtime.evaluate", {"expression": axe + "\n;undefined", **where}))
+        exports = checked(await session.send("Runtime.evaluate", {"expression": bundle(module), **where}))
+        return cls(session, frame_id, exports["objectId"])
+
+    async def _invoke(self, name: str, args: tuple[Any, ...]) -> dict[str, Any]:
+        request = {
+            "objectId": self._exports,
+            "functionDeclaration": CALL,
+            "arguments": [{"value": name}, {"value": orjson.dumps(args).decode()}],
+            "awaitPromise": True,
+        }
+        return checked(await self.session.send("Runtime.callFunctionOn", request))
+
+    async def call(self, name: str, *args: Any) -> Any:
+        """Calls an export that returns JSON text. One string crosses far faster than a structure."""
+        return orjson.loads((await self._invoke(name, args)).get("value", "null"))
+
+    async def describe(self, node: int) -> dict[str, Any]:
+        """What the browser knows of an element, such as the id of the frame that it holds."""
+        handle = await self._invoke("element", (node,))
+        return dict((await self.session.send("DOM.describeNode", {"objectId": handle["objectId"]}))["node"])
+
+
+class Sessions:
+    """The CDP sessions of a page. A frame in another process has one of its own."""
+
+    def __init__(self, page: Page, main: CDPSession, main_frame_id: str) -> None:
+        self.page, self.main, self.main_frame_id = page, main, main_frame_id
+        self._remote: dict[str, CDPSession] = {}
+        self._asked: dict[Frame, str] = {}
+
+    @classmethod
+    async def attach(cls, page: Page) -> "Sessions":
+        main = await page.context.new_cdp_session(page)
+        return cls(page, main, await _target_id(main))
+
+    async def remote(self) -> dict[str, CDPSession]:
+        """By frame id. Attaching needs only the browser's process, so a busy frame cannot stall it."""
+        fresh = [frame for frame in self.page.frames if frame.parent_frame and self._asked.get(frame) != frame.url]
+        await asyncio.gather(*map(self._attach_frame, fresh))
+        return self._remote
+
+    async def _attach_frame(self, frame: Frame) -> None:
+        self._asked[frame] = frame.url
+        try:
+            session = await self.page.context.new_cdp_session(frame)
+            self._remote[await _target_id(session)] = session
+        except BrowserError:
+            return  # it shares its parent's session, or it has gone
+
+    async def open_child(self, parent: CDPSession, frame_id: str, module: str, axe: str | None = None) -> World:
+        try:
+            return await World.open(parent, frame_id, module, axe)
+        except BrowserError:
+            if frame_id not in await self.remote():
+                raise
+            return await World.open(self._remote[frame_id], frame_id, module, axe)
+
+
+async def _target_id(session: CDPSession) -> str:
+    return str((await session.send("Target.getTargetInfo"))["targetInfo"]["targetId"])

@@ -1,0 +1,1 @@
+"""From what the user listed to pages and findings."""

@@ -1,0 +1,207 @@
+"""Reads rammendo.toml, and lays the command line's flags over it."""
+
+import re
+import tomllib
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from rammendo.errors import UsageError, suggestion
+from rammendo.scan.addresses import BadAddress, address_of, listed_url
+from rammendo.scan.lists import decode
+from rammendo.settings import SiteSettings, Step, View
+from rammendo.urls import origin_of
+
+DEFAULT_FILE = Path("rammendo.toml")
+SITE_KEYS: dict[str, type] = {
+    "own_origins": list,
+    "viewport": str,
+    "device": str,
+    "color_scheme": str,
+    "locale": str,
+    "headers": dict,
+    "basic_auth": str,
+    "auth": str,
+    "include": list,
+    "exclude": list,
+    "steps": list,
+}
+RUN_KEYS: dict[str, type] = {
+    "timeout": float,
+    "per_host": int,
+    "markup_cap": int,
+    "tags": list,
+    "rules": list,
+    "disable": list,
+    "max_pages": int,
+    "include_urls": list,
+    "exclude_urls": list,
+}
+TYPE_NAMES = {
+    list: "a list",
+    str: "a string",
+    dict: "a table",
+    float: "a number above 0",
+    int: "a whole number above 0",
+}
+ACTIONS = ("click", "fill", "press", "wait_for")
+CREDENTIALS = ("headers", "basic_auth")
+
+Table = dict[str, Any]
+
+
+@dataclass
+class Config:
+    run: Table = field(default_factory=dict)
+    defaults: Table = field(default_factory=dict)
+    # By URL prefix, or by the absolute path of a local folder.
+    sites: dict[str, Table] = field(default_factory=dict)
+
+
+def read_config(path: Path | None) -> Config:
+    if path is None and not DEFAULT_FILE.is_file():
+        return Config()
+    path = path or DEFAULT_FILE
+    try:
+        table = tomllib.loads(decode(path.read_bytes(), str(path)))
+    except OSError as error:
+        raise UsageError(f"Cannot read {path}: {error.strerror}.") from error
+    except tomllib.TOMLDecodeError as error:
+        raise UsageError(f"{path} is not valid TOML: {error}.") from error
+    top = _checked(table, {**RUN_KEYS, **SITE_KEYS, "sites": dict}, str(path), path.parent)
+    config = Config(
+        run={key: value for key, value in top.items() if key in RUN_KEYS},
+        defaults={key: value for key, value in top.items() if key in SITE_KEYS},
+    )
+    for name, site in top.get("sites", {}).items():
+        where = f'{path}, [sites."{name}"]'
+        if not isinstance(site, dict):
+            raise UsageError(f"{where} must be a table of settings.")
+        config.sites[_prefix(name, path.parent, where)] = _checked(site, SITE_KEYS, where, path.parent)
+    return config
+
+
+def _prefix(name: str, base: Path, where: str) -> str:
+    if "://" not in name and (base / name).is_dir():
+        return str((base / name).resolve())
+    try:
+        return address_of(listed_url(name))
+    except BadAddress as error:
+        raise UsageError(f"{where}: {error}. A name with dots needs quotes.") from error
+
+
+def _checked(table: Table, keys: Mapping[str, type], where: str, base: Path) -> Table:
+    checked = {}
+    for spelled, value in table.items():
+        key = spelled.replace("-", "_")
+        if key not in keys:
+            raise UsageError(f"{where}: unknown key {spelled!r}.{suggestion(key, keys)}")
+        kind = keys[key]
+        value = [value] if kind is list and isinstance(value, str) else value
+        fits = type(value) in (kind, int if kind is float else kind) and (kind not in (int, float) or value > 0)
+        items = (
+            value.values() if key == "headers" and fits else value if kind is list and key != "steps" and fits else ()
+        )
+        if not fits or not all(isinstance(item, str) for item in items):
+            raise UsageError(f"{where}: {spelled} must be {TYPE_NAMES[kind]}{' of strings' if fits else ''}.")
+        checked[key] = str((base / Path(value).expanduser()).resolve()) if key == "auth" else value
+    site_settings([{key: value for key, value in checked.items() if key in SITE_KEYS}], where)
+    return checked
+
+
+def site_settings(layers: list[Table], where: str) -> SiteSettings:
+    """Later layers win. Headers and own origins add up."""
+    merged: Table = {"headers": {}, "own_origins": []}
+    for layer in layers:
+        if "viewport" in layer and "device" in layer:
+            raise UsageError(f"{where}: a device has its own viewport, so give one or the other.")
+        if "viewport" in layer or "device" in layer:
+            merged = {key: value for key, value in merged.items() if key not in ("viewport", "device")}
+        headers = {name.title(): value for name, value in layer.get("headers", {}).items()}
+        added = {
+            "headers": merged["headers"] | headers,
+            "own_origins": [*merged["own_origins"], *layer.get("own_origins", ())],
+        }
+        merged |= layer | added
+    for name, value in merged["headers"].items():
+        if not re.fullmatch(r"[\w!#$%&'*+.^`|~-]+", name, re.ASCII) or not re.fullmatch(r"[\t -~]*", value):
+            raise UsageError(f"{where}: the header {name!r} is not valid in HTTP.")
+    if "basic_auth" in merged and ":" not in merged["basic_auth"] and "${" not in merged["basic_auth"]:
+        raise UsageError(f"{where}: basic auth is written USER:PASSWORD.")
+    return SiteSettings(
+        own_origins=tuple(dict.fromkeys(_own_origin(text, where) for text in merged["own_origins"])),
+        view=_view(merged, where),
+        steps=tuple(_step(step, f"{where}, step {number}") for number, step in enumerate(merged.get("steps", ()), 1)),
+        **{key: merged[key] for key in ("headers", "basic_auth", "auth", "include", "exclude") if key in merged},
+    )
+
+
+def _own_origin(text: str, where: str) -> str:
+    try:
+        origin = origin_of(listed_url(text.replace("*.", "any-subdomain.", 1))) or ""
+    except BadAddress as error:
+        raise UsageError(f"{where}: the own origin {text!r} cannot be used: {error}.") from error
+    return origin.replace("any-subdomain.", "*.", 1)
+
+
+def _view(table: Table, where: str) -> View:
+    fields = {key: table[key] for key in ("device", "color_scheme", "locale") if key in table}
+    if fields.get("color_scheme", "light") not in ("light", "dark"):
+        raise UsageError(f"{where}: the colour scheme is light or dark, not {fields['color_scheme']!r}.")
+    if not re.fullmatch(r"[a-zA-Z]{2,3}(-[a-zA-Z0-9]{2,8})*", fields.get("locale", "en")):
+        raise UsageError(f"{where}: a locale is written like de-DE, not {fields['locale']!r}.")
+    if "viewport" in table:
+        size = re.fullmatch(r"([1-9]\d{1,3})\s*[x×]\s*([1-9]\d{1,3})", table["viewport"])
+        if not size:
+            raise UsageError(f"{where}: a viewport is written like 1280x720, not {table['viewport']!r}.")
+        fields |= {"width": int(size[1]), "height": int(size[2])}
+    return View(**fields)
+
+
+def _step(step: object, where: str) -> Step:
+    example = '{ click = "#accept" }, { fill = "#user", value = "ada" }, { press = "Enter" } or { wait_for = "main" }'
+    if not isinstance(step, dict) or not all(isinstance(value, str) for value in step.values()):
+        raise UsageError(f"{where} must look like {example}.")
+    fields = {key.replace("-", "_"): value for key, value in step.items()}
+    for key in fields.keys() - {*ACTIONS, "value", "on"}:
+        raise UsageError(f"{where}: unknown key {key!r}.{suggestion(key, (*ACTIONS, 'value', 'on'))}")
+    if fields.keys() in ({"press"}, {"press", "on"}):
+        return Step(action="press", selector=fields.get("on", ""), value=fields["press"])
+    if fields.keys() == {"fill", "value"}:
+        return Step(action="fill", selector=fields["fill"], value=fields["value"])
+    if fields.keys() in ({"click"}, {"wait_for"}):
+        [(action, selector)] = fields.items()
+        return Step(action=action, selector=selector)
+    raise UsageError(f"{where} must look like {example}.")
+
+
+def resolve_sites(
+    config: Config, flags: Table, origins: set[str], folders: Mapping[str, str]
+) -> tuple[SiteSettings, dict[str, SiteSettings]]:
+    """The settings for any page, and those for each URL prefix."""
+    served = {str(Path(folder).resolve()): f"http://{host}/" for host, folder in folders.items()}
+    sections = {served.get(prefix, prefix): table for prefix, table in config.sites.items()}
+    sections = {prefix: table for prefix, table in sections.items() if origin_of(prefix)}
+    home = ""
+    if any(layer.get(key) for layer in (config.defaults, flags) for key in CREDENTIALS):
+        if len(origins) > 1:
+            raise UsageError(
+                f"Headers and basic auth would go to {len(origins)} different origins. "
+                'Put them under [sites."https://…"] in rammendo.toml, for the site that they belong to.'
+            )
+        home = f"{min(origins, default='')}/"
+        sections.setdefault(home, {})
+
+    def settings_for(prefix: str) -> SiteSettings:
+        shared = [config.defaults, flags]
+        if not (home and prefix.startswith(home)):
+            shared = [{key: value for key, value in layer.items() if key not in CREDENTIALS} for layer in shared]
+        own = [sections[other] for other in sorted(sections, key=len) if is_under(prefix, other)]
+        return site_settings([shared[0], *own, shared[1]], "The flags")
+
+    return settings_for(""), {prefix: settings_for(prefix) for prefix in sorted(sections)}
+
+
+def is_under(address: str, prefix: str) -> bool:
+    return address.startswith(prefix) and (prefix.endswith("/") or address[len(prefix) :][:1] in ("", "/", "?", "#"))

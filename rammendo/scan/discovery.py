@@ -1,0 +1,190 @@
+"""Finds more pages of the listed sites, in sitemaps and by their links. Whatever it leaves out is counted."""
+
+import re
+from collections import defaultdict
+from collections.abc import Callable, Iterable
+from fnmatch import fnmatchcase
+from urllib.parse import unquote, urlsplit
+
+from rammendo.browser.frozen import Link
+from rammendo.errors import UsageError
+from rammendo.records import Note, Page, PageStatus
+from rammendo.scan.addresses import BadAddress, address_of, listed_url
+from rammendo.scan.fetch import Fetcher, FetchError
+from rammendo.scan.lists import read_list
+from rammendo.scan.roster import Roster
+from rammendo.settings import Discovery
+from rammendo.urls import LOCAL_DOMAIN, host_of, origin_of, site_of
+
+DEFAULT_MAX_PAGES = 50
+SITEMAPS = 1000
+LOGOUT = re.compile(
+    r"(?<![a-z])(log|sign)[-_ +]?(me[-_ ])?(out|off)|end[-_]?session|sessions?/(destroy|delete)|abmeld|ausloggen|d[ée]connex|d[ée]connect"
+    r"|cerrar[-_ ]sesi|uitloggen|afmelden|wyloguj|logga[-_ ]ut|^(esci|sair|salir)$|выйти|выход|ログアウト|退出|登出|注销|로그아웃",
+    re.IGNORECASE,
+)
+NOT_PAGES = re.compile(
+    r"\.(pdf|docx?|xlsx?|pptx?|od[tsp]|csv|txt|xml|rss|json|ics|vcf|zip|gz|tar|7z|dmg|exe|msi|apk|jpe?g|png|gif|webp|avif|svg|ico"
+    r"|mp[34]|webm|mov|wav|ogg|css|js|epub)$",
+    re.IGNORECASE,
+)
+
+
+class Finder:
+    def __init__(self, roster: Roster, settings: Discovery, fetcher: Fetcher) -> None:
+        self._roster, self._settings, self._fetcher = roster, settings, fetcher
+        self._robots: dict[str, tuple[Callable[[str], bool], list[str]]] = {}
+        self._sitemaps_read: set[str] = set()
+        self._left_out: dict[tuple[str, str], set[str]] = defaultdict(set)
+        self._logouts: set[str] = set()
+
+    def notes(self) -> list[Note]:
+        counts = {key: len(addresses - self._roster.pages.keys()) for key, addresses in self._left_out.items()}
+        return [
+            Note(
+                kind="left_out",
+                detail=f"{site}: {count:,} {'address' if count == 1 else 'addresses'} {why}",
+                count=count,
+            )
+            for (site, why), count in sorted(counts.items())
+            if count
+        ]
+
+    def take_mapped(self, url: str, where: str) -> None:
+        """A page of a sitemap that the user listed: theirs to scan, so robots.txt has no say."""
+        self._offer(url, where, limit=self._settings.max_pages)
+
+    def read_listed_sitemap(self, url: str, where: str) -> None:
+        self._read_sitemap(url, where, self.take_mapped)
+
+    def read_site_sitemaps(self, origins: Iterable[str]) -> None:
+        for origin in sorted(origins):
+            if host_of(origin).endswith(LOCAL_DOMAIN):
+                continue  # every page of a folder is listed already
+            site = site_of(origin)
+
+            def take(url: str, where: str, site: str = site) -> None:
+                self._discover(url, where, {site}, depth=0)
+
+            named = self._robots_of(origin)[1]
+            for url in named or [f"{origin}/sitemap.xml"]:
+                self._read_sitemap(url, f"--sitemap {origin}", take, guessed=not named)
+
+    def follow(self, pages: list[tuple[Page, tuple[Link, ...]]]) -> list[Page]:
+        """The new pages that one level of a crawl links to. The order of `pages` decides who gets the last places."""
+        self._logouts |= {
+            address_of(link.url)
+            for _, links in pages
+            for link in links
+            if link.acts or LOGOUT.search(link.label)
+            if origin_of(link.url)
+        }
+        found = []
+        for page, links in pages:
+            sites = {page.site} if page.discovered else {page.site, site_of(page.final_url or page.address)}
+            for link in links:
+                if origin_of(link.url) and site_of(link.url) in sites:
+                    found.append(self._discover(address_of(link.url), f"link on {page.url}", sites, page.depth + 1))
+        return [page for page in found if page]
+
+    def _discover(self, url: str, where: str, sites: set[str], depth: int) -> Page | None:
+        address = address_of(url)
+        parts = urlsplit(address)
+        if address in self._roster or self._is_alias(address):
+            return None
+        if site_of(address) not in sites:
+            return self._leave(min(sites), address, "in its sitemap lead to other sites")
+        if address in self._logouts or LOGOUT.search(unquote(f"{parts.path}?{parts.query}")):
+            return self._leave(site_of(address), address, "would log out or change something")
+        if NOT_PAGES.search(parts.path):
+            return self._leave(site_of(address), address, "lead to files, not pages")
+        if not host_of(address).endswith(LOCAL_DOMAIN) and not self._robots_of(origin_of(address) or "")[0](address):
+            return self._leave(site_of(address), address, "are closed by robots.txt")
+        return self._offer(url, where, self._settings.max_pages or DEFAULT_MAX_PAGES, depth=depth, discovered=True)
+
+    def _is_alias(self, address: str) -> bool:
+        twin = address.removesuffix("index.html") if address.endswith("/index.html") else address + "index.html"
+        return twin in self._roster
+
+    def _offer(self, url: str, where: str, limit: int | None, depth: int = 0, discovered: bool = False) -> Page | None:
+        address, site = address_of(url), site_of(url)
+        wanted, unwanted = self._settings.include_urls, self._settings.exclude_urls
+        if (wanted and not _matches(address, wanted)) or _matches(address, unwanted):
+            return self._leave(site, address, "do not pass --include-url and --exclude-url")
+        if limit is not None and self._roster.per_site[site] >= limit:
+            return self._leave(site, address, f"are past --max-pages {limit}")
+        return self._roster.add(url, where, depth=depth, discovered=discovered)
+
+    def _leave(self, site: str, address: str, why: str) -> Page | None:
+        self._left_out[site, why].add(address)
+        return None
+
+    def _read_sitemap(self, url: str, where: str, take: Callable[[str, str], object], guessed: bool = False) -> None:
+        waiting = [(url, where)]
+        while waiting:
+            url, where = waiting.pop(0)
+            if url in self._sitemaps_read:
+                continue
+            if len(self._sitemaps_read) >= SITEMAPS:
+                self._roster.refuse(url, where, f"past the limit of {SITEMAPS:,} sitemaps")
+                continue
+            self._sitemaps_read.add(url)
+            try:
+                listing = read_list(self._fetcher.get(url), url)
+            except (FetchError, UsageError) as error:
+                status = getattr(error, "status", None)
+                if guessed and (status == 404 or isinstance(error, UsageError)):
+                    self._roster.note("no_sitemap", f"{site_of(url)} has no readable sitemap: {error}")
+                else:
+                    kind = (
+                        PageStatus.FAILED
+                        if isinstance(error, UsageError)
+                        else PageStatus.HTTP_ERROR
+                        if status
+                        else PageStatus.UNREACHABLE
+                    )
+                    self._roster.refuse(url, where, f"the sitemap could not be read: {error}", kind)
+                continue
+            guessed = False
+            for detail in listing.ignored or ([] if listing.entries else [f"{url} lists no pages"]):
+                self._roster.note("list_ignored", detail)
+            for entry in listing.entries:
+                try:
+                    found = (listed_url(entry.text), f"{url}:{entry.line}")
+                except BadAddress as error:
+                    self._roster.refuse(entry.text, f"{url}:{entry.line}", str(error))
+                    continue
+                if entry.is_sitemap:
+                    waiting.append(found)
+                else:
+                    take(*found)
+
+    def _robots_of(self, origin: str) -> tuple[Callable[[str], bool], list[str]]:
+        """Whether an address may be visited, and the sitemaps that robots.txt names."""
+        if origin not in self._robots:
+            from protego import Protego
+
+            try:
+                text = self._fetcher.get(f"{origin}/robots.txt").decode("utf-8-sig", errors="replace")
+            except FetchError as error:
+                # RFC 9309: a missing file allows everything, and an unreachable one allows nothing.
+                missing = error.status is not None and error.status < 500
+                text = "" if missing else "User-agent: *\nDisallow: /"
+                if not missing:
+                    self._roster.note(
+                        "robots_unreachable", f"{origin}/robots.txt: {error}, so nothing was discovered there"
+                    )
+            rules = Protego.parse(text)
+            self._robots[origin] = (lambda address: bool(rules.can_fetch(address, "rammendo")), list(rules.sitemaps))
+        return self._robots[origin]
+
+
+def _matches(address: str, patterns: tuple[str, ...]) -> bool:
+    """A pattern with `*` must match the whole URL or the whole path. One without is looked for anywhere in the URL."""
+    parts = urlsplit(address)
+    spellings = (address, parts.path, f"{parts.path}?{parts.query}", unquote(parts.path))
+    return any(
+        fnmatchcase(spelling, pattern.replace("?", "[?]")) if "*" in pattern else pattern in spelling
+        for pattern in patterns
+        for spelling in spellings
+    )

@@ -1,0 +1,64 @@
+"""Fetches sitemaps and robots.txt, under the same limits as the browser."""
+
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from urllib.parse import urljoin, urlsplit
+
+from rammendo import __version__
+from rammendo.errors import first_line
+from rammendo.scan.addresses import address_of
+from rammendo.scan.lists import LIST_BYTES
+from rammendo.urls import host_of, is_loopback, origin_of
+
+REDIRECTS = 10
+
+
+class FetchError(Exception):
+    def __init__(self, reason: str, status: int | None = None) -> None:
+        super().__init__(reason)
+        self.status = status
+
+
+@dataclass(frozen=True)
+class Fetcher:
+    """One request at a time, so discovery never crowds a host."""
+
+    local_only: bool
+    timeout: float
+    headers_for: Callable[[str], dict[str, str]]
+
+    def get(self, url: str) -> bytes:
+        import httpx2
+
+        deadline = time.monotonic() + 2 * self.timeout
+        # Redirects are followed by hand, since each hop has its own headers and must obey --local-only.
+        for _ in range(REDIRECTS):
+            if not origin_of(url):
+                raise FetchError("it redirects to something that is not a web address")
+            if self.local_only and not is_loopback(url):
+                raise FetchError(f"{host_of(url)} is not on loopback, and --local-only is set")
+            url = target = address_of(url)
+            headers = {"User-Agent": f"rammendo/{__version__}", **self.headers_for(url)}
+            if host_of(url).endswith(".localhost"):  # browsers resolve these themselves; the system might ask DNS
+                headers["Host"] = urlsplit(url).netloc
+                target = url.replace(host_of(url), "127.0.0.1", 1)
+            try:
+                client = httpx2.Client(timeout=self.timeout, trust_env=not is_loopback(url))
+                with client, client.stream("GET", target, headers=headers) as response:
+                    if response.has_redirect_location:
+                        url = urljoin(url, response.headers["location"])
+                        continue
+                    if not response.is_success:
+                        raise FetchError(f"HTTP {response.status_code}", response.status_code)
+                    body = bytearray()
+                    for chunk in response.iter_bytes():
+                        body += chunk
+                        if len(body) > LIST_BYTES:
+                            raise FetchError(f"it is larger than the limit of {LIST_BYTES // 1_000_000} MB")
+                        if time.monotonic() > deadline:
+                            raise FetchError(f"it was still arriving after {2 * self.timeout:g} s")
+                    return bytes(body)
+            except (httpx2.HTTPError, httpx2.InvalidURL, ValueError) as error:
+                raise FetchError(first_line(error)) from error
+        raise FetchError("it redirects in a loop")

@@ -1,0 +1,133 @@
+"""Turns what the browser captured into records."""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from rammendo import markup
+from rammendo.browser.visit import Capture
+from rammendo.records import Finding, Frame, FrameStatus, Note, Page, PageStatus, SourceKind, Surroundings, Undecided
+from rammendo.scan.identity import traits_of
+from rammendo.scan.ownership import Owner, owners
+from rammendo.seeded import digest
+
+
+@dataclass(frozen=True)
+class Scanned:
+    page: Page
+    findings: tuple[Finding, ...] = ()
+    undecided: tuple[Undecided, ...] = ()
+
+
+def records_of(page: Page, capture: Capture, own_origins: tuple[str, ...], cap: int, frozen: str) -> Scanned:
+    whose = owners(capture.frames, own_origins)
+    findings = tuple(_findings(page, capture, whose, cap))
+    undecided = tuple(
+        Undecided(
+            url=page.url,
+            rule=result["rule"],
+            target=(*capture.frames[result["frame"]].path, result["ancestry"]),
+            frame=result["frame"],
+            node=result["node"],
+            start_tag=result["brief"],
+            reason="; ".join(check["message"] for check in result["checks"]),
+        )
+        for result in capture.results["undecided"]
+    )
+    frames = [
+        Frame(
+            index=index,
+            parent=frame.parent,
+            path=frame.path,
+            url=frame.url and frame.url[:2000],
+            status=frame.status,
+            reason=frame.reason,
+            third_party=whose[index].third_party,
+        )
+        for index, frame in enumerate(capture.frames)
+    ]
+    ended = page.ended(
+        PageStatus.SCANNED,
+        None,
+        final_url=capture.final_url,
+        http_status=capture.http_status,
+        title=capture.frames[0].result["title"],
+        settled=capture.settled,
+        frames=tuple(frames[1:]),
+        notes=(*page.notes, *capture.notes, *_notes(capture)),
+        findings=len(findings),
+        undecided=len(undecided),
+        frozen=frozen,
+    )
+    return Scanned(ended, findings, undecided)
+
+
+def _notes(capture: Capture) -> Iterator[Note]:
+    for crash in capture.results["crashed"]:
+        yield Note(kind="rule_crashed", detail=f"{crash['rule']}: {crash['message'][:200]}")
+    for frame in capture.frames:
+        if frame.status is FrameStatus.SCANNED:
+            yield from (Note(**spot) for spot in frame.result["blindSpots"])
+    if overlay := capture.frames[0].result["overlay"]:
+        step = f"; this step closes it: {{ click = {overlay['closer']!r} }}" if overlay["closer"] else ""
+        yield Note(kind="covered", detail=f"{overlay['what']} covers the page{step}")
+
+
+def _frame_urls(capture: Capture, index: int) -> list[str]:
+    frame = capture.frames[index]
+    return [*_frame_urls(capture, frame.parent), "" if frame.written else frame.url or ""] if index > 0 else []
+
+
+def _findings(page: Page, capture: Capture, whose: list[Owner], cap: int) -> Iterator[Finding]:
+    twins: Counter[str] = Counter()
+    for result in sorted(capture.results["violations"], key=lambda result: (result["frame"], result["node"])):
+        index, rule = result["frame"], capture.results["rules"][result["rule"]]
+        frame, owner = capture.frames[index], whose[index]
+        element = capture.results["described"][f"{index}:{result['node']}"] or _undescribed(result)
+        surroundings = Surroundings.model_validate(element["surroundings"])
+        traits = traits_of(element["html"], surroundings, _frame_urls(capture, index))
+        likeness = digest(page.identity, result["rule"], traits.model_dump())
+        twins[likeness] += 1
+        shortened = markup.shorten(element["html"], cap)
+        ill_formed = Note(kind="ill_formed_text", detail="half of a surrogate pair was replaced by U+FFFD")
+        yield Finding(
+            id=digest(likeness, twins[likeness], length=16),
+            url=page.url,
+            site=page.site,
+            rule=result["rule"],
+            impact=result["impact"],
+            tags=rule["tags"],
+            help=rule["help"],
+            help_url=rule["helpUrl"].split("?")[0],
+            target=(*frame.path, element["selector"]),
+            html=shortened.html,
+            html_length=len(element["html"]),
+            source_kind=element["sourceKind"],
+            children_omitted=shortened.children_omitted,
+            attributes_elided=shortened.attributes_elided,
+            in_iframe=index > 0,
+            frame_path=frame.path,
+            iframe_src=frame.src,
+            iframe_origin=owner.origin if index else None,
+            page_origin=whose[0].origin,
+            third_party=owner.third_party,
+            origin_note=owner.note,
+            frame=index,
+            node=result["node"],
+            checks=result["checks"],
+            surroundings=surroundings,
+            traits=traits,
+            notes=(ill_formed,) if element["illFormed"] else (),
+        )
+
+
+def _undescribed(result: dict[str, Any]) -> dict[str, Any]:
+    """A violation that only showed when the frames were merged, on an element that was not read in time."""
+    return {
+        "selector": result["ancestry"],
+        "html": result["brief"],
+        "sourceKind": SourceKind.AXE_FALLBACK,
+        "illFormed": False,
+        "surroundings": {},
+    }

@@ -1,0 +1,108 @@
+"""Serves local folders on loopback, each under a host name of its own so that no URL holds a port."""
+
+import mimetypes
+import re
+import threading
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
+from urllib.parse import quote, unquote, urlsplit
+
+from rammendo.urls import LOCAL_DOMAIN
+
+EXAMPLE = Path(__file__).parent.parent / "example"
+# The example site's booking widget, which stands in for a vendor on a second origin.
+VENDOR_HOST = f"tablebook.{LOCAL_DOMAIN}"
+# Only the browser contexts of local pages send this in their user agent, which a page cannot change.
+# So a remote page in the same run cannot read the folders.
+LOCAL_AGENT = "rammendo-local-files"
+PAGE_ENDINGS = (".html", ".htm", ".xhtml")
+
+
+def host_for(folder: Path, taken: Mapping[str, str]) -> str:
+    name = re.sub(r"[^a-z0-9]+", "-", folder.name.lower()).strip("-")[:50].strip("-") or "site"
+    hosts = (f"{name}{f'-{number}' if number > 1 else ''}.{LOCAL_DOMAIN}" for number in range(1, len(taken) + 3))
+    return next(host for host in hosts if taken.get(host, str(folder)) == str(folder) and host != VENDOR_HOST)
+
+
+def address_in(host: str, relative: Path) -> str:
+    return f"http://{host}/{quote(relative.as_posix(), errors='surrogateescape')}"
+
+
+def pages_in(folder: Path) -> list[Path]:
+    found = (
+        path.relative_to(folder) for path in folder.rglob("*") if path.suffix.lower() in PAGE_ENDINGS and path.is_file()
+    )
+    return sorted(
+        path for path in found if not any(part.startswith(".") or part == "node_modules" for part in path.parts)
+    )
+
+
+def _find(root: Path, path: str) -> Path | None:
+    """Hidden files, and links that lead out of the folder, are not served."""
+    parts = [part for part in unquote(path, errors="surrogateescape").split("/") if part]
+    if any(part.startswith(".") or "\0" in part or "\\" in part for part in parts):
+        return None
+    wanted = root.joinpath(*parts)
+    for candidate in (wanted, wanted / "index.html", Path(f"{wanted}.html")):
+        with suppress(OSError):
+            if candidate.is_file() and candidate.resolve().is_relative_to(root.resolve()):
+                return candidate
+    return None
+
+
+def _content_type(file: Path, body: bytes) -> str:
+    kind = mimetypes.guess_type(file.name)[0] or "application/octet-stream"
+    declares = re.search(rb"<meta[^>]+charset|^@charset", body[:4096], re.IGNORECASE)
+    if kind.startswith("text/") and not declares:
+        with suppress(UnicodeError):  # a real server would say so; left alone, the browser guesses Windows-1252
+            body.decode()
+            return f"{kind}; charset=utf-8"
+    return kind
+
+
+@contextmanager
+def serve(folders: Mapping[str, str]) -> Iterator[int | None]:
+    """Yields the port, or None if there is nothing to serve."""
+    if not folders:
+        yield None
+        return
+    roots = {VENDOR_HOST: EXAMPLE / "tablebook", **{host: Path(folder) for host, folder in folders.items()}}
+
+    class Handler(BaseHTTPRequestHandler):
+        def log_message(self, *_: object) -> None:
+            pass
+
+        def do_GET(self) -> None:
+            root, path = roots.get(self.headers.get("Host", "")), urlsplit(self.path).path
+            with suppress(ConnectionError):  # the browser dropped the request
+                if root is None or LOCAL_AGENT not in self.headers.get("User-Agent", ""):
+                    return self._send(403)
+                file = _find(root, path)
+                if file is None:
+                    return self._send(404)
+                if file.name == "index.html" and not path.endswith(("/", "/index.html", "/index")):
+                    return self._send(301, {"Location": f"/{path.strip('/')}/"})
+                try:
+                    body = file.read_bytes()
+                except OSError:
+                    return self._send(403)
+                self._send(200, {"Content-Type": _content_type(file, body)}, body)
+
+        def _send(self, status: int, headers: Mapping[str, str] = {}, body: bytes = b"") -> None:
+            self.send_response(status)
+            for name, value in {**headers, "Content-Length": str(len(body))}.items():
+                self.send_header(name, value)
+            self.end_headers()
+            self.wfile.write(body)
+
+    class Server(ThreadingHTTPServer):
+        request_queue_size = 256
+
+    with Server(("127.0.0.1", 0), Handler) as server:
+        threading.Thread(target=server.serve_forever, args=(0.02,), daemon=True).start()
+        try:
+            yield server.server_port
+        finally:
+            server.shutdown()

@@ -1,0 +1,134 @@
+"""Turns the command line's SITES (lists, URLs, HTML files and folders) into pages."""
+
+import os
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+from urllib.parse import urlsplit
+
+from rammendo.errors import UsageError
+from rammendo.scan import folders
+from rammendo.scan.addresses import BadAddress, is_sitemap, listed_url, tidy, without_password
+from rammendo.scan.lists import LIST_BYTES, Entry, read_list
+from rammendo.scan.roster import Roster
+from rammendo.urls import origin_of
+
+
+class Sources:
+    """Reads local files only. Remote sitemaps are collected in `sitemaps`, for discovery to fetch."""
+
+    def __init__(self, web_root: Path | None = None) -> None:
+        self.roster = Roster()
+        self.folders: dict[str, str] = {}
+        # Each as its URL, and where it was listed.
+        self.sitemaps: list[tuple[str, str]] = []
+        # Pages that a sitemap file names, which the discovery limits apply to.
+        self.mapped: list[tuple[str, str]] = []
+        self._web_root = web_root
+
+    def read(self, arguments: Sequence[str], base: Path = Path()) -> None:
+        for argument in arguments:
+            path = _existing(argument, base)
+            if argument == "-":
+                self._read_list(sys.stdin.buffer.read(LIST_BYTES + 1), "standard input", base)
+            elif path and not _is_local_site(path):
+                self._read_list(_read(path), argument, path.parent)
+            else:
+                try:
+                    self._add(tidy(argument), "command line", base)
+                except BadAddress as error:
+                    raise UsageError(f"Cannot scan {without_password(argument)!r}: {error}.") from error
+
+    def origins(self) -> set[str]:
+        urls = [page.address for page in self.roster.pages.values() if page.pending]
+        return {
+            origin for url in [*urls, *(url for url, _ in self.sitemaps + self.mapped)] if (origin := origin_of(url))
+        }
+
+    def _read_list(self, content: bytes, name: str, base: Path) -> None:
+        def is_path(text: str) -> bool:
+            path = _existing(text, base)
+            return bool(path and _is_local_site(path))
+
+        listing = read_list(content, name, is_path)
+        refusals = [
+            refusal for entry in listing.entries if (refusal := self._take(entry, name, base, listing.from_sitemap))
+        ]
+        if len(refusals) == len(listing.entries):
+            raise UsageError(f"{name} lists no pages" + (f": {refusals[0]}." if refusals else "."))
+        for detail in listing.ignored:
+            self.roster.note("list_ignored", detail)
+
+    def _take(self, entry: Entry, name: str, base: Path, from_sitemap: bool) -> str | None:
+        """Returns why the entry was refused, if it was."""
+        where = f"{name}:{entry.line}"
+        try:
+            if from_sitemap:  # it may come from the site, so it can never name a local file
+                (self.sitemaps if entry.is_sitemap else self.mapped).append((listed_url(entry.text), where))
+            else:
+                self._add(entry.text, where, base)
+        except BadAddress as error:
+            self.roster.refuse(entry.text, where, str(error))
+            return f"on line {entry.line}, {error}"
+        return None
+
+    def _add(self, text: str, where: str, base: Path) -> None:
+        if path := _existing(text, base):
+            self._add_local(text, path, where)
+        elif text.lower().startswith("file:"):
+            raise BadAddress("there is no such file")
+        elif is_sitemap(url := listed_url(text)):
+            self.sitemaps.append((url, where))
+        else:
+            self.roster.add(url, where)
+
+    def _add_local(self, text: str, path: Path, where: str) -> None:
+        path = Path(os.path.abspath(path))  # noqa: PTH100 (resolve() would follow a linked file out of its folder)
+        if not _is_local_site(path):
+            raise BadAddress("a list can name HTML files and folders, but not other lists")
+        root = Path(os.path.abspath(self._web_root)) if self._web_root else path if path.is_dir() else path.parent  # noqa: PTH100
+        if not path.is_relative_to(root):
+            raise BadAddress(f"it is not inside --web-root {self._web_root}")
+        files = (
+            {f"{text.rstrip('/')}/{page.as_posix()}": path / page for page in folders.pages_in(path)}
+            if path.is_dir()
+            else {text: path}
+        )
+        if not files:
+            raise BadAddress("the folder holds no HTML file")
+        # A file in a folder that is served already is a page of that site.
+        root = next(
+            (Path(served) for served in self.folders.values() if path.is_file() and path.is_relative_to(served)), root
+        )
+        host = folders.host_for(root, self.folders)
+        self.folders[host] = str(root)
+        for url, file in files.items():
+            self.roster.add(
+                url.encode(errors="replace").decode(), where, folders.address_in(host, file.relative_to(root))
+            )
+
+
+def _existing(text: str, base: Path) -> Path | None:
+    if text.lower().startswith("file:"):
+        from urllib.request import url2pathname
+
+        text = url2pathname(urlsplit(text).path)
+    elif "://" in text or not text:
+        return None
+    try:
+        path = base / Path(text).expanduser()
+        return path if path.exists() else None
+    except (OSError, ValueError, RuntimeError):
+        return None  # too long or too odd to be a path
+
+
+def _is_local_site(path: Path) -> bool:
+    return path.is_dir() or path.suffix.lower() in folders.PAGE_ENDINGS
+
+
+def _read(path: Path) -> bytes:
+    try:
+        with path.open("rb") as file:
+            return file.read(LIST_BYTES + 1)
+    except OSError as error:
+        raise UsageError(f"Cannot read {path}: {error.strerror}.") from error

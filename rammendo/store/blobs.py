@@ -1,0 +1,56 @@
+"""Content-addressed storage for frozen pages and their resources. Equal content is stored once."""
+
+import gzip
+import hashlib
+import os
+import re
+import shutil
+import zlib
+from collections.abc import Iterator
+from pathlib import Path
+
+from rammendo.errors import DamagedRunError
+from rammendo.store.files import replace_file
+
+
+class Blobs:
+    def __init__(self, run_folder: Path) -> None:
+        self.folder = run_folder / "blobs"
+
+    def path(self, name: str) -> Path:
+        if not re.fullmatch(r"[0-9a-f]{64}", name):
+            raise DamagedRunError(f"{name!r} is not the name of a blob in {self.folder}.")
+        return self.folder / name[:2] / f"{name}.gz"
+
+    def put(self, content: bytes) -> str:
+        name = hashlib.sha256(content).hexdigest()
+        path = self.path(name)
+        if not path.exists():
+            path.parent.mkdir(parents=True, exist_ok=True)
+            replace_file(path, [gzip.compress(content, compresslevel=3, mtime=0)], durable=False)
+        return name
+
+    def get(self, name: str) -> bytes:
+        path = self.path(name)
+        try:
+            content = gzip.decompress(path.read_bytes())
+        except (OSError, EOFError, zlib.error) as error:
+            raise DamagedRunError(f"{path} is missing or damaged ({type(error).__name__}).") from error
+        if hashlib.sha256(content).hexdigest() != name:
+            raise DamagedRunError(f"{path} does not hold the content that its name is the hash of.")
+        return content
+
+    def names(self) -> Iterator[str]:
+        return (path.name.removesuffix(".gz") for path in self.folder.glob("??/*.gz"))
+
+    def take_all(self, other: "Blobs") -> None:
+        """Hard links cost no space and, as blobs never change, leave each run able to stand alone."""
+        for name in other.names():
+            target = self.path(name)
+            target.parent.mkdir(parents=True, exist_ok=True)
+            try:
+                os.link(other.path(name), target)
+            except FileExistsError:
+                continue
+            except OSError:
+                shutil.copyfile(other.path(name), target)

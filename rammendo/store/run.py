@@ -1,0 +1,120 @@
+"""Reads a run folder, finished or not."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TypeVar
+
+import orjson
+from pydantic import ValidationError
+
+from rammendo.errors import DamagedRunError, UsageError
+from rammendo.records import Finding, Page, Record, Request, Undecided
+from rammendo.settings import FORMAT, Manifest, RunStatus
+from rammendo.store.blobs import Blobs
+
+R = TypeVar("R", bound=Record)
+
+RUNS = Path("runs")
+MANIFEST = "run.json"
+SUMMARY = "summary.json"
+PROMPT = "prompt.md"
+
+
+def is_run(folder: Path) -> bool:
+    return (folder / MANIFEST).is_file()
+
+
+def explain(error: ValidationError) -> str:
+    first = error.errors()[0]
+    field = ".".join(map(str, first["loc"]))
+    return f"{field}: {first['msg']}" if field else first["msg"]
+
+
+def find_run(name: str | Path) -> Path:
+    """The folder that a user means: a path, a name in runs/, or `latest`."""
+    folder = Path(name)
+    for candidate in (folder, RUNS / folder):
+        if is_run(candidate):
+            return candidate
+    if str(name) == "latest":
+        manifests = [*RUNS.glob(f"*/{MANIFEST}"), *RUNS.glob(f"*/*/{MANIFEST}")]
+        if not manifests:
+            raise UsageError(f"There is no latest run: {RUNS}/ holds none.")
+        return max(manifests, key=lambda path: (path.stat().st_mtime_ns, path)).parent
+    if not folder.exists():
+        raise UsageError(f"There is no run at {folder}.")
+    if inside := sorted(str(path.parent) for path in folder.glob(f"*/{MANIFEST}")):
+        raise UsageError(f"{folder} is not a run, but holds some: {', '.join(inside[:5])}.")
+    raise UsageError(f"{folder} is not a run: it has no {MANIFEST}.")
+
+
+def read_manifest(folder: Path) -> Manifest:
+    path = folder / MANIFEST
+    try:
+        fields = orjson.loads(path.read_bytes())
+    except orjson.JSONDecodeError as error:
+        raise DamagedRunError(f"{path}, line {error.lineno}: {error.msg}.") from error
+    version = fields.get("format") if isinstance(fields, dict) else None
+    if not isinstance(version, int):
+        raise DamagedRunError(f"{path} has no format number, so it is not a rammendo run.")
+    if version > FORMAT:
+        raise UsageError(f"{path} has format {version}, and this rammendo reads up to {FORMAT}. Upgrade rammendo.")
+    try:
+        return Manifest.model_validate(fields)
+    except ValidationError as error:
+        raise DamagedRunError(f"{path}: {explain(error)}.") from error
+
+
+class Run:
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self.manifest = read_manifest(folder)
+        self.blobs = Blobs(folder)
+
+    @classmethod
+    def open(cls, name: str | Path) -> "Run":
+        return cls(find_run(name))
+
+    @property
+    def sealed(self) -> bool:
+        return self.manifest.status is not RunStatus.RUNNING
+
+    def read(self, kind: type[R]) -> Iterator[R]:
+        """The records of one file in sorted order, streamed."""
+        if self.sealed:
+            return (record for _, record in self._scan(kind))
+        return (kind.model_validate_json(line) for line in self.current_lines(kind))
+
+    def current_lines(self, kind: type[Record]) -> Iterator[bytes]:
+        """The lines of a journal that count, sorted. Only their keys and offsets are held in memory."""
+        if kind is Request and not self.manifest.planned:
+            return
+        # A page's own line is written after its findings, and commits them.
+        ended = {page.url for page in self.read(Page) if not page.pending} if kind in (Finding, Undecided) else None
+        offsets = {
+            record.key(): offset for offset, record in self._scan(kind) if ended is None or record.key()[0] in ended
+        }
+        with (self.folder / kind.file).open("rb") as file:
+            for key in sorted(offsets):
+                file.seek(offsets[key])
+                yield file.readline()
+
+    def _scan(self, kind: type[R]) -> Iterator[tuple[int, R]]:
+        path, offset = self.folder / kind.file, 0
+        if not path.is_file():
+            raise DamagedRunError(f"{path} is missing.")
+        with path.open("rb") as file:
+            for number, line in enumerate(file, 1):
+                if not line.endswith(b"\n") and not self.sealed:
+                    return  # torn by a kill: that piece of work is still to do
+                try:
+                    yield offset, kind.model_validate_json(line)
+                except ValidationError as error:
+                    raise DamagedRunError(f"{path}, line {number}: {explain(error)}.") from error
+                offset += len(line)
+
+    def prompt_text(self) -> str:
+        try:
+            return (self.folder / PROMPT).read_bytes().decode()
+        except (OSError, UnicodeError) as error:
+            raise DamagedRunError(f"{self.folder / PROMPT} is missing or damaged.") from error

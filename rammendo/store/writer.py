@@ -1,0 +1,151 @@
+"""Writes a run as a journal, then seals it: sorted, without superseded lines, and hashed."""
+
+import shutil
+from collections.abc import Iterable
+from datetime import UTC, datetime
+from itertools import count
+from pathlib import Path
+from typing import Any
+
+import orjson
+from filelock import FileLock, Timeout
+
+from rammendo.errors import UsageError
+from rammendo.records import RECORD_TYPES, Call, Model, Record
+from rammendo.settings import Manifest, RunStatus
+from rammendo.store.blobs import Blobs
+from rammendo.store.files import append_lines, replace_file, sha256_of
+from rammendo.store.run import MANIFEST, PROMPT, RUNS, SUMMARY, Run, is_run
+
+LOCK = ".lock"
+
+
+def now() -> str:
+    return datetime.now(UTC).isoformat(timespec="milliseconds")
+
+
+def check_free(out: Path | None) -> None:
+    if out is None or not out.exists():
+        return
+    if is_run(out):
+        raise UsageError(f"{out} already holds a run, and a run is never overwritten. Choose another --out.")
+    if not out.is_dir():
+        raise UsageError(f"--out {out} is a file, not a folder.")
+    if any(out.iterdir()):
+        raise UsageError(f"--out {out} is not empty. Choose a new or empty folder.")
+
+
+def make_folder(out: Path | None, label: str) -> Path:
+    check_free(out)
+    stem = f"{datetime.now():%Y-%m-%d-%H%M%S}-{label}"
+    for number in count(1):
+        folder = out or RUNS / (stem if number == 1 else f"{stem}-{number}")
+        try:
+            folder.parent.mkdir(parents=True, exist_ok=True)
+            if out is None and folder.exists():
+                continue
+            folder.mkdir(exist_ok=out is not None)
+        except OSError as error:
+            if out is None and folder.is_dir():
+                continue  # another process took the name just now
+            raise UsageError(f"Cannot make the run folder {folder}: {error.strerror}.") from error
+        break
+    return folder
+
+
+def hold(folder: Path) -> FileLock:
+    lock = FileLock(folder / LOCK, timeout=0, thread_local=False)
+    try:
+        lock.acquire()
+    except Timeout:
+        raise UsageError(f"Another process is working on {folder}.") from None
+    return lock
+
+
+def pretty(model: Model) -> bytes:
+    return orjson.dumps(model.model_dump(mode="json"), option=orjson.OPT_INDENT_2 | orjson.OPT_APPEND_NEWLINE)
+
+
+def line_of(record: Record) -> bytes:
+    # JSON allows these raw, but Python's splitlines() and some editors would split the record there.
+    text = record.model_dump_json().replace("\u2028", "\\u2028").replace("\u2029", "\\u2029").replace("\x85", "\\u0085")
+    return text.encode() + b"\n"
+
+
+class RunWriter(Run):
+    """A run that this process holds."""
+
+    def __init__(self, folder: Path, lock: FileLock) -> None:
+        super().__init__(folder)
+        self._lock = lock
+        self._call_numbers = count(max((call.number for call in self.read(Call)), default=0) + 1)
+
+    @classmethod
+    def create(
+        cls,
+        folder: Path,
+        manifest: Manifest,
+        prompt: str,
+        records: Iterable[Record] = (),
+        source: Run | None = None,
+        copied: Iterable[type[Record]] = (),
+    ) -> "RunWriter":
+        """run.json is written last, so a folder is a run only once all that it starts from is there."""
+        lock = hold(folder)
+        if is_run(folder):
+            raise UsageError(f"{folder} already holds a run, and a run is never overwritten.")
+        for kind in RECORD_TYPES:
+            (folder / kind.file).touch()
+        (folder / PROMPT).write_bytes(prompt.encode())
+        if source:
+            Blobs(folder).take_all(source.blobs)
+            for kind in copied:
+                if source.sealed:
+                    shutil.copyfile(source.folder / kind.file, folder / kind.file)
+                else:
+                    replace_file(folder / kind.file, source.current_lines(kind))
+        for record in records:
+            append_lines(folder / record.file, line_of(record), durable=False)
+        replace_file(folder / MANIFEST, [pretty(manifest)])
+        return cls(folder, lock)
+
+    @classmethod
+    def hold(cls, folder: Path) -> "RunWriter":
+        return cls(folder, hold(folder))
+
+    def reopen(self) -> None:
+        """Makes the run a journal again. Torn and uncommitted lines go first, or new lines would adopt them."""
+        self._compact()
+        (self.folder / SUMMARY).unlink(missing_ok=True)
+        self.update(status=RunStatus.RUNNING, stopped=None, sha256={})
+
+    def update(self, **fields: Any) -> None:
+        manifest = self.manifest.model_copy(update=fields)
+        replace_file(self.folder / MANIFEST, [pretty(manifest)])
+        self.manifest = manifest
+
+    def append(self, *records: Record, durable: bool = False) -> None:
+        """The records must be of one kind. `durable` is for what cost money, and outlasts a power cut."""
+        if records:
+            append_lines(self.folder / records[0].file, b"".join(map(line_of, records)), durable)
+
+    def replace(self, kind: type[Record], records: Iterable[Record]) -> None:
+        replace_file(self.folder / kind.file, map(line_of, records))
+
+    def next_call_number(self) -> int:
+        return next(self._call_numbers)
+
+    def seal(self, summary: Model, status: RunStatus, stopped: str | None) -> None:
+        self._compact()
+        replace_file(self.folder / SUMMARY, [pretty(summary)])
+        names = [*(kind.file for kind in RECORD_TYPES), PROMPT, SUMMARY]
+        self.update(status=status, stopped=stopped, sha256={name: sha256_of(self.folder / name) for name in names})
+
+    def release(self) -> None:
+        self._lock.release()
+
+    def _compact(self) -> None:
+        for kind in RECORD_TYPES:
+            replace_file(self.folder / kind.file, self.current_lines(kind))
+        for partial in self.folder.rglob(".*.partial"):
+            partial.unlink()

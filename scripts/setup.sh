@@ -1,0 +1,91 @@
+# Sourced by scripts/run and scripts/test. It prints to standard error only, and starts no process once set up.
+
+venv=${RAMMENDO_VENV:-$root/.venv}
+
+say() { printf 'rammendo setup: %s\n' "$*" >&2; }
+die() { say "$@"; exit 2; }
+
+find_python() {
+  local candidate
+  for candidate in python3 python3.14 python3.13 python3.12 python3.11; do
+    if "$candidate" -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null; then
+      echo "$candidate"
+      return
+    fi
+  done
+  return 1
+}
+
+# Installs Debian packages, asking first where that needs sudo.
+apt_install() {
+  command -v apt-get >/dev/null || return 1
+  local sudo="" answer
+  if [ "$(id -u)" != 0 ]; then
+    if [ ! -t 0 ] || ! command -v sudo >/dev/null; then
+      say "as root, run: apt-get install $*"
+      return 1
+    fi
+    read -r -p "rammendo setup: run 'sudo apt-get install $*'? [y/N] " answer
+    case $answer in [yY]*) sudo=sudo ;; *) return 1 ;; esac
+  fi
+  say "installing $* with apt-get"
+  $sudo apt-get update -qq >&2 </dev/null || say "apt-get update failed; trying the package lists at hand"
+  $sudo env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "$@" >&2 </dev/null
+}
+
+make_venv() {
+  local python
+  if command -v uv >/dev/null; then
+    uv venv --quiet --clear --seed --python '>=3.11' "$venv" && return
+  fi
+  python=$(find_python) || { apt_install python3 python3-venv && python=$(find_python); } ||
+    die "Python 3.11 or newer is needed, and none is on PATH."
+  "$python" -m venv --clear "$venv" || { apt_install python3-venv && "$python" -m venv --clear "$venv"; } ||
+    die "could not make a virtual environment in $venv."
+}
+
+pip_install() {
+  if command -v uv >/dev/null; then
+    uv pip install --quiet --python "$venv/bin/python" "$@"
+  else
+    "$venv/bin/python" -m pip install --quiet --disable-pip-version-check "$@"
+  fi
+}
+
+# The stamp holds the checkout's path, because a virtual environment does not survive a move.
+is_installed() {
+  local stamp=$venv/.$1.done made_for
+  [ -x "$venv/bin/python" ] && [ -f "$stamp" ] && read -r made_for <"$stamp" && [ "$made_for" = "$root" ] &&
+    [ ! "$root/$1" -nt "$stamp" ] && [ ! "$root/pyproject.toml" -nt "$stamp" ]
+}
+
+ensure_packages() {
+  is_installed "$1" && return
+  (
+    if command -v flock >/dev/null; then
+      exec 9<"$root/pyproject.toml"
+      flock 9
+    fi
+    is_installed "$1" && exit
+    say "installing the packages of $1 into $venv"
+    { [ -x "$venv/bin/pip" ] && "$venv/bin/pip" --version >/dev/null 2>&1; } || make_venv
+    { pip_install --require-hashes -r "$root/$1" && pip_install --no-deps -e "$root"; } </dev/null ||
+      die "the packages could not be installed; the installer's message is above."
+    echo "$root" >"$venv/.$1.done"
+  ) >&2 || exit 2
+}
+
+remember_browser() { "$venv/bin/python" -P -m rammendo.browser.locate >"$venv/.browser" 2>/dev/null </dev/null; }
+
+# A missing browser is not fatal here: commands that need one say so themselves.
+ensure_browser() {
+  local known
+  [ -n "${RAMMENDO_BROWSER:-}" ] && return
+  [ -f "$venv/.browser" ] && read -r known <"$venv/.browser" && [ -x "$known" ] && return
+  remember_browser && return
+  say "no Chromium or Chrome was found"
+  apt_install chromium-headless-shell fonts-liberation && remember_browser && return
+  say "downloading Playwright's Chromium"
+  "$venv/bin/python" -m playwright install --only-shell chromium >&2 </dev/null && remember_browser && return
+  say "no browser could be installed. Install Chromium or Chrome, or set RAMMENDO_BROWSER."
+}
