@@ -10,91 +10,15 @@ from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser, LexborNod
 from rammendo.records import Surroundings
 
 VOID = frozenset(
-    [
-        "area",
-        "base",
-        "basefont",
-        "bgsound",
-        "br",
-        "col",
-        "embed",
-        "frame",
-        "hr",
-        "img",
-        "input",
-        "keygen",
-        "link",
-        "meta",
-        "param",
-        "source",
-        "track",
-        "wbr",
-    ]
+    """area base basefont bgsound br col embed frame hr img input keygen link meta param source track wbr""".split()
 )
-PREFORMATTED = frozenset(["listing", "plaintext", "pre", "script", "style", "textarea", "xmp"])
+PREFORMATTED = frozenset("""listing plaintext pre script style textarea xmp""".split())
 # White space next to the tags of these elements never shows.
 BLOCKS = frozenset(
-    [
-        "address",
-        "article",
-        "aside",
-        "base",
-        "blockquote",
-        "body",
-        "br",
-        "caption",
-        "center",
-        "col",
-        "colgroup",
-        "dd",
-        "details",
-        "dialog",
-        "div",
-        "dl",
-        "dt",
-        "fieldset",
-        "figcaption",
-        "figure",
-        "footer",
-        "form",
-        "frame",
-        "frameset",
-        "h1",
-        "h2",
-        "h3",
-        "h4",
-        "h5",
-        "h6",
-        "head",
-        "header",
-        "hgroup",
-        "hr",
-        "html",
-        "legend",
-        "li",
-        "link",
-        "main",
-        "menu",
-        "meta",
-        "nav",
-        "ol",
-        "optgroup",
-        "option",
-        "p",
-        "pre",
-        "search",
-        "section",
-        "summary",
-        "table",
-        "tbody",
-        "td",
-        "tfoot",
-        "th",
-        "thead",
-        "title",
-        "tr",
-        "ul",
-    ]
+    """address article aside base blockquote body br caption center col colgroup dd details dialog div dl
+    dt fieldset figcaption figure footer form frame frameset h1 h2 h3 h4 h5 h6 head header hgroup hr
+    html legend li link main menu meta nav ol optgroup option p pre search section summary table tbody
+    td tfoot th thead title tr ul""".split()
 )
 # The fragment parser drops these tags, so they are parsed as documents.
 DOCUMENT_PARTS = frozenset({"html", "head", "body", "frameset"})

@@ -1,10 +1,22 @@
 """The lines of a run's .jsonl files. docs/run-format.md describes them for readers of the JSON."""
 
-from enum import StrEnum
 from typing import Any, ClassVar
 
 from pydantic import BaseModel, ConfigDict
 from pydantic.alias_generators import to_camel
+
+from rammendo.values import (
+    PASSING,
+    Blame,
+    CallKind,
+    CallStatus,
+    Classification,
+    FrameStatus,
+    MarkupOrigin,
+    PageStatus,
+    SourceKind,
+    Trial,
+)
 
 # One selector for each frame on the way; a list in place of a selector passes through shadow roots.
 Target = tuple[str | tuple[str, ...], ...]
@@ -26,64 +38,6 @@ class Record(Model):
     def key(self) -> tuple[str | int, ...]:
         """Sorts the finished file. While a run is written, a later line replaces an earlier one with its key."""
         raise NotImplementedError
-
-
-class PageStatus(StrEnum):
-    SCANNED = "scanned"
-    HTTP_ERROR = "http_error"
-    BLOCKED = "blocked"
-    NOT_HTML = "not_html"
-    TIMEOUT = "timeout"
-    UNREACHABLE = "unreachable"
-    FAILED = "failed"
-    SKIPPED = "skipped"
-
-
-class FrameStatus(StrEnum):
-    SCANNED = "scanned"
-    HIDDEN = "hidden"
-    EXCLUDED = "excluded"
-    NOT_LOADED = "not_loaded"
-    HTTP_ERROR = "http_error"
-    NOT_HTML = "not_html"
-    TIMEOUT = "timeout"
-    FAILED = "failed"
-    SKIPPED = "skipped"
-
-
-class SourceKind(StrEnum):
-    REFETCHED = "refetched"
-    ELEMENT_REF = "element_ref"
-    AXE_FALLBACK = "axe_fallback"
-
-
-class Classification(StrEnum):
-    API_ERROR = "api_error"
-    NO_TEXT = "no_text"
-    TRUNCATED = "truncated"
-    MALFORMED = "malformed"
-    UNRESOLVED = "unresolved"
-    NOOP = "noop"
-    BEFORE_MISMATCH = "before_mismatch"
-    SOURCE_TRUNCATED = "source_truncated"
-    VALID_APPLICABLE = "valid_applicable"
-
-
-class Trial(StrEnum):
-    UNSAFE = "unsafe"
-    NOT_REPRODUCED = "not_reproduced"
-    APPLY_FAILED = "apply_failed"
-    HARMFUL = "harmful"
-    STILL_FAILING = "still_failing"
-    CANNOT_TELL = "cannot_tell"
-    NEW_VIOLATIONS = "new_violations"
-    PLACEHOLDER = "placeholder"
-    NEEDS_REVIEW = "needs_review"
-    VERIFIED = "verified"
-    HARNESS_ERROR = "harness_error"
-
-
-PASSING = frozenset({Trial.VERIFIED, Trial.NEEDS_REVIEW})
 
 
 class Note(Model):
@@ -184,6 +138,7 @@ class Finding(Record):
     html: str
     html_length: int
     source_kind: SourceKind
+    markup_origin: MarkupOrigin = MarkupOrigin.UNKNOWN
     children_omitted: bool
     attributes_elided: bool
     in_iframe: bool
@@ -257,6 +212,11 @@ class Answer(Model):
     thinking: bool = False
 
 
+def subject_of(request_id: str, epoch: int, attempt: int) -> str:
+    """Names a question in calls.jsonl, and is a valid custom id for a batch."""
+    return f"{request_id}-e{epoch}-a{attempt}"
+
+
 class Reply(Answer, Record):
     file: ClassVar[str] = "replies.jsonl"
 
@@ -264,12 +224,18 @@ class Reply(Answer, Record):
     finding_ids: tuple[str, ...]
     epoch: int = 1
     attempt: int = 1
+    # What the model was told about its previous attempt.
+    feedback: str | None = None
     fixer: str
     control: bool = False
     injected: bool = False
 
     def key(self) -> tuple[str, int, int]:
         return (self.request_id, self.epoch, self.attempt)
+
+    @property
+    def subject(self) -> str:
+        return subject_of(*self.key())
 
 
 class Judgement(Model):
@@ -280,6 +246,17 @@ class Judgement(Model):
     name_before: str | None = None
     name_after: str | None = None
     name_from_page: bool | None = None
+
+    @property
+    def blame(self) -> Blame | None:
+        """None for a fix that passed, one that was not tried, and an honest refusal to guess."""
+        if self.trial in PASSING or self.untried or self.classification is Classification.UNRESOLVED:
+            return None
+        if self.classification is Classification.API_ERROR:
+            return Blame.SERVICE
+        # Such a reply is left untried only when we could not read the element.
+        unsendable = self.classification is Classification.SOURCE_TRUNCATED and self.trial is None
+        return Blame.OURS if unsendable or self.trial in (Trial.NOT_REPRODUCED, Trial.HARNESS_ERROR) else Blame.MODEL
 
 
 class Verdict(Judgement, Record):
@@ -317,16 +294,18 @@ class ControlTrial(Judgement, Record):
         return (self.finding_id, self.fixer)
 
 
-class CallKind(StrEnum):
-    PAGE = "page"
-    API = "api"
+class Picture(Record):
+    """The element in its surroundings, as blobs that hold WebP images. `after` shows the fix of the first epoch."""
 
+    file: ClassVar[str] = "pictures.jsonl"
 
-class CallStatus(StrEnum):
-    OK = "ok"
-    ERROR = "error"
-    # Written before a paid call and replaced after it. One that stays was cut off, and may have been billed.
-    IN_FLIGHT = "in_flight"
+    finding_id: str
+    before: str | None = None
+    after: str | None = None
+    problem: str | None = None
+
+    def key(self) -> tuple[str]:
+        return (self.finding_id,)
 
 
 class Call(Record):
@@ -344,6 +323,7 @@ class Call(Record):
     cost_known: bool = True
     usage: Usage | None = None
     batch: bool = False
+    batch_id: str | None = None
     injected: bool = False
 
     def key(self) -> tuple[int]:
@@ -359,5 +339,6 @@ RECORD_TYPES: tuple[type[Record], ...] = (
     Verdict,
     Retried,
     ControlTrial,
+    Picture,
     Call,
 )

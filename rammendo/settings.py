@@ -84,6 +84,10 @@ class Price(Model):
     input: float = Field(ge=0, allow_inf_nan=False)
     output: float = Field(ge=0, allow_inf_nan=False)
     source: str
+    # Factors on those prices.
+    cache_write: float = Field(default=1.25, ge=0)
+    cache_read: float = Field(default=0.1, ge=0)
+    batch: float = Field(default=0.5, ge=0)
 
 
 class FixerKind(StrEnum):
@@ -91,6 +95,7 @@ class FixerKind(StrEnum):
     RULES = "rules"
     CONTROL = "control"
     REPLIES = "replies"
+    CUSTOM = "custom"
 
 
 class AskSettings(Model):
@@ -105,9 +110,22 @@ class AskSettings(Model):
     epochs: int = 1
     attempts: int = 1
     batch: bool = False
-    occurrences: int = 5
     # The folder names of the runs beside this one that share its cap.
     shares_cap_with: tuple[str, ...] = ()
+
+
+class JudgeSettings(Model):
+    # How many of a cause's occurrences each fix is tried on; 0 for all.
+    occurrences: int = 5
+    thorough: bool = False
+    pictures: int = 200
+
+
+class Shard(Model):
+    index: int
+    count: int
+    # A hash of all the pages that were listed, which the shards of one run agree on.
+    listing: str = ""
 
 
 class Fault(Model):
@@ -121,6 +139,8 @@ class Settings(Model):
     scan: ScanSettings
     questions: QuestionSettings
     ask: AskSettings
+    judge: JudgeSettings = JudgeSettings()
+    shard: Shard | None = None
     faults: tuple[Fault, ...] = ()
 
 
@@ -148,6 +168,7 @@ class Manifest(Model):
     stopped: str | None = None
     created: str
     scanned_in: str | None = None
+    merged_from: tuple[str, ...] = ()
     # True when the replies were copied from another run, which paid for them.
     rejudged: bool = False
     settings: Settings

@@ -1,6 +1,7 @@
 """Origins and hosts, spelled as the browser spells them."""
 
 import ipaddress
+from collections.abc import Iterable
 from urllib.parse import urlsplit
 
 DEFAULT_PORTS = {"http": 80, "https": 443}
@@ -44,6 +45,10 @@ def is_loopback(url: str) -> bool:
         return ipaddress.ip_address(host).is_loopback
     except ValueError:
         return False
+
+
+def loopback_hosts(urls: Iterable[str]) -> tuple[str, ...]:
+    return tuple(sorted({host_of(url) for url in urls if is_loopback(url)}))
 
 
 def site_of(url: str) -> str:

@@ -60,7 +60,8 @@ is_installed() {
 }
 
 ensure_packages() {
-  is_installed "$1" && return
+  # The development lock holds the other one's packages too.
+  { is_installed "$1" || is_installed requirements-dev.lock; } && return
   (
     if command -v flock >/dev/null; then
       exec 9<"$root/pyproject.toml"

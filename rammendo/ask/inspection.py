@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterator
 
 from rammendo import markup
-from rammendo.records import Finding, SourceKind
+from rammendo.records import Finding
+from rammendo.values import SourceKind
 
 
 def input_warnings(finding: Finding) -> Iterator[str]:

@@ -3,9 +3,17 @@
 from collections.abc import Callable
 
 from rammendo.ask.prompt import fenced
-from rammendo.records import Finding
+from rammendo.errors import first_line
+from rammendo.records import Answer, Finding
 
 OfflineFixer = Callable[[Finding], str]
+
+
+def answer_offline(fixer: OfflineFixer, finding: Finding) -> Answer:
+    try:
+        return Answer(text=fixer(finding))
+    except Exception as error:  # one odd element is one unanswered finding, not the end of the run
+        return Answer(error=f"the built-in fixer crashed: {type(error).__name__}: {first_line(error)}")
 
 
 def fix_reply(before: str, after: str, explanation: str) -> str:

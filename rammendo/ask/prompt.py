@@ -11,6 +11,7 @@ import orjson
 from rammendo.errors import UsageError, suggestion
 from rammendo.records import Finding
 from rammendo.settings import PromptInfo
+from rammendo.text_files import read_text
 
 DIVIDER = re.compile(r"^--- *user *---[ \t]*$", re.MULTILINE)
 VARIABLE = re.compile(r"\{\{\s*([\w.-]+)\s*\}\}")
@@ -97,14 +98,7 @@ class Prompt:
         if path is None:
             # In a wheel, prompts/ is inside the package; in a checkout, beside it.
             path = next(p for p in (PACKAGE / "prompts/fix.md", PACKAGE.parent / "prompts/fix.md") if p.is_file())
-        try:
-            content = path.read_bytes()
-            text = content.decode("utf-16" if content.startswith((b"\xff\xfe", b"\xfe\xff")) else "utf-8-sig")
-        except OSError as error:
-            raise UsageError(f"Cannot read the prompt {path}: {error.strerror}.") from error
-        except UnicodeError as error:
-            raise UsageError(f"The prompt {path} is not UTF-8 text.") from error
-        return cls(path.name, text.replace("\r\n", "\n"))
+        return cls(path.name, read_text(path))
 
     @property
     def info(self) -> PromptInfo:

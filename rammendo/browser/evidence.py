@@ -20,6 +20,7 @@ class Facts(Model):
     focusable: bool
     # None when the Tab key does not reach it.
     tab_index: int | None
+    parent: int | None
     # The link or button around it, and the form of a field or the field of a label.
     control: int | None
     owner: int | None
@@ -73,6 +74,8 @@ class Result(Model):
     element: str = ""
     message: str = ""
     related: tuple[Place, ...] = ()
+    # For `region` only, which blames the outermost element that it can.
+    ancestors: tuple[int, ...] = ()
 
     @property
     def key(self) -> tuple[str, int, int]:

@@ -8,11 +8,12 @@ from playwright.async_api import Error as BrowserError
 
 from rammendo.browser import limits
 from rammendo.browser.outcome import NotScanned
-from rammendo.browser.traffic import Traffic, without_fragment
+from rammendo.browser.traffic import Traffic, body_of, without_fragment
 from rammendo.browser.walls import HTML_TYPES
 from rammendo.browser.world import ScriptError, Sessions, World
 from rammendo.errors import first_line
-from rammendo.records import FrameStatus, PageStatus, Target
+from rammendo.records import Target
+from rammendo.values import FrameStatus, PageStatus
 
 ANSWER_DEADLINE = 8
 
@@ -29,6 +30,8 @@ class CapturedFrame:
     reason: str | None = None
     policy: str = ""
     written: bool = False
+    # The HTML that the server sent, if the browser still had it.
+    served: bytes | None = None
     # What capture.js returned.
     result: dict[str, Any] = field(default_factory=dict)
 
@@ -92,6 +95,8 @@ class FrameScan:
             frame.policy = self.frames[frame.parent].policy
         async with asyncio.timeout(limits.analysis_seconds(state["elements"])):
             frame.result = await world.call("capture", len(self.frames) - 1, context, self._rules)
+        if response and isinstance(served := await body_of(response, limits.DOCUMENT_BYTES), bytes):
+            frame.served = served
 
     async def _descend(self, world: World, parent: CapturedFrame, depth: int) -> None:
         parent_index = len(self.frames) - 1

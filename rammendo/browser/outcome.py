@@ -1,6 +1,6 @@
 """How the loading of a page can end, short of a scan."""
 
-from rammendo.records import PageStatus
+from rammendo.values import PageStatus
 
 
 class NotScanned(Exception):

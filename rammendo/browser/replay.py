@@ -1,24 +1,23 @@
 """A frozen page, rebuilt in the browser. No page script runs, and every request is answered from the run."""
 
 import asyncio
-import base64
 from collections.abc import AsyncIterator
-from contextlib import AsyncExitStack, asynccontextmanager, suppress
+from contextlib import AsyncExitStack, asynccontextmanager
 from dataclasses import dataclass
 from typing import Any
 
-from playwright.async_api import CDPSession
 from playwright.async_api import Error as BrowserError
 
 from rammendo.browser import limits
+from rammendo.browser.archive import Archive
+from rammendo.browser.camera import photograph
 from rammendo.browser.evidence import AxeResults, Observation
-from rammendo.browser.frozen import FrozenFrame, FrozenPage
 from rammendo.browser.session import Lane
 from rammendo.browser.traffic import without_fragment
 from rammendo.browser.world import ScriptError, Sessions, World, checked
 from rammendo.store.blobs import Blobs
+from rammendo.store.frozen import FrozenFrame, FrozenPage
 
-NO_SCRIPTS = {"Content-Security-Policy": "script-src 'none'"}
 DEFINE = "function (names) { for (const name of names) customElements.define(name, class extends HTMLElement {}); }"
 POLL = 0.005
 
@@ -34,63 +33,19 @@ class FrameScan:
     children: list[dict[str, Any]]
 
 
-class Archive:
-    """Answers the replay's requests."""
-
-    def __init__(self, session: CDPSession, page: FrozenPage, blobs: Blobs) -> None:
-        self._session, self._page, self._blobs = session, page, blobs
-        # The URL that a frame is about to be sent to. Once it is there, it is kept from leaving.
-        self.expected: dict[str, str] = {}
-        self.built: set[str] = set()
-        self.failure: Exception | None = None
-
-    async def answer(self, event: dict[str, Any]) -> None:
-        try:
-            response = self._response(event)
-        except Exception as error:  # raised again by the replay, which could not otherwise see it
-            self.failure, response = error, None
-        request = {"requestId": event["requestId"]}
-        with suppress(BrowserError):  # the page dropped the request
-            if response is None:
-                await self._session.send("Fetch.failRequest", {**request, "errorReason": "BlockedByClient"})
-                return
-            status, headers, body = response
-            request["responseHeaders"] = [{"name": name, "value": value} for name, value in headers.items()]
-            request |= {"responseCode": status, "body": base64.b64encode(body).decode()}
-            await self._session.send("Fetch.fulfillRequest", request)
-
-    def _response(self, event: dict[str, Any]) -> tuple[int, dict[str, str], bytes] | None:
-        url, frame_id = event["request"]["url"], event["frameId"]
-        resource = self._page.resources.get(url)
-        if event["resourceType"] == "Document":
-            if frame_id in self.built:
-                return 204, {}, b""
-            if url == self.expected.get(frame_id) or not resource:
-                return 200, {"Content-Type": "text/html; charset=utf-8", **NO_SCRIPTS}, b""
-        if resource is None:
-            return None
-        origin = event["request"]["headers"].get("Origin", "*")
-        headers = {"Access-Control-Allow-Origin": origin, "Access-Control-Allow-Credentials": "true", **NO_SCRIPTS}
-        if resource.body is None:
-            return 302, {**headers, "Location": resource.redirect or ""}, b""
-        kind = resource.content_type.split(";")[0].strip()
-        if kind.startswith("text/"):
-            kind += "; charset=utf-8"  # the browser handed text over decoded
-        return 200, {**headers, **({"Content-Type": kind} if kind else {})}, self._blobs.get(resource.body)
-
-
 class Replay:
     """Use `async with`. The page is built on first use, and again whenever an edit could not be undone exactly."""
 
     def __init__(self, lane: Lane, blobs: Blobs, name: str, axe: str, rules: tuple[str, ...]) -> None:
-        self._lane, self._blobs, self._name, self._axe, self._rules = lane, blobs, name, axe, rules
+        self._lane, self._blobs, self.name, self._axe, self._rules = lane, blobs, name, axe, rules
         self._open = AsyncExitStack()
         self._worlds: dict[int, World] = {}
         self._scans: dict[int, FrameScan] = {}
         self._words: dict[int, str] = {}
         self._baseline: AxeResults | None = None
         self._deadline = limits.analysis_seconds(0)
-        self.builds = 0
+        self._intact = False
+        self.thorough = False
 
     async def __aenter__(self) -> "Replay":
         return self
@@ -99,23 +54,47 @@ class Replay:
         await self.discard()
 
     async def discard(self) -> None:
-        self._worlds, self._scans, self._baseline = {}, {}, None
+        self._worlds, self._scans, self._baseline, self._intact = {}, {}, None, False
         await self._open.aclose()
+
+    def may_recover(self, error: Exception) -> bool:
+        """Whether the error was the browser's, so that a new one might do better."""
+        return isinstance(error, BrowserError) or not self._lane.alive
+
+    async def build(self) -> None:
+        if self._intact:
+            return
+        await self.discard()
+        self._page = FrozenPage.load(self._blobs, self.name)
+        trees = {frame.index: self._blobs.get(frame.tree).decode() for frame in self._page.frames}
+        # A node takes some fifty characters.
+        self._deadline = limits.analysis_seconds(sum(map(len, trees.values())) // 50) + 2 * len(trees)
+        async with asyncio.timeout(self._deadline):
+            await self._build(trees)
+        self._intact = True
 
     async def baseline(self) -> AxeResults:
         """axe's results for the page as it was frozen."""
+        await self.build()
         if self._baseline is None:
-            await self.discard()
-            self._page = FrozenPage.load(self._blobs, self._name)
-            trees = {frame.index: self._blobs.get(frame.tree).decode() for frame in self._page.frames}
-            # A node takes some fifty characters.
-            self._deadline = limits.analysis_seconds(sum(map(len, trees.values())) // 50) + 2 * len(trees)
-            async with asyncio.timeout(2 * self._deadline):
-                await self._build(trees)
+            async with asyncio.timeout(self._deadline):
                 self._baseline = await self._scan(edited=None)
         return self._baseline
 
+    async def picture(self, frame: int, node: int, after: str | None = None) -> bytes:
+        """A WebP image of the element, outlined, in its surroundings; with `after`, as edited. Raises Misfit."""
+        await self.build()
+        world, self._intact = self._worlds[frame], False
+        async with asyncio.timeout(self._deadline):
+            if misfit := await world.call("pose", node, after):
+                self._intact = True
+                raise Misfit(misfit)
+            image = await photograph(world)
+            self._intact = await world.call("unpose")
+        return image
+
     async def markup(self, frame: int, node: int) -> str:
+        await self.build()
         async with asyncio.timeout(self._deadline):
             return str(await self._worlds[frame].call("markup", node))
 
@@ -139,8 +118,7 @@ class Replay:
             async with asyncio.timeout(self._deadline):
                 exact = await world.call("undo")
         finally:
-            if not exact:
-                self._baseline = None
+            self._intact = exact
 
     async def rescan(self, frame: int, rule: str) -> AxeResults:
         """axe's results for the whole page while `frame` is edited."""
@@ -170,7 +148,6 @@ class Replay:
         return AxeResults.model_validate(await self._worlds[0].call("merge", partials, self._rules))
 
     async def _build(self, trees: dict[int, str]) -> None:
-        self.builds += 1
         context = await self._open.enter_async_context(self._lane.context(self._page.view))
         sessions = await Sessions.attach(await context.new_page())
         self._session = session = sessions.main

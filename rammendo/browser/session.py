@@ -74,14 +74,6 @@ class Chromium:
             options = {name: value for name, value in devices[view.device].items() if name != "default_browser_type"}
         return {**options, "color_scheme": view.color_scheme, "locale": view.locale}
 
-    @asynccontextmanager
-    async def lanes(self, count: int, flags: list[str]) -> AsyncIterator[list["Lane"]]:
-        lanes = [Lane(self, flags) for _ in range(count)]
-        try:
-            yield lanes
-        finally:
-            await asyncio.gather(*(lane.close() for lane in lanes))
-
 
 @asynccontextmanager
 async def chromium(executable: str) -> AsyncIterator[Chromium]:

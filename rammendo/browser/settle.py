@@ -14,7 +14,8 @@ from rammendo.browser import limits
 from rammendo.browser.outcome import NotScanned
 from rammendo.browser.traffic import CONTENT, Traffic
 from rammendo.browser.world import ScriptError, Sessions, World
-from rammendo.records import Note, PageStatus
+from rammendo.records import Note
+from rammendo.values import PageStatus
 
 # Long enough for a few animation frames, in which a script that is still drawing would show itself.
 STILL_FOR = 0.06

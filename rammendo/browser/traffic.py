@@ -115,7 +115,7 @@ class Traffic:
         wanted = sorted(item for item in latest.items() if item[0].startswith(("http:", "https:")))
         for start in range(0, len(wanted), 16):
             some = wanted[start : start + 16]
-            bodies = await asyncio.gather(*(_body(response) for _, response in some))
+            bodies = await asyncio.gather(*(body_of(response, limits.RESOURCE_BYTES) for _, response in some))
             for (url, response), body in zip(some, bodies, strict=True):
                 if isinstance(body, str) or len(body) > room:
                     why = (
@@ -140,15 +140,15 @@ def _is_rendered(response: Response) -> bool:
     return kind in RENDERED or (is_picture and kind in ("document", "other"))
 
 
-async def _body(response: Response) -> bytes | str:
+async def body_of(response: Response, limit: int) -> bytes | str:
     """The body, or why it cannot be had."""
-    too_large = f"larger than {limits.mb(limits.RESOURCE_BYTES)}"
+    too_large = f"larger than {limits.mb(limit)}"
     length = response.headers.get("content-length", "")
-    if length.isdecimal() and int(length) > limits.RESOURCE_BYTES:
+    if length.isdecimal() and int(length) > limit:
         return too_large
     try:
         async with asyncio.timeout(BODY_DEADLINE):
             body = await response.body()
     except (BrowserError, TimeoutError):
         return "the browser no longer had it"
-    return body if len(body) <= limits.RESOURCE_BYTES else too_large
+    return body if len(body) <= limit else too_large

@@ -2,10 +2,9 @@
 
 import asyncio
 import time
-from collections.abc import Awaitable, Callable
 from contextlib import AbstractAsyncContextManager, nullcontext, suppress
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, cast
 
 from playwright.async_api import Error as BrowserError
 from playwright.async_api import Page
@@ -17,12 +16,13 @@ from rammendo.browser.outcome import NotScanned
 from rammendo.browser.scripts import bundle
 from rammendo.browser.session import Lane
 from rammendo.browser.settle import Settled, Settler, short
+from rammendo.browser.steps import send_headers, take_step
 from rammendo.browser.traffic import Resource, Traffic
 from rammendo.browser.world import ScriptError, Sessions, World
 from rammendo.errors import first_line
-from rammendo.records import Note, PageStatus
-from rammendo.settings import SiteSettings, Step
-from rammendo.urls import origin_of
+from rammendo.records import Note
+from rammendo.settings import SiteSettings
+from rammendo.values import PageStatus
 
 # How long an error page gets to show whether it is a bot check.
 ERROR_PAGE_DEADLINE = 3
@@ -88,12 +88,12 @@ class Tab:
 
     async def run(self, turn: AbstractAsyncContextManager[Any]) -> Capture:
         # Calls to a crashed tab are never answered, so the work races against its loss.
-        work = asyncio.ensure_future(self._work(turn))
+        work: asyncio.Future[Any] = asyncio.ensure_future(self._work(turn))
         try:
             await asyncio.wait([work, self._lost], return_when=asyncio.FIRST_COMPLETED)
             if self._lost.done():
                 raise NotScanned(PageStatus.FAILED, self._lost.result(), transient=True)
-            return work.result()
+            return cast(Capture, work.result())
         except NotScanned as refusal:
             if response := self._traffic.main:
                 refusal.final_url, refusal.http_status = response.url, response.status
@@ -107,7 +107,7 @@ class Tab:
         async with turn:
             settled = await self._load()
             for number, step in enumerate(order.site.steps, 1):
-                await self._take_step(number, step)
+                await take_step(self._page, number, step, order.timeout)
                 settled = await self._settler.settle(time.monotonic() + order.timeout)
         face = await self._face(order.timeout)
         if wall := walls.bot_check(face) or walls.login_wall(order.address, face):
@@ -132,7 +132,7 @@ class Tab:
 
     async def _load(self) -> Settled:
         order = self._order
-        await self._send_headers()
+        await send_headers(self._sessions.main, order.address, order.headers)
         deadline = time.monotonic() + order.timeout
         try:
             await self._navigate()
@@ -174,44 +174,6 @@ class Tab:
         async with asyncio.timeout(deadline):
             world = await World.open(self._sessions.main, self._sessions.main_frame_id, "face")
             return dict(await world.call("face"))
-
-    async def _send_headers(self) -> None:
-        """Playwright's own header options follow redirects to other origins. CDP asks again at every hop."""
-        headers, session, origin = self._order.headers, self._sessions.main, origin_of(self._order.address)
-        if not headers:
-            return
-        replaced = {name.lower() for name in headers}
-
-        async def add(event: dict[str, Any]) -> None:
-            sent = event["request"]["headers"]
-            if origin_of(event["request"]["url"]) == origin:
-                sent = {name: value for name, value in sent.items() if name.lower() not in replaced} | headers
-            listed = [{"name": name, "value": value} for name, value in sent.items()]
-            with suppress(BrowserError):  # the page dropped the request
-                await session.send("Fetch.continueRequest", {"requestId": event["requestId"], "headers": listed})
-
-        session.on("Fetch.requestPaused", add)
-        await session.send("Fetch.enable", {"patterns": [{"urlPattern": f"{origin}/*"}]})
-
-    async def _take_step(self, number: int, step: Step) -> None:
-        target, limit = self._page.locator(step.selector).filter(visible=True).first, self._order.timeout * 1000
-        actions: dict[str, Callable[[], Awaitable[None]]] = {
-            "click": lambda: target.click(timeout=limit),
-            "fill": lambda: target.fill(step.value, timeout=limit),
-            "press": lambda: (
-                target.press(step.value, timeout=limit) if step.selector else self._page.keyboard.press(step.value)
-            ),
-            "wait_for": lambda: target.wait_for(timeout=limit),
-        }
-        name = f"step {number} ({step.action} {step.selector or step.value})"
-        try:
-            async with asyncio.timeout(self._order.timeout + 5):
-                await actions[step.action]()
-                await self._page.mouse.move(-1, -1)  # or hover styles would be scanned as the page's own
-        except (BrowserTimeout, TimeoutError):
-            raise NotScanned(PageStatus.FAILED, f"{name} matched nothing usable in {self._order.timeout:g} s") from None
-        except BrowserError as error:
-            raise NotScanned(PageStatus.FAILED, f"{name} failed: {first_line(error)}") from None
 
 
 async def _close_popup(popup: Page) -> None:

@@ -7,7 +7,7 @@ from urllib.parse import urlsplit
 
 from rammendo.browser import limits
 from rammendo.browser.outcome import NotScanned
-from rammendo.records import PageStatus
+from rammendo.values import PageStatus
 
 HTML_TYPES = ("text/html", "application/xhtml+xml")
 TRANSIENT_STATUSES = frozenset({408, 429, 500, 502, 503, 504})
@@ -24,7 +24,8 @@ NETWORK_CAUSES = {
     "ERR_UNSAFE_REDIRECT": "it redirects to something that is not a web page",
 }
 CHALLENGE = re.compile(
-    r"just a moment\b|checking (if the site|your browser)|(verify|verifying|confirm|prove) (that )?you('| a)re (a )?human"
+    r"just a moment\b|checking (if the site|your browser)"
+    r"|(verify|verifying|confirm|prove) (that )?you('| a)re (a )?human"
     r"|are you (a )?(robot|human)|not a (ro)?bot\b|pardon our interruption|attention required"
     r"|unusual traffic|request (unsuccessful|(was )?(blocked|rejected))|requested url was rejected|press (&|and) hold"
     r"|enable (javascript|js) and (cookies|disable)|human verification|bot (check|detection|verification)"

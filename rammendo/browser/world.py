@@ -50,10 +50,13 @@ class World:
         """Calls an export that returns JSON text. One string crosses far faster than a structure."""
         return orjson.loads((await self._invoke(name, args)).get("value", "null"))
 
+    async def handle(self, name: str, *args: Any) -> dict[str, str]:
+        """Calls an export that returns an element, and gives the argument by which CDP commands name it."""
+        return {"objectId": (await self._invoke(name, args))["objectId"]}
+
     async def describe(self, node: int) -> dict[str, Any]:
         """What the browser knows of an element, such as the id of the frame that it holds."""
-        handle = await self._invoke("element", (node,))
-        return dict((await self.session.send("DOM.describeNode", {"objectId": handle["objectId"]}))["node"])
+        return dict((await self.session.send("DOM.describeNode", await self.handle("element", node)))["node"])
 
 
 class Sessions:

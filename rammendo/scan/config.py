@@ -9,8 +9,8 @@ from typing import Any
 
 from rammendo.errors import UsageError, suggestion
 from rammendo.scan.addresses import BadAddress, address_of, listed_url
-from rammendo.scan.lists import decode
 from rammendo.settings import SiteSettings, Step, View
+from rammendo.text_files import read_text
 from rammendo.urls import origin_of
 
 DEFAULT_FILE = Path("rammendo.toml")
@@ -64,9 +64,7 @@ def read_config(path: Path | None) -> Config:
         return Config()
     path = path or DEFAULT_FILE
     try:
-        table = tomllib.loads(decode(path.read_bytes(), str(path)))
-    except OSError as error:
-        raise UsageError(f"Cannot read {path}: {error.strerror}.") from error
+        table = tomllib.loads(read_text(path))
     except tomllib.TOMLDecodeError as error:
         raise UsageError(f"{path} is not valid TOML: {error}.") from error
     top = _checked(table, {**RUN_KEYS, **SITE_KEYS, "sites": dict}, str(path), path.parent)
@@ -93,12 +91,12 @@ def _prefix(name: str, base: Path, where: str) -> str:
 
 def _checked(table: Table, keys: Mapping[str, type], where: str, base: Path) -> Table:
     checked = {}
-    for spelled, value in table.items():
+    for spelled, given in table.items():
         key = spelled.replace("-", "_")
         if key not in keys:
             raise UsageError(f"{where}: unknown key {spelled!r}.{suggestion(key, keys)}")
         kind = keys[key]
-        value = [value] if kind is list and isinstance(value, str) else value
+        value: Any = [given] if kind is list and isinstance(given, str) else given
         fits = type(value) in (kind, int if kind is float else kind) and (kind not in (int, float) or value > 0)
         items = (
             value.values() if key == "headers" and fits else value if kind is list and key != "steps" and fits else ()
@@ -146,7 +144,7 @@ def _own_origin(text: str, where: str) -> str:
 
 
 def _view(table: Table, where: str) -> View:
-    fields = {key: table[key] for key in ("device", "color_scheme", "locale") if key in table}
+    fields: Table = {key: table[key] for key in ("device", "color_scheme", "locale") if key in table}
     if fields.get("color_scheme", "light") not in ("light", "dark"):
         raise UsageError(f"{where}: the colour scheme is light or dark, not {fields['color_scheme']!r}.")
     if not re.fullmatch(r"[a-zA-Z]{2,3}(-[a-zA-Z0-9]{2,8})*", fields.get("locale", "en")):

@@ -6,21 +6,23 @@ from collections.abc import Callable, Iterable
 from fnmatch import fnmatchcase
 from urllib.parse import unquote, urlsplit
 
-from rammendo.browser.frozen import Link
 from rammendo.errors import UsageError
-from rammendo.records import Note, Page, PageStatus
+from rammendo.records import Note, Page
 from rammendo.scan.addresses import BadAddress, address_of, listed_url
 from rammendo.scan.fetch import Fetcher, FetchError
 from rammendo.scan.lists import read_list
 from rammendo.scan.roster import Roster
 from rammendo.settings import Discovery
+from rammendo.store.frozen import Link
 from rammendo.urls import LOCAL_DOMAIN, host_of, origin_of, site_of
+from rammendo.values import PageStatus
 
 DEFAULT_MAX_PAGES = 50
 SITEMAPS = 1000
 LOGOUT = re.compile(
-    r"(?<![a-z])(log|sign)[-_ +]?(me[-_ ])?(out|off)|end[-_]?session|sessions?/(destroy|delete)|abmeld|ausloggen|d[ée]connex|d[ée]connect"
-    r"|cerrar[-_ ]sesi|uitloggen|afmelden|wyloguj|logga[-_ ]ut|^(esci|sair|salir)$|выйти|выход|ログアウト|退出|登出|注销|로그아웃",
+    r"(?<![a-z])(log|sign)[-_ +]?(me[-_ ])?(out|off)|end[-_]?session|sessions?/(destroy|delete)|abmeld|ausloggen"
+    r"|d[ée]connex|d[ée]connect|cerrar[-_ ]sesi|uitloggen|afmelden|wyloguj|logga[-_ ]ut"
+    r"|^(esci|sair|salir)$|выйти|выход|ログアウト|退出|登出|注销|로그아웃",
     re.IGNORECASE,
 )
 NOT_PAGES = re.compile(

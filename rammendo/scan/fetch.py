@@ -8,7 +8,7 @@ from urllib.parse import urljoin, urlsplit
 from rammendo import __version__
 from rammendo.errors import first_line
 from rammendo.scan.addresses import address_of
-from rammendo.scan.lists import LIST_BYTES
+from rammendo.text_files import LARGEST_FILE
 from rammendo.urls import host_of, is_loopback, origin_of
 
 REDIRECTS = 10
@@ -54,8 +54,8 @@ class Fetcher:
                     body = bytearray()
                     for chunk in response.iter_bytes():
                         body += chunk
-                        if len(body) > LIST_BYTES:
-                            raise FetchError(f"it is larger than the limit of {LIST_BYTES // 1_000_000} MB")
+                        if len(body) > LARGEST_FILE:
+                            raise FetchError(f"it is larger than the limit of {LARGEST_FILE // 1_000_000} MB")
                         if time.monotonic() > deadline:
                             raise FetchError(f"it was still arriving after {2 * self.timeout:g} s")
                     return bytes(body)

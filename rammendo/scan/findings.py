@@ -7,10 +7,12 @@ from typing import Any
 
 from rammendo import markup
 from rammendo.browser.visit import Capture
-from rammendo.records import Finding, Frame, FrameStatus, Note, Page, PageStatus, SourceKind, Surroundings, Undecided
+from rammendo.records import Finding, Frame, Note, Page, Surroundings, Undecided
 from rammendo.scan.identity import traits_of
 from rammendo.scan.ownership import Owner, owners
+from rammendo.scan.provenance import ServedDocument
 from rammendo.seeded import digest
+from rammendo.values import FrameStatus, MarkupOrigin, PageStatus, SourceKind
 
 
 @dataclass(frozen=True)
@@ -81,6 +83,7 @@ def _frame_urls(capture: Capture, index: int) -> list[str]:
 
 def _findings(page: Page, capture: Capture, whose: list[Owner], cap: int) -> Iterator[Finding]:
     twins: Counter[str] = Counter()
+    served = [ServedDocument(frame) for frame in capture.frames]
     for result in sorted(capture.results["violations"], key=lambda result: (result["frame"], result["node"])):
         index, rule = result["frame"], capture.results["rules"][result["rule"]]
         frame, owner = capture.frames[index], whose[index]
@@ -104,6 +107,9 @@ def _findings(page: Page, capture: Capture, whose: list[Owner], cap: int) -> Ite
             html=shortened.html,
             html_length=len(element["html"]),
             source_kind=element["sourceKind"],
+            markup_origin=served[index].origin_of(result["node"], element["html"], surroundings)
+            if element["sourceKind"] != SourceKind.AXE_FALLBACK
+            else MarkupOrigin.UNKNOWN,
             children_omitted=shortened.children_omitted,
             attributes_elided=shortened.attributes_elided,
             in_iframe=index > 0,

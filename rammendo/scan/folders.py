@@ -88,7 +88,7 @@ def serve(folders: Mapping[str, str]) -> Iterator[int | None]:
                     body = file.read_bytes()
                 except OSError:
                     return self._send(403)
-                self._send(200, {"Content-Type": _content_type(file, body)}, body)
+                return self._send(200, {"Content-Type": _content_type(file, body)}, body)
 
         def _send(self, status: int, headers: Mapping[str, str] = {}, body: bytes = b"") -> None:
             self.send_response(status)

@@ -1,28 +1,20 @@
 """Reads a site list, however it was saved: plain text, CSV, a pa11y-ci config or a sitemap."""
 
-import codecs
 import csv
 import io
 import json
 import re
-import zlib
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from rammendo.errors import UsageError
 from rammendo.scan.addresses import is_url, tidy
+from rammendo.text_files import decode
 
-LIST_BYTES = 100_000_000
-BYTE_ORDER_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF8, "utf-8-sig"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
 SEPARATORS = "\t;,|"
 URL_HEADING = re.compile(
-    r"(?<![a-z])(urls?|uri|links?|web ?sites?|webseite|home ?page|address|adresse|domains?|hosts?|sites?|pages?|loc)(?![a-z])",
+    r"(?<![a-z])(urls?|uri|links?|web ?sites?|webseite|home ?page|address|adresse"
+    r"|domains?|hosts?|sites?|pages?|loc)(?![a-z])",
     re.IGNORECASE,
 )
 COMMENT = re.compile(r"(^|\s)#.*")
@@ -52,32 +44,6 @@ def read_list(content: bytes, name: str, is_path: Callable[[str], bool] = lambda
     if start == "{" or (start == "[" and not re.match(r"\s*\[[0-9a-f:]+\]", text)) or name.lower().endswith(".json"):
         return _read_json(text, name)
     return _read_lines(text, name, lambda cell: is_url(cell) or is_path(cell))
-
-
-def decode(content: bytes, name: str) -> str:
-    if content.startswith(b"\x1f\x8b"):
-        unpacker = zlib.decompressobj(wbits=31)
-        try:
-            content = unpacker.decompress(content, LIST_BYTES + 1)
-        except zlib.error as error:
-            raise UsageError(f"{name} is a damaged gzip file.") from error
-        if not unpacker.eof and len(content) <= LIST_BYTES:
-            raise UsageError(f"{name} is a gzip file that is cut short.")
-    if len(content) > LIST_BYTES:
-        raise UsageError(f"{name} is larger than the limit of {LIST_BYTES // 1_000_000} MB for a list or sitemap.")
-    if content.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"{\\rtf")):
-        raise UsageError(f"{name} is a spreadsheet, document or archive. Save the list as CSV or plain text.")
-    encoding = next((encoding for mark, encoding in BYTE_ORDER_MARKS if content.startswith(mark)), None)
-    if encoding is None and content[:200].count(0) > len(content[:200]) / 4:
-        encoding = "utf-16-be" if content[0] == 0 else "utf-16-le"
-    for candidate in [encoding] if encoding else ["utf-8", "cp1252"]:
-        try:
-            text = content.decode(candidate).rstrip("\x1a\0")
-        except UnicodeError:
-            continue
-        if "\0" not in text:
-            return re.sub(r"\r+\n|\r", "\n", text).lstrip("\ufeff")
-    raise UsageError(f"{name} is not a text file in UTF-8, UTF-16 or Windows-1252.")
 
 
 def _read_sitemap(text: str, name: str) -> Listing:

@@ -5,9 +5,10 @@ from collections import Counter
 from collections.abc import Iterable
 from typing import Any
 
-from rammendo.records import Note, Page, PageStatus
+from rammendo.records import Note, Page
 from rammendo.scan.addresses import address_of, without_password
 from rammendo.urls import site_of
+from rammendo.values import PageStatus
 
 
 class Roster:

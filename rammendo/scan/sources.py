@@ -9,8 +9,9 @@ from urllib.parse import urlsplit
 from rammendo.errors import UsageError
 from rammendo.scan import folders
 from rammendo.scan.addresses import BadAddress, is_sitemap, listed_url, tidy, without_password
-from rammendo.scan.lists import LIST_BYTES, Entry, read_list
+from rammendo.scan.lists import Entry, read_list
 from rammendo.scan.roster import Roster
+from rammendo.text_files import LARGEST_FILE, read_bytes
 from rammendo.urls import origin_of
 
 
@@ -30,9 +31,9 @@ class Sources:
         for argument in arguments:
             path = _existing(argument, base)
             if argument == "-":
-                self._read_list(sys.stdin.buffer.read(LIST_BYTES + 1), "standard input", base)
+                self._read_list(sys.stdin.buffer.read(LARGEST_FILE + 1), "standard input", base)
             elif path and not _is_local_site(path):
-                self._read_list(_read(path), argument, path.parent)
+                self._read_list(read_bytes(path), argument, path.parent)
             else:
                 try:
                     self._add(tidy(argument), "command line", base)
@@ -124,11 +125,3 @@ def _existing(text: str, base: Path) -> Path | None:
 
 def _is_local_site(path: Path) -> bool:
     return path.is_dir() or path.suffix.lower() in folders.PAGE_ENDINGS
-
-
-def _read(path: Path) -> bytes:
-    try:
-        with path.open("rb") as file:
-            return file.read(LIST_BYTES + 1)
-    except OSError as error:
-        raise UsageError(f"Cannot read {path}: {error.strerror}.") from error

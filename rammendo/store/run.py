@@ -18,6 +18,7 @@ RUNS = Path("runs")
 MANIFEST = "run.json"
 SUMMARY = "summary.json"
 PROMPT = "prompt.md"
+REPORT = "report.html"
 
 
 def is_run(folder: Path) -> bool:
@@ -81,11 +82,23 @@ class Run:
 
     def read(self, kind: type[R]) -> Iterator[R]:
         """The records of one file in sorted order, streamed."""
+        return (record for _, record in self.located(kind))
+
+    def located(self, kind: type[R]) -> Iterator[tuple[int, R]]:
+        """Each record with its offset, so that a caller can hold that instead and come back with `at`."""
         if self.sealed:
-            return (record for _, record in self._scan(kind))
-        return (kind.model_validate_json(line) for line in self.current_lines(kind))
+            return self._scan(kind)
+        return ((offset, kind.model_validate_json(line)) for offset, line in self._current(kind))
+
+    def at(self, kind: type[R], offset: int) -> R:
+        with (self.folder / kind.file).open("rb") as file:
+            file.seek(offset)
+            return kind.model_validate_json(file.readline())
 
     def current_lines(self, kind: type[Record]) -> Iterator[bytes]:
+        return (line for _, line in self._current(kind))
+
+    def _current(self, kind: type[Record]) -> Iterator[tuple[int, bytes]]:
         """The lines of a journal that count, sorted. Only their keys and offsets are held in memory."""
         if kind is Request and not self.manifest.planned:
             return
@@ -97,7 +110,7 @@ class Run:
         with (self.folder / kind.file).open("rb") as file:
             for key in sorted(offsets):
                 file.seek(offsets[key])
-                yield file.readline()
+                yield offsets[key], file.readline()
 
     def _scan(self, kind: type[R]) -> Iterator[tuple[int, R]]:
         path, offset = self.folder / kind.file, 0

@@ -1,9 +1,9 @@
 """Writes a run as a journal, then seals it: sorted, without superseded lines, and hashed."""
 
 import shutil
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from datetime import UTC, datetime
-from itertools import count
+from itertools import count, groupby
 from pathlib import Path
 from typing import Any
 
@@ -15,7 +15,7 @@ from rammendo.records import RECORD_TYPES, Call, Model, Record
 from rammendo.settings import Manifest, RunStatus
 from rammendo.store.blobs import Blobs
 from rammendo.store.files import append_lines, replace_file, sha256_of
-from rammendo.store.run import MANIFEST, PROMPT, RUNS, SUMMARY, Run, is_run
+from rammendo.store.run import MANIFEST, PROMPT, REPORT, RUNS, SUMMARY, Run, is_run
 
 LOCK = ".lock"
 
@@ -104,8 +104,9 @@ class RunWriter(Run):
                     shutil.copyfile(source.folder / kind.file, folder / kind.file)
                 else:
                     replace_file(folder / kind.file, source.current_lines(kind))
-        for record in records:
-            append_lines(folder / record.file, line_of(record), durable=False)
+        for name, some in groupby(records, key=lambda record: record.file):
+            with (folder / name).open("ab") as file:
+                file.writelines(map(line_of, some))
         replace_file(folder / MANIFEST, [pretty(manifest)])
         return cls(folder, lock)
 
@@ -116,8 +117,9 @@ class RunWriter(Run):
     def reopen(self) -> None:
         """Makes the run a journal again. Torn and uncommitted lines go first, or new lines would adopt them."""
         self._compact()
-        (self.folder / SUMMARY).unlink(missing_ok=True)
         self.update(status=RunStatus.RUNNING, stopped=None, sha256={})
+        for derived in (SUMMARY, REPORT):
+            (self.folder / derived).unlink(missing_ok=True)
 
     def update(self, **fields: Any) -> None:
         manifest = self.manifest.model_copy(update=fields)
@@ -135,9 +137,11 @@ class RunWriter(Run):
     def next_call_number(self) -> int:
         return next(self._call_numbers)
 
-    def seal(self, summary: Model, status: RunStatus, stopped: str | None) -> None:
+    def seal(self, status: RunStatus, stopped: str | None, summarise: Callable[[Run], Model]) -> None:
         self._compact()
-        replace_file(self.folder / SUMMARY, [pretty(summary)])
+        finished = Run(self.folder)
+        finished.manifest = self.manifest.model_copy(update={"status": status, "stopped": stopped})
+        replace_file(self.folder / SUMMARY, [pretty(summarise(finished))])
         names = [*(kind.file for kind in RECORD_TYPES), PROMPT, SUMMARY]
         self.update(status=status, stopped=stopped, sha256={name: sha256_of(self.folder / name) for name in names})
 

@@ -13,24 +13,8 @@ LANGUAGES = {
     "ru": "russian rus", "ar": "arabic ara", "pl": "polish pol", "sv": "swedish swe", "da": "danish dk dan",
     "cs": "czech cz", "el": "greek gr", "uk": "ukrainian ua",
 }  # fmt: skip
-AUTOFILL = [
-    "name",
-    "given-name",
-    "family-name",
-    "username",
-    "new-password",
-    "current-password",
-    "organization",
-    "street-address",
-    "postal-code",
-    "country",
-    "email",
-    "tel",
-    "url",
-    "bday",
-    "off",
-    "on",
-]
+AUTOFILL = """name given-name family-name username new-password current-password organization street-address
+    postal-code country email tel url bday off on""".split()
 AUTOFILL_ALIASES = {
     "phone": "tel", "telephone": "tel", "mail": "email", "zip": "postal-code", "zipcode": "postal-code",
     "postcode": "postal-code", "firstname": "given-name", "first-name": "given-name", "lastname": "family-name",

@@ -22,7 +22,9 @@ function tune() {
     const known = parsed.get(text);
     if (known) return Object.assign(this, known);
     parse.call(this, text);
-    parsed.set(text, { ...this });
+    // Newer versions keep the channels in private fields behind r, g and b, where a spread would not find them.
+    const channels = "r" in this ? ["r", "g", "b", "alpha"] : ["red", "green", "blue", "alpha"];
+    parsed.set(text, Object.fromEntries(channels.map((name) => [name, this[name]])));
     return this;
   };
 }
@@ -84,7 +86,7 @@ export async function runFrame({ frame, context, rules, idOf, keepPass = () => f
     }));
     partial.frames = partial.frames.map(fill);
     const briefs = Object.fromEntries([...named].map(([id, element]) => [id, brief(element)]));
-    return { partial, suspects, frames, briefs };
+    return { partial, suspects, frames, briefs, named };
   } finally {
     axe.teardown();
     unhide();

@@ -36,6 +36,12 @@ export function hostParent(node) {
   return parent instanceof ShadowRoot ? parent.host : parent instanceof Element ? parent : null;
 }
 
+export function ancestorsOf(node) {
+  const found = [];
+  for (let at = hostParent(node); at; at = hostParent(at)) found.push(at);
+  return found;
+}
+
 /** The parent that the node is drawn in. */
 export function flatParent(node) {
   return node.assignedSlot ?? hostParent(node);

@@ -66,6 +66,7 @@ function meaningOf(element, idOf) {
     exposed,
     focusable,
     tabIndex: focusable && tabIndex >= 0 ? tabIndex : null,
+    parent: above ? idOf(above) : null,
     control: control ? idOf(control) : null,
     owner: owner ? idOf(owner) : null,
     disabled: element.matches(":disabled"),

@@ -1,6 +1,6 @@
 // Makes one edit and reports the page before and after it.
 
-import { allElements, finishAnimations, hostParent, isElement, rootsOf, tagOf } from "./dom.js";
+import { allElements, ancestorsOf, finishAnimations, hostParent, isElement, rootsOf, tagOf } from "./dom.js";
 import { factsOf, scriptClasses, textRuns } from "./facts.js";
 import { coveredBy, label, missingFrom, visibleContent } from "./layout.js";
 
@@ -66,8 +66,7 @@ export function observe(edit, page, idOf) {
   const coveredBefore = new Set(
     [...edit.pairs].filter(([made, old]) => !sameTag(made, old)).flatMap(([, old]) => coveredBy(old, page.boxes)),
   );
-  const ancestors = [];
-  for (let at = hostParent(edit.target); at; at = hostParent(at)) ancestors.push(idOf(at));
+  const ancestors = ancestorsOf(edit.target).map(idOf);
   const oldIds = new Set(idsIn(region));
   const takenIds = idsIn(edit.elements).filter((id) => !oldIds.has(id) && edit.target.getRootNode().getElementById(id));
 

@@ -1,18 +1,31 @@
 // One frame of a frozen page: rebuilt, scanned, edited and restored.
 
 import { mergeFrames, runFrame } from "./axe-run.js";
-import { allElements, collapse, finishAnimations, isElement, outerHtmlOf, rootsOf, tagOf, toJson } from "./dom.js";
+import {
+  allElements,
+  ancestorsOf,
+  collapse,
+  finishAnimations,
+  hostParent,
+  isElement,
+  outerHtmlOf,
+  rootsOf,
+  tagOf,
+  toJson,
+} from "./dom.js";
 import { Edit } from "./edit.js";
 import { sameLayout, visibleContent } from "./layout.js";
 import { observe } from "./observe.js";
 import { pageBounds } from "./paint.js";
 import { Misfit } from "./parse.js";
+import { spotlight } from "./spotlight.js";
 import { build, restoreScrolling, restoreState } from "./thaw.js";
 
 let frozen;
 let built;
 let numbers;
 let untouched;
+let posed;
 let edit = null;
 
 /** An element keeps its number when its tag changes. New elements are numbered after the frozen ones. */
@@ -52,9 +65,12 @@ export function markup(node) {
 export async function scan(frame, context, rules, rule) {
   const edited = new Set(edit?.roots.filter(isElement).flatMap((root) => allElements(root)));
   const keepPass = (id, passed) => id === rule && edited.has(passed);
-  const { partial, frames, briefs } = await runFrame({ frame, context, rules, idOf, keepPass });
+  const { partial, frames, briefs, named } = await runFrame({ frame, context, rules, idOf, keepPass });
+  const outside = partial.results.find((result) => result.id === "region")?.nodes ?? [];
+  const numbered = outside.map(({ node }) => Number(node.selector[0].split(":")[1]));
+  const ancestors = Object.fromEntries(numbered.map((node) => [node, ancestorsOf(named.get(node)).map(idOf)]));
   return toJson({
-    partial: JSON.stringify({ frame, partial, briefs }),
+    partial: JSON.stringify({ frame, partial, briefs, ancestors }),
     frames: frames.map((child) => ({ node: idOf(child.element), context: child.context })),
   });
 }
@@ -65,12 +81,13 @@ export async function merge(partials, rules) {
     frames.map((scanned) => scanned?.partial ?? null),
     rules,
   );
-  const briefs = new Map(frames.filter(Boolean).map((scanned) => [scanned.frame, scanned.briefs]));
+  const byIndex = new Map(frames.filter(Boolean).map((scanned) => [scanned.frame, scanned]));
   const summarise = ({ rule, frame, node, checks }) => ({
     rule,
     frame,
     node,
-    element: briefs.get(frame)?.[node] ?? "",
+    element: byIndex.get(frame)?.briefs[node] ?? "",
+    ancestors: byIndex.get(frame)?.ancestors[node] ?? [],
     message: checks.map((check) => check.message).join("; "),
     related: checks.flatMap((check) => check.related),
   });
@@ -81,7 +98,8 @@ export async function merge(partials, rules) {
   });
 }
 
-export function apply(node, after) {
+/** Prepares an edit. Returns why it cannot stand there, if it cannot. */
+function prepare(node, after) {
   if (!untouched) {
     const [elements, bounds] = [allElements(), pageBounds()];
     const windows = elements
@@ -93,10 +111,37 @@ export function apply(node, after) {
   try {
     edit = new Edit(built.nodes[node], after);
   } catch (error) {
-    if (error instanceof Misfit) return toJson({ misfit: error.message });
+    if (error instanceof Misfit) return error.message;
     throw error;
   }
-  return toJson(observe(edit, untouched, idOf));
+  return null;
+}
+
+export function apply(node, after) {
+  const misfit = prepare(node, after);
+  return toJson(misfit ? { misfit } : observe(edit, untouched, idOf));
+}
+
+/** Brings the element, or what `after` makes of it, into view and outlines it. */
+export function pose(node, after) {
+  const misfit = after === null ? null : prepare(node, after);
+  if (misfit) return toJson(misfit);
+  const parent = hostParent(built.nodes[node]);
+  edit?.apply();
+  if (edit) finishAnimations(rootsOf(allElements()));
+  posed = spotlight(edit ? (edit.roots.find(isElement) ?? parent) : built.nodes[node]);
+  return toJson(null);
+}
+
+export function subject() {
+  return posed.subject;
+}
+
+export function unpose() {
+  posed.outline.cancel();
+  if (edit) return undo();
+  restoreScrolling(frozen, built.nodes);
+  return toJson(true);
 }
 
 /** False when the page is not provably as it was, and must be rebuilt. */

@@ -1,0 +1,43 @@
+"""A fixer that a user of the Python API supplies."""
+
+import inspect
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass
+from typing import Any
+
+from rammendo.ask.ledger import Ledger, Question
+from rammendo.ask.service import well_formed
+from rammendo.errors import first_line
+from rammendo.records import Answer, Finding
+
+
+@dataclass(frozen=True)
+class Task:
+    """What a fixer is asked. `payload` is the Messages API request, with any earlier attempts as further turns."""
+
+    finding: Finding
+    payload: dict[str, Any]
+    epoch: int
+    attempt: int
+
+
+Fixer = Callable[[Task], str | Awaitable[str]]
+
+
+async def ask_custom(fixer: Fixer, ledger: Ledger, questions: list[Question], advance: Callable[[], None]) -> None:
+    offsets = {f"q{finding.id}": offset for offset, finding in ledger.run.located(Finding)}
+    for question in questions:
+        finding = ledger.run.at(Finding, offsets[question.request_id])
+        try:
+            text = fixer(Task(finding, ledger.payload(question), question.epoch, question.attempt))
+            answer = Answer(text=well_formed(text if isinstance(text, str) else await _awaited(text)))
+        except Exception as error:  # the user's code: its failure is one api_error, and the run goes on
+            answer = Answer(error=f"the fixer raised {type(error).__name__}: {first_line(error)}")
+        ledger.reply(question, answer)
+        advance()
+
+
+async def _awaited(result: Awaitable[str]) -> str:
+    if not inspect.isawaitable(result):
+        raise TypeError(f"it returned {type(result).__name__}, not str")
+    return await result

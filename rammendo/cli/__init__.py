@@ -1,0 +1,65 @@
+"""The command line: options, progress and exit codes. Commands import what they need, so that --help is quick."""
+
+import os
+import sys
+
+import typer
+
+from rammendo import __version__
+from rammendo.cli import measure, read, setup
+from rammendo.cli.exits import GAPS, WRONG_USAGE
+from rammendo.cli.flags import GroupedCommand
+from rammendo.errors import UsageError
+
+app = typer.Typer(
+    help="Are an AI's accessibility fixes usable? rammendo scans pages, asks for fixes, and tries each one in the page."
+    "\n\nStart with `rammendo demo`.",
+    epilog="Exit status: 0 done; 1 a gate failed; 2 wrong usage or set-up; 3 the run has gaps.",
+    no_args_is_help=True,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 120},
+)
+COMMANDS = (
+    measure.scan,
+    measure.verify,
+    measure.resume,
+    read.show,
+    read.audit,
+    setup.login,
+    setup.doctor,
+    measure.demo,
+)
+for command in COMMANDS:
+    app.command(cls=GroupedCommand)(command)
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        print(f"rammendo {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: bool = typer.Option(False, "--version", help="Print the version.", callback=_print_version),
+) -> None:
+    pass
+
+
+def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        stream.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
+    try:
+        app(prog_name="rammendo")
+    except UsageError as error:
+        from rammendo.report.console import printable
+
+        print(f"Error: {printable(' '.join(str(error).splitlines()))}", file=sys.stderr)
+        sys.exit(WRONG_USAGE)
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        sys.exit(GAPS)
+    except OSError as error:
+        print(f"Error: {error.filename or 'a file'} could not be used: {error.strerror or error}.", file=sys.stderr)
+        sys.exit(WRONG_USAGE)

@@ -1,0 +1,66 @@
+"""Gives a command a flag for each field of Options, and groups them in its help."""
+
+import functools
+import inspect
+from collections.abc import Callable, Iterable
+from dataclasses import fields
+from typing import Annotated, Any
+
+import typer
+from typer.core import TyperCommand
+
+from rammendo.options import Options, spelled
+
+Command = Callable[..., None]
+AsJson = Annotated[bool, typer.Option("--json", help="Print JSON, for scripts.")]
+RunName = Annotated[
+    str, typer.Argument(metavar="RUN", help="A run's folder, its name in runs/, or `latest`.", show_default=False)
+]
+
+
+def with_options(leave_out: Iterable[str] = (), shown: Iterable[str] | None = None) -> Callable[[Command], Command]:
+    """The command takes them as one `options` argument. Those that are not `shown` work, but are not in its help."""
+    taken = [option for option in fields(Options) if option.name not in leave_out]
+
+    def parameter(option: Any) -> inspect.Parameter:
+        about = option.metadata
+        declared = typer.Option(
+            spelled(option.name),
+            help=about["help"],
+            metavar=about["metavar"] or None,
+            rich_help_panel=about["group"],
+            show_default=False,
+            hidden=shown is not None and option.name not in shown,
+        )
+        kind, default = (list[str] | None, None) if option.default == () else (option.type, option.default)
+        return inspect.Parameter(
+            option.name, inspect.Parameter.KEYWORD_ONLY, default=default, annotation=Annotated[kind, declared]
+        )
+
+    def decorate(command: Command) -> Command:
+        @functools.wraps(command)
+        def run(**arguments: Any) -> None:
+            given = {option.name: arguments.pop(option.name) for option in taken}
+            command(options=Options(**{name: value for name, value in given.items() if value is not None}), **arguments)
+
+        own = [p for p in inspect.signature(command).parameters.values() if p.name != "options"]
+        parameters = [*(p.replace(kind=p.KEYWORD_ONLY) for p in own), *map(parameter, taken)]
+        run.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
+        run.__annotations__ = {p.name: p.annotation for p in parameters}
+        return run
+
+    return decorate
+
+
+class GroupedCommand(TyperCommand):
+    """Typer groups options only when it draws help with rich, which takes longer to import than help may take."""
+
+    def format_options(self, ctx: Any, formatter: Any) -> None:
+        sections: dict[str, list[tuple[str, str]]] = {}
+        for parameter in self.get_params(ctx):
+            if row := parameter.get_help_record(ctx):
+                fallback = "Arguments" if parameter.param_type_name == "argument" else "Options"
+                sections.setdefault(getattr(parameter, "rich_help_panel", None) or fallback, []).append(row)
+        for title, rows in sections.items():
+            with formatter.section(title):
+                formatter.write_dl(rows)

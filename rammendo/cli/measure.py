@@ -1,0 +1,75 @@
+"""The commands that make or finish a run."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from rammendo.cli.flags import AsJson, RunName, with_options
+from rammendo.options import Options
+
+if TYPE_CHECKING:
+    from rammendo.pipeline.progress import Progress
+
+SITES_HELP = "List files, URLs, HTML files or folders; - for standard input. Default: sites.txt."
+Sites = Annotated[list[str] | None, typer.Argument(metavar="[SITES]...", help=SITES_HELP, show_default=False)]
+
+
+def _make(work: Callable[["Progress"], list[Path]], as_json: bool) -> None:
+    from rammendo.cli.bars import shown_progress
+    from rammendo.cli.outcome import conclude
+
+    with shown_progress() as progress:
+        folders = work(progress)
+    raise typer.Exit(conclude(folders, as_json))
+
+
+@with_options(leave_out=["rejudge"])
+def scan(
+    options: Options,
+    sites: Sites = None,
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Write and price the requests. Call no model.")] = False,
+    as_json: AsJson = False,
+) -> None:
+    """Load pages, run axe and freeze them; then go on as verify, unless --dry-run."""
+    from rammendo.pipeline import commands
+
+    _make(lambda progress: commands.scan(sites or [], options, progress, dry_run), as_json)
+
+
+@with_options()
+def verify(
+    options: Options,
+    sites: Annotated[
+        list[str] | None,
+        typer.Argument(metavar="[RUN | SITES...]", help=f"A run, or: {SITES_HELP}", show_default=False),
+    ] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Ask for fixes and try each in its page, into a new run.
+
+    Given a run, it sends the requests that the run holds and never visits the sites. Given sites, it scans first.
+    """
+    from rammendo.pipeline import commands
+
+    _make(lambda progress: commands.verify(sites or [], options, progress), as_json)
+
+
+@with_options(leave_out=["out"], shown=["lanes", "browser", "cluster", "concurrency", "max_cost", "api_key_env"])
+def resume(options: Options, run: RunName, as_json: AsJson = False) -> None:
+    """Finish an interrupted or capped run in place, and ask again where no answer came."""
+    from rammendo.pipeline import commands
+
+    _make(lambda progress: commands.resume(run, options, progress), as_json)
+
+
+@with_options(leave_out=["rejudge"], shown=["out", "model", "lanes", "browser", "base_url", "max_cost"])
+def demo(options: Options, as_json: AsJson = False) -> None:
+    """Verify the bundled example site with the built-in rules. It needs no key and no network."""
+    from rammendo.pipeline import commands
+    from rammendo.scan.folders import EXAMPLE
+
+    chosen = replace(options, local_only=True, model=options.model or ([] if options.replies else ["rules"]))
+    _make(lambda progress: commands.verify([str(EXAMPLE / "bakery")], chosen, progress), as_json)

@@ -1,0 +1,57 @@
+"""What the commands that make a run print at their end, and the status that they exit with."""
+
+import shlex
+from collections.abc import Sequence
+from pathlib import Path
+
+import orjson
+
+from rammendo.cli import exits
+from rammendo.report.console import console, plain
+from rammendo.report.figures import Summary
+from rammendo.report.stored import summary_of
+from rammendo.report.terminal import render_cautions, render_summary
+from rammendo.settings import RunStatus
+from rammendo.store.run import Run
+
+
+def print_json(value: object) -> None:
+    print(orjson.dumps(value, option=orjson.OPT_INDENT_2).decode())
+
+
+def print_summaries(runs: Sequence[Run], as_json: bool, everything: bool = False) -> list[Summary]:
+    summaries = [summary_of(run) for run in runs]
+    out, err = console(), console(stderr=True)
+    if as_json:
+        shaped = [{"run": str(run.folder), **s.model_dump(mode="json")} for run, s in zip(runs, summaries, strict=True)]
+        print_json(shaped[0] if len(shaped) == 1 else shaped)
+    for run, summary in zip(runs, summaries, strict=True):
+        for part in () if as_json else render_summary(summary, str(run.folder), everything):
+            out.print(part)
+        for caution in render_cautions(summary):
+            err.print(caution, soft_wrap=True)
+    return summaries
+
+
+def conclude(folders: Sequence[Path], as_json: bool) -> int:
+    runs = [Run(folder) for folder in folders]
+    summaries = print_summaries(runs, as_json)
+    console(stderr=True).print(plain(f"\n{_next_step(runs[0], summaries[0])}", "dim"), soft_wrap=True)
+    refused = (summaries[0].stopped or "").startswith("the service stopped it")
+    # A refused key, with nothing scanned and nothing answered, is a wrong set-up and not a run with gaps.
+    if refused and all(
+        run.manifest.scanned_in and s.funnel.not_asked == s.funnel.due for run, s in zip(runs, summaries, strict=True)
+    ):
+        console(stderr=True).print(plain(f"Error: {summaries[0].stopped}."), soft_wrap=True)
+        return exits.WRONG_USAGE
+    return exits.GAPS if any(summary.gaps for summary in summaries) else exits.DONE
+
+
+def _next_step(run: Run, summary: Summary) -> str:
+    name = shlex.quote(str(run.folder))
+    if summary.status is not RunStatus.COMPLETE or summary.funnel.classification["api_error"]:
+        higher = " --max-cost USD" if (summary.stopped or "").startswith("the cap") else ""
+        return f"To finish it: rammendo resume {name}{higher}"
+    if summary.dry_run:
+        return f"Read the requests: rammendo show {name} --requests\nSend them:         rammendo verify {name}"
+    return f"List the findings: rammendo show {name} --findings"

@@ -1,0 +1,125 @@
+"""The commands that read one run."""
+
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from rammendo.cli import exits
+from rammendo.cli.flags import AsJson, RunName
+from rammendo.errors import UsageError, suggestion
+
+if TYPE_CHECKING:
+    from rich.console import RenderableType
+
+    from rammendo.store.run import Run
+
+
+def show(
+    run: RunName = "latest",
+    finding: Annotated[
+        str | None, typer.Argument(metavar="[FINDING]", help="A finding's id, or its start.", show_default=False)
+    ] = None,
+    requests: Annotated[bool, typer.Option("--requests", "--payloads", help="Page through the raw requests.")] = False,
+    findings: Annotated[
+        bool, typer.Option("--findings", help="List the findings, with their ids and outcomes.")
+    ] = False,
+    rule: Annotated[str | None, typer.Option(metavar="ID", help="Only this rule's requests or findings.")] = None,
+    site: Annotated[str | None, typer.Option(metavar="NAME", help="Only this site's requests or findings.")] = None,
+    outcome: Annotated[
+        str | None, typer.Option(metavar="VALUE", help="Only findings with this outcome, such as harmful.")
+    ] = None,
+    everything: Annotated[bool, typer.Option("--all", help="Do not shorten the summary's long tables.")] = False,
+    as_json: AsJson = False,
+) -> None:
+    """Print a run's summary, its raw requests, or one finding from markup to verdict."""
+    from rammendo.cli.outcome import print_json, print_summaries
+    from rammendo.records import Finding, Request
+    from rammendo.report import detail
+    from rammendo.store.run import Run
+
+    opened = Run.open(run)
+    _check_filters(opened, rule, site, outcome)
+    if finding and as_json:
+        found = detail.find_finding(opened, finding)
+        request, answers = detail.story_of(opened, found)
+        records = {
+            "replies": [reply for reply, _ in answers],
+            "verdicts": [verdict for _, verdict in answers if verdict],
+        }
+        lists = {name: [record.model_dump(mode="json") for record in some] for name, some in records.items()}
+        print_json(
+            {"finding": found.model_dump(mode="json"), "request": request and request.model_dump(mode="json"), **lists}
+        )
+    elif finding:
+        _page(detail.render_finding(opened, detail.find_finding(opened, finding)))
+    elif not (requests or findings or rule or site or outcome):
+        print_summaries([opened], as_json, everything)
+    elif as_json:
+        chosen: Iterable[Request | Finding] = (
+            detail.chosen_requests(opened, rule, site)
+            if requests
+            else (f for f, _ in detail.chosen_findings(opened, rule, site, outcome))
+        )
+        print_json([record.model_dump(mode="json") for record in chosen])
+    else:
+        _page(
+            detail.render_requests(opened, rule, site)
+            if requests
+            else detail.render_findings(opened, rule, site, outcome)
+        )
+
+
+def _check_filters(run: "Run", rule: str | None, site: str | None, outcome: str | None) -> None:
+    from rammendo.report.stored import summary_of
+    from rammendo.values import Classification, Trial
+
+    sites = list(summary_of(run).sites) if site else []
+    outcomes: list[str] = [*Classification, *Trial, "untried"]
+    for kind, name, known in (
+        ("rule", rule, run.manifest.enabled_rules),
+        ("site", site, sites),
+        ("outcome", outcome, outcomes),
+    ):
+        if name is not None and name not in known:
+            raise UsageError(f"{run.folder} has no {kind} {name!r}.{suggestion(name, map(str, known))}")
+
+
+def _page(parts: Iterable["RenderableType"]) -> None:
+    """Through a pager in a terminal, if it is longer than the screen. Lines stay whole, so they can be copied."""
+    import os
+    import pydoc
+
+    from rammendo.report.console import console
+
+    out = console()
+    if not out.is_terminal:
+        for part in parts:
+            out.print(part, soft_wrap=True)
+        return
+    with out.capture() as captured:
+        for part in parts:
+            out.print(part, soft_wrap=True)
+    os.environ.setdefault("LESS", "FRX")
+    pydoc.pager(captured.get())
+
+
+def audit(
+    run: RunName = "latest",
+    strict: Annotated[
+        bool, typer.Option("--strict", help="Also fail on real server errors that a retry recovered.")
+    ] = False,
+    as_json: AsJson = False,
+) -> None:
+    """Recount a run from its files alone, and check it. Exits 1 if a check fails."""
+    from rammendo.cli.outcome import print_json
+    from rammendo.report.audit import audit_run, render_audit
+    from rammendo.report.console import console
+    from rammendo.store.run import Run
+
+    result = audit_run(Run.open(run), strict)
+    if as_json:
+        print_json(result.model_dump(mode="json"))
+    for line in () if as_json else render_audit(result):
+        console().print(line, soft_wrap=True)
+    raise typer.Exit(exits.DONE if result.passed else exits.GATE_FAILED)

@@ -1,0 +1,1 @@
+"""From an answer to a verdict. Start with chain.py. Nothing here learns who wrote a reply."""

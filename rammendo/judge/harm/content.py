@@ -1,0 +1,66 @@
+"""Content that is lost, changed or made up."""
+
+from collections.abc import Iterator
+
+from rammendo.browser.evidence import Facts
+from rammendo.judge.scene import Scene
+from rammendo.judge.text_flow import squeezed
+from rammendo.markup import quoted
+
+# These do something by their tag alone, whether or not they show.
+FUNCTIONAL = frozenset(
+    """area audio base button canvas datalist details dialog embed fieldset form frame iframe img input label link map
+    meta noscript object optgroup option picture script select slot source style summary template textarea title track
+    video""".split()
+)
+PLAIN = frozenset({"div", "span", "br", "tbody", "style"})
+
+
+def is_functional(facts: Facts) -> bool:
+    return facts.tag in FUNCTIONAL or "href" in facts.attributes
+
+
+def elements_lost(scene: Scene) -> Iterator[str]:
+    for node, old in scene.lost.items():
+        is_target = node == scene.seen.target
+        hooks = [name for name in old.attributes if name in ("id", "name") or name.startswith(("on", "data-"))]
+        if old.kind in ("picture", "control", "shape") or old.focusable or (is_functional(old) and not is_target):
+            yield f"the {old.label} is gone"
+        elif hooks and not is_target:
+            yield f"the {old.label} is gone, and its {hooks[0]} with it"
+        elif old.role not in (None, "presentation") and old.content and not scene.among(old.role, scene.remedy.sheds):
+            yield f"the {old.role} {quoted(old.content)} is gone"
+
+
+def text_changed(scene: Scene) -> Iterator[str]:
+    if scene.text.damage:
+        yield scene.text.damage
+
+
+def invented(scene: Scene) -> Iterator[str]:
+    remedy = scene.remedy
+    names = [facts.name for node, facts in scene.new.items() if node == scene.seen.target or node in scene.wrappers]
+    for text, holder in scene.text.added:
+        written = any(
+            scene.among(scene.new[node].tag, remedy.writes)
+            for node in (holder, *scene.new_around(holder))
+            if node in scene.new
+        )
+        if not (written or (scene.may_name and any(squeezed(text) in squeezed(name) for name in names))):
+            yield f"the text {quoted(text)} was not there before, and is no part of a name that the rule calls for"
+    filled = scene.wrappers | {node for _, holder in scene.text.added for node in scene.new_around(holder)}
+    for node, new in scene.added.items():
+        if scene.among(new.tag, remedy.writes) or (scene.may_name and new.tag in ("label", "title") and node in filled):
+            continue
+        draws = new.kind in ("picture", "control", "shape") and not (node in scene.wrappers and new.kind == "shape")
+        if draws or new.focusable or (is_functional(new) and new.tag != "style"):
+            yield f"it adds a {new.label} that was not there before"
+        elif node not in filled and (new.role not in (None, "presentation", "rowgroup") or new.tag not in PLAIN):
+            yield f"it adds an empty {new.label}"
+
+
+def reordered(scene: Scene) -> Iterator[str]:
+    before, after = scene.seen.region_before, scene.seen.region_after
+    common = set(before) & set(after)
+    if [node for node in before if node in common] != [node for node in after if node in common]:
+        yield "the elements are in another order, which is also the order of reading and of the Tab key"

@@ -1,0 +1,42 @@
+"""The ways to make or finish a run, as plain functions. Each returns the folders of its runs."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from rammendo.ask.custom import Fixer
+from rammendo.errors import UsageError
+from rammendo.options import Options
+from rammendo.pipeline import resuming
+from rammendo.pipeline.derived import from_run
+from rammendo.pipeline.driving import run_to_end
+from rammendo.pipeline.fresh import from_sites
+from rammendo.pipeline.progress import Progress
+from rammendo.store.run import MANIFEST, RUNS, Run, is_run
+
+
+def names_a_run(name: str) -> bool:
+    """A folder of runs counts too, so that it is refused as such and not scanned for its reports."""
+    if "://" in name or len(name) > 255:
+        return False
+    path = Path(name)
+    if path.exists():
+        return is_run(path) or (path / "findings.jsonl").is_file() or any(path.glob(f"*/{MANIFEST}"))
+    return name == "latest" or is_run(RUNS / name) or path.parts[:1] == RUNS.parts
+
+
+def scan(
+    sites: Sequence[str], options: Options, progress: Progress, dry_run: bool, fixer: Fixer | None = None
+) -> list[Path]:
+    for name in filter(names_a_run, sites):
+        raise UsageError(f"{name} names a run, not a site. `verify` takes one run by itself.")
+    return run_to_end(from_sites(sites, options, progress, dry_run, fixer))
+
+
+def verify(sites: Sequence[str], options: Options, progress: Progress, fixer: Fixer | None = None) -> list[Path]:
+    if len(sites) == 1 and names_a_run(sites[0]):
+        return run_to_end(from_run(Run.open(sites[0]), options, progress, fixer))
+    return scan(sites, options, progress, dry_run=False, fixer=fixer)
+
+
+def resume(run: str | Path, options: Options, progress: Progress, fixer: Fixer | None = None) -> list[Path]:
+    return run_to_end(resuming.resume(run, options, progress, fixer))

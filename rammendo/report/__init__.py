@@ -1,0 +1,1 @@
+"""Everything that only reads a run: summaries, statistics, comparisons, audits and reports."""

@@ -1,0 +1,35 @@
+"""What a dry run's requests would cost. An answer's length goes by the element's, which only the finding holds."""
+
+from rammendo.ask.prices import Size, cost_of, likely_usage, worst_case
+from rammendo.records import Finding, Request
+from rammendo.report.figures import Estimate
+from rammendo.settings import AskSettings, FixerKind
+
+
+class Pricer:
+    def __init__(self, ask: AskSettings) -> None:
+        self._ask, self._sizes = ask, dict[str, Size]()
+        self._low = self._high = self._worst = 0.0
+
+    def add(self, request: Request) -> None:
+        if self._ask.price:
+            self._worst += worst_case(request.payload, self._ask.price, self._ask.batch)
+            self._sizes[request.finding_ids[0]] = Size.of(request.payload)
+
+    def weigh(self, finding: Finding) -> None:
+        if self._ask.price and (size := self._sizes.get(finding.id)):
+            low, high = likely_usage(size, len(finding.html.encode()))
+            self._low += cost_of(low, self._ask.price, self._ask.batch)
+            self._high += cost_of(high, self._ask.price, self._ask.batch)
+
+    def estimate(self) -> Estimate | None:
+        ask = self._ask
+        if ask.kind is not FixerKind.MODEL:
+            return None
+        most = ask.epochs * ask.attempts
+        return Estimate(
+            calls=len(self._sizes) * ask.epochs,
+            low=round(self._low * ask.epochs, 6),
+            high=round(self._high * most, 6),
+            worst=round(self._worst * most, 6),
+        )

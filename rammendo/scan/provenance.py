@@ -1,0 +1,69 @@
+"""Whether an element is in the HTML that the server sent, or was made or changed by a script."""
+
+import re
+from collections import defaultdict
+from functools import cached_property
+
+from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser, LexborNode
+
+from rammendo import markup
+from rammendo.browser.frames import CapturedFrame
+from rammendo.records import Surroundings
+from rammendo.values import MarkupOrigin
+
+CAN_RUN = re.compile(rb"<script|\son[a-z]+\s*=|javascript:|<i?frame", re.IGNORECASE)
+# Any script at all changes something inside these, so only their own tags are compared.
+WHOLE_PAGE = ("html", "head", "body")
+
+
+class ServedDocument:
+    def __init__(self, frame: CapturedFrame) -> None:
+        self._frame = frame
+        self._origins: dict[int, MarkupOrigin] = {}
+
+    def origin_of(self, node: int, html: str, where: Surroundings) -> MarkupOrigin:
+        """`html` is the whole element. One served element accounts for one rendered one, not for its clones."""
+        if self._frame.served is None:
+            return MarkupOrigin.SCRIPT if self._frame.written else MarkupOrigin.UNKNOWN
+        if not self._has_scripts:
+            return MarkupOrigin.SERVED
+        if node not in self._origins:
+            self._origins[node] = MarkupOrigin.SERVED if self._claim(html, where) else MarkupOrigin.SCRIPT
+        return self._origins[node]
+
+    @cached_property
+    def _has_scripts(self) -> bool:
+        return self._frame.parent >= 0 or bool(CAN_RUN.search(self._frame.served or b""))
+
+    @cached_property
+    def _unclaimed(self) -> dict[tuple[str, str], list[LexborNode]]:
+        # The browser hands text over as UTF-8, whatever the page's own encoding.
+        text = (self._frame.served or b"").decode(errors="replace")
+        # Declarative shadow roots are served too, and this parser would keep a template's content out of reach.
+        text = re.sub(r"(?is)<template(\s[^>]*shadowrootmode[^>]*>.*?</)template>", r"<slot\1slot>", text)
+        found = defaultdict(list)
+        for element in LexborHTMLParser(text, options=LexborDocumentOptions.WO_EVENTS, scripting=True).css("*"):
+            found[_signature(element)].append(element)
+        return found
+
+    def _claim(self, html: str, where: Surroundings) -> bool:
+        start = markup.START_TAG.match(html)
+        tag = start[1].lower() if start else ""
+        opened = (e for e in markup.elements(start[0] if start else html, where) if (e.tag or "").lower() == tag)
+        if (element := next(opened, None)) is None:
+            return False
+        twins = self._unclaimed.get(_signature(element), [])
+        wanted = None if tag in WHOLE_PAGE else "".join("".join(n.text() for n in markup.parse(html, where)).split())
+        for index, twin in enumerate(twins):
+            if (
+                wanted is None
+                or twin.html == html
+                or ("".join(twin.text().split()) == wanted and markup.difference(twin.html or "", html, where) is None)
+            ):
+                del twins[index]
+                return True
+        return False
+
+
+def _signature(element: LexborNode) -> tuple[str, str]:
+    return (element.tag or "").lower(), repr(sorted(markup.attributes(element).items()))

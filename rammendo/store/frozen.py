@@ -1,0 +1,48 @@
+"""A page as axe saw it, in a run's blobs. Trees and resources are blobs of their own, so pages share them."""
+
+from typing import Any
+
+from rammendo.records import Model
+from rammendo.settings import View
+from rammendo.store.blobs import Blobs
+
+
+class FrozenFrame(Model):
+    index: int
+    parent: int
+    node: int
+    url: str
+    base: str
+    policy: str
+    tree: str
+
+
+class FrozenResource(Model):
+    content_type: str = ""
+    body: str | None = None
+    redirect: str | None = None
+
+
+class Link(Model):
+    url: str
+    label: str
+    acts: bool
+
+
+class FrozenPage(Model):
+    view: View
+    include: tuple[str, ...]
+    exclude: tuple[str, ...]
+    frames: tuple[FrozenFrame, ...]
+    resources: dict[str, FrozenResource]
+    links: tuple[Link, ...]
+
+    @classmethod
+    def load(cls, blobs: Blobs, name: str) -> "FrozenPage":
+        return cls.model_validate_json(blobs.get(name))
+
+    def blob_names(self) -> list[str]:
+        return [frame.tree for frame in self.frames] + [r.body for r in self.resources.values() if r.body]
+
+    def axe_context(self) -> dict[str, Any]:
+        return {"include": self.include, "exclude": self.exclude}

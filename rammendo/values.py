@@ -1,0 +1,90 @@
+"""The values that the fields of a run's records can have."""
+
+from enum import StrEnum
+
+IMPACTS = ("minor", "moderate", "serious", "critical")
+
+
+class PageStatus(StrEnum):
+    SCANNED = "scanned"
+    HTTP_ERROR = "http_error"
+    BLOCKED = "blocked"
+    NOT_HTML = "not_html"
+    TIMEOUT = "timeout"
+    UNREACHABLE = "unreachable"
+    FAILED = "failed"
+    SKIPPED = "skipped"
+
+
+class FrameStatus(StrEnum):
+    SCANNED = "scanned"
+    HIDDEN = "hidden"
+    EXCLUDED = "excluded"
+    NOT_LOADED = "not_loaded"
+    HTTP_ERROR = "http_error"
+    NOT_HTML = "not_html"
+    TIMEOUT = "timeout"
+    FAILED = "failed"
+    SKIPPED = "skipped"
+
+
+class SourceKind(StrEnum):
+    REFETCHED = "refetched"
+    ELEMENT_REF = "element_ref"
+    AXE_FALLBACK = "axe_fallback"
+
+
+class MarkupOrigin(StrEnum):
+    SERVED = "served"
+    # Made or changed by a script, so the source may not hold it as it stands.
+    SCRIPT = "script"
+    UNKNOWN = "unknown"
+
+
+class Classification(StrEnum):
+    API_ERROR = "api_error"
+    NO_TEXT = "no_text"
+    TRUNCATED = "truncated"
+    MALFORMED = "malformed"
+    UNRESOLVED = "unresolved"
+    NOOP = "noop"
+    BEFORE_MISMATCH = "before_mismatch"
+    SOURCE_TRUNCATED = "source_truncated"
+    VALID_APPLICABLE = "valid_applicable"
+
+
+class Trial(StrEnum):
+    UNSAFE = "unsafe"
+    NOT_REPRODUCED = "not_reproduced"
+    APPLY_FAILED = "apply_failed"
+    HARMFUL = "harmful"
+    STILL_FAILING = "still_failing"
+    CANNOT_TELL = "cannot_tell"
+    NEW_VIOLATIONS = "new_violations"
+    PLACEHOLDER = "placeholder"
+    NEEDS_REVIEW = "needs_review"
+    VERIFIED = "verified"
+    HARNESS_ERROR = "harness_error"
+
+
+PASSING = frozenset({Trial.VERIFIED, Trial.NEEDS_REVIEW})
+
+
+class CallKind(StrEnum):
+    PAGE = "page"
+    API = "api"
+
+
+class CallStatus(StrEnum):
+    OK = "ok"
+    ERROR = "error"
+    # Written before a paid call and replaced after it. One that stays was cut off, and may have been billed.
+    IN_FLIGHT = "in_flight"
+
+
+class Blame(StrEnum):
+    """Whose fault it is that an answer is not a usable fix."""
+
+    MODEL = "model"
+    SERVICE = "service"
+    OURS = "ours"

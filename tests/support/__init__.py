@@ -1,0 +1,1 @@
+"""Servers and short cuts that the tests share."""

@@ -1,0 +1,68 @@
+"""Runs rammendo as a user does, and reads what it wrote."""
+
+import json
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+ROOT = Path(__file__).parent.parent.parent
+COMMAND = [sys.executable, "-m", "rammendo"]
+
+
+def environment(**extra):
+    """Without any key or server of the developer's own."""
+    return {name: value for name, value in os.environ.items() if not name.startswith("ANTHROPIC_")} | extra
+
+
+def rammendo(*args, status=0, cwd=None, stdin=None, env=None):
+    done = subprocess.run(
+        [*COMMAND, *map(str, args)],
+        capture_output=True,
+        text=True,
+        cwd=cwd,
+        input=stdin or "",
+        env=environment(**env or {}),
+        timeout=600,
+        check=False,
+    )
+    assert "Traceback" not in done.stderr, done.stderr
+    assert status is None or done.returncode == status, f"exit {done.returncode}\n{done.stdout}\n{done.stderr}"
+    return done
+
+
+def refusal(*args, **keywords):
+    """The one line with which a command refuses its input."""
+    [line] = rammendo(*args, status=2, **keywords).stderr.splitlines()
+    return line
+
+
+def scan(out, *args, **keywords):
+    rammendo("scan", *args, "--dry-run", "--local-only", "--out", out, **keywords)
+    return out
+
+
+def records(run, name):
+    return [json.loads(line) for line in (run / f"{name}.jsonl").read_bytes().splitlines()]
+
+
+def summary(run):
+    return json.loads((run / "summary.json").read_bytes())
+
+
+def fix_reply(before, after):
+    return f"BEFORE:\n```html\n{before}\n```\nAFTER:\n```html\n{after}\n```\nEXPLANATION: Fixed."
+
+
+def judge(out, run, replies, *args):
+    """Judges (finding, text) pairs into a new run, and returns their verdicts in the same order."""
+    file, keys = out.with_name(f"{out.name}-replies.jsonl"), []
+    for finding, _ in replies:
+        keys.append((finding["id"], 1 + sum(known == finding["id"] for known, _ in keys)))
+    file.write_text("".join(json.dumps({"findingId": finding["id"], "text": text}) + "\n" for finding, text in replies))
+    assert rammendo("verify", run, "--replies", file, "--pictures", 0, "--out", out, *args, status=None).returncode in (
+        0,
+        3,
+    )
+    verdicts = {(verdict["findingId"], verdict["epoch"]): verdict for verdict in records(out, "verdicts")}
+    return [verdicts[key] for key in keys]
