@@ -76,13 +76,10 @@ def _check_filters(run: "Run", rule: str | None, site: str | None, outcome: str 
 
     sites = list(summary_of(run).sites) if site else []
     outcomes: list[str] = [*Classification, *Trial, "untried"]
-    for kind, name, known in (
-        ("rule", rule, run.manifest.enabled_rules),
-        ("site", site, sites),
-        ("outcome", outcome, outcomes),
-    ):
-        if name is not None and name not in known:
-            raise UsageError(f"{run.folder} has no {kind} {name!r}.{suggestion(name, map(str, known))}")
+    known = {"rule": list(run.manifest.enabled_rules), "site": sites, "outcome": outcomes}
+    for kind, name in (("rule", rule), ("site", site), ("outcome", outcome)):
+        if name is not None and name not in known[kind]:
+            raise UsageError(f"{run.folder} has no {kind} {name!r}.{suggestion(name, map(str, known[kind]))}")
 
 
 def _page(parts: Iterable["RenderableType"]) -> None:

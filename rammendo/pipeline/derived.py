@@ -94,7 +94,8 @@ def derive_runs(
         manifest = _manifest(source, ask, options, prompt, replan)
         folder = make_folder(out / label if out and len(labels) > 1 else out, label)
         requests: Iterable[Record] = () if replan or options.rejudge else _readdressed(source, ask)
-        copied: list[type[Record]] = [Page, Finding, Undecided, *([Request, Reply] if options.rejudge else [])]
+        copied: list[type[Record]] = [Page, Finding, Undecided]
+        copied += (Request, Reply) if options.rejudge else ()
         records = chain(requests, plan.replies.records() if plan.replies else ())
         runs.append(
             RunWriter.create(folder, manifest, prompt.text if prompt else source.prompt_text(), records, source, copied)

@@ -66,8 +66,8 @@ def _dimmed(pair: Pair) -> Iterator[str]:
 def veiled(scene: Scene) -> Iterator[str]:
     for pair in scene.kept:
         if pair.old.generated != pair.new.generated:
-            old, new = quoted(pair.old.generated), quoted(pair.new.generated)
-            yield f"what the styles draw in the {pair.label} changed from {old} to {new}"
+            drawn, redrawn = quoted(pair.old.generated), quoted(pair.new.generated)
+            yield f"what the styles draw in the {pair.label} changed from {drawn} to {redrawn}"
         yield from _restyled(pair, (*VEILS, *INHERITED_VEILS))
     for pair in scene.moved_text:
         yield from _restyled(pair, INHERITED_VEILS)
