@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from rammendo.cli.flags import AsJson, RunName, with_options
+from rammendo.errors import UsageError
 from rammendo.options import Options
 
 if TYPE_CHECKING:
@@ -15,15 +16,21 @@ if TYPE_CHECKING:
 
 SITES_HELP = "List files, URLs, HTML files or folders; - for standard input. Default: sites.txt."
 Sites = Annotated[list[str] | None, typer.Argument(metavar="[SITES]...", help=SITES_HELP, show_default=False)]
+MinVerified = Annotated[
+    str | None,
+    typer.Option(metavar="RATE", help="Exit 1 unless the verified rate's whole interval reaches this, such as 0.8."),
+]
 
 
-def _make(work: Callable[["Progress"], list[Path]], as_json: bool) -> None:
+def _make(work: Callable[["Progress"], list[Path]], as_json: bool, min_verified: str | None = None) -> None:
     from rammendo.cli.bars import shown_progress
     from rammendo.cli.outcome import conclude
+    from rammendo.report.rate_words import read_rate
 
+    least = None if min_verified is None else read_rate(min_verified)
     with shown_progress() as progress:
         folders = work(progress)
-    raise typer.Exit(conclude(folders, as_json))
+    raise typer.Exit(conclude(folders, as_json, least))
 
 
 @with_options(leave_out=["rejudge"])
@@ -31,12 +38,15 @@ def scan(
     options: Options,
     sites: Sites = None,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Write and price the requests. Call no model.")] = False,
+    min_verified: MinVerified = None,
     as_json: AsJson = False,
 ) -> None:
     """Load pages, run axe and freeze them; then go on as verify, unless --dry-run."""
     from rammendo.pipeline import commands
 
-    _make(lambda progress: commands.scan(sites or [], options, progress, dry_run), as_json)
+    if dry_run and min_verified is not None:
+        raise UsageError("--min-verified needs verdicts, and --dry-run makes none.")
+    _make(lambda progress: commands.scan(sites or [], options, progress, dry_run), as_json, min_verified)
 
 
 @with_options()
@@ -46,6 +56,7 @@ def verify(
         list[str] | None,
         typer.Argument(metavar="[RUN | SITES...]", help=f"A run, or: {SITES_HELP}", show_default=False),
     ] = None,
+    min_verified: MinVerified = None,
     as_json: AsJson = False,
 ) -> None:
     """Ask for fixes and try each in its page, into a new run.
@@ -54,22 +65,22 @@ def verify(
     """
     from rammendo.pipeline import commands
 
-    _make(lambda progress: commands.verify(sites or [], options, progress), as_json)
+    _make(lambda progress: commands.verify(sites or [], options, progress), as_json, min_verified)
 
 
 @with_options(leave_out=["out"], shown=["lanes", "browser", "cluster", "concurrency", "max_cost", "api_key_env"])
-def resume(options: Options, run: RunName, as_json: AsJson = False) -> None:
+def resume(options: Options, run: RunName, min_verified: MinVerified = None, as_json: AsJson = False) -> None:
     """Finish an interrupted or capped run in place, and ask again where no answer came."""
     from rammendo.pipeline import commands
 
-    _make(lambda progress: commands.resume(run, options, progress), as_json)
+    _make(lambda progress: commands.resume(run, options, progress), as_json, min_verified)
 
 
 @with_options(leave_out=["rejudge"], shown=["out", "model", "lanes", "browser", "base_url", "max_cost"])
-def demo(options: Options, as_json: AsJson = False) -> None:
+def demo(options: Options, min_verified: MinVerified = None, as_json: AsJson = False) -> None:
     """Verify the bundled example site with the built-in rules. It needs no key and no network."""
     from rammendo.pipeline import commands
     from rammendo.scan.folders import EXAMPLE
 
     chosen = replace(options, local_only=True, model=options.model or ([] if options.replies else ["rules"]))
-    _make(lambda progress: commands.verify([str(EXAMPLE / "bakery")], chosen, progress), as_json)
+    _make(lambda progress: commands.verify([str(EXAMPLE / "bakery")], chosen, progress), as_json, min_verified)

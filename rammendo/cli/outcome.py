@@ -9,8 +9,9 @@ import orjson
 from rammendo.cli import exits
 from rammendo.report.console import console, plain
 from rammendo.report.figures import Summary
+from rammendo.report.rate_words import Decision, gate
 from rammendo.report.stored import summary_of
-from rammendo.report.terminal import render_cautions, render_summary
+from rammendo.report.terminal import render_cautions, render_gate, render_summary
 from rammendo.settings import RunStatus
 from rammendo.store.run import Run
 
@@ -19,23 +20,40 @@ def print_json(value: object) -> None:
     print(orjson.dumps(value, option=orjson.OPT_INDENT_2).decode())
 
 
-def print_summaries(runs: Sequence[Run], as_json: bool, everything: bool = False) -> list[Summary]:
+def print_summaries(
+    runs: Sequence[Run], as_json: bool, everything: bool = False, least: float | None = None
+) -> list[Summary]:
     summaries = [summary_of(run) for run in runs]
     out, err = console(), console(stderr=True)
     if as_json:
-        shaped = [{"run": str(run.folder), **s.model_dump(mode="json")} for run, s in zip(runs, summaries, strict=True)]
+        shaped = [_shaped(run, summary, least) for run, summary in zip(runs, summaries, strict=True)]
         print_json(shaped[0] if len(shaped) == 1 else shaped)
     for run, summary in zip(runs, summaries, strict=True):
         for part in () if as_json else render_summary(summary, str(run.folder), everything):
             out.print(part)
         for caution in render_cautions(summary):
             err.print(caution, soft_wrap=True)
+    for run, summary in zip(runs, summaries, strict=True):
+        if least is not None:
+            (err if as_json else out).print(render_gate(gate(summary, least), str(run.folder)), soft_wrap=True)
     return summaries
 
 
-def conclude(folders: Sequence[Path], as_json: bool) -> int:
+def _shaped(run: Run, summary: Summary, least: float | None) -> dict[str, object]:
+    decided = {} if least is None else {"gate": gate(summary, least).model_dump(mode="json")}
+    return {"run": str(run.folder), **summary.model_dump(mode="json"), **decided}
+
+
+def status_of(summaries: Sequence[Summary], least: float | None) -> int:
+    """Only a go passes the gate, and every run must have one."""
+    if least is not None and any(gate(summary, least).decision is not Decision.GO for summary in summaries):
+        return exits.GATE_FAILED
+    return exits.GAPS if any(summary.gaps for summary in summaries) else exits.DONE
+
+
+def conclude(folders: Sequence[Path], as_json: bool, least: float | None = None) -> int:
     runs = [Run(folder) for folder in folders]
-    summaries = print_summaries(runs, as_json)
+    summaries = print_summaries(runs, as_json, least=least)
     console(stderr=True).print(plain(f"\n{_next_step(runs[0], summaries[0])}", "dim"), soft_wrap=True)
     refused = (summaries[0].stopped or "").startswith("the service stopped it")
     # A refused key, with nothing scanned and nothing answered, is a wrong set-up and not a run with gaps.
@@ -44,7 +62,7 @@ def conclude(folders: Sequence[Path], as_json: bool) -> int:
     ):
         console(stderr=True).print(plain(f"Error: {summaries[0].stopped}."), soft_wrap=True)
         return exits.WRONG_USAGE
-    return exits.GAPS if any(summary.gaps for summary in summaries) else exits.DONE
+    return status_of(summaries, least)
 
 
 def _next_step(run: Run, summary: Summary) -> str:

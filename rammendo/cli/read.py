@@ -7,6 +7,7 @@ import typer
 
 from rammendo.cli import exits
 from rammendo.cli.flags import AsJson, RunName
+from rammendo.cli.measure import MinVerified
 from rammendo.errors import UsageError, suggestion
 
 if TYPE_CHECKING:
@@ -30,20 +31,25 @@ def show(
         str | None, typer.Option(metavar="VALUE", help="Only findings with this outcome, such as harmful.")
     ] = None,
     everything: Annotated[bool, typer.Option("--all", help="Do not shorten the summary's long tables.")] = False,
+    min_verified: MinVerified = None,
     as_json: AsJson = False,
 ) -> None:
     """Print a run's summary, its raw requests, or one finding from markup to verdict."""
     from rammendo.cli.outcome import print_json, print_summaries
-    from rammendo.records import Finding, Request
+    from rammendo.records import Finding, Record, Request
     from rammendo.report import detail
     from rammendo.store.run import Run
 
     opened = Run.open(run)
     _check_filters(opened, rule, site, outcome)
-    if finding and as_json:
+    if min_verified is not None:
+        if finding or requests or findings or rule or site or outcome:
+            raise UsageError("--min-verified judges a whole run, so it goes with the summary alone.")
+        _show_gate(opened, min_verified, as_json, everything)
+    elif finding and as_json:
         found = detail.find_finding(opened, finding)
         request, answers = detail.story_of(opened, found)
-        records = {
+        records: dict[str, list[Record]] = {
             "replies": [reply for reply, _ in answers],
             "verdicts": [verdict for _, verdict in answers if verdict],
         }
@@ -68,6 +74,16 @@ def show(
             if requests
             else detail.render_findings(opened, rule, site, outcome)
         )
+
+
+def _show_gate(run: "Run", min_verified: str, as_json: bool, everything: bool) -> None:
+    from rammendo.cli.outcome import print_summaries, status_of
+    from rammendo.report.rate_words import read_rate
+
+    least = read_rate(min_verified)
+    if run.manifest.settings.dry_run:
+        raise UsageError(f"--min-verified needs verdicts, and {run.folder} is a dry run.")
+    raise typer.Exit(status_of(print_summaries([run], as_json, everything, least), least))
 
 
 def _check_filters(run: "Run", rule: str | None, site: str | None, outcome: str | None) -> None:

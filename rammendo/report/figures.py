@@ -8,6 +8,37 @@ from rammendo.settings import FixerKind, RunStatus
 Counts = dict[str, int]
 
 
+class Interval(Model):
+    low: float
+    high: float
+
+
+class Rate(Model):
+    """report/statistics.py makes these, and report/rate_words.py puts them in words."""
+
+    # Answers, plainly counted. share = count / measured; the two bounds are over measured + unmeasured.
+    count: int
+    measured: int
+    unmeasured: int
+    share: float | None
+    if_unmeasured_failed: float
+    if_unmeasured_passed: float
+    # The measured sites and causes. In the mean, each site weighs the same, and so does each cause within its site.
+    sites: int
+    causes: int
+    site_mean: float | None
+    effective_size: float
+    # The 95% interval of site_mean. None with too few sites: then no conclusion is possible.
+    interval: Interval | None
+    # What --min-verified goes by: from the low end if lost answers had failed, to the high end if they had passed.
+    cautious: Interval
+
+
+class Rates(Model):
+    verified: Rate
+    needs_review: Rate
+
+
 class Funnel(Model):
     """From findings to outcomes. Each line of comments starts a sum."""
 
@@ -46,10 +77,12 @@ class Funnel(Model):
 class SiteFunnel(Funnel):
     pages: int = 0
     pages_scanned: int = 0
+    rates: Rates | None = None
 
 
 class RuleFunnel(Funnel):
     wcag: bool = False
+    rates: Rates | None = None
 
 
 class FixerInfo(Model):
@@ -112,6 +145,8 @@ class Summary(Model):
     requests: int
     request_warnings: Counts
     funnel: Funnel
+    # None where no answer was due, as in a dry run.
+    rates: Rates | None = None
     wcag: Funnel
     best_practice: Funnel
     sites: dict[str, SiteFunnel]

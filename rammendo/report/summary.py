@@ -14,11 +14,13 @@ from rammendo.report.figures import (
     Funnel,
     MissedPage,
     Noted,
+    Rates,
     RuleFunnel,
     SiteFunnel,
     Spend,
     Summary,
 )
+from rammendo.report.statistics import Answers, by_site, rates_of
 from rammendo.store.run import Run
 from rammendo.values import (
     PASSING,
@@ -65,6 +67,9 @@ class _Count:
         # By site, rule and whether it is a WCAG rule. Every other funnel is a sum of these.
         self.cells: dict[tuple[str, str, bool], Tally] = defaultdict(Counter)
         self.cell_of: dict[str, Tally] = {}
+        # By site, rule and request.
+        self.causes: dict[tuple[str, str, str], Answers] = defaultdict(Answers)
+        self.cause_of: dict[str, Answers] = {}
         self.figures: dict[str, Any] = {}
         self.site_pages: dict[str, Counter[str]] = defaultdict(Counter)
 
@@ -78,6 +83,7 @@ class _Count:
         controls = [trial for trial in self.run.read(ControlTrial) if trial.finding_id in self.cell_of]
         total = self.total(Funnel, self.cells)
         rules = sorted({(rule, wcag) for _, rule, wcag in self.cells})
+        rule_rates = self.rates_by(1)
         summary = Summary(
             status=manifest.status,
             stopped=manifest.stopped,
@@ -87,11 +93,15 @@ class _Count:
             attempts=ask.attempts,
             injected=bool(self.settings.faults),
             funnel=total,
+            rates=rates_of(by_site(self.causes)),
             wcag=self.total(Funnel, (key for key in self.cells if key[2])),
             best_practice=self.total(Funnel, (key for key in self.cells if not key[2])),
             sites=self.by_site(),
             rules={
-                rule: self.total(RuleFunnel, (k for k in self.cells if k[1] == rule), wcag=wcag) for rule, wcag in rules
+                rule: self.total(
+                    RuleFunnel, (k for k in self.cells if k[1] == rule), wcag=wcag, rates=rule_rates.get(rule)
+                )
+                for rule, wcag in rules
             },
             controls_tried=len(controls),
             controls_passed=sum(trial.trial in PASSING for trial in controls),
@@ -111,7 +121,17 @@ class _Count:
         keys = defaultdict(list)
         for key in self.cells:
             keys[key[0]].append(key)
-        return {site: self.total(SiteFunnel, keys[site], **pages) for site, pages in sorted(self.site_pages.items())}
+        rates = self.rates_by(0)
+        return {
+            site: self.total(SiteFunnel, keys[site], rates=rates.get(site), **pages)
+            for site, pages in sorted(self.site_pages.items())
+        }
+
+    def rates_by(self, part_of_key: int) -> dict[str, Rates | None]:
+        groups: dict[str, dict[tuple[str, str, str], Answers]] = defaultdict(dict)
+        for key, answers in self.causes.items():
+            groups[key[part_of_key]][key] = answers
+        return {name: rates_of(by_site(causes)) for name, causes in groups.items()}
 
     def note(self, notes: Iterable[Note], where: str = "") -> None:
         for note in notes:
@@ -148,12 +168,12 @@ class _Count:
         return replied, dict(sorted(served_by.items()))
 
     def count_findings(self, replied: dict[str, int]) -> list[str]:
-        asked, warnings, requests = set[str](), Counter[str](), 0
+        asked, warnings, requests = dict[str, str](), Counter[str](), 0
         pricer = Pricer(self.settings.ask) if self.settings.dry_run else None
         for request in self.run.read(Request):
             if self.site in (None, request.site):
                 requests += 1
-                asked.update(request.finding_ids)
+                asked.update(dict.fromkeys(request.finding_ids, request.id))
                 warnings.update(request.warnings)
                 if pricer:
                     pricer.add(request)
@@ -172,6 +192,8 @@ class _Count:
                     "selected" if chosen else "not_sampled" if in_scope else "out_of_scope",
                 ]
             )
+            if chosen and not self.settings.dry_run:
+                self.cause_of[finding.id] = self.causes[finding.site, finding.rule, asked.get(finding.id, finding.id)]
             selected += [finding.id] * chosen
             kinds[finding.source_kind] += 1
             origins[finding.markup_origin] += 1
@@ -199,9 +221,11 @@ class _Count:
             answers = replied.get(finding_id, 0).bit_count()
             due = max(answers, self.settings.ask.epochs)
             self.cell_of[finding_id].update(due=due, not_asked=due - answers, not_judged=answers)
+            self.cause_of[finding_id].due += due
         for verdict in self.run.read(Verdict):
             if (cell := self.cell_of.get(verdict.finding_id)) is None:
                 continue
+            self.cause_of.get(verdict.finding_id, Answers()).add(verdict)
             cell["not_judged"] -= 1
             cell["classification", verdict.classification] += 1
             cell[("trial", verdict.trial) if verdict.trial else "untried" if verdict.untried else "not_triable"] += 1

@@ -10,7 +10,8 @@ from rich.text import Text
 
 from rammendo.report.cautions import counted
 from rammendo.report.console import dollars, plain
-from rammendo.report.figures import Counts, Funnel, Summary
+from rammendo.report.figures import Counts, Funnel, Rates, Summary
+from rammendo.report.rate_words import Decision, Gate, clustered_rate, plain_rate
 from rammendo.settings import RunStatus
 
 LONGEST_LIST = 25
@@ -37,6 +38,26 @@ def render_summary(summary: Summary, name: str, everything: bool = False) -> Ite
     if not summary.dry_run:
         yield Text()
         yield from answer(summary)
+    if summary.rates and summary.funnel.measured:
+        yield Text()
+        yield from _rates(summary.rates)
+
+
+def _rates(rates: Rates) -> Iterator[RenderableType]:
+    table = Table.grid(padding=(0, 2))
+    table.add_column(no_wrap=True)
+    for name, rate in (("verified", rates.verified), ("needs_review", rates.needs_review)):
+        table.add_row(plain(name, STYLES[name]), plain_rate(rate))
+        if rate.interval:
+            table.add_row("", clustered_rate(rate))
+    yield table
+    if not rates.verified.interval:
+        yield plain(clustered_rate(rates.verified))
+
+
+def render_gate(gate: Gate, name: str) -> Text:
+    style = {Decision.GO: "bold green", Decision.NO_GO: "bold red", Decision.UNDECIDED: "bold yellow"}[gate.decision]
+    return Text.assemble(plain(f"--min-verified for {name}: "), (gate.decision, style), plain(f": {gate.reason}"))
 
 
 def render_cautions(summary: Summary) -> Iterator[RenderableType]:
