@@ -121,7 +121,7 @@ class Replay:
             self._intact = exact
 
     async def rescan(self, frame: int, rule: str) -> AxeResults:
-        """axe's results for the whole page while `frame` is edited."""
+        """axe's results while `frame` is edited. Unless `thorough`, those that cannot have changed may be left out."""
         async with asyncio.timeout(self._deadline):
             return await self._scan(edited=frame, rule=rule)
 
@@ -133,7 +133,7 @@ class Replay:
             scan = self._scans.get(index)
             # Another frame's result stands unless the edit changed how that frame is shown.
             if scan is None or index == edited or scan.context != context:
-                found = await self._worlds[index].call("scan", index, context, self._rules, rule)
+                found = await self._worlds[index].call("scan", index, context, self._rules, rule, self.thorough)
                 scan = FrameScan(context, found["partial"], found["frames"])
             if edited is None:
                 self._scans[index] = scan

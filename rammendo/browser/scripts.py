@@ -33,6 +33,11 @@ def bundle(entry: str) -> str:
     return '(() => {\n"use strict";\nconst modules = {};\n' + "\n".join(linked.values()) + f"\nreturn {result};\n}})()"
 
 
+@cache
+def with_prelude(axe: str) -> str:
+    return f"var afterAxe = {bundle('prelude')}.beforeAxe();\n{axe}\n;afterAxe();"
+
+
 def axe_source(script: Path | None = None) -> str:
     if script is None:
         # Only the package's script is used: its own runner sees no frames.

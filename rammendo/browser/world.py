@@ -7,7 +7,7 @@ import orjson
 from playwright.async_api import CDPSession, Frame, Page
 from playwright.async_api import Error as BrowserError
 
-from rammendo.browser.scripts import bundle
+from rammendo.browser.scripts import bundle, with_prelude
 
 CALL = "function (name, args) { return this[name](...JSON.parse(args)); }"
 
@@ -33,7 +33,7 @@ class World:
         created = await session.send("Page.createIsolatedWorld", {"frameId": frame_id, "worldName": module})
         where = {"contextId": created["executionContextId"]}
         if axe:
-            checked(await session.send("Runtime.evaluate", {"expression": axe + "\n;undefined", **where}))
+            checked(await session.send("Runtime.evaluate", {"expression": with_prelude(axe), **where}))
         exports = checked(await session.send("Runtime.evaluate", {"expression": bundle(module), **where}))
         return cls(session, frame_id, exports["objectId"])
 

@@ -157,6 +157,11 @@ def shard(options: Options) -> Shard | None:
     return Shard(index=int(parts[1]), count=int(parts[2]))
 
 
+def judge_settings(options: Options, ask: AskSettings) -> JudgeSettings:
+    # Nobody needs to see what a control did to a page.
+    return laid_over(JudgeSettings(pictures=0) if ask.kind is FixerKind.CONTROL else JudgeSettings(), options.given())
+
+
 def new_settings(options: Options, scan: ScanSettings, prompt: Prompt, ask: AskSettings, dry_run: bool) -> Settings:
     given = options.given()
     return Settings(
@@ -165,7 +170,7 @@ def new_settings(options: Options, scan: ScanSettings, prompt: Prompt, ask: AskS
         scan=scan,
         questions=laid_over(QuestionSettings(prompt=prompt.info), given | {"prompt": prompt.info}),
         ask=ask,
-        judge=laid_over(JudgeSettings(), given),
+        judge=judge_settings(options, ask),
         shard=shard(options),
         faults=faults(options),
     )

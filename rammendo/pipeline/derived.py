@@ -18,7 +18,7 @@ from rammendo.pipeline.driving import Driver
 from rammendo.pipeline.progress import Progress
 from rammendo.pipeline.workshop import Apparatus, open_workers
 from rammendo.records import Finding, Page, Record, Reply, Request, Undecided
-from rammendo.settings import AskSettings, FixerKind, JudgeSettings, Manifest
+from rammendo.settings import AskSettings, FixerKind, Manifest
 from rammendo.store.run import Run
 from rammendo.store.writer import RunWriter, check_free, make_folder, now
 
@@ -118,7 +118,7 @@ def _manifest(source: Run, ask: AskSettings, options: Options, prompt: Prompt | 
         "dry_run": False,
         "ask": ask,
         "questions": questions,
-        "judge": choices.laid_over(JudgeSettings(), given),
+        "judge": choices.judge_settings(options, ask),
         "seed": given.get("seed", old.settings.seed),
         "faults": tuple(dict.fromkeys([*inherited, *choices.faults(options)])),
     }

@@ -1,33 +1,9 @@
 // Runs axe in one frame and merges frames, for the scan and the replay alike.
 
+import { current } from "./axe-tuning.js";
 import { allElements, brief, tagOf } from "./dom.js";
 
-tune();
-
-function tune() {
-  // axe yields between rules with a zero timer. As a microtask, the whole run is one browser task, so the page
-  // cannot change under it. It also finishes in sandboxed frames, where timers never fire.
-  const nativeTimeout = setTimeout.bind(window);
-  window.setTimeout = (callback, delay) =>
-    delay ? nativeTimeout(callback, delay) : void Promise.resolve().then(callback);
-
-  // Or axe serialises every element that it passes.
-  axe.configure({ noHtml: true });
-
-  // Much of color-contrast's time goes on parsing the same few colours.
-  const colour = axe.commons.color.Color.prototype;
-  const parse = colour.parseString;
-  const parsed = new Map();
-  colour.parseString = function (text) {
-    const known = parsed.get(text);
-    if (known) return Object.assign(this, known);
-    parse.call(this, text);
-    // Newer versions keep the channels in private fields behind r, g and b, where a spread would not find them.
-    const channels = "r" in this ? ["r", "g", "b", "alpha"] : ["red", "green", "blue", "alpha"];
-    parsed.set(text, Object.fromEntries(channels.map((name) => [name, this[name]])));
-    return this;
-  };
-}
+let wholeRunFonts;
 
 // Preloading fetches media and style sheets, which would end the single task. Only no-autoplay-audio needs it.
 const optionsFor = (rules) => ({ runOnly: { type: "rule", values: rules }, preload: false });
@@ -45,9 +21,19 @@ function decidedLater(rule, node) {
 
 /**
  * Runs the rules in this frame. `idOf` numbers an element, and `keepPass` names passes that the caller wants.
+ * `scope` narrows rules to some elements, and `onPass` hears of the elements that plainly pass.
  * Returns axe's partial result, the elements that may end as violations, and the frames that axe would enter.
  */
-export async function runFrame({ frame, context, rules, idOf, keepPass = () => false }) {
+export async function runFrame({
+  frame,
+  context,
+  rules,
+  idOf,
+  keepPass = () => false,
+  scope = null,
+  onPass = () => {},
+}) {
+  Object.assign(current, { keepPass, scope, onPass, fonts: scope ? structuredClone(wholeRunFonts) : {} });
   const seen = [];
   // Called for every pass too, so it must be cheap. The spec is filled in below for the nodes that stay.
   axe.utils.nodeSerializer.update({ toSpec: (node) => ({ seen: seen.push(node) - 1 }) });
@@ -55,13 +41,13 @@ export async function runFrame({ frame, context, rules, idOf, keepPass = () => f
   const unhide = unhideFormProperties();
   try {
     const partial = await axe.runPartial(axeContext, optionsFor(rules));
+    wholeRunFonts ??= current.fonts;
     const elementOf = (spec) => seen[spec.seen].element;
-    const ancestries = new Map();
     const fill = (spec) => {
       const node = seen[spec.seen];
-      if (!ancestries.has(node.element)) ancestries.set(node.element, node.ancestry);
       const selector = [`${frame}:${idOf(node.element)}`];
-      return { selector, xpath: [""], ancestry: ancestries.get(node.element), nodeIndexes: node.nodeIndexes };
+      // Not the node's own ancestry, which axe replaces with ":root" for all related nodes but the first.
+      return { selector, xpath: [""], ancestry: [axe.utils.getAncestry(node.element)], nodeIndexes: node.nodeIndexes };
     };
     const suspects = new Set();
     const named = new Map();
@@ -86,7 +72,7 @@ export async function runFrame({ frame, context, rules, idOf, keepPass = () => f
     }));
     partial.frames = partial.frames.map(fill);
     const briefs = Object.fromEntries([...named].map(([id, element]) => [id, brief(element)]));
-    return { partial, suspects, frames, briefs, named };
+    return { partial, suspects, frames, briefs, named, selectorData: current.selectorData };
   } finally {
     axe.teardown();
     unhide();
@@ -113,6 +99,7 @@ function unhideFormProperties() {
       renamed.push({ control, attribute, value });
     }
   }
+  if (renamed.length) axe.teardown(); // a tree that was built before the renaming lacks the form's content
   const restore = () => renamed.forEach(({ control, attribute, value }) => control.setAttribute(attribute, value));
   // A form remembers a name that a script has once read from it.
   const stuck = renamed.find(({ control, value }) => value in Node.prototype && control.form?.[value] === control);

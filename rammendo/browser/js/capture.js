@@ -44,17 +44,19 @@ export async function capture(frame, context, rules) {
   listing = listNodes();
   // A node that the page's observers add while axe runs is not frozen, but still gets a number of its own.
   const idOf = (node) => listing.ids.get(node) ?? listing.ids.set(node, -listing.ids.size).get(node);
-  const { partial, suspects, frames, briefs } = await runFrame({ frame, context, rules, idOf });
+  const { partial, suspects, frames, briefs, selectorData } = await runFrame({ frame, context, rules, idOf });
 
   const unmask = maskSecrets(elements);
-  axe.setup();
+  const skipped = elements.filter(
+    (other) => /^i?frame$/.test(tagOf(other)) && !frames.some((known) => known.element === other),
+  );
+  // Selectors need only the statistics that the run gathered, and not axe's tree again.
+  if (skipped.length || !selectorData) axe.setup();
+  else axe._selectorData = selectorData;
   try {
     const describe = describer(elements, idOf);
     const described = Object.fromEntries([...suspects].map((suspect) => [idOf(suspect), describe(suspect)]));
     own = { frame, partial, described, briefs };
-    const skipped = elements.filter(
-      (other) => /^i?frame$/.test(tagOf(other)) && !frames.some((known) => known.element === other),
-    );
     return toJson({
       partial: frame === 0 ? null : JSON.stringify(own),
       tree: freeze(listing, roots, marked.edited),

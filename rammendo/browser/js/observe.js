@@ -15,13 +15,11 @@ const REFERENCES = [
   "list",
 ];
 
+/** The tree stays up, so that a run of axe on the same state of the page can use it too. */
 function withAxe(work) {
-  axe.setup();
-  try {
-    return work();
-  } finally {
-    axe.teardown();
-  }
+  axe.teardown();
+  axe._tree = axe.utils.getFlattenedTree(document.documentElement);
+  return work();
 }
 
 const idsIn = (elements) => elements.map((element) => element.getAttribute("id")).filter(Boolean);

@@ -6,6 +6,7 @@ import {
   ancestorsOf,
   collapse,
   finishAnimations,
+  flatParent,
   hostParent,
   isElement,
   outerHtmlOf,
@@ -18,6 +19,7 @@ import { sameLayout, visibleContent } from "./layout.js";
 import { observe } from "./observe.js";
 import { pageBounds } from "./paint.js";
 import { Misfit } from "./parse.js";
+import { scopeOf, survey } from "./scope.js";
 import { spotlight } from "./spotlight.js";
 import { build, restoreScrolling, restoreState } from "./thaw.js";
 
@@ -26,6 +28,8 @@ let built;
 let numbers;
 let untouched;
 let posed;
+let decided;
+let editParent;
 let edit = null;
 
 /** An element keeps its number when its tag changes. New elements are numbered after the frozen ones. */
@@ -62,12 +66,26 @@ export function markup(node) {
 }
 
 /** `rule`'s passes are kept inside the edit, since a fix must be among them. */
-export async function scan(frame, context, rules, rule) {
+export async function scan(frame, context, rules, rule, thorough) {
   const edited = new Set(edit?.roots.filter(isElement).flatMap((root) => allElements(root)));
   const keepPass = (id, passed) => id === rule && edited.has(passed);
-  const { partial, frames, briefs, named } = await runFrame({ frame, context, rules, idOf, keepPass });
+  const narrowed = edit && !thorough && decided;
+  const scope = narrowed ? scopeOf(untouched.looks, survey(allElements()), edited, editParent, decided) : null;
+  const passed = new Set();
+  const onPass = (id, element) => id === "color-contrast" && passed.add(element);
+  const { partial, frames, briefs, named } = await runFrame({ frame, context, rules, idOf, keepPass, scope, onPass });
+  const failed =
+    partial.results
+      .find((result) => result.id === "color-contrast")
+      ?.nodes.filter(({ any }) => any[0].result === false) ?? [];
+  const numberOf = ({ node }) => Number(node.selector[0].split(":")[1]);
+  // With both contrast rules on, an element can be decided for one and not for the other.
+  if (!edit)
+    decided ??= new Set(
+      rules.includes("color-contrast-enhanced") ? [] : [...passed, ...failed.map((node) => named.get(numberOf(node)))],
+    );
   const outside = partial.results.find((result) => result.id === "region")?.nodes ?? [];
-  const numbered = outside.map(({ node }) => Number(node.selector[0].split(":")[1]));
+  const numbered = outside.map(numberOf);
   const ancestors = Object.fromEntries(numbered.map((node) => [node, ancestorsOf(named.get(node)).map(idOf)]));
   return toJson({
     partial: JSON.stringify({ frame, partial, briefs, ancestors }),
@@ -110,6 +128,7 @@ function prepare(node, after) {
   }
   try {
     edit = new Edit(built.nodes[node], after);
+    editParent = flatParent(edit.target);
   } catch (error) {
     if (error instanceof Misfit) return error.message;
     throw error;
@@ -119,6 +138,7 @@ function prepare(node, after) {
 
 export function apply(node, after) {
   const misfit = prepare(node, after);
+  untouched.looks ??= survey(untouched.elements);
   return toJson(misfit ? { misfit } : observe(edit, untouched, idOf));
 }
 
@@ -147,6 +167,7 @@ export function unpose() {
 /** False when the page is not provably as it was, and must be rebuilt. */
 export function undo() {
   const { fragile } = edit;
+  axe.teardown();
   edit.undo();
   edit = null;
   finishAnimations(rootsOf(untouched.elements));
