@@ -13,7 +13,7 @@ from rammendo.report.rate_words import Decision, gate
 from rammendo.report.stored import summary_of
 from rammendo.report.terminal import render_cautions, render_gate, render_summary
 from rammendo.settings import RunStatus
-from rammendo.store.run import Run
+from rammendo.store.run import REPORT, Run
 
 
 def print_json(value: object) -> None:
@@ -72,4 +72,5 @@ def _next_step(run: Run, summary: Summary) -> str:
         return f"To finish it: rammendo resume {name}{higher}"
     if summary.dry_run:
         return f"Read the requests: rammendo show {name} --requests\nSend them:         rammendo verify {name}"
-    return f"List the findings: rammendo show {name} --findings"
+    report = f"Open the report:   {run.folder / REPORT}\n" if (run.folder / REPORT).is_file() else ""
+    return f"{report}List the findings: rammendo show {name} --findings"

@@ -99,6 +99,11 @@ class Driver:
             self.progress.say(
                 f"{run.folder} could not be sealed: {error.strerror}. What it holds is safe; make room and resume it."
             )
+        else:
+            if not run.manifest.settings.dry_run:
+                from rammendo.report.publish import write_own_report  # a dry run does not pay for the import
+
+                write_own_report(run.folder, self.progress.say)
         finally:
             run.release()
 

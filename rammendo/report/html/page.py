@@ -15,6 +15,7 @@ from markupsafe import Markup
 from rammendo import __version__
 from rammendo.report.cautions import counted
 from rammendo.report.console import dollars, printable
+from rammendo.report.rate_words import percent, span
 
 MODULE_SYNTAX = re.compile(r"^import [^;]*;\n|^export ", re.MULTILINE)
 
@@ -39,6 +40,7 @@ def _environment() -> Environment:
         lstrip_blocks=True,
     )
     environment.filters.update(number="{:,}".format, counted=counted, dollars=dollars, inert_json=inert_json)
+    environment.filters.update(percent=percent, span=span)
     return environment
 
 

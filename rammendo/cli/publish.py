@@ -1,0 +1,65 @@
+"""The commands that write files for other people and tools."""
+
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from rammendo.cli.flags import RunName
+
+
+def report(
+    run: RunName = "latest",
+    format_name: Annotated[
+        str | None,
+        typer.Option(
+            "--format", "-f", metavar="F", help="html, markdown, csv, sarif or junit. Default: by FILE's suffix."
+        ),
+    ] = None,
+    output: Annotated[
+        Path | None,
+        typer.Option(
+            "--output", "-o", metavar="FILE", help="Default: standard output; for HTML in a terminal, report.html."
+        ),
+    ] = None,
+    site: Annotated[
+        str | None, typer.Option(metavar="NAME", help="One client's report, with nothing of the other sites.")
+    ] = None,
+    root: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="The site's source, to give each finding a file and line.")
+    ] = None,
+) -> None:
+    """Write a run's report: HTML for a client, Markdown for a pull request, CSV, SARIF or JUnit."""
+    from rammendo.report import publish
+    from rammendo.report.cautions import counted
+    from rammendo.report.console import console, plain
+    from rammendo.report.edition import Edition
+    from rammendo.report.terminal import render_cautions
+    from rammendo.store.run import REPORT, Run
+
+    chosen = publish.choose_format(format_name, output)
+    edition = Edition.of(Run.open(run), site, root)
+    if output is None and chosen == "html" and sys.stdout.isatty():
+        output = Path(REPORT)
+    err = console(stderr=True)
+    if output is None or str(output) == "-":
+        sys.stdout.buffer.writelines(publish.FORMATS[chosen](edition))
+        sys.stdout.buffer.flush()
+    else:
+        publish.write_report(edition, chosen, output)
+        findings = counted(edition.summary.funnel.findings, "finding")
+        placed = f", {len(edition.locations):,} of them with a file and line" if root else ""
+        err.print(plain(f"Wrote {output}: {findings}{placed}."), soft_wrap=True)
+    for caution in render_cautions(edition.summary.model_copy(update={"warnings": ()})):
+        err.print(caution, soft_wrap=True)
+
+
+def schemas(
+    folder: Annotated[Path, typer.Argument(metavar="[DIR]", help="Where to write them.")] = Path("docs/schemas"),
+) -> None:
+    """Write the JSON Schemas of a run's files."""
+    from rammendo.report.schemas import write_schemas
+
+    for path in write_schemas(folder):
+        print(path)

@@ -1,0 +1,50 @@
+"""Findings grouped by cause, the gravest and widest first."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from rammendo.records import Finding, Request
+from rammendo.report.answers import Answers
+from rammendo.report.edition import Edition
+from rammendo.seeded import digest
+from rammendo.store.run import Run
+from rammendo.values import IMPACTS
+
+
+@dataclass(slots=True)
+class Cause:
+    """The findings of one request. Those that no request serves share a cause if their rule and markup are alike."""
+
+    run: Run
+    rule: str
+    request_offset: int | None
+    gravity: int = -1
+    offsets: list[int] = field(default_factory=list)
+
+    @property
+    def impact(self) -> str | None:
+        return IMPACTS[self.gravity] if self.gravity >= 0 else None
+
+    def findings(self) -> Iterator[Finding]:
+        return (self.run.at(Finding, offset) for offset in self.offsets)
+
+    def request(self) -> Request | None:
+        return None if self.request_offset is None else self.run.at(Request, self.request_offset)
+
+
+def ranked_causes(edition: Edition, answers: Answers) -> list[Cause]:
+    causes: dict[int | str, Cause] = {}
+    for offset, finding in edition.run.located(Finding):
+        if not edition.covers(finding.site):
+            continue
+        request = answers.requests.get(finding.id)
+        key = _likeness(finding) if request is None else request
+        cause = causes.setdefault(key, Cause(edition.run, finding.rule, request))
+        cause.offsets.append(offset)
+        if finding.impact in IMPACTS:
+            cause.gravity = max(cause.gravity, IMPACTS.index(finding.impact))
+    return sorted(causes.values(), key=lambda cause: (-cause.gravity, -len(cause.offsets), cause.rule))
+
+
+def _likeness(finding: Finding) -> str:
+    return digest(finding.site, finding.rule, finding.html, finding.third_party, finding.iframe_origin, length=24)

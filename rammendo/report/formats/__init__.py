@@ -1,0 +1,1 @@
+"""Reports for pull requests, spreadsheets, CI servers and code scanning."""

@@ -1,0 +1,148 @@
+"""A report that fits in a comment on a pull request. What is left out for room is counted."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+
+from rammendo.report import wording
+from rammendo.report.answers import Answers
+from rammendo.report.causes import Cause, ranked_causes
+from rammendo.report.cautions import counted
+from rammendo.report.console import printable
+from rammendo.report.edition import Edition
+from rammendo.report.figures import Funnel, Summary
+from rammendo.report.formats.describe import reason_of
+
+# GitHub refuses a comment of more than 65,536 characters.
+ROOM = 60_000
+MOST_ROWS = 25
+MOST_CAUSES = 40
+LONGEST_TEXT = 400
+LONGEST_CODE = 200
+LONGEST_MARKUP = 600
+# What could start markup, a link, a formula or an emoji. An underscore within a word is harmless.
+SPECIAL = re.compile(r"[\\`*\[\]|~$#]|(?<![^\W_])_|_(?![^\W_])|:(?=\S)|(?<=www)\.|^[-+=]|(?<=^\d)[.)]", re.IGNORECASE)
+
+
+def _cut(value: str, longest: int) -> str:
+    return value if len(value) <= longest else f"{value[:longest]}… ({len(value) - longest:,} more characters)"
+
+
+def text(value: str) -> str:
+    escaped = SPECIAL.sub(r"\\\g<0>", _cut(" ".join(printable(value).split()), LONGEST_TEXT))
+    escaped = escaped.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
+    # GitHub finds mentions and references after it has undone the escapes.
+    return escaped.replace("@", "@&#8203;").replace("\\#", "\\#&#8203;")
+
+
+def _fence(content: str, least: int) -> str:
+    return "`" * max([least, *(len(ticks) + 1 for ticks in re.findall("`+", content))])
+
+
+def code(value: str) -> str:
+    """A bar would end a table's cell, even in code."""
+    content = _cut(" ".join(printable(value).split()), LONGEST_CODE).replace("|", "%7C")
+    fence, pad = _fence(content, 1), " " * ("`" in content)
+    return f"{fence}{pad}{content}{pad}{fence}"
+
+
+def render_markdown(edition: Edition) -> Iterator[bytes]:
+    overview = "\n\n".join(_overview(edition))
+    causes = "\n\n".join(_causes(edition, ROOM - len(overview)))
+    yield f"{overview}\n\n{causes}".rstrip().encode() + b"\n"
+
+
+def _table(headings: Sequence[str], rows: Sequence[Sequence[str]], numeric: bool = False) -> str:
+    ruler = ["---", *["--:" if numeric else "---"] * (len(headings) - 1)]
+    table = "\n".join(f"| {' | '.join(row)} |" for row in (headings, ruler, *rows[:MOST_ROWS]))
+    return table + (f"\n\nAnd {len(rows) - MOST_ROWS:,} more, in the HTML report." if len(rows) > MOST_ROWS else "")
+
+
+def _overview(edition: Edition) -> Iterator[str]:
+    summary = edition.summary
+    yield f"## {text(wording.title(summary))}"
+    yield from (f"> [!CAUTION]\n> {text(alarm)}" for alarm in summary.alarms)
+    yield f"**{text(wording.headline(summary))}**"
+    yield (
+        f"{text(wording.fixer(summary))}. {counted(summary.funnel.findings, 'finding')} "
+        f"on {summary.pages['scanned']:,} of {counted(summary.pages_listed, 'page')}."
+    )
+    if summary.gaps:
+        yield "> [!WARNING]\n" + "\n".join(f"> - {text(gap)}" for gap in summary.gaps)
+    if summary.funnel.due:
+        counts = wording.grouped(summary.funnel)
+        yield _table([wording.GROUPS[group].name for group in counts], [[f"{n:,}" for n in counts.values()]])
+    if rates := [f"- **{name}:** {text(words)}" for name, words in wording.rates(summary)]:
+        yield "\n".join(rates)
+    if len(summary.sites) > 1:
+        yield from _breakdown("Site", summary.sites, summary)
+    if summary.rules:
+        yield from _breakdown("Rule", summary.rules, summary)
+    yield from _set_apart(edition)
+    yield "### About this measurement"
+    lines = [f"**Warning:** {text(edition.shortened_within(warning))}" for warning in summary.warnings]
+    lines += [f"{name}: {text(value)}" for name, value in wording.apparatus(edition)]
+    lines.append(f"Undecided: {counted(summary.undecided, 'result')} that axe could neither pass nor fail")
+    yield "\n".join(f"- {line}" for line in lines)
+
+
+def _breakdown(heading: str, funnels: Mapping[str, Funnel], summary: Summary) -> Iterator[str]:
+    groups = list(wording.grouped(summary.funnel)) if summary.funnel.due else []
+    rows = []
+    for name, funnel in sorted(funnels.items(), key=lambda item: -item[1].findings):
+        numbers = [funnel.findings, *(wording.grouped(funnel)[group] for group in groups)]
+        unknown = heading == "Site" and not summary.sites[name].pages_scanned
+        rows.append([code(name), *("not scanned" if unknown else f"{number:,}" for number in numbers)])
+    yield f"### By {heading.lower()}"
+    yield _table([heading, "Findings", *(wording.GROUPS[group].name for group in groups)], rows, numeric=True)
+
+
+def _set_apart(edition: Edition) -> Iterator[str]:
+    summary = edition.summary
+    if summary.not_scanned:
+        yield "### Pages that were not scanned"
+        rows = [[code(edition.shortened(p.url)), p.status, text(p.reason or "")] for p in summary.not_scanned]
+        yield _table(["Page", "Status", "Why"], rows)
+    if summary.third_party:
+        yield "### Third-party findings"
+        rows = [
+            [code(origin), text(", ".join(f"{number:,} {rule}" for rule, number in rules.items()))]
+            for origin, rules in summary.third_party.items()
+        ]
+        yield _table(["Origin", "Findings"], rows)
+
+
+def _causes(edition: Edition, room: int) -> Iterator[str]:
+    answers = Answers(edition.run)
+    causes, shown = ranked_causes(edition, answers), 0
+    if causes:
+        yield "### Findings by cause, gravest first"
+    for cause in causes[:MOST_CAUSES]:
+        story = "\n\n".join(_story(cause, edition, answers))
+        if (room := room - len(story) - 2) < 0:
+            break
+        shown += 1
+        yield story
+    if rest := causes[shown:]:
+        findings = counted(sum(len(cause.offsets) for cause in rest), "finding")
+        yield f"And {counted(len(rest), 'more cause')} ({findings}), in the HTML report."
+
+
+def _story(cause: Cause, edition: Edition, answers: Answers) -> Iterator[str]:
+    first = next(cause.findings())
+    outcomes = Counter(result.outcome for finding in cause.findings() for result in answers.results(finding))
+    result = answers.results(first)[0]
+    fix = result.fix(first)
+    listing = ", ".join(f"{number:,} {outcome}" for outcome, number in outcomes.most_common())
+    rule = re.sub(r"[^\w-]", "", cause.rule)
+    yield f"<details><summary><b>{rule}</b> ({cause.impact or 'no impact given'}): {listing}</summary>"
+    where = code(edition.source_of(first.id) or edition.shortened(first.url))
+    yield f"{text(first.help)}. {counted(len(cause.offsets), 'occurrence')}, the first in {where} ({code(first.id)})."
+    sides = {"-": first.html, "+": fix.after} if fix else {" ": first.html}
+    lines = [
+        f"{sign} {line}" for sign, html in sides.items() for line in _cut(printable(html), LONGEST_MARKUP).splitlines()
+    ]
+    fence = _fence("".join(lines), 3)
+    yield "\n".join([f"{fence}diff", *lines, fence])
+    yield f"**{wording.OUTCOMES[result.outcome][0]}:** {text(reason_of(result))}"
+    yield "</details>"

@@ -1,0 +1,141 @@
+"""SARIF 2.1.0, with one result for each finding."""
+
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import PurePosixPath
+from typing import Any
+from urllib.parse import quote, unquote, urlsplit
+
+import orjson
+
+from rammendo import __version__
+from rammendo.records import Finding
+from rammendo.report import wording
+from rammendo.report.answers import Answers, Result
+from rammendo.report.console import printable
+from rammendo.report.edition import Edition, selector_of
+from rammendo.report.formats.describe import describe, reason_of
+from rammendo.report.wcag import criteria_of
+
+SCHEMA = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
+LEVELS = {"critical": "error", "serious": "error", "moderate": "warning", "minor": "note"}
+NOT_IN_SOURCE = "not-in-source"
+Json = dict[str, Any]
+
+
+def render_sarif(edition: Edition) -> Iterator[bytes]:
+    answers, addresses = Answers(edition.run), {page.url: page.address for page in edition.pages()}
+    rules: dict[str, Json] = {}
+    for finding in edition.findings():
+        if finding.rule not in rules:
+            rules[finding.rule] = _rule(finding)
+    run = orjson.dumps(_run(edition, list(rules.values())))
+    # Written in pieces, so that the results need not all be held.
+    yield b'{"$schema":"%b","version":"2.1.0","runs":[%b,"results":[' % (SCHEMA.encode(), run.removesuffix(b"}"))
+    indexes = {rule: index for index, rule in enumerate(rules)}
+    for number, finding in enumerate(edition.findings()):
+        result = _result(finding, answers.results(finding), addresses[finding.url], edition)
+        yield (b",\n" if number else b"\n") + orjson.dumps(result | {"ruleIndex": indexes[finding.rule]})
+    yield b"\n]}]}\n"
+
+
+def _message(text: str) -> Json:
+    """In SARIF's plain text, braces make a placeholder and square brackets a link."""
+    return {"text": re.sub(r"[\\\[\]]", r"\\\g<0>", printable(text)).replace("{", "{{").replace("}", "}}")}
+
+
+def _rule(finding: Finding) -> Json:
+    criteria = [f"WCAG {one.number} {one.title}: {one.url}" for one in criteria_of(finding.tags)]
+    return {
+        "id": finding.rule,
+        "shortDescription": {"text": finding.help},
+        "fullDescription": {"text": f"{finding.help}."},
+        "help": {"text": "\n".join([f"{finding.help}: {finding.help_url}", *criteria])},
+        "helpUri": finding.help_url,
+        # GitHub keeps ten tags.
+        "properties": {"tags": list(dict.fromkeys(["accessibility", *finding.tags]))[:10]},
+    }
+
+
+def _run(edition: Edition, rules: list[Json]) -> Json:
+    summary = edition.summary
+    missed = [f"Not scanned ({page.status}): {page.url}: {page.reason}" for page in summary.not_scanned]
+    notices = {
+        "error": [*summary.alarms, *summary.gaps, *missed],
+        "warning": [*summary.warnings],
+        "note": [f"{wording.fixer(summary)}.", wording.headline(summary)],
+    }
+    invocation = {
+        "executionSuccessful": not (summary.gaps or summary.alarms),
+        "toolExecutionNotifications": [
+            {"level": level, "message": _message(text)} for level, texts in notices.items() for text in texts
+        ],
+    }
+    return {
+        "tool": {"driver": {"name": "rammendo", "version": __version__, "rules": rules}},
+        "invocations": [invocation],
+        "columnKind": "unicodeCodePoints",
+        "properties": {"run": edition.name, "status": summary.status, "answers": wording.grouped(summary.funnel)},
+    }
+
+
+def _result(finding: Finding, results: list[Result], address: str, edition: Edition) -> Json:
+    target, located = selector_of(finding.target), finding.id in edition.locations
+    sentences = [f"{finding.help}: {target} on {edition.shortened(finding.url)}.", describe(results)]
+    if any(result.reply for result in results):
+        sentences += [f"{wording.fixer(edition.summary)}.", *edition.summary.alarms]
+    if edition.root and not located:
+        sentences.append("The element was not found in the source, so this location is only its page.")
+    fixes = [
+        {"epoch": one.epoch, "outcome": one.outcome, "reason": reason_of(one), "after": fix and fix.after}
+        for one, fix in ((one, one.fix(finding)) for one in results)
+    ]
+    return {
+        "ruleId": finding.rule,
+        "level": "note" if finding.third_party else LEVELS.get(finding.impact or "", "warning"),
+        "message": _message(" ".join(sentences)),
+        "locations": [
+            {
+                "physicalLocation": _physical(finding, address, edition),
+                "logicalLocations": [{"fullyQualifiedName": target, "kind": "element"}],
+            }
+        ],
+        "partialFingerprints": {"rammendoFindingId/v1": finding.id},
+        "properties": {
+            **finding.model_dump(mode="json", include={"url", "site", "impact", "html", "third_party"}),
+            "findingId": finding.id,
+            "located": located,
+            "answers": fixes,
+        },
+    }
+
+
+def _physical(finding: Finding, address: str, edition: Edition) -> Json:
+    if edition.root is None:
+        return {"artifactLocation": {"uri": _as_uri(address)}}
+    place = edition.locations.get(finding.id)
+    # GitHub refuses the whole file for one web address, so an element that was not found gets a relative path too.
+    path = place.path if place else _page_file(address, edition)
+    return {
+        "artifactLocation": {"uri": quote(path), "uriBaseId": "%SRCROOT%"},
+        "region": {"startLine": place.line, "startColumn": place.column} if place else {"startLine": 1},
+    }
+
+
+def _as_uri(address: str) -> str:
+    """Browsers let characters stand in an address that a URI must escape."""
+    parts = urlsplit(re.sub(r"%(?![0-9a-fA-F]{2})", "%25", address))
+    escaped = {name: quote(getattr(parts, name), safe="%/?:@!$&'()*+,;=") for name in ("path", "query", "fragment")}
+    return parts._replace(**escaped).geturl()
+
+
+def _page_file(address: str, edition: Edition) -> str:
+    """The page's own file if the root has one, or else a path that says that it has none."""
+    parts = urlsplit(address)
+    steps = [step for step in unquote(parts.path).split("/") if step not in ("", ".", "..")]
+    for path in (PurePosixPath(*steps), PurePosixPath(*steps, "index.html")):
+        with suppress(OSError, ValueError):  # too long for a file's name, or with a null in it
+            if edition.root and (edition.root / path).is_file():
+                return str(path)
+    return str(PurePosixPath(NOT_IN_SOURCE, parts.hostname or "", *steps))

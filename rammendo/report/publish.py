@@ -1,0 +1,77 @@
+"""Writes a run's report in one of the formats."""
+
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+from rammendo.errors import UsageError, first_line, suggestion
+from rammendo.report.edition import Edition
+from rammendo.report.formats.csv import render_csv
+from rammendo.report.formats.junit import render_junit
+from rammendo.report.formats.markdown import render_markdown
+from rammendo.report.formats.sarif import render_sarif
+from rammendo.report.html.run_report import render_html
+from rammendo.store.files import replace_file
+from rammendo.store.run import MANIFEST, PROMPT, REPORT, SUMMARY, Run, is_run
+
+FORMATS: dict[str, Callable[[Edition], Iterator[bytes]]] = {
+    "html": render_html,
+    "markdown": render_markdown,
+    "csv": render_csv,
+    "sarif": render_sarif,
+    "junit": render_junit,
+}
+SUFFIXES = {
+    ".html": "html",
+    ".htm": "html",
+    ".md": "markdown",
+    ".markdown": "markdown",
+    ".csv": "csv",
+    ".sarif": "sarif",
+    ".xml": "junit",
+}
+
+
+def choose_format(name: str | None, output: Path | None) -> str:
+    """Without a name, the one that the file's suffix implies."""
+    if name is None:
+        suffixes = [suffix.lower() for suffix in output.suffixes] if output else []
+        if suffixes[-2:] == [".sarif", ".json"]:
+            return "sarif"
+        if suffixes and suffixes[-1] not in SUFFIXES:
+            raise UsageError(f"The name {output} does not say which format to write. Give --format.")
+        return SUFFIXES[suffixes[-1]] if suffixes else "html"
+    chosen = "markdown" if name.lower() == "md" else name.lower()
+    if chosen not in FORMATS:
+        raise UsageError(f"There is no format {name!r}: choose from {', '.join(FORMATS)}.{suggestion(name, FORMATS)}")
+    return chosen
+
+
+def write_report(edition: Edition, format_name: str, output: Path) -> None:
+    """The file is replaced only once the report is whole."""
+    target = output.resolve()
+    if target.is_dir():
+        raise UsageError(f"--output {output} is a folder. Name a file.")
+    if is_run(target.parent) and (target.name == MANIFEST or target.name in _records_of(target.parent)):
+        raise UsageError(f"--output {output} is one of a run's own files. Name another.")
+    chunks = FORMATS[format_name](edition)
+    try:
+        if output.exists() and not output.is_file():  # a pipe or a device, which must not be replaced
+            with output.open("wb") as stream:
+                stream.writelines(chunks)
+            return
+        target.parent.mkdir(parents=True, exist_ok=True)
+        replace_file(target, chunks, durable=False)
+    except OSError as error:
+        raise UsageError(f"Cannot write {output}: {error.strerror}.") from error
+
+
+def _records_of(folder: Path) -> set[str]:
+    return {SUMMARY, PROMPT, *(path.name for path in folder.glob("*.jsonl"))}
+
+
+def write_own_report(folder: Path, say: Callable[[str], None]) -> None:
+    """The report that a run holds. It can be made again, so no failure here may fail the run."""
+    try:
+        replace_file(folder / REPORT, render_html(Edition.of(Run(folder))), durable=False)
+    except Exception as error:
+        say(f"{folder / REPORT} could not be written: {first_line(error)}. The run is safe; try `rammendo report`.")

@@ -1,0 +1,55 @@
+"""The WCAG success criteria that axe's tags name."""
+
+import re
+from collections.abc import Iterable
+from typing import NamedTuple
+
+TITLES = {
+    "1.1.1": "Non-text Content",
+    "1.2.1": "Audio-only and Video-only (Prerecorded)",
+    "1.2.2": "Captions (Prerecorded)",
+    "1.3.1": "Info and Relationships",
+    "1.3.4": "Orientation",
+    "1.3.5": "Identify Input Purpose",
+    "1.4.1": "Use of Color",
+    "1.4.2": "Audio Control",
+    "1.4.3": "Contrast (Minimum)",
+    "1.4.4": "Resize Text",
+    "1.4.6": "Contrast (Enhanced)",
+    "1.4.12": "Text Spacing",
+    "2.1.1": "Keyboard",
+    "2.1.3": "Keyboard (No Exception)",
+    "2.2.1": "Timing Adjustable",
+    "2.2.2": "Pause, Stop, Hide",
+    "2.2.4": "Interruptions",
+    "2.4.1": "Bypass Blocks",
+    "2.4.2": "Page Titled",
+    "2.4.4": "Link Purpose (In Context)",
+    "2.4.9": "Link Purpose (Link Only)",
+    "2.5.3": "Label in Name",
+    "2.5.8": "Target Size (Minimum)",
+    "3.1.1": "Language of Page",
+    "3.1.2": "Language of Parts",
+    "3.2.5": "Change on Request",
+    "3.3.2": "Labels or Instructions",
+    "4.1.1": "Parsing",
+    "4.1.2": "Name, Role, Value",
+}
+
+
+class Criterion(NamedTuple):
+    number: str
+    title: str
+    url: str
+
+
+def criteria_of(tags: Iterable[str]) -> list[Criterion]:
+    matches = (re.fullmatch(r"wcag(\d)(\d)(\d+)", tag) for tag in tags)
+    return [_criterion(".".join(match.groups())) for match in matches if match]
+
+
+def _criterion(number: str) -> Criterion:
+    title = TITLES.get(number, "")
+    # One that a later axe adds leads to the index.
+    slug = "-".join(re.findall(r"[a-z]+", title.lower()))
+    return Criterion(number, title, f"https://www.w3.org/WAI/WCAG22/Understanding/{slug}")
