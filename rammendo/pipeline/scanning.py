@@ -74,6 +74,8 @@ async def _scan_pending(run: RunWriter, workers: Workers, secrets: Secrets, prog
     pages = [page for turn in zip_longest(*by_site.values()) for page in turn if page]
     if not pages:
         return
+    if settings.seed % 2:  # so that `sweep` can show that the order does not matter
+        pages.reverse()
 
     def take(visited: Visited) -> None:
         scanned = visited.scanned
