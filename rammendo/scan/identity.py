@@ -16,9 +16,14 @@ GENERATED = re.compile(
 CACHE_BUSTER = re.compile(
     r"_|v|ver|version|rev|t|ts|time|timestamp|cb|cache\w*|bust|hash|build|dpl|nonce|token|sig|sid|utm_\w+"
 )
+# Digits and letters mixed, but not a word with a number after it: img-product12.jpg is not img-product13.jpg.
 FILE_HASH = re.compile(
-    r"[._-](?=[a-zA-Z0-9_]*\d)(?=[a-zA-Z0-9_]*[a-zA-Z])[a-zA-Z0-9_]{8,}(?=\.\w+$)|\.[a-f0-9]{8,}(?=\.\w+$)"
+    r"[._-](?![a-zA-Z]*[g-zG-Z][a-z]{3,}_?\d+\.|[a-z]{3,}_)"
+    r"(?=[a-zA-Z0-9_]*\d)(?=[a-zA-Z0-9_]*[a-zA-Z])[a-zA-Z0-9_]{8,}(?=\.\w+$)"
+    r"|\.[a-f0-9]{8,}(?=\.\w+$)"
 )
+# On these paths a short name is the address of a video or a topic, and no cache buster.
+NAMES_CONTENT = re.compile(r".*/watch\?v|.*/(viewtopic|showthread)\.php\?t")
 SHORT_TEXT = 60
 # All of the page's text is in these, so any edit anywhere would change theirs.
 WHOLE_PAGE = ("html", "body", "main")
@@ -32,7 +37,11 @@ def stable_url(url: str) -> str:
         parts = urlsplit(url.strip())
     except ValueError:
         return url
-    query = [f"{name}={value}" for name, value in parse_qsl(parts.query) if not CACHE_BUSTER.fullmatch(name.lower())]
+    query = [
+        f"{name}={value}"
+        for name, value in parse_qsl(parts.query)
+        if not CACHE_BUSTER.fullmatch(name.lower()) or NAMES_CONTENT.fullmatch(f"{parts.path}?{name}")
+    ]
     fragment = f"#{parts.fragment}" if parts.fragment and not GENERATED.search(parts.fragment) else ""
     return FILE_HASH.sub("", parts.path) + ("?" + "&".join(query) if query else "") + fragment
 
