@@ -6,7 +6,7 @@ import sys
 import typer
 
 from rammendo import __version__
-from rammendo.cli import measure, publish, read, setup
+from rammendo.cli import compare, measure, publish, read, setup
 from rammendo.cli.exits import GAPS, WRONG_USAGE
 from rammendo.cli.flags import GroupedCommand
 from rammendo.errors import UsageError
@@ -25,6 +25,9 @@ COMMANDS = (
     measure.verify,
     measure.resume,
     read.show,
+    compare.diff,
+    compare.baseline,
+    compare.sweep,
     publish.report,
     read.audit,
     setup.login,

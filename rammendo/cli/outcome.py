@@ -33,6 +33,11 @@ def print_summaries(
             out.print(part)
         for caution in render_cautions(summary):
             err.print(caution, soft_wrap=True)
+    if len(runs) > 1 and not as_json:
+        from rammendo.cli.presenting import Presenter
+
+        out.print()
+        Presenter().ranking(runs)
     for run, summary in zip(runs, summaries, strict=True):
         if least is not None:
             (err if as_json else out).print(render_gate(gate(summary, least), str(run.folder)), soft_wrap=True)

@@ -1,0 +1,1 @@
+"""Compares runs: what changed on the site, and which fixer did better."""

@@ -1,0 +1,90 @@
+"""The clues by which a finding is known again in another run. Each is a checksum, so a baseline stays small."""
+
+import re
+from functools import lru_cache
+from typing import Any, NamedTuple
+from zlib import crc32
+
+NEAR = 24
+CONTAINER_TAGS = 6
+CLASSES = re.compile(r' class="([^"]*)"')
+LINK_HOST = re.compile(r'<[^>]*? href="(?:https?:)?//(?:www\.)?([^/":?#]+)')
+TAG = re.compile(r"<[^>]*>")
+DIGITS = re.compile(r"\d+")
+# These read Traits.attributes.
+IDS = re.compile(r"(?:^| )(?:id|for|data-testid)=(\S*)")
+KIND_ONLY = re.compile(r"(?:\s*(?:role|type)=\S*|\s*[\w-]+=[#/]?(?=\s|$))*")
+HASHES = re.compile(r"\b(?=[a-f]*\d)[a-f0-9]{8,}\b|(?<==)(?=[a-zA-Z]*\d)[a-zA-Z0-9]{8,}(?=[& ]|$)")
+WORDS = re.compile(r"[_-]*[A-Za-z][a-z]*(?:(?:[_-]+[A-Za-z]|[A-Z][a-z]{2})[a-z]*)*")
+ONE_TO_A_PAGE = ("html", "body", "main")
+
+
+class Likeness(NamedTuple):
+    # What it is: its tag, stable attributes and text. Then the same without ids and hashes, and without numbers.
+    what: int
+    bare: int
+    wording: int
+    # Whether `what` and `bare` say more than its kind, and whether it has an id that a person chose and needs it.
+    named: int
+    bare_named: int
+    chosen_id: int
+    # The host that it links to, and its classes that are not hashes.
+    host: int
+    look: int
+    # For an element with many inside it: its own tag and attributes, and its words in any order. Otherwise 0.
+    shell: int
+    content: int
+    # Where it is: its landmark, all the text around it, and the phrase and the word on each side (0 for none).
+    landmark: int
+    around: int
+    before: int
+    after: int
+    word_before: int
+    word_after: int
+
+
+def checksum(text: str) -> int:
+    return crc32(text.encode())
+
+
+def exact_key(finding: dict[str, Any]) -> int:
+    """Equal when neither the element nor the text around it changed at all."""
+    where = finding["surroundings"]
+    return checksum("\0".join((*finding["traits"].values(), where["textBefore"], where["textAfter"])))
+
+
+@lru_cache(maxsize=4096)
+def _look(classes: str) -> int:
+    return checksum(" ".join(sorted({name for name in classes.split() if WORDS.fullmatch(name)})))
+
+
+def likeness_of(finding: dict[str, Any]) -> Likeness:
+    """`finding` is a line of findings.jsonl."""
+    traits, where, html = finding["traits"], finding["surroundings"], finding["html"]
+    tag, attributes, text = traits["tag"], traits["attributes"], traits["text"]
+    before, after = where["textBefore"], where["textAfter"]
+    ids = IDS.findall(attributes)
+    without_ids = IDS.sub("", attributes).strip() if ids else attributes
+    bare, hashes = HASHES.subn("", f"{without_ids}\0{text}")
+    telling = bool(text) or tag in ONE_TO_A_PAGE or not KIND_ONLY.fullmatch(without_ids)
+    container = finding["childrenOmitted"] or html.count("<") >= CONTAINER_TAGS
+    words = sorted(TAG.sub(" ", html).split()) if container else ()
+    link = LINK_HOST.match(html)
+    return Likeness(
+        checksum(f"{tag}\0{attributes}\0{text}"),
+        checksum(f"{tag}\0{bare}"),
+        checksum(f"{tag}\0{without_ids}\0{DIGITS.sub('0', text)}"),
+        int(telling or bool(ids)),
+        int(telling and not hashes),
+        int(not telling and any(map(WORDS.fullmatch, ids))),
+        checksum(link[1].lower()) if link else 0,
+        _look(" ".join(CLASSES.findall(html, 0, 400))),
+        checksum(f"{tag}\0{without_ids}") if words or finding["childrenOmitted"] else 0,
+        checksum(" ".join(words)),
+        checksum(traits["landmark"]),
+        checksum(f"{before}\0{after}"),
+        checksum(before[-NEAR:]),
+        checksum(after[:NEAR]),
+        checksum(before[-NEAR:].rpartition(" ")[2]),
+        checksum(after[:NEAR].partition(" ")[0]),
+    )

@@ -1,0 +1,124 @@
+"""Pairs the findings of one rule in one document, from the surest evidence to the weakest.
+
+Each step is a look-up by key, so ten thousand identical twins cost no more than ten thousand different elements.
+In doubt it leaves two findings apart: a false alarm is seen and mended, and a hidden violation is not.
+"""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from operator import attrgetter
+from typing import TypeVar
+
+from rammendo.report.diff.likeness import Likeness
+
+T = TypeVar("T")
+Key = Callable[[Likeness], Hashable]
+Test = Callable[[Likeness], object]
+SIDES = ("before", "after", "word_before", "word_after")
+
+
+def pair_by_key(old: Iterable[tuple[Hashable, T]], new: Iterable[tuple[Hashable, T]]) -> list[tuple[T, T]]:
+    """Items with equal keys, in their order."""
+    waiting: dict[Hashable, list[T]] = defaultdict(list)
+    for key, item in reversed(list(old)):
+        waiting[key].append(item)
+    return [(twins.pop(), item) for key, item in new if (twins := waiting.get(key))]
+
+
+def _by(*clues: str) -> Key:
+    return attrgetter("host", *clues)
+
+
+def _any(_: Likeness) -> bool:
+    return True
+
+
+class Matcher:
+    def __init__(self, old: Sequence[Likeness], new: Sequence[Likeness], paired: Iterable[tuple[int, int]]) -> None:
+        self.old, self.new = old, new
+        self.pairs = dict(paired)
+        # The new findings whose pairing rests on weak evidence.
+        self.ambiguous: set[int] = set()
+        taken = set(self.pairs.values())
+        self._old_left = {index: one for index, one in enumerate(old) if index not in self.pairs}
+        self._new_left = {index: one for index, one in enumerate(new) if index not in taken}
+
+    def run(self) -> "Matcher":
+        self._in_place("what", _any, _any)
+        # Where one of a kind kept its numbered id or hashed file name, those are not generated, and do count.
+        steady = {
+            one.bare for one in map(self.old.__getitem__, self.pairs) if one.bare != one.what and not one.bare_named
+        }
+
+        def loose(one: Likeness) -> bool:
+            return one.bare not in steady
+
+        def unnamed(one: Likeness) -> bool:
+            return one.bare not in steady and not one.chosen_id
+
+        self._in_place("bare", unnamed, loose)
+        self._in_place("bare", loose, unnamed)
+        self._moved("what", "named", _any)
+        self._moved("bare", "bare_named", unnamed)
+        self._rebuilt()
+        return self
+
+    def _take(self, key: Key, old: Test = _any, new: Test | None = None, sure: bool = True) -> None:
+        if not (self._old_left and self._new_left):
+            return
+        new = new or old
+        for one, other in pair_by_key(
+            ((key(one), index) for index, one in self._old_left.items() if old(one)),
+            ((key(one), index) for index, one in self._new_left.items() if new(one)),
+        ):
+            self.pairs[one] = other
+            del self._old_left[one], self._new_left[other]
+            if not sure:
+                self.ambiguous.add(other)
+
+    def _in_place(self, what: str, old: Test, new: Test) -> None:
+        for where in (("around", "look"), ("around",), ("before", "after")):
+            self._take(_by(what, "landmark", *where), old, new)
+
+    def _moved(self, what: str, named: str, allowed: Test) -> None:
+        if not (self._old_left and self._new_left):
+            return
+        kind, is_named = _by(what, "landmark"), attrgetter(named)
+        counts = Counter(map(kind, self.old)) | Counter(map(kind, self.new))
+        self._take(kind, lambda one: allowed(one) and is_named(one) and counts[kind(one)] == 1)
+        # Twins, and elements with nothing to call their own, are known by the text beside them.
+        for side in SIDES:
+            for look in (("look",), ()):
+                self._take(_by(what, "landmark", side, *look), _having(side, allowed), sure=side in SIDES[:2])
+        self._shuffled(kind, allowed)
+        # To have no text on one side says little, so it counts only where the text around told none of them apart.
+        placed = {kind(self.old[index]) for index in self.pairs}
+        for side in SIDES[:2]:
+            self._take(_by(what, "landmark", side), lambda one: allowed(one) and kind(one) not in placed, sure=False)
+
+    def _shuffled(self, kind: Key, allowed: Test) -> None:
+        """Reordered twins can take each other's partners. Those left over pair up if their neighbours are known."""
+        if not (self._old_left and self._new_left):
+            return
+
+        def known_in(others: Sequence[Likeness]) -> Test:
+            def neighbours(one: Likeness) -> set[Hashable]:
+                return {(kind(one), side, text) for side in SIDES if (text := getattr(one, side))}
+
+            known = {neighbour for one in others for neighbour in neighbours(one)}
+            return lambda one: allowed(one) and not known.isdisjoint(neighbours(one))
+
+        self._take(kind, known_in(self.new), known_in(self.old), sure=False)
+
+    def _rebuilt(self) -> None:
+        """The landmark around it, the order of what is inside it, or a number in its text changed."""
+        self._take(_by("what", "before", "after"), lambda one: one.before or one.after)
+        for side in SIDES[:2]:
+            self._take(_by("what", side), _having(side, attrgetter("named")), sure=False)
+        self._take(_by("shell", "landmark", "content"), attrgetter("content"))
+        self._take(_by("shell", "landmark", "before", "after"), attrgetter("shell"), sure=False)
+        self._take(_by("wording", "landmark", "before", "after"), attrgetter("bare_named"), sure=False)
+
+
+def _having(side: str, allowed: Test) -> Test:
+    return lambda one: getattr(one, side) and allowed(one)
