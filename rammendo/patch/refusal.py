@@ -1,0 +1,29 @@
+"""Why a fix is left out of a patch."""
+
+from collections.abc import Iterable
+from enum import StrEnum
+
+from rammendo.patch.source import Element, Location
+
+
+class Reason(StrEnum):
+    NO_MATCH = "no_match"
+    SEVERAL_MATCHES = "several_matches"
+    COMPUTED = "computed"
+    IN_LOOP = "in_loop"
+    SHARED = "shared"
+    UNWRITABLE = "unwritable"
+    CONFLICT = "conflict"
+    STALE_DECISION = "stale_decision"
+    NOT_TRIED = "not_tried"
+
+
+class Refusal(Exception):
+    def __init__(self, reason: Reason, detail: str, candidates: Iterable[Element] = ()) -> None:
+        super().__init__(detail)
+        self.reason, self.detail = reason, detail
+        self.candidates = tuple(sorted({location_of(element) for element in candidates if element.start >= 0}))
+
+
+def location_of(element: Element) -> Location:
+    return element.document.location(element.start)
