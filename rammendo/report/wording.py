@@ -120,6 +120,8 @@ def apparatus(edition: Edition) -> Iterator[tuple[str, str]]:
     manifest, summary = edition.run.manifest, edition.summary
     versions, settings = manifest.versions, manifest.settings
     yield "Run", f"{edition.name}, made {manifest.created[:10]}, {manifest.status}"
+    if settings.shard:
+        yield "Shard", f"Only shard {settings.shard.index} of {settings.shard.count} of the listed pages"
     yield "Checks", f"axe-core {versions.axe}, {counted(len(manifest.enabled_rules), 'rule')}"
     if settings.scan.disable:
         yield "Rules switched off", ", ".join(settings.scan.disable)

@@ -21,7 +21,9 @@ LONGEST_TEXT = 400
 LONGEST_CODE = 200
 LONGEST_MARKUP = 600
 # What could start markup, a link, a formula or an emoji. An underscore within a word is harmless.
-SPECIAL = re.compile(r"[\\`*\[\]|~$#]|(?<![^\W_])_|_(?![^\W_])|:(?=\S)|(?<=www)\.|^[-+=]|(?<=^\d)[.)]", re.IGNORECASE)
+SPECIAL = re.compile(
+    r"[\\`*\[\]|~$#]|(?<![^\W_])_|_(?![^\W_])|:(?=\S)|(?<=www)\.|^[-+=]|(?<=\d)[.)](?= |$)", re.IGNORECASE
+)
 
 
 def _cut(value: str, longest: int) -> str:

@@ -50,8 +50,8 @@ function placeLine(place) {
   return h(
     "li",
     null,
-    h("span", null, link(page.link, page.name), " ", h("code", null, place.target)),
-    h("span.small", null, source, source && " · ", h("code", null, place.id)),
+    h("span", null, link(page.link, page.name), source && [" · ", source]),
+    h("span.small", null, "Element ", h("code", null, place.target), " · finding ", h("code", null, place.id)),
     h(
       "span.outcomes",
       null,

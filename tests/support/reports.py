@@ -1,0 +1,87 @@
+"""A run of two clients' sites for the tests of the reports, and ways to read what is made of it."""
+
+import json
+import shutil
+
+from rammendo.report.edition import Edition
+from rammendo.report.publish import FORMATS
+from rammendo.report.summary import summarise
+from rammendo.settings import RunStatus
+from rammendo.store.run import Run
+from rammendo.store.writer import RunWriter
+from tests.support.commands import fix_reply, rammendo, records, scan
+from tests.support.sites import Site, page
+
+# Text that would be markup, a formula, a mention or a link if it were not kept as text.
+AWKWARD = '=1+1 </script><img src=x onerror="window.ran=1"> <!-- ]]> ``` | @octocat [here](1) {0} \x1b \u202e \uffff é'
+_made = {}
+
+
+def clients_run(tmp_path_factory):
+    """Made once in each process. Its replies end as verified, needs_review, harmful, malformed, declined and absent."""
+    if "run" not in _made:
+        folder = tmp_path_factory.mktemp("clients")
+        with Site() as shop, Site() as clinic:
+            _scan_both(folder / "scan", shop, clinic)
+        lines = [
+            {"findingId": finding["id"], "text": text}
+            for finding in records(folder / "scan", "findings")
+            for text in _replies_to(finding["html"])
+        ]
+        (folder / "replies.jsonl").write_text("".join(json.dumps(line) + "\n" for line in lines))
+        options = ["--replies", folder / "replies.jsonl", "--pictures", 2, "--out", folder / "run"]
+        rammendo("verify", folder / "scan", *options, status=3)
+        _made["run"] = folder / "run"
+    return _made["run"]
+
+
+def _scan_both(out, shop, clinic):
+    shop.add("/widget", page('<input id="vendor-field">'))
+    logo = '<img id="logo" src="/logo.png" width="40" height="40">'
+    body = (
+        f'{logo}<p id="pale" style="color:#aaa">Fresh every day</p><button id="basket"></button>'
+        '<select id="size"><option>Small</option></select><a id="skipped" href="/x" tabindex="3">Offers</a>'
+        f'<iframe title="Booking" src="{shop.other}/widget"></iframe><iframe title="Gone" src="/gone"></iframe>'
+    )
+    awkward = "<textarea id=awkward>&lt;/script&gt;&lt;script&gt;window.ran=1&lt;/script&gt;</textarea>"
+    urls = [
+        shop.add("/", page(body + awkward)),
+        shop.add("/about", page(logo)),
+        f"{shop.own}/missing",
+        clinic.add("/clinic-page", page('<img id="clinic-field" src="/clinic.png" width="60" height="60">')),
+        f"{clinic.own}/clinic-missing",
+    ]
+    scan(out, *urls, "--disable", "landmark-unique", status=3)
+
+
+def _replies_to(html):
+    def adding(attribute):
+        return fix_reply(html, html.replace(" id=", f" {attribute} id=", 1))
+
+    replies = {
+        "logo": [adding('alt="Corner shop"')],
+        "pale": [fix_reply(html, html.replace("#aaa", "#555")) + f" {AWKWARD}"],
+        "basket": [adding("hidden"), adding('aria-label="Open the basket"')],
+        "size": [AWKWARD],
+        "awkward": [f"UNRESOLVED: {AWKWARD}"],
+        "clinic-field": [adding('alt="Book at the clinic"')],
+    }
+    return next((texts for name, texts in replies.items() if f'id="{name}"' in html), [])
+
+
+def finding(run, element_id):
+    return next(one for one in records(run, "findings") if f'id="{element_id}"' in one["html"])
+
+
+def rendered(run, format_name, site=None, root=None):
+    return b"".join(FORMATS[format_name](Edition.of(Run(run), site, root))).decode("utf-8-sig")
+
+
+def altered(run, out, change, stopped=None):
+    """A copy of the run that `change(writer)` has worked on, sealed again."""
+    writer = RunWriter.hold(shutil.copytree(run, out))
+    writer.reopen()
+    change(writer)
+    writer.seal(RunStatus.INCOMPLETE if stopped else RunStatus.COMPLETE, stopped, summarise)
+    writer.release()
+    return out
