@@ -6,7 +6,7 @@ import sys
 import typer
 
 from rammendo import __version__
-from rammendo.cli import compare, measure, publish, read, setup
+from rammendo.cli import compare, measure, patching, publish, read, setup
 from rammendo.cli.exits import GAPS, WRONG_USAGE
 from rammendo.cli.flags import GroupedCommand
 from rammendo.errors import UsageError
@@ -30,6 +30,7 @@ COMMANDS = (
     compare.sweep,
     publish.report,
     read.audit,
+    patching.patch,
     setup.login,
     setup.doctor,
     publish.schemas,

@@ -154,5 +154,5 @@ def _sided(splice: Splice) -> Iterator[Splice]:
     elif right.gap and bool(new[cut].gap) != bool(splice.gap):
         follows_left = not new[cut].gap
     else:
-        follows_left = left.kind == "open" or right.kind != "close"
+        follows_left = left.kind != "word" or right.kind != "close"
     yield replace(splice, new=new[cut:], follows_left=follows_left)

@@ -1,0 +1,128 @@
+"""Which of a run's fixes a patch is given: one for each finding, and only what passed and was not rejected."""
+
+from collections import Counter, defaultdict
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Literal
+
+from pydantic import ValidationError
+
+from rammendo.errors import DamagedRunError, UsageError
+from rammendo.records import Finding, Model, Reply, Verdict
+from rammendo.reply import Fix, read_reply
+from rammendo.seeded import digest
+from rammendo.settings import FixerKind
+from rammendo.store.run import Run, explain
+from rammendo.text_files import read_text
+from rammendo.values import IMPACTS, PASSING, Trial
+
+DECISIONS_FORMAT = 1
+
+
+class Decision(Model):
+    finding_id: str
+    epoch: int = 1
+    decision: Literal["accept", "reject"]
+    reply: str | None = None
+
+
+class Decisions(Model):
+    format: int = DECISIONS_FORMAT
+    run: str | None = None
+    decisions: tuple[Decision, ...]
+
+
+@dataclass(frozen=True)
+class Chosen:
+    finding: Finding
+    verdict: Verdict
+    after: str
+    # It was accepted, but what the person saw was another reply.
+    stale: bool = False
+
+    @property
+    def priority(self) -> tuple[bool, int, tuple[str, str, int, int]]:
+        """Of two fixes that clash, the first stays."""
+        gravity = IMPACTS.index(self.finding.impact) if self.finding.impact in IMPACTS else 0
+        return self.verdict.trial is not Trial.VERIFIED, -gravity, self.finding.key()
+
+
+@dataclass
+class Selection:
+    given: list[Chosen] = field(default_factory=list)
+    rejected: list[Chosen] = field(default_factory=list)
+    # Further occurrences of the causes of given fixes, on which those were not tried.
+    untried: list[Chosen] = field(default_factory=list)
+    # Fixes that passed and were not given, by the reason.
+    not_taken: Counter[str] = field(default_factory=Counter)
+    warnings: list[str] = field(default_factory=list)
+
+
+def read_decisions(path: Path) -> Decisions:
+    try:
+        decisions = Decisions.model_validate_json(read_text(path))
+    except ValidationError as error:
+        raise UsageError(f"{path} is not a decisions file: {explain(error)}.") from error
+    if decisions.format > DECISIONS_FORMAT:
+        raise UsageError(f"{path} has format {decisions.format}, which needs a newer rammendo.")
+    said: dict[tuple[str, int], str] = {}
+    for entry in decisions.decisions:
+        if said.setdefault((entry.finding_id, entry.epoch), entry.decision) != entry.decision:
+            raise UsageError(f"{path} both accepts and rejects the fix for {entry.finding_id}.")
+    return decisions
+
+
+def select(run: Run, decisions: Decisions | None, include_unreviewed: bool) -> Selection:
+    settings = run.manifest.settings
+    if settings.dry_run:
+        raise UsageError(f"{run.folder} is a dry run, which holds no fixes. Make some: rammendo verify {run.folder}")
+    verdicts = [verdict for verdict in run.read(Verdict) if verdict.trial in PASSING or verdict.untried]
+    if settings.ask.kind is FixerKind.CONTROL or any(verdict.control for verdict in verdicts):
+        raise UsageError(f"{run.folder} is a run of a control, which cheats on purpose. It gives no patch.")
+    selection = Selection()
+    said = {(entry.finding_id, entry.epoch): entry for entry in decisions.decisions} if decisions else {}
+    wanted = {verdict.finding_id for verdict in verdicts}
+    findings = {finding.id: finding for finding in run.read(Finding) if finding.id in wanted}
+    asked = {(verdict.request_id, verdict.epoch, verdict.attempt) for verdict in verdicts}
+    replies = {reply.key(): reply.text for reply in run.read(Reply) if reply.key() in asked}
+    offers = defaultdict(list)
+    for verdict in verdicts:
+        entry = said.get((verdict.finding_id, verdict.epoch))
+        chosen = _chosen(run, verdict, findings, replies, entry)
+        if verdict.untried:
+            selection.untried.append(chosen)
+        elif entry and entry.decision == "reject":
+            selection.rejected.append(chosen)
+            selection.not_taken["rejected"] += 1
+        elif entry or include_unreviewed or verdict.trial is Trial.VERIFIED:
+            stale = chosen.stale and not include_unreviewed and verdict.trial is not Trial.VERIFIED
+            rank = (stale, entry is None or chosen.stale, verdict.trial is not Trial.VERIFIED, verdict.epoch)
+            offers[verdict.finding_id].append((rank, Chosen(chosen.finding, verdict, chosen.after, stale)))
+        else:
+            selection.not_taken["unreviewed"] += 1
+    for own in offers.values():
+        selection.given.append(min(own, key=lambda offer: offer[0])[1])
+        selection.not_taken["otherEpochs"] += len(own) - 1
+    selection.given.sort(key=lambda chosen: chosen.priority)
+    causes = {(chosen.verdict.request_id, chosen.verdict.epoch) for chosen in selection.given}
+    selection.untried = [c for c in selection.untried if (c.verdict.request_id, c.verdict.epoch) in causes]
+    if strangers := said.keys() - {verdict.key() for verdict in verdicts if not verdict.untried}:
+        selection.warnings.append(f"Decisions about no passing fix of this run were not used: {len(strangers)}.")
+    if decisions and decisions.run not in (None, run.folder.resolve().name):
+        selection.warnings.append(f"The decisions were made on a run named {decisions.run}.")
+    return selection
+
+
+def _chosen(
+    run: Run,
+    verdict: Verdict,
+    findings: Mapping[str, Finding],
+    replies: Mapping[tuple[str, int, int], str],
+    entry: Decision | None,
+) -> Chosen:
+    finding, text = findings.get(verdict.finding_id), replies.get((verdict.request_id, verdict.epoch, verdict.attempt))
+    fix = read_reply(text, finding.html) if finding and text else None
+    if finding is None or not isinstance(fix, Fix):
+        raise DamagedRunError(f"{run.folder} has a verdict on {verdict.finding_id}, but not its finding and its fix.")
+    return Chosen(finding, verdict, fix.after, stale=bool(entry and entry.reply not in (None, digest(text))))

@@ -1,0 +1,91 @@
+"""One element of a template renders many. Says when a fix that was made for one of them must not go to all."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+
+from rammendo.patch.finder import Finder
+from rammendo.patch.page import Node
+from rammendo.patch.proposal import FrameKey, Proposal
+from rammendo.patch.refusal import Reason, Refusal
+from rammendo.patch.source import Element
+from rammendo.patch.steps import SetStep, SpliceStep, Step
+
+# Values that are true of one element only.
+PARTICULAR = frozenset(
+    """alt title aria-label aria-labelledby aria-describedby aria-description aria-controls id for headers placeholder
+    value label summary lang href src name accesskey autocomplete""".split()
+)
+# Values that say which image, link or field an element is.
+SUBJECT = ("src", "srcset", "href", "data", "name", "id")
+WHOLE_PAGE = ("html", "head", "body", "main")
+
+Instance = tuple[FrameKey, Node]
+
+
+@dataclass(frozen=True)
+class Sharing:
+    instances: Callable[[Element], Sequence[Instance]]
+    # The rules that each element fails, and the fixes that were given or would be, had they been tried there.
+    failing: set[tuple[FrameKey, int, str]]
+    offered: dict[tuple[FrameKey, int, str], Proposal]
+
+    def check(self, proposal: Proposal, element: Element, finder: Finder) -> None:
+        """Raises Refusal."""
+        rule = proposal.chosen.finding.rule
+        others = [(frame, node) for frame, node in self.instances(element) if node is not proposal.target]
+        restyles = any(isinstance(step, SetStep) and step.slot[0] in ("style", "class") for step in proposal.steps)
+        for frame, node in others:
+            if (frame == proposal.frame or restyles) and (frame, node.number, rule) not in self.failing:
+                detail = f"the same source renders elements that do not fail {rule}, and would change those too"
+                raise Refusal(Reason.IN_LOOP if element.in_loop else Reason.SHARED, detail, [element])
+        for step in filter(_is_particular, proposal.steps):
+            self._check_wording(proposal, step.element if isinstance(step, SetStep) else element, step, finder)
+
+    def _check_wording(self, proposal: Proposal, element: Element, step: Step, finder: Finder) -> None:
+        instances = self.instances(element)
+        here = [node for frame, node in instances if frame == proposal.frame]
+        own = next((node for node in here if node is proposal.target or proposal.target in node.ancestors()), None)
+        varies = any(_computes_subject(inner) for inner in _with_pictures(element))
+        if element.in_loop or step.element.in_loop or len(here) > 1:
+            agreed = len(here) > 1 and all(self._has_step(proposal, node, step) for node in here)
+            if varies or not agreed:
+                where = "in a loop" if element.in_loop or step.element.in_loop else f"{len(here)} times on the page"
+                detail = f"its wording is for one element, and the source is rendered {where}"
+                raise Refusal(Reason.IN_LOOP, detail, [element])
+        if varies and not finder.serves_only_this_page(element):
+            detail = "its wording is for one image, link or field, and the source computes which"
+            raise Refusal(Reason.COMPUTED, detail, [element])
+        of_the_page = isinstance(step, SpliceStep) and element.tag in WHOLE_PAGE and not element.document.static
+        for frame, node in instances:
+            if frame != proposal.frame and own and (of_the_page or _subject(node) != _subject(own)):
+                other = self.offered.get((frame, node.number, proposal.chosen.finding.rule))
+                if other is None or step.key not in other.keys:
+                    raise Refusal(
+                        Reason.SHARED, "its wording is for one page, and other pages share the source", [element]
+                    )
+
+    def _has_step(self, proposal: Proposal, node: Node, step: Step) -> bool:
+        keys = ((proposal.frame, above.number, proposal.chosen.finding.rule) for above in (node, *node.ancestors()))
+        return any(step.key in self.offered[key].keys for key in keys if key in self.offered)
+
+
+def _is_particular(step: Step) -> bool:
+    if isinstance(step, SetStep):
+        return step.slot[0] in PARTICULAR and step.value is not None and step.element.tag != "html"
+    tokens = step.new if isinstance(step, SpliceStep) else ()
+    return any(t.kind == "word" or (t.kind == "open" and PARTICULAR & t.node.attributes.keys()) for t in tokens)
+
+
+def _with_pictures(element: Element) -> Iterator[Element]:
+    """A link or a button is known by the picture in it too."""
+    return element.elements() if element.tag in ("a", "button") else iter([element])
+
+
+def _computes_subject(element: Element) -> bool:
+    return element.spread or any(a.name in SUBJECT and a.computed and not a.constant for a in element.attributes)
+
+
+def _subject(node: Node) -> list[str]:
+    """By its last part, since a relative address differs from page to page."""
+    inside = node.elements() if node.tag in ("a", "button") else [node]
+    return [inner.attributes.get(name, "").rstrip("/").rpartition("/")[2] for inner in inside for name in SUBJECT]
