@@ -28,6 +28,7 @@ from rammendo.store.run import Run
 from rammendo.values import Classification, Trial
 from tests.support.commands import records, summary
 from tests.support.reports import altered, clients_run, finding, rendered
+from tests.support.sites import page
 
 GITHUB = MarkdownIt("commonmark").enable(["table", "strikethrough"])
 every_format = pytest.mark.parametrize("format_name", FORMATS)
@@ -169,7 +170,7 @@ def test_control_injected_incomplete_and_dry_runs_say_so(run, tmp_path, format_n
 @every_format
 def test_a_run_that_scanned_nothing_is_not_called_clean(run, tmp_path, format_name):
     def empty(writer):
-        missed = [page for page in writer.read(Page) if page.status != "scanned"]
+        missed = [one for one in writer.read(Page) if one.status != "scanned"]
         for kind in RECORD_TYPES:
             writer.replace(kind, missed if kind is Page else [])
 
@@ -181,7 +182,7 @@ def test_a_run_that_scanned_nothing_is_not_called_clean(run, tmp_path, format_na
 
 def test_a_clean_run_says_so_and_passes(run, tmp_path):
     def clean(writer):
-        scanned = [page for page in writer.read(Page) if page.status == "scanned"]
+        scanned = [one for one in writer.read(Page) if one.status == "scanned"]
         for kind in RECORD_TYPES:
             writer.replace(kind, scanned if kind is Page else [])
 
@@ -231,3 +232,22 @@ def test_wcag_links():
         one.url.rpartition("/")[2] for one in criteria_of(["wcag2aa", "wcag143", "wcag1412", "wcag21a", "wcag111"])
     ]
     assert links == ["contrast-minimum", "text-spacing", "non-text-content"]
+
+
+def test_with_a_root_sarif_has_files_and_lines_and_no_web_address(run, tmp_path):
+    served = finding(run, "pale")
+    (tmp_path / "my site").mkdir()
+    (tmp_path / "my site/index.html").write_text(page(f"\n\n  {served['html']}\n"))
+    [log] = json.loads(rendered(run, "sarif", root=tmp_path))["runs"]
+    places = {one["properties"]["findingId"]: one["locations"][0]["physicalLocation"] for one in log["results"]}
+    assert places[served["id"]] == {
+        "artifactLocation": {"uri": "my%20site/index.html", "uriBaseId": "%SRCROOT%"},
+        "region": {"startLine": 3, "startColumn": 3},
+    }
+    assert not [place for place in places.values() if ":" in place["artifactLocation"]["uri"]]
+    [absent] = [one for one in log["results"] if "clinic-field" in one["properties"]["html"]]
+    assert absent["properties"]["located"] is False
+    assert "not found in the source" in absent["message"]["text"]
+    for format_name in ("html", "csv", "markdown"):
+        assert "my site/index.html:3:3" in rendered(run, format_name, root=tmp_path)
+    assert 'file="my site/index.html" line="3"' in rendered(run, "junit", root=tmp_path)

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from rammendo.records import Finding, Request
+from rammendo.records import Finding, Picture, Request
 from rammendo.report.answers import Answers
 from rammendo.report.edition import Edition
 from rammendo.seeded import digest
@@ -19,6 +19,7 @@ class Cause:
     rule: str
     request_offset: int | None
     gravity: int = -1
+    pictured: bool = False
     offsets: list[int] = field(default_factory=list)
 
     @property
@@ -34,6 +35,7 @@ class Cause:
 
 def ranked_causes(edition: Edition, answers: Answers) -> list[Cause]:
     causes: dict[int | str, Cause] = {}
+    pictured = {picture.finding_id for picture in edition.run.read(Picture)}
     for offset, finding in edition.run.located(Finding):
         if not edition.covers(finding.site):
             continue
@@ -41,9 +43,12 @@ def ranked_causes(edition: Edition, answers: Answers) -> list[Cause]:
         key = _likeness(finding) if request is None else request
         cause = causes.setdefault(key, Cause(edition.run, finding.rule, request))
         cause.offsets.append(offset)
+        cause.pictured |= finding.id in pictured
         if finding.impact in IMPACTS:
             cause.gravity = max(cause.gravity, IMPACTS.index(finding.impact))
-    return sorted(causes.values(), key=lambda cause: (-cause.gravity, -len(cause.offsets), cause.rule))
+    return sorted(
+        causes.values(), key=lambda cause: (-cause.gravity, -len(cause.offsets), not cause.pictured, cause.rule)
+    )
 
 
 def _likeness(finding: Finding) -> str:

@@ -1,10 +1,10 @@
 """What one report covers: a run or one site of it, with its figures and, if asked for, its source locations."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Protocol
+from typing import TYPE_CHECKING
 
 from rammendo.errors import DamagedRunError, UsageError, suggestion
 from rammendo.records import RECORD_TYPES, Finding, Page, Target, Usage
@@ -16,14 +16,8 @@ from rammendo.store.files import sha256_of
 from rammendo.store.run import Run
 from rammendo.urls import site_of, with_scheme
 
-
-class Place(Protocol):
-    @property
-    def path(self) -> str: ...
-    @property
-    def line(self) -> int: ...
-    @property
-    def column(self) -> int: ...
+if TYPE_CHECKING:
+    from rammendo.patch.locations import Location
 
 
 @dataclass(frozen=True)
@@ -32,7 +26,6 @@ class Edition:
     summary: Summary
     site: str | None = None
     root: Path | None = None
-    locations: Mapping[str, Place] = field(default_factory=dict)
 
     @classmethod
     def of(cls, run: Run, site: str | None = None, root: Path | None = None) -> "Edition":
@@ -51,6 +44,16 @@ class Edition:
     @cached_property
     def name(self) -> str:
         return self.run.folder.resolve().name
+
+    @cached_property
+    def locations(self) -> Mapping[str, "Location"]:
+        """By finding id, for those that were found under the root."""
+        if self.root is None:
+            return {}
+        from rammendo.patch.locations import locate_findings  # its parsers take a while to load
+
+        found = locate_findings(self.run, self.root)
+        return {finding.id: found[finding.id] for finding in self.findings() if finding.id in found}
 
     def covers(self, site: str) -> bool:
         return self.site in (None, site)

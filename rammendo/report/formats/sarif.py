@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 from contextlib import suppress
-from pathlib import PurePosixPath
+from pathlib import Path
 from typing import Any
 from urllib.parse import quote, unquote, urlsplit
 
@@ -116,7 +116,7 @@ def _physical(finding: Finding, address: str, edition: Edition) -> Json:
         return {"artifactLocation": {"uri": _as_uri(address)}}
     place = edition.locations.get(finding.id)
     # GitHub refuses the whole file for one web address, so an element that was not found gets a relative path too.
-    path = place.path if place else _page_file(address, edition)
+    path = place.path if place else _page_file(finding.url, address, edition.root)
     return {
         "artifactLocation": {"uri": quote(path), "uriBaseId": "%SRCROOT%"},
         "region": {"startLine": place.line, "startColumn": place.column} if place else {"startLine": 1},
@@ -130,12 +130,12 @@ def _as_uri(address: str) -> str:
     return parts._replace(**escaped).geturl()
 
 
-def _page_file(address: str, edition: Edition) -> str:
+def _page_file(listed: str, address: str, root: Path) -> str:
     """The page's own file if the root has one, or else a path that says that it has none."""
-    parts = urlsplit(address)
+    parts, root = urlsplit(address), root.resolve()
     steps = [step for step in unquote(parts.path).split("/") if step not in ("", ".", "..")]
-    for path in (PurePosixPath(*steps), PurePosixPath(*steps, "index.html")):
-        with suppress(OSError, ValueError):  # too long for a file's name, or with a null in it
-            if edition.root and (edition.root / path).is_file():
-                return str(path)
-    return str(PurePosixPath(NOT_IN_SOURCE, parts.hostname or "", *steps))
+    for path in (Path(listed), root.joinpath(*steps), root.joinpath(*steps, "index.html")):
+        with suppress(OSError, ValueError):  # outside the root, or no name that a file can have
+            if path.is_file():
+                return path.resolve().relative_to(root).as_posix()
+    return "/".join([NOT_IN_SOURCE, (parts.hostname or "").replace(":", "-"), *steps])

@@ -17,8 +17,11 @@ function reach(cause) {
 }
 
 export function showDecided(cause) {
-  const decisions = new Set(reviewsOf(cause).map((review) => review.decision));
-  const words = [decisions.has("accept") && "✓ Accepted", decisions.has("reject") && "✕ Rejected"].filter(Boolean);
+  const all = reviewsOf(cause);
+  const words = Object.entries({ accept: "✓ Accepted", reject: "✕ Rejected" }).flatMap(([decision, word]) => {
+    const count = all.filter((review) => review.decision === decision).length;
+    return count ? [count < all.length ? `${word} ${count} of ${all.length}` : word] : [];
+  });
   cause.element?.querySelector(".decided").replaceChildren(words.join(" "));
 }
 

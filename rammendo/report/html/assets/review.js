@@ -58,6 +58,8 @@ export class Review {
   #goTo(review) {
     this.list.reveal(review.cause);
     review.panel.closest("details").open = true;
+    const answer = review.panel.closest(".answer");
+    if (answer.previousElementSibling) answer.scrollIntoView();
     review.panel.focus();
   }
 
