@@ -11,8 +11,9 @@ CLASSES = re.compile(r' class="([^"]*)"')
 LINK_HOST = re.compile(r'<[^>]*? href="(?:https?:)?//(?:www\.)?([^/":?#]+)')
 TAG = re.compile(r"<[^>]*>")
 DIGITS = re.compile(r"\d+")
-# These read Traits.attributes.
-IDS = re.compile(r"(?:^| )(?:id|for|data-testid)=(\S*)")
+# These read Traits.attributes. A link within the page names an id too.
+IDS = re.compile(r"(?:^| )(?:(?:id|for|data-testid)=|href=#|href=(?= |$))(\S*)")
+ANCHOR = re.compile(r"(?:^| )id=[^\s\d]+(?= |$)")
 KIND_ONLY = re.compile(r"(?:\s*(?:role|type)=\S*|\s*[\w-]+=[#/]?(?=\s|$))*")
 HASHES = re.compile(r"\b(?=[a-f]*\d)[a-f0-9]{8,}\b|(?<==)(?=[a-zA-Z]*\d)[a-zA-Z0-9]{8,}(?=[& ]|$)")
 WORDS = re.compile(r"[_-]*[A-Za-z][a-z]*(?:(?:[_-]+[A-Za-z]|[A-Z][a-z]{2})[a-z]*)*")
@@ -34,6 +35,8 @@ class Likeness(NamedTuple):
     # For an element with many inside it: its own tag and attributes, and its words in any order. Otherwise 0.
     shell: int
     content: int
+    # Its own tag and attributes, if they include an id with no number in it. Otherwise 0.
+    anchor: int
     # Where it is: its landmark, all the text around it, and the phrase and the word on each side (0 for none).
     landmark: int
     around: int
@@ -74,13 +77,14 @@ def likeness_of(finding: dict[str, Any]) -> Likeness:
         checksum(f"{tag}\0{attributes}\0{text}"),
         checksum(f"{tag}\0{bare}"),
         checksum(f"{tag}\0{without_ids}\0{DIGITS.sub('0', text)}"),
-        int(telling or bool(ids)),
+        int(telling or any(ids)),
         int(telling and not hashes),
         int(not telling and any(map(WORDS.fullmatch, ids))),
         checksum(link[1].lower()) if link else 0,
         _look(" ".join(CLASSES.findall(html, 0, 400))),
         checksum(f"{tag}\0{without_ids}") if words or finding["childrenOmitted"] else 0,
         checksum(" ".join(words)),
+        checksum(f"{tag}\0{attributes}") if ids and ANCHOR.search(attributes) else 0,
         checksum(traits["landmark"]),
         checksum(f"{before}\0{after}"),
         checksum(before[-NEAR:]),

@@ -58,8 +58,10 @@ class Matcher:
 
         self._in_place("bare", unnamed, loose)
         self._in_place("bare", loose, unnamed)
-        self._moved("what", "named", _any)
-        self._moved("bare", "bare_named", unnamed)
+        # An id that was added to one of two twins does not make the other the only one of its kind.
+        alone = self._alone(_by("bare", "landmark"))
+        self._moved("what", lambda one: one.named and (alone(one) or not one.bare_named), _any)
+        self._moved("bare", attrgetter("bare_named"), unnamed)
         self._rebuilt()
         return self
 
@@ -80,16 +82,22 @@ class Matcher:
         for where in (("around", "look"), ("around",), ("before", "after")):
             self._take(_by(what, "landmark", *where), old, new)
 
-    def _moved(self, what: str, named: str, allowed: Test) -> None:
+    def _alone(self, key: Key) -> Test:
+        """Whether neither side has two with its key."""
+        if not (self._old_left and self._new_left):
+            return _any
+        counts = Counter(map(key, self.old)) | Counter(map(key, self.new))
+        return lambda one: counts[key(one)] == 1
+
+    def _moved(self, what: str, named: Test, allowed: Test) -> None:
         if not (self._old_left and self._new_left):
             return
-        kind, is_named = _by(what, "landmark"), attrgetter(named)
-        counts = Counter(map(kind, self.old)) | Counter(map(kind, self.new))
-        self._take(kind, lambda one: allowed(one) and is_named(one) and counts[kind(one)] == 1)
+        alone = self._alone(kind := _by(what, "landmark"))
+        self._take(kind, lambda one: allowed(one) and named(one) and alone(one))
         # Twins, and elements with nothing to call their own, are known by the text beside them.
         for side in SIDES:
             for look in (("look",), ()):
-                self._take(_by(what, "landmark", side, *look), _having(side, allowed), sure=side in SIDES[:2])
+                self._take(_by(what, "landmark", side, *look), _having(side, allowed), sure=False)
         self._shuffled(kind, allowed)
         # To have no text on one side says little, so it counts only where the text around told none of them apart.
         placed = {kind(self.old[index]) for index in self.pairs}
@@ -111,11 +119,14 @@ class Matcher:
         self._take(kind, known_in(self.new), known_in(self.old), sure=False)
 
     def _rebuilt(self) -> None:
-        """The landmark around it, the order of what is inside it, or a number in its text changed."""
+        """The landmark around it, what is inside it, or a number in its text changed."""
         self._take(_by("what", "before", "after"), lambda one: one.before or one.after)
         for side in SIDES[:2]:
             self._take(_by("what", side), _having(side, attrgetter("named")), sure=False)
+        self._take(_by("anchor"), attrgetter("anchor"))
         self._take(_by("shell", "landmark", "content"), attrgetter("content"))
+        alone = self._alone(styled := _by("shell", "landmark", "look"))
+        self._take(styled, lambda one: one.shell and one.look and alone(one), sure=False)
         self._take(_by("shell", "landmark", "before", "after"), attrgetter("shell"), sure=False)
         self._take(_by("wording", "landmark", "before", "after"), attrgetter("bare_named"), sure=False)
 
