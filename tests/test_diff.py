@@ -48,7 +48,9 @@ def test_exit_statuses(old, new, tmp_path):
 
 
 def test_an_added_page_can_fail_the_gate_and_a_dropped_one_is_not_fixed(old, tmp_path):
-    result = compared(old, made_run(tmp_path / "other", {f"{HOME}sale": [image("a")]}, impact=None), gated=True, min_impact="critical")
+    result = compared(
+        old, made_run(tmp_path / "other", {f"{HOME}sale": [image("a")]}, impact=None), gated=True, min_impact="critical"
+    )
     assert (result.gate, len(result.changes.added), len(result.changes.not_compared)) == ("failed", 1, 2)
 
 

@@ -13,7 +13,9 @@ from tests.support.made_runs import image, made_run, on_sites
 
 
 def compared(tmp_path, old, new):
-    return compare(*(open_side(str(made_run(tmp_path / name, pages, name))) for name, pages in (("a", old), ("b", new))))
+    return compare(
+        *(open_side(str(made_run(tmp_path / name, pages, name))) for name, pages in (("a", old), ("b", new)))
+    )
 
 
 def test_wins_losses_ties_and_unpaired(tmp_path):

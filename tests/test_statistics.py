@@ -50,7 +50,9 @@ def test_paired_intervals_cover_and_equal_fixers_are_rarely_called_different():
     for _ in range(ROUNDS):
         # Which fixer suits a site varies, but neither is better overall.
         leanings = [rng.uniform(-0.3, 0.3) for _ in range(8)]
-        scores = [[(rng.random() < 0.5 + lean) - (rng.random() < 0.5) for _ in range(rng.randint(2, 30))] for lean in leanings]
+        scores = [
+            [(rng.random() < 0.5 + lean) - (rng.random() < 0.5) for _ in range(rng.randint(2, 30))] for lean in leanings
+        ]
         span = statistics.difference_interval(scores)
         covered += span.low <= 0 <= span.high
         flukes += conclude(scores)[0] != "not_shown"
@@ -82,13 +84,24 @@ def summarised(folder, pages, **keywords):
 def test_a_footer_on_many_pages_is_one_observation(tmp_path):
     pages = on_sites(6, "verified", "harmful")
     footers = {f"https://site0.example/{n}": {image(0): "verified"} for n in range(500)}
-    few, many = (summarised(tmp_path / name, some).rates.verified for name, some in (("a", pages), ("b", pages | footers)))
+    few, many = (
+        summarised(tmp_path / name, some).rates.verified for name, some in (("a", pages), ("b", pages | footers))
+    )
     assert (few.count, many.count) == (6, 506)
     assert (many.site_mean, many.interval, many.causes) == (0.5, few.interval, 12)
 
 
 def test_unmeasured_answers_are_bounds_and_never_passes(tmp_path):
-    outcomes = ("verified", "needs_review", "unresolved", "harmful", "api_error", "not_reproduced", "untried", "verified")
+    outcomes = (
+        "verified",
+        "needs_review",
+        "unresolved",
+        "harmful",
+        "api_error",
+        "not_reproduced",
+        "untried",
+        "verified",
+    )
     rates = summarised(tmp_path / "run", on_sites(1, *outcomes)).rates
     rate = rates.verified
     assert (rate.count, rate.measured, rate.unmeasured, rates.needs_review.count) == (2, 5, 3, 1)
@@ -129,5 +142,8 @@ def test_the_gate_sets_the_exit_status(tmp_path):
     shown = rammendo("show", run, "--min-verified", "50%").stdout
     assert "30 of 40 measured (75%)" in shown
     assert "95% interval 60% to 86%" in shown
-    assert json.loads(rammendo("show", run, "--min-verified", 0.75, "--json", status=1).stdout)["gate"]["decision"] == "undecided"
+    assert (
+        json.loads(rammendo("show", run, "--min-verified", 0.75, "--json", status=1).stdout)["gate"]["decision"]
+        == "undecided"
+    )
     assert "--dry-run" in refusal("scan", "--dry-run", "--local-only", "--min-verified", 0.5)

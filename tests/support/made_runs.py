@@ -52,7 +52,10 @@ def made_run(folder, pages, model="rules", impact="critical", rules=("image-alt"
         listed = Page(url=url, address=url, identity=url, site=site_of(url), listed_in="test")
         found = [finding(url, html, node, impact) for node, html in enumerate(elements or ())]
         status = "timeout" if elements is None else "scanned"
-        records += [*found, Page.model_validate({**dict(listed), "status": status, "pending": False, "findings": len(found)})]
+        records += [
+            *found,
+            Page.model_validate({**dict(listed), "status": status, "pending": False, "findings": len(found)}),
+        ]
         for one in () if dry_run else found:
             cause = causes.setdefault((one.site, one.html), [])
             cause.append(one.id)

@@ -23,7 +23,8 @@ from rammendo.text_files import read_text
 KIND = "rammendo baseline"
 FORMAT = 1
 EXCERPT = 60
-CLUES = 2 + len(Likeness._fields)
+OF_A_MARK = 3
+CLUES = OF_A_MARK + len(Likeness._fields)
 
 
 class Header(Model):
@@ -39,7 +40,7 @@ class Known(Model):
     html: str
     frame: str = ""
     third_party: bool | None = False
-    # Checksums in hexadecimal: of its markup, of its exact key, and its Likeness.
+    # Checksums in hexadecimal: those of its Mark, and its Likeness.
     clues: Annotated[str, Field(pattern=rf"^[0-9a-f]{{0,8}}(\.[0-9a-f]{{0,8}}){{{CLUES - 1}}}$")]
 
 
@@ -48,14 +49,16 @@ class Baseline(Snapshot):
     rest: list[tuple[str, str]] = field(default_factory=list)
 
     def likenesses(self, marks: Iterable[Mark]) -> list[Likeness]:
-        return [Likeness(*_numbers(self.rest[mark.place][1])[2:]) for mark in marks]
+        return [Likeness(*_numbers(self.rest[mark.place][1])[OF_A_MARK:]) for mark in marks]
 
     def excerpt(self, mark: Mark) -> str:
         return self.rest[mark.place][0]
 
     def add(self, known: Known) -> None:
-        markup, exact = _numbers(known.clues, 2)
-        mark = Mark(known.id, known.rule, known.impact, known.third_party, known.frame, markup, exact, len(self.rest))
+        markup, exact, name = _numbers(known.clues, OF_A_MARK)
+        mark = Mark(
+            known.id, known.rule, known.impact, known.third_party, known.frame, markup, exact, name, len(self.rest)
+        )
         self.sheets[-1].marks.append(mark)
         self.rest.append((known.html, known.clues))
 
@@ -92,7 +95,9 @@ def _lines(snapshot: Snapshot) -> Iterator[bytes]:
                     html=html if len(html) <= EXCERPT else html[: EXCERPT - 1] + "…",
                     frame=mark.frame,
                     third_party=mark.third_party,
-                    clues=".".join(f"{clue:x}" if clue else "" for clue in (mark.markup, mark.exact, *likeness)),
+                    clues=".".join(
+                        f"{clue:x}" if clue else "" for clue in (mark.markup, mark.exact, mark.name, *likeness)
+                    ),
                 )
             )
 

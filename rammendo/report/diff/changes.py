@@ -1,8 +1,10 @@
 """What changed on the site. A finding is fixed only where the new run looked for it and did not find it."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import count
+from operator import attrgetter
 from typing import NamedTuple
 
 from rammendo.report.cautions import NOTE_TITLES, counted
@@ -98,12 +100,16 @@ def _compare_page(changes: Changes, old: Sheet, new: Sheet) -> None:
 
 
 def _match(changes: Changes, old: Sheet, new: Sheet, were: list[Mark], are: list[Mark]) -> dict[int, int]:
-    same = pair_by_key(
-        (((mark.markup, mark.exact), index) for index, mark in enumerate(were)),
-        (((mark.markup, mark.exact), index) for index, mark in enumerate(are)),
-    )
+    def paired(key: Callable[[Mark], Hashable]) -> list[tuple[int, int]]:
+        return pair_by_key(zip(map(key, were), count()), zip(map(key, are), count()))
+
+    same = paired(attrgetter("markup", "exact"))
     if len(same) == min(len(were), len(are)):
         return dict(same)
+    # Where each has one plain counterpart, no finding needs to be read again.
+    for key in (attrgetter("exact"), attrgetter("name")) if len(were) == len(are) else ():
+        if len(keys := set(map(key, were)) - {0}) == len(were) and keys == set(map(key, are)):
+            return dict(paired(key))
     # A link to the site itself is the same link on either host.
     own = {checksum(host_of(sheet.cover.address).removeprefix("www.")) for sheet in (old, new)}
 

@@ -50,10 +50,13 @@ def checksum(text: str) -> int:
     return crc32(text.encode())
 
 
-def exact_key(finding: dict[str, Any]) -> int:
-    """Equal when neither the element nor the text around it changed at all."""
-    where = finding["surroundings"]
-    return checksum("\0".join((*finding["traits"].values(), where["textBefore"], where["textAfter"])))
+def quick_keys(finding: dict[str, Any]) -> tuple[int, int]:
+    """Checksums of its traits with the text around it, and of its traits alone if it has words or a picture (or 0)."""
+    traits, where = finding["traits"], finding["surroundings"]
+    link = "href=" in traits["attributes"] and LINK_HOST.match(finding["html"])
+    alone = checksum("\0".join(traits.values()) + (link[1] if link else ""))
+    placed = crc32(f"{where['textBefore']}\0{where['textAfter']}".encode(), alone)
+    return placed, alone if traits["text"] or "src=" in traits["attributes"] else 0
 
 
 @lru_cache(maxsize=4096)
@@ -61,22 +64,30 @@ def _look(classes: str) -> int:
     return checksum(" ".join(sorted({name for name in classes.split() if WORDS.fullmatch(name)})))
 
 
+@lru_cache(maxsize=4096)
+def _read_attributes(attributes: str) -> tuple[list[str], str, bool]:
+    """Its ids, its other attributes, and whether those say more than what kind of element it is."""
+    rest = IDS.sub("", attributes).strip()
+    return IDS.findall(attributes), rest, not KIND_ONLY.fullmatch(rest)
+
+
 def likeness_of(finding: dict[str, Any]) -> Likeness:
     """`finding` is a line of findings.jsonl."""
     traits, where, html = finding["traits"], finding["surroundings"], finding["html"]
     tag, attributes, text = traits["tag"], traits["attributes"], traits["text"]
     before, after = where["textBefore"], where["textAfter"]
-    ids = IDS.findall(attributes)
-    without_ids = IDS.sub("", attributes).strip() if ids else attributes
-    bare, hashes = HASHES.subn("", f"{without_ids}\0{text}")
-    telling = bool(text) or tag in ONE_TO_A_PAGE or not KIND_ONLY.fullmatch(without_ids)
+    ids, without_ids, more_than_kind = _read_attributes(attributes)
+    bare, hashes = f"{without_ids}\0{text}", 0
+    if numbered := DIGITS.search(bare):
+        bare, hashes = HASHES.subn("", bare)
+    telling = bool(text) or tag in ONE_TO_A_PAGE or more_than_kind
     container = finding["childrenOmitted"] or html.count("<") >= CONTAINER_TAGS
     words = sorted(TAG.sub(" ", html).split()) if container else ()
     link = LINK_HOST.match(html)
     return Likeness(
         checksum(f"{tag}\0{attributes}\0{text}"),
         checksum(f"{tag}\0{bare}"),
-        checksum(f"{tag}\0{without_ids}\0{DIGITS.sub('0', text)}"),
+        checksum(f"{tag}\0{without_ids}\0{DIGITS.sub('0', text) if numbered else text}"),
         int(telling or any(ids)),
         int(telling and not hashes),
         int(not telling and any(map(WORDS.fullmatch, ids))),

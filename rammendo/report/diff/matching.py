@@ -5,9 +5,10 @@ In doubt it leaves two findings apart: a false alarm is seen and mended, and a h
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Hashable, Iterable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from functools import cache
 from operator import attrgetter
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 from rammendo.report.diff.likeness import Likeness
 
@@ -25,12 +26,28 @@ def pair_by_key(old: Iterable[tuple[Hashable, T]], new: Iterable[tuple[Hashable,
     return [(twins.pop(), item) for key, item in new if (twins := waiting.get(key))]
 
 
+@cache
 def _by(*clues: str) -> Key:
     return attrgetter("host", *clues)
 
 
 def _any(_: Likeness) -> bool:
     return True
+
+
+class Step(NamedTuple):
+    """Pairs the findings that are left, pass their side's test, and have the same key."""
+
+    key: Key
+    old: Test = _any
+    # The same as `old`, unless given.
+    new: Test | None = None
+    sure: bool = True
+
+
+def _in_place(what: str, old: Test, new: Test) -> Iterator[Step]:
+    for where in (("around", "look"), ("around",), ("before", "after")):
+        yield Step(_by(what, "landmark", *where), old, new)
 
 
 class Matcher:
@@ -44,7 +61,14 @@ class Matcher:
         self._new_left = {index: one for index, one in enumerate(new) if index not in taken}
 
     def run(self) -> "Matcher":
-        self._in_place("what", _any, _any)
+        for step in self._steps():
+            self._take(step)
+            if not (self._old_left and self._new_left):
+                break
+        return self
+
+    def _steps(self) -> Iterator[Step]:
+        yield from _in_place("what", _any, _any)
         # Where one of a kind kept its numbered id or hashed file name, those are not generated, and do count.
         steady = {
             one.bare for one in map(self.old.__getitem__, self.pairs) if one.bare != one.what and not one.bare_named
@@ -56,58 +80,47 @@ class Matcher:
         def unnamed(one: Likeness) -> bool:
             return one.bare not in steady and not one.chosen_id
 
-        self._in_place("bare", unnamed, loose)
-        self._in_place("bare", loose, unnamed)
+        if has_ids := any(one.bare != one.what for one in (*self._old_left.values(), *self._new_left.values())):
+            yield from _in_place("bare", unnamed, loose)
+            yield from _in_place("bare", loose, unnamed)
         # An id that was added to one of two twins does not make the other the only one of its kind.
         alone = self._alone(_by("bare", "landmark"))
-        self._moved("what", lambda one: one.named and (alone(one) or not one.bare_named), _any)
-        self._moved("bare", attrgetter("bare_named"), unnamed)
-        self._rebuilt()
-        return self
+        yield from self._moved("what", lambda one: one.named and (alone(one) or not one.bare_named), _any)
+        if has_ids:
+            yield from self._moved("bare", attrgetter("bare_named"), unnamed)
+        yield from self._rebuilt()
 
-    def _take(self, key: Key, old: Test = _any, new: Test | None = None, sure: bool = True) -> None:
-        if not (self._old_left and self._new_left):
-            return
-        new = new or old
+    def _take(self, step: Step) -> None:
+        key, old, new = step.key, step.old, step.new or step.old
         for one, other in pair_by_key(
-            ((key(one), index) for index, one in self._old_left.items() if old(one)),
-            ((key(one), index) for index, one in self._new_left.items() if new(one)),
+            [(key(one), index) for index, one in self._old_left.items() if old(one)],
+            [(key(one), index) for index, one in self._new_left.items() if new(one)],
         ):
             self.pairs[one] = other
             del self._old_left[one], self._new_left[other]
-            if not sure:
+            if not step.sure:
                 self.ambiguous.add(other)
 
-    def _in_place(self, what: str, old: Test, new: Test) -> None:
-        for where in (("around", "look"), ("around",), ("before", "after")):
-            self._take(_by(what, "landmark", *where), old, new)
-
     def _alone(self, key: Key) -> Test:
-        """Whether neither side has two with its key."""
-        if not (self._old_left and self._new_left):
-            return _any
-        counts = Counter(map(key, self.old)) | Counter(map(key, self.new))
-        return lambda one: counts[key(one)] == 1
+        """Whether each side has just one with its key."""
+        old, new = Counter(map(key, self.old)), Counter(map(key, self.new))
+        return lambda one: old[key(one)] == 1 == new[key(one)]
 
-    def _moved(self, what: str, named: Test, allowed: Test) -> None:
-        if not (self._old_left and self._new_left):
-            return
+    def _moved(self, what: str, named: Test, allowed: Test) -> Iterator[Step]:
         alone = self._alone(kind := _by(what, "landmark"))
-        self._take(kind, lambda one: allowed(one) and named(one) and alone(one))
+        yield Step(kind, lambda one: allowed(one) and named(one) and alone(one))
         # Twins, and elements with nothing to call their own, are known by the text beside them.
         for side in SIDES:
             for look in (("look",), ()):
-                self._take(_by(what, "landmark", side, *look), _having(side, allowed), sure=False)
-        self._shuffled(kind, allowed)
+                yield Step(_by(what, "landmark", side, *look), _having(side, allowed), sure=False)
+        yield from self._shuffled(kind, allowed)
         # To have no text on one side says little, so it counts only where the text around told none of them apart.
         placed = {kind(self.old[index]) for index in self.pairs}
         for side in SIDES[:2]:
-            self._take(_by(what, "landmark", side), lambda one: allowed(one) and kind(one) not in placed, sure=False)
+            yield Step(_by(what, "landmark", side), lambda one: allowed(one) and kind(one) not in placed, sure=False)
 
-    def _shuffled(self, kind: Key, allowed: Test) -> None:
+    def _shuffled(self, kind: Key, allowed: Test) -> Iterator[Step]:
         """Reordered twins can take each other's partners. Those left over pair up if their neighbours are known."""
-        if not (self._old_left and self._new_left):
-            return
 
         def known_in(others: Sequence[Likeness]) -> Test:
             def neighbours(one: Likeness) -> set[Hashable]:
@@ -116,19 +129,19 @@ class Matcher:
             known = {neighbour for one in others for neighbour in neighbours(one)}
             return lambda one: allowed(one) and not known.isdisjoint(neighbours(one))
 
-        self._take(kind, known_in(self.new), known_in(self.old), sure=False)
+        yield Step(kind, known_in(self.new), known_in(self.old), sure=False)
 
-    def _rebuilt(self) -> None:
+    def _rebuilt(self) -> Iterator[Step]:
         """The landmark around it, what is inside it, or a number in its text changed."""
-        self._take(_by("what", "before", "after"), lambda one: one.before or one.after)
+        yield Step(_by("what", "before", "after"), lambda one: one.before or one.after)
         for side in SIDES[:2]:
-            self._take(_by("what", side), _having(side, attrgetter("named")), sure=False)
-        self._take(_by("anchor"), attrgetter("anchor"))
-        self._take(_by("shell", "landmark", "content"), attrgetter("content"))
+            yield Step(_by("what", side), _having(side, attrgetter("named")), sure=False)
+        yield Step(_by("anchor"), attrgetter("anchor"))
+        yield Step(_by("shell", "landmark", "content"), attrgetter("content"))
         alone = self._alone(styled := _by("shell", "landmark", "look"))
-        self._take(styled, lambda one: one.shell and one.look and alone(one), sure=False)
-        self._take(_by("shell", "landmark", "before", "after"), attrgetter("shell"), sure=False)
-        self._take(_by("wording", "landmark", "before", "after"), attrgetter("bare_named"), sure=False)
+        yield Step(styled, lambda one: one.shell and one.look and alone(one), sure=False)
+        yield Step(_by("shell", "landmark", "before", "after"), attrgetter("shell"), sure=False)
+        yield Step(_by("wording", "landmark", "before", "after"), attrgetter("bare_named"), sure=False)
 
 
 def _having(side: str, allowed: Test) -> Test:

@@ -12,7 +12,7 @@ from pydantic import Field, ValidationError
 from rammendo.errors import DamagedRunError
 from rammendo.records import Finding, Model, Page, Target, Undecided
 from rammendo.report.diff.apparatus import Apparatus, apparatus_of
-from rammendo.report.diff.likeness import Likeness, checksum, exact_key, likeness_of
+from rammendo.report.diff.likeness import Likeness, checksum, likeness_of, quick_keys
 from rammendo.scan.config import is_under
 from rammendo.scan.identity import stable_url
 from rammendo.settings import ScanSettings
@@ -33,8 +33,10 @@ class Mark(NamedTuple):
     third_party: bool | None
     # Names its document; empty for the page itself.
     frame: str
+    # Checksums: of its markup, and its quick_keys.
     markup: int
     exact: int
+    name: int
     # Where its snapshot keeps the rest.
     place: int
 
@@ -139,7 +141,7 @@ def _mark(found: dict[str, Any], frames: dict[int, str], place: int) -> Mark:
         found["thirdParty"],
         frames[found["frame"]],
         checksum(found["html"]),
-        exact_key(found),
+        *quick_keys(found),
         place,
     )
 
@@ -149,7 +151,7 @@ def _lines(run: Run) -> Iterator[tuple[int, bytes]]:
     path, place = run.folder / Finding.file, 0
     if not path.is_file():
         raise DamagedRunError(f"{path} is missing.")
-    with path.open("rb") as file:
+    with path.open("rb", buffering=1 << 20 if run.sealed else -1) as file:
         if run.sealed:
             for line in file:
                 yield place, line
