@@ -17,4 +17,5 @@ def answer_offline(fixer: OfflineFixer, finding: Finding) -> Answer:
 
 
 def fix_reply(before: str, after: str, explanation: str) -> str:
+    """A reply in the format that the judge reads."""
     return f"BEFORE:\n{fenced(before)}\nAFTER:\n{fenced(after)}\nEXPLANATION: {explanation}"

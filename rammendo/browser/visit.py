@@ -41,6 +41,8 @@ class Order:
     # Sent to the address's origin and no other.
     headers: dict[str, str] = field(default_factory=dict)
     agent_suffix: str = ""
+    # Playwright's storage state.
+    login: dict[str, Any] | None = None
 
 
 @dataclass
@@ -58,7 +60,7 @@ class Capture:
 async def visit(lane: Lane, order: Order, turn: AbstractAsyncContextManager[Any] | None = None) -> Capture:
     """Raises NotScanned. `turn` is held while the page loads, to limit the loads at once from one host."""
     try:
-        async with lane.context(order.site.view, order.agent_suffix, storage_state=order.site.auth) as context:
+        async with lane.context(order.site.view, order.agent_suffix, storage_state=order.login) as context:
             async with asyncio.timeout(60):
                 await context.add_init_script(bundle("watch") + ".watch()")
                 page = await context.new_page()

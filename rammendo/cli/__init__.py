@@ -6,7 +6,7 @@ import sys
 import typer
 
 from rammendo import __version__
-from rammendo.cli import compare, measure, patching, publish, read, setup
+from rammendo.cli import compare, measure, merging, patching, publish, read, setup
 from rammendo.cli.exits import GAPS, WRONG_USAGE
 from rammendo.cli.flags import GroupedCommand
 from rammendo.errors import UsageError
@@ -31,6 +31,7 @@ COMMANDS = (
     publish.report,
     read.audit,
     patching.patch,
+    merging.merge,
     setup.login,
     setup.doctor,
     publish.schemas,

@@ -6,7 +6,7 @@ from pathlib import Path
 from rammendo.ask.custom import Fixer
 from rammendo.errors import UsageError
 from rammendo.options import Options
-from rammendo.pipeline import resuming
+from rammendo.pipeline import merging, resuming
 from rammendo.pipeline.derived import from_run
 from rammendo.pipeline.driving import run_to_end
 from rammendo.pipeline.fresh import from_sites
@@ -40,3 +40,7 @@ def verify(sites: Sequence[str], options: Options, progress: Progress, fixer: Fi
 
 def resume(run: str | Path, options: Options, progress: Progress, fixer: Fixer | None = None) -> list[Path]:
     return run_to_end(resuming.resume(run, options, progress, fixer))
+
+
+def merge(shards: Sequence[str], options: Options, progress: Progress) -> list[Path]:
+    return run_to_end(merging.merge(shards, options, progress))

@@ -4,6 +4,7 @@ import asyncio
 import signal
 import threading
 from collections.abc import Coroutine, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
@@ -38,6 +39,7 @@ class Driver:
     progress: Progress
     secrets: Secrets = field(default_factory=Secrets)
     fixer: Fixer | None = None
+    asks: bool = True
 
     async def finish(self, runs: Sequence[RunWriter]) -> None:
         """The runs share one cap. Each is sealed and released, whatever happens."""
@@ -77,7 +79,7 @@ class Driver:
         stopped, first_round = None, True
         while True:
             try:
-                asked = await asker.ask()
+                asked = self.asks and await asker.ask()
             except ServiceStopped as stop:
                 asked, stopped = False, f"the service stopped it: {stop}"
             for run in runs:
@@ -132,6 +134,9 @@ def run_to_end(work: Coroutine[Any, Any, T]) -> T:
             return await work
 
     try:
-        return asyncio.run(main())
+        if asyncio._get_running_loop() is None:
+            return asyncio.run(main())
+        with ThreadPoolExecutor(1) as thread:  # a notebook has a loop running already
+            return thread.submit(asyncio.run, main()).result()
     except asyncio.CancelledError:
         raise KeyboardInterrupt from None

@@ -94,7 +94,7 @@ async def resume(name: str | Path, options: Options, progress: Progress, fixer: 
                 key_for(ask)
             if will_ask and ask.kind is FixerKind.CUSTOM and not fixer:
                 raise UsageError(
-                    f"{run.folder} has a fixer of your own, so resume it with rammendo.resume(run, fixer=...)."
+                    f"{run.folder} has a fixer of your own, so resume it with rammendo.api.resume(run, fixer=...)."
                 )
         secrets, scan = Secrets(), first.manifest.settings.scan
         for page in pending:

@@ -84,6 +84,7 @@ class ScanJob:
             timeout=scan.timeout,
             local_only=scan.local_only,
             headers=Secrets.headers(self.site),
+            login=self.secrets.logins.get(self.site.auth or ""),
             agent_suffix="" if self.host else LOCAL_AGENT,
         )
         try:

@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import AsyncIterator, Callable, Iterable
 from contextlib import AbstractAsyncContextManager, AsyncExitStack, asynccontextmanager
 from dataclasses import dataclass
-from typing import Any, Protocol, TypeVar
+from typing import Protocol, TypeVar
 
 from rammendo.browser.catalogue import Catalogue, read_catalogue
 from rammendo.browser.locate import find_browser
@@ -142,7 +142,7 @@ async def open_workshop(apparatus: Apparatus, lanes: int | None, browser: str | 
 
 def open_workers(
     apparatus: Apparatus, lanes: int | None, browser: str | None, cluster: str | None
-) -> AbstractAsyncContextManager[Any]:
+) -> AbstractAsyncContextManager[Workers]:
     if cluster:
         from rammendo.pipeline.cluster import open_cluster
 

@@ -31,7 +31,8 @@ class Secrets:
     def __init__(self) -> None:
         self._literals: dict[str, str] = {}
         self._sensitive: set[str] = set()
-        self._states_read: set[str] = set()
+        # By file. A cluster's workers get them from here, having no such file.
+        self.logins: dict[str, dict[str, Any]] = {}
         self._pattern: re.Pattern[str] | None = None
 
     def withhold(self, settings: ScanSettings) -> ScanSettings:
@@ -60,9 +61,9 @@ class Secrets:
                 self._guard(value, value.split(" ")[-1], *re.findall(r"=([^;]{12,})", value))
         if site.basic_auth:
             self._guard(site.basic_auth.partition(":")[2])
-        if site.auth and site.auth not in self._states_read:
-            self._guard(*(value for value in _stored_values(Path(site.auth)) if len(value) >= SHORTEST_COOKIE))
-            self._states_read.add(site.auth)
+        if site.auth and site.auth not in self.logins:
+            self.logins[site.auth], values = _read_login(Path(site.auth))
+            self._guard(*(value for value in values if len(value) >= SHORTEST_COOKIE))
         return site
 
     @staticmethod
@@ -125,11 +126,12 @@ def _with_values(site: SiteSettings, change: Callable[[str], str]) -> SiteSettin
     )
 
 
-def _stored_values(path: Path) -> list[str]:
+def _read_login(path: Path) -> tuple[dict[str, Any], list[str]]:
+    """The storage state, and the values in it."""
     try:
         state = json.loads(path.read_bytes())
         items = [*state["cookies"], *(item for origin in state.get("origins", ()) for item in origin["localStorage"])]
-        return [str(item["value"]) for item in items]
+        return state, [str(item["value"]) for item in items]
     except OSError as error:
         raise UsageError(f"Cannot read the login state {path}: {error.strerror}.") from error
     except (ValueError, KeyError, TypeError) as error:

@@ -4,6 +4,7 @@ import json
 import os
 import subprocess
 import sys
+import time
 from pathlib import Path
 
 ROOT = Path(__file__).parent.parent.parent
@@ -66,3 +67,36 @@ def judge(out, run, replies, *args):
     )
     verdicts = {(verdict["findingId"], verdict["epoch"]): verdict for verdict in records(out, "verdicts")}
     return [verdicts[key] for key in keys]
+
+
+def start(*args, **keywords):
+    return subprocess.Popen(
+        [*COMMAND, *map(str, args)],
+        stdin=subprocess.DEVNULL,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.PIPE,
+        text=True,
+        env=environment(),
+        **keywords,
+    )
+
+
+def wait_until(condition, process=None):
+    deadline = time.monotonic() + 120
+    while not condition():
+        assert time.monotonic() < deadline, "the awaited state never came"
+        assert process is None or process.poll() is None or condition(), process.communicate()
+        time.sleep(0.005)
+
+
+def lines_in(run, name):
+    path = run / f"{name}.jsonl"
+    return path.read_bytes().count(b"\n") if path.exists() else 0
+
+
+RESULTS = ("pages", "findings", "undecided", "requests", "replies", "verdicts", "retried", "controls")
+
+
+def results(run):
+    """The files that must not depend on how a run was carried out."""
+    return {name: (run / f"{name}.jsonl").read_text().splitlines() for name in RESULTS}

@@ -1,5 +1,5 @@
 // Faster stand-ins for three built-ins that axe picks up while it loads. They live in our own world, so the page
-// never sees them, and they give the same answers. benchmarks/peers.py compares the findings with stock axe's.
+// never sees them, and they give the same answers. benchmarks/speed.py compares the findings with stock axe's.
 
 const SHORT_LIST = 32;
 

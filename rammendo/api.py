@@ -1,0 +1,95 @@
+"""rammendo from Python. Every other module is internal, and may change in any release. See docs/api.md."""
+
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from rammendo.ask.custom import Fixer, Task
+from rammendo.ask.offline import fix_reply
+from rammendo.errors import UsageError
+from rammendo.options import Options
+from rammendo.pipeline import commands
+from rammendo.pipeline.progress import Progress
+from rammendo.records import Call, Finding, Page, Reply, Request, Verdict
+from rammendo.report.figures import Summary
+from rammendo.report.stored import summary_of
+from rammendo.store import run as store
+from rammendo.values import Classification, PageStatus, Trial
+
+__all__ = [
+    "Call", "Classification", "Finding", "Fixer", "Options", "Page", "PageStatus", "Progress", "Reply", "Request",
+    "Run", "Summary", "Task", "Trial", "UsageError", "Verdict", "fix_reply", "open_run", "resume", "scan", "verify",
+]  # fmt: skip
+
+
+class Run:
+    """A run folder. Its records are read from disk one by one, each time that they are asked for."""
+
+    def __init__(self, folder: str | Path) -> None:
+        self._run = store.Run.open(folder)
+        self.folder: Path = self._run.folder
+
+    def __repr__(self) -> str:
+        return f"Run({str(self.folder)!r})"
+
+    def summary(self) -> Summary:
+        """Its `gaps` and `alarms` say what the command line's exit status 3 and red boxes would."""
+        return summary_of(self._run)
+
+    def pages(self) -> Iterator[Page]:
+        return self._run.read(Page)
+
+    def findings(self) -> Iterator[Finding]:
+        return self._run.read(Finding)
+
+    def requests(self) -> Iterator[Request]:
+        return self._run.read(Request)
+
+    def replies(self) -> Iterator[Reply]:
+        return self._run.read(Reply)
+
+    def verdicts(self) -> Iterator[Verdict]:
+        return self._run.read(Verdict)
+
+    def calls(self) -> Iterator[Call]:
+        return self._run.read(Call)
+
+
+Sites = str | Path | Sequence[str | Path]
+
+
+def open_run(folder: str | Path = "latest") -> Run:
+    return Run(folder)
+
+
+def scan(sites: Sites, options: Options | None = None, *, progress: Progress | None = None) -> Run:
+    """A dry run: it scans, freezes and writes the requests, and calls no model."""
+    [folder] = commands.scan(_names(sites), options or Options(), progress or Progress(), dry_run=True)
+    return Run(folder)
+
+
+def verify(
+    source: Run | Sites, options: Options | None = None, *, fixer: Fixer | None = None, progress: Progress | None = None
+) -> Run:
+    """Asks `fixer`, or else the options' model, and judges the answers into a new run."""
+    options = options or Options()
+    if len(options.model) + (fixer is not None) > 1 or (fixer and (options.replies or options.rejudge)):
+        raise UsageError("verify() takes one fixer or model. To compare several, call it with the same scan for each.")
+    names = _names(source.folder if isinstance(source, Run) else source)
+    [folder] = commands.verify(names, options, progress or Progress(), fixer)
+    return Run(folder)
+
+
+def resume(
+    run: Run | str | Path,
+    options: Options | None = None,
+    *,
+    fixer: Fixer | None = None,
+    progress: Progress | None = None,
+) -> Run:
+    """Finishes a run in place. One that was started with a fixer needs it again."""
+    folder = run.folder if isinstance(run, Run) else run
+    return Run(commands.resume(folder, options or Options(), progress or Progress(), fixer)[0])
+
+
+def _names(sites: Sites) -> list[str]:
+    return [str(sites)] if isinstance(sites, str | Path) else [str(site) for site in sites]

@@ -1,0 +1,203 @@
+"""The service's faults, through the real SDK."""
+
+import re
+import socket
+
+import pytest
+
+from rammendo.ask import pacing
+from rammendo.ask.service import Failure
+from tests.support.commands import rammendo, records, refusal, summary
+from tests.support.service import COST, Service, as_json, element_in, error, message, natural_order
+from tests.support.sites import Response
+
+KEY = "sk-ant-made-up-for-this-test"
+NOW = {"retry_after": "0"}
+
+
+def verify(scan, out, service, *args, **keywords):
+    return rammendo("verify", scan, "--base-url", service.url, "--pictures", 0, "--out", out, *args, **keywords)
+
+
+def number_of(html):
+    return int(re.search(r'tabindex="(\d+)"', html)[1])
+
+
+def misbehave(payload, tries):
+    thinking = [{"type": "thinking", "thinking": "Hm.", "signature": "x"}]
+    once = {
+        1: error(429, "rate_limit_error", "Slow down", **NOW),
+        2: error(529, "overloaded_error", "Overloaded", **NOW),
+        3: Response("<html><body>Gateway</body></html>"),
+        4: Response('{"type": "message", "cont', headers={"Content-Length": 500}),
+        5: message(payload, "", content=None),
+        6: Response('{"content": [', headers={"Content-Type": "application/json"}),
+    }
+    always = {
+        7: error(500, "api_error", f"Broken for {KEY}", **NOW),
+        8: error(400, "invalid_request_error", "The prompt is too long"),
+        9: message(payload, "", content=[], stop_reason="refusal"),
+        10: message(payload, "", content=thinking, stop_reason="max_tokens"),
+        11: message(payload, "BEFORE:\n```html\n<a \ud83d", stop_reason="max_tokens"),
+        12: message(
+            payload,
+            "",
+            content=[
+                *thinking,
+                *({"type": "text", "text": part} for part in natural_order(payload).partition("AFTER")),
+            ],
+        ),
+    }
+    number = number_of(element_in(payload))
+    return always.get(number) or (once[number] if tries == 1 else natural_order(payload))
+
+
+@pytest.fixture(scope="module")
+def troubled(links_scan, tmp_path_factory):
+    out = tmp_path_factory.mktemp("troubled") / "run"
+    with Service(misbehave) as service:
+        done = verify(links_scan, out, service, "--api-key-env", "SHOP_KEY", status=3, env={"SHOP_KEY": KEY})
+        numbers = {finding["id"]: number_of(finding["html"]) for finding in records(out, "findings")}
+        verdicts = {numbers[verdict["findingId"]]: verdict for verdict in records(out, "verdicts")}
+        calls = {number: [c for c in records(out, "calls") if id_ in c["subject"]] for id_, number in numbers.items()}
+        yield out, done, service, verdicts, calls
+
+
+@pytest.mark.parametrize(
+    ("number", "detail", "may_be_billed"),
+    [
+        (1, "429", False),
+        (2, "529", False),
+        (3, "HTML", True),
+        (4, "cut off", True),
+        (5, "not a message", True),
+        (6, "broken JSON", True),
+    ],
+)
+def test_a_passing_fault_is_logged_and_retried(troubled, number, detail, may_be_billed):
+    *_, verdicts, calls = troubled
+    failed, succeeded = calls[number]
+    assert (failed["status"], succeeded["status"], verdicts[number]["trial"]) == ("error", "ok", "verified")
+    assert detail in failed["detail"]
+    assert (failed["cost"] > COST, failed["costKnown"]) == (may_be_billed, not may_be_billed)
+
+
+@pytest.mark.parametrize(
+    ("number", "classification", "reason", "tries"),
+    [
+        (7, "api_error", "HTTP 500", pacing.TRIES),
+        (8, "api_error", "too long", 1),
+        (9, "no_text", "refused", 1),
+        (10, "no_text", "thinking", 1),
+        (11, "truncated", "max_tokens", 1),
+        (12, "valid_applicable", "passes", 1),
+    ],
+)
+def test_each_lasting_outcome_lands_in_its_class(troubled, number, classification, reason, tries):
+    *_, verdicts, calls = troubled
+    assert (verdicts[number]["classification"], len(calls[number])) == (classification, tries)
+    assert reason in verdicts[number]["reason"]
+
+
+def test_an_outage_is_not_counted_against_the_model(troubled):
+    assert summary(troubled[0])["funnel"]["fault"] == {"model": 3, "service": 2, "ours": 0}
+
+
+def test_a_key_that_was_named_is_sent_but_never_stored_or_printed(troubled):
+    out, done, service, *_ = troubled
+    assert all(KEY in str(headers) for headers in service.headers)
+    assert KEY not in done.stdout + done.stderr
+    assert not [path for path in out.rglob("*") if path.is_file() and KEY.encode() in path.read_bytes()]
+
+
+def test_the_audit_fails_on_a_server_error_that_was_never_recovered(troubled):
+    assert "a real HTTP 500" in rammendo("audit", troubled[0], status=1).stdout
+
+
+def test_what_is_sent_is_what_the_dry_run_wrote_and_no_ambient_credential(links_scan, tmp_path):
+    ambient = {
+        "ANTHROPIC_API_KEY": KEY,
+        "ANTHROPIC_AUTH_TOKEN": KEY,
+        "ANTHROPIC_CUSTOM_HEADERS": f"X-Gateway-Key: {KEY}",
+    }
+    with Service() as service:
+        done = verify(links_scan, tmp_path / "run", service, env=ambient)
+    assert sorted(service.payloads, key=element_in) == sorted(
+        (r["payload"] for r in records(links_scan, "requests")), key=element_in
+    )
+    assert service.payloads[0]["system"][0]["cache_control"] == {"type": "ephemeral"}
+    assert KEY not in str(service.headers)
+    spend = summary(tmp_path / "run")["spend"]
+    assert (spend["cost"], spend["costPerVerified"], spend["usage"]["outputTokens"]) == (12 * COST, COST, 2400)
+    assert "for each verified fix" in done.stdout
+
+
+@pytest.mark.parametrize(
+    ("response", "cause"),
+    [
+        (error(401, "authentication_error", "invalid x-api-key"), "the key was refused"),
+        (error(404, "not_found_error", "model: claude-sonnet-5-6"), "no such model"),
+        (error(400, "invalid_request_error", "Your credit balance is too low"), "no credit"),
+        (
+            as_json(
+                {
+                    "error": {
+                        "type": "rate_limit_error",
+                        "message": "Limit",
+                        "details": {"error_code": "enforced_spend_limit_reached"},
+                    }
+                },
+                429,
+            ),
+            "no credit",
+        ),
+        (Response(status=307, headers={"Location": "/elsewhere"}), "redirects"),
+    ],
+)
+def test_a_wrong_set_up_stops_the_run_at_its_first_call(links_scan, tmp_path, response, cause):
+    with Service(lambda *_: response) as service:
+        done = verify(links_scan, tmp_path / "run", service, status=2)
+    assert len(service.payloads) == 1
+    assert cause in done.stderr.splitlines()[-1]
+    assert records(tmp_path / "run", "verdicts") == []
+    assert summary(tmp_path / "run")["funnel"]["notAsked"] == 12
+
+
+def test_a_long_outage_stops_the_run(links_scan, tmp_path):
+    with Service(lambda *_: error(503, "api_error", "Down", **NOW)) as service:
+        done = verify(links_scan, tmp_path / "run", service, "--concurrency", 1, status=3)
+    assert "8 questions in a row" in done.stderr
+    assert summary(tmp_path / "run")["funnel"]["notAsked"] == 4
+
+
+def test_a_server_that_is_not_there_costs_nothing(links_scan, tmp_path):
+    with socket.socket() as unused:
+        unused.bind(("127.0.0.1", 0))
+        url = f"http://127.0.0.1:{unused.getsockname()[1]}"
+        done = rammendo("verify", links_scan, "--base-url", url, "--out", tmp_path / "run", status=2)
+    assert "no connection" in done.stderr
+    assert sum(call["cost"] for call in records(tmp_path / "run", "calls")) == 0
+
+
+def test_no_key_is_said_before_any_page_is_loaded(site, tmp_path):
+    line = refusal("verify", site.add("/", "<p>Hello"), "--local-only", "--out", tmp_path / "run")
+    assert "--dry-run" in line and "--model rules" in line
+    assert not site.requests and not (tmp_path / "run").exists()
+
+
+@pytest.mark.parametrize(("asked", "waited"), [(2, 2), (3600, pacing.LONGEST_WAIT)])
+def test_retry_after_is_honoured_within_reason(asked, waited):
+    failure = Failure("HTTP 429", 429, retry=True)
+    failure.wait = asked
+    assert pacing.wait_after(failure, 1, "q") == waited
+
+
+def test_a_rate_limit_halves_the_calls_at_once_and_answers_win_them_back():
+    throttle = pacing.Throttle(8)
+    assert throttle.allowed == 1
+    throttle.answered()
+    throttle.limited(0)
+    assert throttle.allowed == 4
+    for _ in range(40):
+        throttle.answered()
+    assert throttle.allowed == 8
