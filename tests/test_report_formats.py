@@ -220,7 +220,7 @@ def test_every_ending_is_counted_as_the_summary_counts_it(run, tmp_path):
     assert Counter(result.group for result in results if result.epoch) == wording.grouped(figures.funnel)
     assert {result.outcome for result in results} <= wording.OUTCOMES.keys()
     stages = list(stages_of(figures))[2:]
-    assert [stage.name for stage in stages[:2]] == ["Answers due, in all epochs", "Answered"]
+    assert [stage.name for stage in stages[:2]] == ["Answers due", "Answered"]
     for before, stage in pairwise(stages):
         assert sum(count for _, count in stage.shares) == before.kept[0][1]
     blamed = sum(count for stage in stages for tone, count, _ in stage.lost if tone == "bad")

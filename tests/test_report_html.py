@@ -104,8 +104,11 @@ def test_a_cause_tells_its_whole_story(visit, run):
     expect(logo.locator("ins")).to_have_text('alt="Corner shop"')
     expect(logo.locator(".spoken")).to_contain_text(["none", "Corner shop"])
     expect(logo.locator(".verdict")).to_contain_text("a person must confirm")
-    expect(logo.locator("details", has_text="Raw request")).to_contain_text("Rule: image-alt")
-    expect(logo.locator("details", has_text="Raw reply")).to_contain_text("EXPLANATION: Fixed.")
+    raw = cause(page, "size").locator(".fold pre").all_text_contents() + logo.locator(".fold pre").all_text_contents()
+    [request] = [one for one in records(run, "requests") if finding(run, "size")["id"] in one["findingIds"]]
+    assert request["payload"]["system"][0]["text"] in raw
+    assert request["payload"]["messages"][0]["content"] in raw
+    assert next(reply["text"] for reply in records(run, "replies") if "Corner shop" in reply["text"]) in raw
     link = logo.get_by_role("link", name="WCAG 1.1.1")
     expect(link).to_have_attribute("href", "https://www.w3.org/WAI/WCAG22/Understanding/non-text-content")
     pale = cause(page, "pale")

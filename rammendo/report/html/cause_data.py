@@ -76,10 +76,9 @@ class CauseData:
             places.append(self._place(finding, results))
             for result in (*results, *earlier):
                 _add_answer(answers, result, finding, number, counts=result in results)
-        self._rules.setdefault(
-            first.rule,
-            {"help": first.help, "link": first.help_url, "wcag": [c._asdict() for c in criteria_of(first.tags)]},
-        )
+        if first.rule not in self._rules:
+            wcag = [criterion._asdict() for criterion in criteria_of(first.tags)]
+            self._rules[first.rule] = {"help": first.help, "link": first.help_url, "wcag": wcag}
         request = cause.request()
         return _filled(
             {
@@ -91,7 +90,7 @@ class CauseData:
                 "vendor": (first.iframe_origin or "(unknown origin)") if first.third_party else None,
                 "notes": list(_notes(first, request)),
                 "picture": self._picture(first),
-                "request": request and self._request(request),
+                "request": request and self._request(request, first),
                 "places": places,
             }
         ) | {
@@ -117,12 +116,15 @@ class CauseData:
         self._blobs.update(filter(None, [picture.before, picture.after]))
         return _filled(picture.model_dump(exclude={"finding_id"}))
 
-    def _request(self, request: Request) -> Json:
+    def _request(self, request: Request, finding: Finding) -> Json:
         system = _text_of(request.payload.get("system", ""))
-        return {
-            "system": self._systems.setdefault(system, len(self._systems)),
-            "text": "\n\n".join(_text_of(message["content"]) for message in request.payload["messages"]),
-        }
+        text = "\n\n".join(_text_of(message["content"]) for message in request.payload["messages"])
+        return {"system": self._systems.setdefault(system, len(self._systems)), "text": _around(text, finding)}
+
+
+def _around(text: str, finding: Finding) -> list[str]:
+    """The text between its copies of the element, which are a quarter of a large report. The script joins it again."""
+    return text.split(finding.html) if finding.html else [text]
 
 
 def _tried_first(verdicts: Iterable[Json]) -> list[Json]:
@@ -149,11 +151,12 @@ def _add_answer(answers: dict[object, Json], result: Result, finding: Finding, p
     key = (reply.epoch, reply.attempt, reply.text, reply.error, counts)
     if key not in answers:
         fix = result.fix(finding)
-        shown = reply.model_dump(include={"epoch", "attempt", "text", "error", "feedback", "stop_reason", "model"})
+        shown = reply.model_dump(include={"epoch", "attempt", "error", "feedback", "stop_reason", "model"})
         marks = [*["CONTROL"] * reply.control, *["INJECTED"] * reply.injected]
         answers[key] = _filled(
             {
                 **shown,
+                "text": _around(reply.text, finding),
                 "digest": digest(reply.text),
                 "after": fix and fix.after,
                 "explanation": fix and fix.explanation,

@@ -122,7 +122,7 @@ export function renderAnswer(cause, answer) {
     answer.feedback && fold("Feedback that led to this attempt", h("pre", null, answer.feedback)),
     fold(
       ["Raw reply", answer.model && ` of ${answer.model}`, stopped],
-      h("pre", null, answer.error ?? (answer.text || "(no text)")),
+      h("pre", null, answer.error ?? (answer.text.join(cause.html) || "(no text)")),
     ),
   );
 }

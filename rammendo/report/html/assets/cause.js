@@ -82,10 +82,10 @@ function standards(cause) {
   return [criteria.length ? criteria : "Best practice, beyond WCAG · ", link(rule.link, `About ${cause.rule}`)];
 }
 
-function rawRequest({ system, text }) {
+function rawRequest({ html, request: { system, text } }) {
   const systemText = shared.systems[system];
   const shown = systemText && fold("System text", h("pre", null, systemText));
-  return fold("Raw request", shown, h("pre", null, text));
+  return fold("Raw request", shown, h("pre", null, text.join(html)));
 }
 
 function answersOf(cause) {
@@ -95,9 +95,14 @@ function answersOf(cause) {
     );
     return h("div.answer", null, lines, original(cause));
   }
-  const all = cause.answers.map((answer) => renderAnswer(cause, answer));
-  const rest = all.splice(ANSWERS_AT_FIRST);
-  return [all, rest.length > 0 && fold(counted(rest.length, "more answer"), rest)];
+  const rendered = (wanted) => cause.answers.filter(wanted).map((answer) => renderAnswer(cause, answer));
+  const [shown, replaced] = [rendered((answer) => !answer.replaced), rendered((answer) => answer.replaced)];
+  const rest = shown.splice(ANSWERS_AT_FIRST);
+  return [
+    shown,
+    rest.length > 0 && fold(counted(rest.length, "more answer"), rest),
+    replaced.length > 0 && fold(counted(replaced.length, "other attempt"), replaced),
+  ];
 }
 
 /** Built once, so that what a reader opened stays open when the filters change. */
@@ -110,7 +115,7 @@ export function elementOf(cause) {
       ["Note", lines(cause.notes)],
       ["Where", occurrences(cause)],
     ]);
-    const story = h("div.story", null, answersOf(cause), cause.request && rawRequest(cause.request), about);
+    const story = h("div.story", null, answersOf(cause), cause.request && rawRequest(cause), about);
     cause.element = h("details.cause", null, summaryLine(cause), story);
     showDecided(cause);
   }

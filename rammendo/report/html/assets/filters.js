@@ -82,7 +82,7 @@ export class Filters {
     this.list.show(matches);
     const findings = matches.reduce((sum, cause) => sum + cause.places.length, 0);
     const terms = [...wanted.map(([name]) => this.#form.elements[name].selectedOptions[0].text), ...words].join(", ");
-    const among = terms ? ` match ${terms}, out of ${counted(this.causes.length, "cause")}` : "";
+    const among = terms ? ` matching ${terms}, out of ${counted(this.causes.length, "cause")}` : "";
     const apart = shared.vendors.length ? " Third-party findings have a section of their own." : "";
     byId("matches").textContent =
       `${counted(matches.length, "cause")} (${counted(findings, "finding")})${among}.${apart}`;
