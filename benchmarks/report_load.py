@@ -75,18 +75,22 @@ def write(folder: Path, file: Path) -> None:
 
 
 def open_often(file: Path) -> None:
-    opened, searched = [], []
+    opened, busy, searched = [], [], []
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=find_browser().path)
         for _ in range(OPENINGS):
             with browser.new_page() as page:
+                session = page.context.new_cdp_session(page)
+                session.send("Performance.enable", {"timeDomain": "threadTicks"})
                 page.goto(file.as_uri())
                 opened.append(page.evaluate(PAINTED) / 1000)
+                metrics = session.send("Performance.getMetrics")["metrics"]
+                busy.append(next(metric["value"] for metric in metrics if metric["name"] == "TaskDuration"))
                 if not page.locator("#causes .cause").count():
                     sys.exit("The report shows no finding.")
                 searched.append(page.evaluate(SEARCHED) / 1000)
-    for name, times in (("Opened", opened), ("First search", searched)):
-        print(f"{name} in {statistics.median(times):.2f} s (median of {OPENINGS}; {max(times):.2f} s at worst).")
+    for name, times in (("Opening", opened), ("Its main thread's CPU time", busy), ("First search", searched)):
+        print(f"{name}: {statistics.median(times):.2f} s (median of {OPENINGS}; {max(times):.2f} s at worst).")
 
 
 def main() -> None:

@@ -25,5 +25,3 @@ for (const container of document.querySelectorAll("[data-vendor]")) {
 for (const shortcut of document.querySelectorAll("[data-filter]")) {
   shortcut.addEventListener("click", () => mainFilters.set({ [shortcut.dataset.filter]: shortcut.textContent }));
 }
-
-document.documentElement.dataset.ready = "";
