@@ -78,7 +78,7 @@ def test_a_killed_run_is_reported_as_far_as_it_got(copy):
         (lambda run: Edition.of(Run(run), site="nobody"), "has no site 'nobody'. It has: 127.0.0.1:"),
         (lambda run: Edition.of(Run(run), root=run / "absent"), "is not a folder"),
         (lambda run: publish.write_report(Edition.of(Run(run)), "csv", run), "is a folder"),
-        (lambda run: publish.write_report(Edition.of(Run(run)), "csv", run / "findings.jsonl"), "run's own files"),
+        (lambda run: publish.write_report(Edition.of(Run(run)), "csv", run / "findings.jsonl"), "run's own file"),
         (lambda run: publish.write_report(Edition.of(Run(run)), "csv", run / "run.json/x"), "Cannot write"),
     ],
 )

@@ -21,6 +21,7 @@ from rammendo.report.formats import markdown
 from rammendo.report.formats.csv import cell
 from rammendo.report.html.funnel import stages_of
 from rammendo.report.publish import FORMATS
+from rammendo.report.rate_words import span
 from rammendo.report.stored import summary_of
 from rammendo.report.wcag import criteria_of
 from rammendo.settings import Fault, FixerKind
@@ -251,3 +252,25 @@ def test_with_a_root_sarif_has_files_and_lines_and_no_web_address(run, tmp_path)
     for format_name in ("html", "csv", "markdown"):
         assert "my site/index.html:3:3" in rendered(run, format_name, root=tmp_path)
     assert 'file="my site/index.html" line="3"' in rendered(run, "junit", root=tmp_path)
+
+
+def test_with_enough_sites_the_rates_have_intervals(run, tmp_path):
+    def more_sites(writer):
+        pale = next(one for one in writer.read(Finding) if one.rule == "color-contrast")
+        [home] = [one for one in writer.read(Page) if one.url == pale.url]
+        [reply] = [one for one in writer.read(Reply) if pale.id in one.finding_ids]
+        [verdict] = [one for one in writer.read(Verdict) if one.finding_id == pale.id]
+        for name in "abcdef":
+            where = {"url": f"https://{name}.example/", "site": f"{name}.example"}
+            writer.append(home.model_copy(update=where))
+            writer.append(pale.model_copy(update={**where, "id": name}))
+            writer.append(reply.model_copy(update={"request_id": f"q{name}", "finding_ids": (name,)}))
+            writer.append(verdict.model_copy(update={"request_id": f"q{name}", "finding_id": name}))
+
+    made = altered(run, tmp_path / "sites", more_sites)
+    figures = summary_of(Run(made))
+    for format_name in ("html", "markdown", "junit"):
+        text = rendered(made, format_name)
+        assert f"95% interval {span(figures.rates.verified.interval)}" in text
+        assert "No conclusion" not in text
+    assert f"<small>interval {span(figures.rules['color-contrast'].rates.verified.interval)}" in rendered(made, "html")

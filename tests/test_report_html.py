@@ -9,8 +9,9 @@ from rammendo.browser.locate import find_browser
 from rammendo.browser.scripts import axe_source
 from rammendo.records import Finding, Verdict
 from rammendo.seeded import digest
-from tests.support.commands import records, summary
+from tests.support.commands import rammendo, records, summary
 from tests.support.reports import altered, clients_run, finding, rendered
+from tests.support.sites import page as whole_page
 
 OPEN_ALL = "document.querySelectorAll('details').forEach((details) => (details.open = true))"
 # Also the rules that axe leaves off by default, but for those of level AAA.
@@ -201,6 +202,20 @@ def test_reviewing_by_keyboard_saves_what_patch_reads(visit, run):
     elsewhere.locator("#review-file").set_input_files(file)
     expect(elsewhere.locator("#review-progress")).to_contain_text("Loaded.")
     assert json.loads(saved(elsewhere).read_bytes()) == written
+
+
+def test_patch_applies_the_fix_that_was_accepted_and_no_other(visit, run, tmp_path):
+    source = tmp_path / "source"
+    source.mkdir()
+    (source / "index.html").write_text(whole_page(finding(run, "basket")["html"]))
+    (source / "clinic-page.html").write_text(whole_page(finding(run, "clinic-field")["html"]))
+    page = visit(run)
+    page.evaluate(OPEN_ALL)
+    cause(page, "clinic-field").get_by_role("button", name="Accept").click()
+    cause(page, "basket").get_by_role("button", name="Reject").click()
+    patch = rammendo("patch", run, "--root", source, "--decisions", saved(page), status=None).stdout
+    assert 'alt="Book at the clinic"' in patch
+    assert "Open the basket" not in patch
 
 
 def test_a_closed_fix_is_opened_before_it_can_be_decided(visit, run):

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from rammendo.errors import UsageError, first_line, suggestion
+from rammendo.report.diff.output import check_output, write
 from rammendo.report.edition import Edition
 from rammendo.report.formats.csv import render_csv
 from rammendo.report.formats.junit import render_junit
@@ -11,7 +12,7 @@ from rammendo.report.formats.markdown import render_markdown
 from rammendo.report.formats.sarif import render_sarif
 from rammendo.report.html.run_report import render_html
 from rammendo.store.files import replace_file
-from rammendo.store.run import MANIFEST, PROMPT, REPORT, SUMMARY, Run, is_run
+from rammendo.store.run import REPORT, Run
 
 FORMATS: dict[str, Callable[[Edition], Iterator[bytes]]] = {
     "html": render_html,
@@ -48,25 +49,9 @@ def choose_format(name: str | None, output: Path | None) -> str:
 
 def write_report(edition: Edition, format_name: str, output: Path) -> None:
     """The file is replaced only once the report is whole."""
-    target = output.resolve()
-    if target.is_dir():
-        raise UsageError(f"--output {output} is a folder. Name a file.")
-    if is_run(target.parent) and (target.name == MANIFEST or target.name in _records_of(target.parent)):
-        raise UsageError(f"--output {output} is one of a run's own files. Name another.")
-    chunks = FORMATS[format_name](edition)
-    try:
-        if output.exists() and not output.is_file():  # a pipe or a device, which must not be replaced
-            with output.open("wb") as stream:
-                stream.writelines(chunks)
-            return
-        target.parent.mkdir(parents=True, exist_ok=True)
-        replace_file(target, chunks, durable=False)
-    except OSError as error:
-        raise UsageError(f"Cannot write {output}: {error.strerror}.") from error
-
-
-def _records_of(folder: Path) -> set[str]:
-    return {SUMMARY, PROMPT, *(path.name for path in folder.glob("*.jsonl"))}
+    if output.name != REPORT or output.is_dir():  # a run's own report may be made again, with --root for one
+        check_output(output.resolve())
+    write(output, FORMATS[format_name](edition))
 
 
 def write_own_report(folder: Path, say: Callable[[str], None]) -> None:
