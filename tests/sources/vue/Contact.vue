@@ -1,0 +1,14 @@
+<script setup>
+defineProps(["order"]);
+</script>
+
+<template>
+  <h1>Contact</h1>
+  <form action="/contact.html" @submit.prevent>
+    <label for="phone">Phone</label>
+    <input id="phone" type="tel" autocomplete="phone">
+    <input type="email" name="mail">
+    <button type="submit" :tabindex="order">Send</button>
+  </form>
+  <p class="faint">Prices include tax.</p>
+</template>

@@ -1,0 +1,14 @@
+<script setup>
+defineProps(["shop"]);
+</script>
+
+<template>
+  <header>
+    <img src="/logo.png">
+    <span class='faint'>{{ shop }}</span>
+    <nav>
+      <a href="/index.html">Wool</a>
+      <a href="/contact.html" tabindex="2">Contact</a>
+    </nav>
+  </header>
+</template>
