@@ -8,6 +8,7 @@ rammendo knows of the source: the two scans are compared by each element's rank 
 """
 
 import argparse
+import base64
 import json
 import shutil
 import subprocess
@@ -86,7 +87,7 @@ def measure(source: Path, kind: str | None, work: Path, *options: str) -> Row:
         pages = builds.serve(site, kind, root) if kind else [root]
         rammendo("verify", *pages, "--model", "rules", "--local-only", "--pictures", 0, "--out", work / "before")
         account = json.loads(subprocess.run([*command, "--json"], capture_output=True, check=True).stdout)
-        if diff := subprocess.run(command, capture_output=True, check=True).stdout:
+        if diff := base64.b64decode(account["diffBase64"]) if account["diff"] is None else account["diff"].encode():
             subprocess.run(["git", "apply", "--whitespace=nowarn"], input=diff, cwd=root, check=True)
         scan(work / "after", *(builds.serve(site, kind, root) if kind else [root]))
     again = subprocess.run(command, capture_output=True, check=True).stdout

@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 from rammendo.errors import UsageError
 from rammendo.patch.diff import file_diff
 from rammendo.patch.files import SourceFile, list_files, write_all
+from rammendo.values import MarkupOrigin
 from tests.support.plans import Fix, patched, write_files
 from tests.support.sites import page
 
@@ -26,6 +27,7 @@ def fixed(source, *fixes):
     ("source", "fix", "expected"),
     [
         ("<img src='a.png'>", Fix("img", ALT), "<img src='a.png' alt='Wool'>"),
+        ("<img src=a title=>", Fix("img", ALT), '<img alt="Wool" src=a title=>'),
         ("<IMG SRC=a.png>", Fix("img", ALT), '<IMG SRC=a.png ALT="Wool">'),
         ('<img src="a.png" />', Fix("img", ALT), '<img src="a.png" alt="Wool" />'),
         ('<img\n   src="a.png"\n>', Fix("img", ALT), '<img\n   src="a.png"\n   alt="Wool"\n>'),
@@ -79,7 +81,12 @@ def test_a_twin_that_a_script_cloned_is_not_guessed():
 
 def test_what_a_script_added_or_set_is_left_out():
     shown = page('<aside><img src=a></aside><p><img src=a></p><a id=x href=y tabindex="4">Go</a>')
-    fixes = Fix("img", ALT), Fix("img", ALT, 1), Fix("a", ('"4"', '"0"')), Fix("a", (' tabindex="4"', ""), rule="b")
+    fixes = (
+        Fix("img", ALT),
+        Fix("img", ALT, 1),
+        Fix("a", ('"4"', '"0"')),
+        Fix("a", (' tabindex="4"', ""), rule="b", origin=MarkupOrigin.SCRIPT),
+    )
     result = patched({"index.html": page("<p><img src=a></p><a id=x href=y>Go</a>")}, shown, *fixes)
     assert result.reasons == ["no_match", None, "computed", "computed"]
     assert result.files == {"index.html": page('<p><img src=a alt="Wool"></p><a id=x href=y>Go</a>')}
@@ -88,7 +95,12 @@ def test_what_a_script_added_or_set_is_left_out():
 def test_the_pages_path_chooses_the_file():
     source = page("<img src=a>")
     files = dict.fromkeys(["index.html", "docs/index.html", "docs/a.html", "old/docs/a.html", "a.html"], source)
-    for path, name in {"/": "index.html", "/docs/": "docs/index.html", "/docs/a": "docs/a.html", "/a.html?x": "a.html"}.items():
+    for path, name in {
+        "/": "index.html",
+        "/docs/": "docs/index.html",
+        "/docs/a": "docs/a.html",
+        "/a.html?x": "a.html",
+    }.items():
         assert list(patched(files, {path: source}, Fix("img", ALT, page=path)).files) == [name]
 
 

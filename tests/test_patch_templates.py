@@ -41,7 +41,9 @@ def test_a_loop_takes_one_edit_for_all_and_never_one_images_description(name):
 @pytest.mark.parametrize("name", LOOPS)
 def test_a_loop_with_one_round_is_still_a_loop(name):
     shown = page('<ul class="w"><li><img src="a.png"><b>A</b></li></ul>')
-    assert patched({name: in_file(name, f'<ul class="w">{LOOPS[name]}</ul>')}, shown, Fix("img", ALT)).reasons == ["in_loop"]
+    assert patched({name: in_file(name, f'<ul class="w">{LOOPS[name]}</ul>')}, shown, Fix("img", ALT)).reasons == [
+        "in_loop"
+    ]
 
 
 def test_a_loop_is_left_alone_if_its_rounds_differ():
@@ -158,3 +160,24 @@ def test_a_builds_output_is_never_patched_in_place_of_its_template(built):
     files = {"src/base.html": BASE, "src/logo.html": '<img src="logo">', "src/index.html": extending("A")}
     result = patched({**files, f"{built}/index.html": shown}, shown, Fix("img", ALT))
     assert list(result.files) == ([] if built == "rendered" else ["src/logo.html"])
+
+
+def test_a_static_page_beside_an_app_is_not_taken_for_a_component():
+    shown = page('<img src="logo">A')
+    files = {"public/about.html": shown, "Logo.jsx": in_file("a.jsx", '<img src="logo" />')}
+    result = patched(files, {"/about.html": shown}, Fix("img", ALT, page="/about.html"))
+    assert (result.files, result.reasons) == ({}, ["several_matches"])
+
+
+def test_an_imported_image_is_known_by_its_files_name():
+    files = {
+        f"{name}.jsx": f'import it from "./{name}.png";\n' + in_file("a.jsx", "<img src={it} />")
+        for name in ("logo", "map")
+    }
+    assert list(patched(files, page('<img src="/assets/map-1a2b.png">'), Fix("img", ALT)).files) == ["map.jsx"]
+
+
+def test_a_fix_that_changes_one_round_of_a_loop_inside_it_is_left_out():
+    files = {"a.html": f'<ul class="w">{LOOPS["a.html"]}</ul>'}
+    assert patched(files, page(LIST), Fix("ul", RED)).reasons == ["in_loop"]
+    assert patched(files, page(LIST), Fix("ul", LIST.replace(*RED))).reasons == [None]

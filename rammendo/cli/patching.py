@@ -65,5 +65,5 @@ def patch(
     sys.stdout.flush()
     for line in lines(account, shlex.quote(str(opened.folder))):
         print(printable(line.replace("\n", " ")), file=sys.stderr)
-    if account.check and (account.check.failed or account.check.has_gaps):
-        raise typer.Exit(exits.GATE_FAILED if account.check.failed else exits.GAPS)
+    failed = account.check and account.check.failed
+    raise typer.Exit(exits.GATE_FAILED if failed else exits.GAPS if account.has_gaps else exits.DONE)

@@ -70,6 +70,10 @@ class Account(Model):
     check: Checked | None
     warnings: tuple[str, ...]
 
+    @property
+    def has_gaps(self) -> bool:
+        return Reason.NOT_TRIED in self.by_reason or bool(self.check and self.check.has_gaps)
+
 
 def account_of(plan: Plan, files: list[str], written: bool, check: Checked | None, warnings: list[str]) -> Account:
     fixes = sorted(map(_outcome, plan.proposals), key=lambda fix: (fix.url, fix.rule, fix.finding_id))

@@ -30,6 +30,11 @@ def _by_id(item: Either) -> Hashable:
     return item.tag if item.tag in ONE_OF_A_KIND else (item.tag, dict(item.signature[1]).get("id") or item)
 
 
+def _letters(item: Either) -> list[str]:
+    """Of all the text inside it, which stays the same when a fix wraps some of it."""
+    return sorted("".join(inner.own_text for inner in item.elements()))
+
+
 def align(elements: list[Element], nodes: list[Node], leeway: Leeway) -> dict[Node, Element]:
     def steady(item: Either) -> Hashable:
         """Leaves out what a fix or a wrong encoding can change."""
@@ -49,7 +54,7 @@ def align(elements: list[Element], nodes: list[Node], leeway: Leeway) -> dict[No
             return True
         reworded = ascii_only(element.own_text) != ascii_only(node.own_text)
         # Other words under the same bare tag may as well be another element.
-        if reworded and not (node.attributes or leeway.words):
+        if reworded and not (node.attributes or leeway.words or _letters(element) == _letters(node)):
             return False
         return element.signature == node.signature or agreement(element, node, leeway) is not None
 

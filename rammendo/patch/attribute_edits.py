@@ -28,8 +28,14 @@ def attribute_edits(steps: Sequence[SetStep]) -> Iterator[Edit]:
         at = prologue.end() if prologue else 0
         yield Edit(at, at, f"<{speller.tag(element.tag)} {' '.join(added)}>{speller.newline}", (-1, 0))
     elif added:
-        separator = _separator(element)
-        yield Edit(element.attributes_end, element.attributes_end, separator + separator.join(added))
+        separator, at = _separator(element), element.attributes_end
+        # Behind `title=` it would become the value, and behind `-%}` it would lose its space.
+        at = (
+            element.name_end
+            if re.search(r"(=\s*|[-~](%[}>]|\}\}))\Z", element.document.text[element.start : at])
+            else at
+        )
+        yield Edit(at, at, separator + separator.join(added))
 
 
 def editable(element: Element, name: str) -> Attribute | None:

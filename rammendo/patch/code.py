@@ -154,8 +154,15 @@ def _svelte(text: str) -> Iterator[Code]:
         yield Code(found.start(), position, (Effect.CLOSE if re.match(r"/\w", code) else effect,))
 
 
+def asset_in(code: str) -> str:
+    found = re.search(r"""([\w-]+)\.(?:png|jpe?g|gif|svg|webp|avif|ico|pdf|mp[34]|webm)(?:["'?]|$)""", code)
+    return found[1] if found else ""
+
+
 def is_constant(code: str) -> bool:
     """Whether it only turns fixed strings into an address, as `url_for('static', filename='a.png')` does."""
+    if re.search(r"\w\s*\[", code):  # an item of a variable
+        return False
     code = re.sub(STRING, "", code)
     code = re.sub(r"^\W*(php\s+echo|php|static|url|asset\w*|link)\b|\|\s*\w+|[\w.]+\s*[(=]|\w+_(path|url)\b", "", code)
     return not re.search(r"[^\W\d]", re.sub(r"\b(site\.)?base_?url\b|\b[A-Z_]{4,}\b", "", code))

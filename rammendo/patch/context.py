@@ -48,8 +48,11 @@ class Scales:
         self.leeway = leeway
         self._fits: dict[tuple[Element, Node], Fit | None] = {}
 
+    def own_fit(self, element: Element, node: Node) -> Fit | None:
+        return self._fit(element, node, 0) if same_tag(element, node, self.leeway) else None
+
     def weigh(self, element: Element, node: Node) -> Weighed | None:
-        if (own := self._fit(element, node, 0)) is None:
+        if (own := self.own_fit(element, node)) is None:
             return None
         whole, scope, source, shown = own, element.scope, element, node
         while (parent := self._source_parent(source)) and (holder := self._page_parent(shown)):

@@ -3,7 +3,7 @@
 import re
 from enum import Enum, auto
 
-from rammendo.patch.code import is_constant
+from rammendo.patch.code import asset_in, is_constant
 from rammendo.patch.source import Attribute, Block, Element, Hole, Language
 from rammendo.patch.values import HOLE
 
@@ -29,21 +29,24 @@ def read(element: Element) -> Role:
     return Role.COMPONENT if is_component or tag in ("script", "style") else Role.ELEMENT
 
 
-def is_imported(name: str, text: str) -> bool:
+def note_import(attribute: Attribute, name: str, text: str) -> None:
     """An imported image is the same one wherever the component is rendered."""
-    return bool(re.search(rf"^\s*import\s+{re.escape(name.strip())}\s+from\b", text, re.MULTILINE))
+    if found := re.search(rf"^\s*import\s+{re.escape(name.strip())}\s+from\b(.*)", text, re.MULTILINE):
+        attribute.constant, attribute.asset = True, asset_in(found[1])
 
 
-def _bound(name: str, attribute: Attribute, constant: bool = False) -> Attribute:
-    return Attribute(name, attribute.start, attribute.end, HOLE, attribute.start, "", optional=True, constant=constant)
+def _bound(name: str, attribute: Attribute, fixed_code: str = "") -> Attribute:
+    bound = Attribute(name, attribute.start, attribute.end, HOLE, attribute.start, "", optional=True)
+    bound.constant, bound.asset = bool(fixed_code), asset_in(fixed_code)
+    return bound
 
 
 def _vue(attribute: Attribute, element: Element) -> None:
     name = attribute.name
     if bound := re.match(r"(?:v-bind)?:([\w-]+)", name):
         code = attribute.raw or bound[1]
-        constant = is_imported(code, element.document.text) or (is_constant(code) and "${" not in code)
-        element.attributes.append(_bound(bound[1], attribute, constant))
+        element.attributes.append(_bound(bound[1], attribute, code if is_constant(code) and "${" not in code else ""))
+        note_import(element.attributes[-1], code, element.document.text)
         element.directed |= bound[1] == "key"
     elif name == "v-bind" or name.startswith((":[", "v-bind:[")):
         element.spread = True
@@ -56,7 +59,7 @@ def _vue(attribute: Attribute, element: Element) -> None:
     elif not name.startswith(("v-", "@", "#")) and name not in ("ref", "key"):
         # The build gives a relative asset another address.
         if name in ("src", "poster") and re.match(r"[.@~]", attribute.raw or ""):
-            attribute = _bound(name, attribute, constant=True)
+            attribute = _bound(name, attribute, attribute.raw or "")
         element.attributes.append(attribute)
 
 
@@ -68,5 +71,6 @@ def _svelte(attribute: Attribute, element: Element) -> None:
         element.attributes.append(_bound(name, attribute))
     elif not (colon and kind not in ("xml", "xlink", "xmlns")) and not (kind.startswith("on") and attribute.computed):
         code = element.document.text[attribute.value_start : attribute.end].strip("{}\"'")
-        attribute.constant |= attribute.computed and is_imported(code, element.document.text)
+        if attribute.computed:
+            note_import(attribute, code, element.document.text)
         element.attributes.append(attribute)

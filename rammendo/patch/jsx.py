@@ -6,7 +6,7 @@ from itertools import accumulate
 
 import tree_sitter
 
-from rammendo.patch.directives import is_imported
+from rammendo.patch.directives import note_import
 from rammendo.patch.files import SourceFile
 from rammendo.patch.jsx_names import css_name, html_name
 from rammendo.patch.source import Attribute, Block, Document, Element, Hole, Language, Part, Scope, Text
@@ -147,7 +147,8 @@ class Reader:
             attribute.members = dict(filter(None, map(self.member, members)))
             attribute.raw = code if len(attribute.members) == len(members) else HOLE * len(code)
         else:
-            attribute.raw, attribute.constant = HOLE, is_imported(code, self.text)
+            attribute.raw = HOLE
+            note_import(attribute, code, self.text)
 
     def member(self, syntax: Syntax) -> tuple[str, Part] | None:
         key, value = syntax.child_by_field_name("key"), syntax.child_by_field_name("value")

@@ -51,7 +51,8 @@ def agreement(element: Element, node: Node, leeway: Leeway) -> int | None:
     for slot, (attribute, part) in element.slots.items():
         pattern, value = comparable_value(slot[0], part.value), node.slots.get(slot)
         if value is not None and can_render(pattern, comparable_value(slot[0], value)):
-            hits += pattern != HOLE
+            # A build may also inline a small file, or name it by its hash alone.
+            hits += pattern != HOLE or bool(attribute.asset and attribute.asset in value)
         elif (slot, pattern) in allowed:
             hits += value is not None
         # Styles that a framework sets come back respelt by the browser, so that only colours can be compared.

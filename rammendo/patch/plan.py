@@ -17,7 +17,7 @@ from rammendo.patch.rewriting import distinct, edited, edits_for, is_sound
 from rammendo.patch.selection import Chosen, Selection
 from rammendo.patch.sharing import Instance, Sharing
 from rammendo.patch.source import Document, Element
-from rammendo.patch.steps import Edit, Step
+from rammendo.patch.steps import Edit, SetStep, Step
 from rammendo.records import Finding, Page
 from rammendo.store.frozen import FrozenPage
 from rammendo.store.run import Run
@@ -80,7 +80,7 @@ class Plan:
         return self._instances[element]
 
     def _place(self, proposal: Proposal) -> None:
-        finder, finding = self.finder(proposal.frame), proposal.chosen.finding
+        finder, by_script = self.finder(proposal.frame), proposal.chosen.finding.markup_origin is MarkupOrigin.SCRIPT
         try:
             if proposal.chosen.stale:
                 raise Refusal(Reason.STALE_DECISION, "the decision was made on another reply than this run's")
@@ -88,11 +88,13 @@ class Plan:
             proposal.steps = place(proposal.target, proposal.after, proposal.changes, finder)
             if not proposal.steps:
                 raise Refusal(Reason.UNWRITABLE, "it changes only white space or comments", [proposal.element])
+            # That the source lacks an attribute shows no earlier patch, if the server did not send it either.
+            lacking = any(isinstance(step, SetStep) and step.done and step.value is None for step in proposal.steps)
+            if lacking and by_script and not proposal.element.document.language.is_component:
+                raise Refusal(Reason.COMPUTED, "a script sets the attribute that it removes", [proposal.element])
         except Refusal as refusal:
-            proposal.refusal = refusal
-            if refusal.reason is Reason.NO_MATCH and finding.markup_origin is MarkupOrigin.SCRIPT:
-                proposal.refusal = Refusal(refusal.reason, f"a script made or changed it, and {refusal.detail}")
-                proposal.refusal.candidates = refusal.candidates
+            blamed = by_script and refusal.reason is Reason.NO_MATCH
+            proposal.refusal = refusal.because("a script made or changed it") if blamed else refusal
 
     def _check_sharing(self) -> None:
         failing = {((f.url, f.frame), f.node, f.rule) for f in self.run.read(Finding)}

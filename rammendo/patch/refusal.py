@@ -24,6 +24,11 @@ class Refusal(Exception):
         self.reason, self.detail = reason, detail
         self.candidates = tuple(sorted({location_of(element) for element in candidates if element.start >= 0}))
 
+    def because(self, cause: str) -> "Refusal":
+        refusal = Refusal(self.reason, f"{cause}, and {self.detail}")
+        refusal.candidates = self.candidates
+        return refusal
+
 
 def location_of(element: Element) -> Location:
     return element.document.location(element.start)

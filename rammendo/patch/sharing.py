@@ -1,5 +1,6 @@
 """One element of a template renders many. Says when a fix that was made for one of them must not go to all."""
 
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
@@ -38,8 +39,17 @@ class Sharing:
             if (frame == proposal.frame or restyles) and (frame, node.number, rule) not in self.failing:
                 detail = f"the same source renders elements that do not fail {rule}, and would change those too"
                 raise Refusal(Reason.IN_LOOP if element.in_loop else Reason.SHARED, detail, [element])
+        self._check_inside(proposal)
         for step in filter(_is_particular, proposal.steps):
             self._check_wording(proposal, step.element if isinstance(step, SetStep) else element, step, finder)
+
+    def _check_inside(self, proposal: Proposal) -> None:
+        """A loop inside the fixed element takes a step only if the fix takes it in every round."""
+        inside, taken = set(proposal.target.elements()), Counter(step.key for step in proposal.steps)
+        for step in proposal.steps:
+            if not step.done and sum(node in inside for _, node in self.instances(step.element)) > taken[step.key]:
+                detail = "it changes some of the elements that one piece of source renders, and not all alike"
+                raise Refusal(Reason.IN_LOOP, detail, [step.element])
 
     def _check_wording(self, proposal: Proposal, element: Element, step: Step, finder: Finder) -> None:
         instances = self.instances(element)

@@ -69,6 +69,8 @@ class Attribute:
     optional: bool = False
     # Its code gives the same value wherever it is rendered, as a path to an asset does.
     constant: bool = False
+    # The name, without its ending, of the file that such code points to. A build may add a hash to it.
+    asset: str = ""
     # The properties of a JSX style object.
     members: dict[str, Part] | None = None
 

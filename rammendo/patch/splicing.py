@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import pairwise, product
 from typing import Any
@@ -48,15 +49,23 @@ def own_words(node: Node) -> list[Token]:
 
 class Splicer:
     def __init__(self, finder: Finder, target: Node) -> None:
-        self.finder, self.depth = finder, len(list(target.ancestors()))
+        self.finder, self.target, self.depth = finder, target, len(list(target.ancestors()))
         self.why: Refusal | None = None
 
     def steps(self, splices: Sequence[Splice]) -> list[Step]:
         """A fix's splices are in the source all together, or not at all."""
         telling = [s for s in splices if s.old or any(token.kind != "close" for token in s.new)]
-        if telling and all(map(self._is_done, telling)):
-            spots = ((splice, next(self._beside(splice), None)) for splice in splices)
-            return [self._step(spot, s, (), "", done=True) for s, spot in spots if spot]
+        if not (telling and all(map(self._is_done, telling))):
+            chosen = zip(self._choose(splices), splices, strict=True)
+            return [step for spot, splice in chosen for step in self._at(spot, splice)]
+        # What was put in still counts when fixes are tried together. What was taken out can no longer be found.
+        if not any(splice.old for splice in splices):
+            with suppress(Refusal):
+                chosen = zip(self._choose(splices), splices, strict=True)
+                return [self._step(spot, splice, (), "", done=True) for spot, splice in chosen]
+        return [Step(self.finder.find(self.target), done=True)]
+
+    def _choose(self, splices: Sequence[Splice]) -> list[Spot]:
         options = [self._options(splice) for splice in splices]
         for first, last in _wrapping(splices):
             fitting = (pair for pair in product(options[first], options[last]) if self._can_wrap(*pair))
@@ -64,7 +73,7 @@ class Splicer:
                 detail = "the new element would start and end in different files, branches or rounds of a loop"
                 raise Refusal(Reason.UNWRITABLE, detail)
             options[first], options[last] = [pair[0]], [pair[1]]
-        return [step for splice, spots in zip(splices, options, strict=True) for step in self._at(spots[0], splice)]
+        return [spots[0] for spots in options]
 
     def _spot(self, token: Token, behind: bool) -> Spot:
         """Raises Refusal."""

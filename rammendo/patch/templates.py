@@ -8,7 +8,7 @@ from bisect import bisect_right
 
 from rammendo.markup import BLOCKS, VOID
 from rammendo.patch import directives
-from rammendo.patch.code import Code, Effect, find_code, is_constant
+from rammendo.patch.code import Code, Effect, asset_in, find_code, is_constant
 from rammendo.patch.files import SourceFile
 from rammendo.patch.lexer import Run, Tag, lex
 from rammendo.patch.source import Block, Document, Element, Hole, Language, Scope, Text
@@ -181,6 +181,7 @@ class Builder:
                 code = [self.text[p.start : p.end] for p in self._pieces_in(attribute.start, attribute.end)]
                 names_a_file = re.search(rf"/[^/{HOLE}]+\.\w+$", attribute.raw) and attribute.raw[0] == HOLE
                 attribute.constant = all(map(is_constant, code)) or bool(names_a_file and not element.in_loop)
+                attribute.asset = asset_in("".join(code)) if attribute.constant else ""
 
     def _end(self, tag: Tag) -> None:
         names = [name for name, _ in self.open]

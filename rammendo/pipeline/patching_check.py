@@ -53,9 +53,7 @@ async def check_copy(plan: Plan, open_browser: Opener, local_only: bool, progres
     with tempfile.TemporaryDirectory(prefix="rammendo-check-") as name:
         top = Path(name).resolve()
         for side in SIDES:
-            shutil.copytree(plan.project.root, top / side, symlinks=True, ignore=_left_behind, copy_function=_link)
-            for folder, _, _ in os.walk(top / side):
-                Path(folder).chmod(0o700)
+            _copy(plan.project.root, top / side, any("node_modules" in file.text for file in plan.contents()))
         write_all(top / "after", plan.contents())
         scans = await _scan(plan, pages, top, open_browser, local_only, progress)
         edits = {document.file.path: own for document, own in plan.edits().items()}
@@ -74,14 +72,21 @@ def _served(plan: Plan, url: str) -> Served | None:
     finder = plan.finder((url, 0))
     if len(finder.own_files) != 1:
         return None
-    parts = PurePosixPath(next(iter(finder.own_files)).file.path).parts
+    parts = PurePosixPath(finder.own_files[0].path).parts
     depth = min(len(parts), max(1, path_of(finder.page.url).count("/")))
     return Served(url, PurePosixPath(*parts[:-depth]), PurePosixPath(*parts[-depth:]))
 
 
-def _left_behind(folder: str, names: list[str]) -> list[str]:
-    paths = {name: Path(folder, name) for name in names}
-    return [name for name, path in paths.items() if name == ".git" or not (path.is_file() or path.is_dir())]
+def _copy(root: Path, copy: Path, with_packages: bool) -> None:
+    def left_behind(folder: str, names: list[str]) -> Iterator[str]:
+        for name in names:
+            path, unserved = Path(folder, name), name.startswith(".") or (name == "node_modules" and not with_packages)
+            if name == ".git" or not (path.is_file() or (path.is_dir() and not unserved)) or path == copy.parent:
+                yield name
+
+    shutil.copytree(root, copy, symlinks=True, ignore=lambda *found: [*left_behind(*found)], copy_function=_link)
+    for folder, _, _ in os.walk(copy):
+        Path(folder).chmod(0o700)
 
 
 def _link(source: str, copy: str) -> None:

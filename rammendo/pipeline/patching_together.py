@@ -78,12 +78,16 @@ class Together:
         self._known: dict[str, set[Failure]] = defaultdict(set)
         for finding in plan.run.read(Finding):
             self._known[finding.url].add((finding.rule, finding.frame, finding.node))
+        self._tried: set[str] = set()
         self._replayed: set[str] = set()
+        # Pages that cannot be rebuilt even with no fix in them.
+        self._broken: dict[str, Trouble | None] = {}
         self._outcomes: dict[tuple[str, frozenset[Unit]], Trouble | None] = {}
 
     async def sift(self) -> None:
-        kept = list(self.units)
-        while troubles := await self._troubles(kept, {url for unit in kept for url in self._pages[unit]}):
+        kept, urls = list(self.units), {url for pages in self._pages.values() for url in pages}
+        self.progress.stage("Trying the fixes together", len(urls))
+        while troubles := await self._troubles(kept, urls):
             for url in sorted(troubles):
                 here = [unit for unit in kept if url in self._pages[unit]]
                 sound = await self._largest_sound(url, [], here)
@@ -125,6 +129,9 @@ class Together:
         sets = {
             url: [unit for unit in self.units if unit in chosen and url in self._pages[unit]] for url in sorted(urls)
         }
+        self._outcomes |= {
+            (url, frozenset(own)): self._broken[url] for url, own in sets.items() if own and url in self._broken
+        }
         due = {url: own for url, own in sets.items() if own and (url, frozenset(own)) not in self._outcomes}
         staged: dict[str, dict[int, Rehearsal]] = {}
 
@@ -134,11 +141,11 @@ class Together:
                     staged[url] = self._rehearse(url, own)
                 except Clash as clash:
                     self._outcomes[url, frozenset(own)] = Trouble(str(clash))
-                    self.progress.advance()
+                    self._reached(url)
                 else:
                     yield self._job(url, staged[url])
 
-        for url, results in (await self._run(jobs(), len(due))).items():
+        for url, results in (await self._run(jobs())).items():
             trouble = self._read(url, due[url], staged[url], results)
             if trouble and url not in self._replayed:
                 await self._learn_baseline(url)
@@ -146,24 +153,28 @@ class Together:
             self._outcomes[url, frozenset(due[url])] = trouble
         return {url: found for url, own in sets.items() if (found := self._outcomes.get((url, frozenset(own))))}
 
-    async def _run(self, jobs: Iterable[AxeJob], count: int) -> dict[str, AxeResults | str]:
+    async def _run(self, jobs: Iterable[AxeJob]) -> dict[str, AxeResults | str]:
         results: dict[str, AxeResults | str] = {}
 
         def take(ended: tuple[str, AxeResults | str]) -> None:
             results[ended[0]] = ended[1]
-            self.progress.advance()
+            self._reached(ended[0])
 
-        if count:
-            if not self._outcomes or count > 1:
-                self.progress.stage("Trying the fixes together", count)
-            await self.workers.run(jobs, self.plan.run.blobs, take)
+        await self.workers.run(jobs, self.plan.run.blobs, take)
         return results
+
+    def _reached(self, url: str) -> None:
+        self.progress.advance(url not in self._tried)
+        self._tried.add(url)
 
     async def _learn_baseline(self, url: str) -> None:
         """What the frozen page fails with no fix in it is not new, even if the live page did not fail it."""
         self._replayed.add(url)
-        baseline = (await self._run([self._job(url, {})], 1))[url]
-        for result in () if isinstance(baseline, str) else baseline.violations:
+        baseline = (await self._run([self._job(url, {})]))[url]
+        if isinstance(baseline, str):
+            self._broken[url] = self._read(url, (), {}, baseline)
+            return
+        for result in baseline.violations:
             shared = result.related if remedy_for(result.rule).shared else ()
             self._known[url] |= {result.key, *((result.rule, *place) for place in shared)}
 

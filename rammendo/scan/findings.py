@@ -10,7 +10,7 @@ from rammendo.browser.visit import Capture
 from rammendo.records import Finding, Frame, Note, Page, Surroundings, Undecided
 from rammendo.scan.identity import traits_of
 from rammendo.scan.ownership import Owner, owners
-from rammendo.scan.provenance import ServedDocument
+from rammendo.scan.provenance import served_documents
 from rammendo.seeded import digest
 from rammendo.values import FrameStatus, MarkupOrigin, PageStatus, SourceKind
 
@@ -83,7 +83,7 @@ def _frame_urls(capture: Capture, index: int) -> list[str]:
 
 def _findings(page: Page, capture: Capture, whose: list[Owner], cap: int) -> Iterator[Finding]:
     twins: Counter[str] = Counter()
-    served = [ServedDocument(frame) for frame in capture.frames]
+    served = served_documents(capture.frames)
     for result in sorted(capture.results["violations"], key=lambda result: (result["frame"], result["node"])):
         index, rule = result["frame"], capture.results["rules"][result["rule"]]
         frame, owner = capture.frames[index], whose[index]

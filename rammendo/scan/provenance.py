@@ -2,8 +2,10 @@
 
 import re
 from collections import defaultdict
+from collections.abc import Sequence
 from functools import cached_property
 
+import orjson
 from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser, LexborNode
 
 from rammendo import markup
@@ -16,15 +18,35 @@ CAN_RUN = re.compile(rb"<script|\son[a-z]+\s*=|javascript:|<i?frame", re.IGNOREC
 WHOLE_PAGE = ("html", "head", "body")
 
 
+def served_documents(frames: Sequence[CapturedFrame]) -> list["ServedDocument"]:
+    documents: list[ServedDocument] = []
+    for frame in frames:
+        documents.append(ServedDocument(frame, documents[frame.parent] if frame.parent >= 0 else None))
+    return documents
+
+
 class ServedDocument:
-    def __init__(self, frame: CapturedFrame) -> None:
-        self._frame = frame
+    def __init__(self, frame: CapturedFrame, parent: "ServedDocument | None") -> None:
+        self._frame, self._parent = frame, parent
         self._origins: dict[int, MarkupOrigin] = {}
+
+    @cached_property
+    def _served(self) -> bytes | None:
+        """An inline frame's document was served as an attribute of its parent's, unless a script set that."""
+        parent = self._parent
+        if self._frame.url != "about:srcdoc" or parent is None or parent._served is None:
+            return self._frame.served
+        attributes = orjson.loads(parent._frame.result["tree"])["nodes"][self._frame.node][2]
+        srcdoc: str = next((value for name, value, *_ in attributes if name == "srcdoc"), "")
+        sent = any(frame.attributes.get("srcdoc") == srcdoc for frame in parent._parsed.css("iframe"))
+        return srcdoc.encode() if sent else b""
 
     def origin_of(self, node: int, html: str, where: Surroundings) -> MarkupOrigin:
         """`html` is the whole element. One served element accounts for one rendered one, not for its clones."""
-        if self._frame.served is None:
-            return MarkupOrigin.SCRIPT if self._frame.written else MarkupOrigin.UNKNOWN
+        if self._served is None:
+            # A blank frame's own skeleton is the browser's work, and anything in it is a script's.
+            filled = self._frame.url == "about:blank" and where.parent_tag not in ("", "html")
+            return MarkupOrigin.SCRIPT if self._frame.written or filled else MarkupOrigin.UNKNOWN
         if not self._has_scripts:
             return MarkupOrigin.SERVED
         if node not in self._origins:
@@ -33,16 +55,20 @@ class ServedDocument:
 
     @cached_property
     def _has_scripts(self) -> bool:
-        return self._frame.parent >= 0 or bool(CAN_RUN.search(self._frame.served or b""))
+        return self._frame.parent >= 0 or bool(CAN_RUN.search(self._served or b""))
+
+    @cached_property
+    def _parsed(self) -> LexborHTMLParser:
+        # The browser hands text over as UTF-8, whatever the page's own encoding.
+        text = (self._served or b"").decode(errors="replace")
+        # Declarative shadow roots are served too, and this parser would keep a template's content out of reach.
+        text = re.sub(r"(?is)<template(\s[^>]*shadowrootmode[^>]*>.*?</)template>", r"<slot\1slot>", text)
+        return LexborHTMLParser(text, options=LexborDocumentOptions.WO_EVENTS, scripting=True)
 
     @cached_property
     def _unclaimed(self) -> dict[tuple[str, str], list[LexborNode]]:
-        # The browser hands text over as UTF-8, whatever the page's own encoding.
-        text = (self._frame.served or b"").decode(errors="replace")
-        # Declarative shadow roots are served too, and this parser would keep a template's content out of reach.
-        text = re.sub(r"(?is)<template(\s[^>]*shadowrootmode[^>]*>.*?</)template>", r"<slot\1slot>", text)
         found = defaultdict(list)
-        for element in LexborHTMLParser(text, options=LexborDocumentOptions.WO_EVENTS, scripting=True).css("*"):
+        for element in self._parsed.css("*"):
             found[_signature(element)].append(element)
         return found
 

@@ -16,6 +16,7 @@ from rammendo.records import Finding, Page, Surroundings, Verdict
 from rammendo.settings import View
 from rammendo.store.blobs import Blobs
 from rammendo.store.frozen import FrozenFrame, FrozenPage
+from rammendo.values import MarkupOrigin
 
 
 @dataclass
@@ -27,6 +28,7 @@ class Fix:
     nth: int = 0
     page: str = "/"
     rule: str = "rule"
+    origin: MarkupOrigin = MarkupOrigin.SERVED
 
 
 def freeze(blobs, url, parsed):
@@ -60,7 +62,13 @@ def plan_for(root, blobs, pages, fixes):
                 node = parsed.css(fix.selector)[fix.nth]
                 where = Surroundings(parent_tag=node.parent.tag if node.tag != "html" else "")
                 finding = Finding.model_construct(
-                    id=f"f{index}", url=url, rule=fix.rule, frame=0, node=numbers[node.mem_id], surroundings=where
+                    id=f"f{index}",
+                    url=url,
+                    rule=fix.rule,
+                    frame=0,
+                    node=numbers[node.mem_id],
+                    surroundings=where,
+                    markup_origin=fix.origin,
                 )
                 records[Finding].append(finding)
                 if fix.after is not None:
