@@ -79,7 +79,7 @@ def compare(before: Run, after: Run, placed: set[str]) -> tuple[int, int, int]:
 
 
 def measure(source: Path, kind: str | None, work: Path, *options: str) -> Row:
-    root = Path(shutil.copytree(source, work / source.name, copy_function=shutil.copyfile))
+    root = Path(shutil.copytree(source, work / "source" / source.name, copy_function=shutil.copyfile))
     for folder in (root, *filter(Path.is_dir, root.rglob("*"))):
         folder.chmod(0o755)
     command = [*COMMAND, "patch", str(work / "before"), "--root", str(root), *options]

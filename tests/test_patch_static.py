@@ -215,3 +215,15 @@ def test_writing_keeps_the_mode_and_stops_at_a_file_that_changed(tmp_path):
     assert {path.name: path.read_text() for path in tmp_path.iterdir()} == {"a": "1", "b": "changed"}
     write_all(tmp_path, contents)
     assert ((tmp_path / "a").read_text(), (tmp_path / "a").stat().st_mode & 0o777) == ("2", 0o751)
+
+
+@pytest.mark.parametrize("now", ["<img id=i src=b>", "<img src=b>", "<p class=a>New</p>", ""])
+def test_a_source_that_changed_since_the_scan_is_left_alone(now):
+    then = "<p class=a>Old</p>" if "<p" in now else now.replace("=b", "=a") or "<img src=a>"
+    result = patched({"index.html": page(now)}, page(then), Fix("h1 + *", (" ", ' title="A" ')))
+    assert (result.files, result.reasons) == ({}, ["no_match"])
+
+
+def test_another_sites_page_at_the_same_address_is_not_the_source():
+    shown = page("<img src=a><p>Theirs</p>").replace("<title>Shop", "<title>Theirs")
+    assert patched({"index.html": page("<img src=a><p>Ours</p>")}, shown, Fix("img", ALT)).reasons == ["no_match"]

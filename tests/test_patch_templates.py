@@ -1,6 +1,13 @@
 """Patches on templates and components, planned in process."""
 
+import html
+import re
+
+import jinja2
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from selectolax.lexbor import LexborHTMLParser
 
 from tests.support.plans import Fix, patched
 from tests.support.sites import page
@@ -90,6 +97,8 @@ def test_edits_in_each_languages_own_spelling(name, source, shown, fix, expected
         ("a.html", '<b class="x">{{ label }}</b>', '<b class="x">Here</b>', ("Here", "Guide"), "computed"),
         ("a.html", '<img src="{{ hero }}">', '<img src="a">', ALT, "computed"),
         ("a.html", '{% if x %}<img src="a">{% else %}<img src="a">{% endif %}', '<img src="a">', ALT, "several_matches"),
+        ("a.html", '<img src="{{ p.dir }}/a.png">', '<img src="p/a.png">', ALT, "computed"),
+        ("a.php", '<img src="<?= thumbnail() ?>">', '<img src="a">', ALT, "computed"),
         ("a.html", '<img src="b">{{ x }}', '<img src="a">', ALT, "no_match"),
         ("a.html", '<p><img src="a"></p>{{ x }}', '<img src="a">', ALT, "no_match"),
         ("a.jsx", "<b style={styles.faint}>A</b>", '<b style="color: gray;">A</b>', ("gray", "red"), "computed"),
@@ -181,3 +190,34 @@ def test_a_fix_that_changes_one_round_of_a_loop_inside_it_is_left_out():
     files = {"a.html": f'<ul class="w">{LOOPS["a.html"]}</ul>'}
     assert patched(files, page(LIST), Fix("ul", RED)).reasons == ["in_loop"]
     assert patched(files, page(LIST), Fix("ul", LIST.replace(*RED))).reasons == [None]
+
+
+def test_a_computed_image_is_described_only_if_every_page_shows_the_same_one():
+    files = {"base.html": page('<img src="{{ shop.logo }}">{{ content }}')}
+    for other, reason in (("logo", None), ("map", "computed")):
+        pages = {"/a": page('<img src="logo">'), "/b": page(f'<img src="{other}">')}
+        assert patched(files, pages, Fix("img", ALT, page="/a")).reasons == [reason]
+
+
+def test_a_layout_component_that_has_no_head():
+    files = {"app/layout.tsx": in_file("a.tsx", "<html><body>{children}</body></html>")}
+    result = patched(files, "<title>Shop</title><p>A", Fix("html", ("<html", '<html lang="en"')))
+    assert result.files == {"app/layout.tsx": files["app/layout.tsx"].replace("<html", '<html lang="en"')}
+
+
+@settings(max_examples=40)
+@given(
+    st.lists(
+        st.sampled_from(["{{", "}}", "{%", "{#", "<?", "<%", "'", '"', "&amp;", "é", "7*7", "\\", "\u202e"]),
+        min_size=1,
+        max_size=6,
+    )
+)
+def test_a_models_words_come_out_of_the_template_as_they_went_in(pieces):
+    words = "".join(pieces)
+    after = f'<a href="x" title="{html.escape(words)}">{html.escape(words)}</a>'
+    result = patched({"a.html": "{{ x }}\r\n<a href='x'></a>\r\n"}, page('<a href="x"></a>'), Fix("a", after))
+    source = result.files["a.html"]
+    link = LexborHTMLParser(jinja2.Template(source).render()).css_first("a")
+    assert (link.attributes["title"], link.text()) == (words, words)
+    assert re.fullmatch(r"\{\{ x \}\}\r\n<a href='x' title='[^{}<>]+'>[^{}<>]+</a>\r\n", source)

@@ -30,13 +30,8 @@ def _by_id(item: Either) -> Hashable:
     return item.tag if item.tag in ONE_OF_A_KIND else (item.tag, dict(item.signature[1]).get("id") or item)
 
 
-def _letters(item: Either) -> list[str]:
-    """Of all the text inside it, which stays the same when a fix wraps some of it."""
-    return sorted("".join(inner.own_text for inner in item.elements()))
-
-
 def align(elements: list[Element], nodes: list[Node], leeway: Leeway) -> dict[Node, Element]:
-    def steady(item: Either) -> Hashable:
+    def steady(item: Either) -> tuple[tuple[str, str], ...]:
         """Leaves out what a fix or a wrong encoding can change."""
         return tuple((name, ascii_only(value)) for name, value in item.signature[1] if name not in leeway.names)
 
@@ -51,12 +46,15 @@ def align(elements: list[Element], nodes: list[Node], leeway: Leeway) -> dict[No
 
     def fits(element: Element, node: Node) -> bool:
         if _by_id(element) == _by_id(node):
-            return True
-        reworded = ascii_only(element.own_text) != ascii_only(node.own_text)
-        # Other words under the same bare tag may as well be another element.
-        if reworded and not (node.attributes or leeway.words or _letters(element) == _letters(node)):
+            ours, theirs = dict(steady(element)), dict(steady(node))
+            return all(ours.get(name) == theirs.get(name) for name in ("src", "href"))
+        if ascii_only(element.own_text) != ascii_only(node.own_text) and letters(element) != letters(node):
             return False
         return element.signature == node.signature or agreement(element, node, leeway) is not None
+
+    def letters(item: Either) -> list[str]:
+        """Of all the text inside it, which stays the same when a fix wraps some of it."""
+        return sorted("".join(ascii_only(leeway.without_words(inner.own_text)) for inner in item.elements()))
 
     pairs: dict[Node, Element] = {}
     stretches = [(elements, nodes)]

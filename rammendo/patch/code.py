@@ -161,7 +161,8 @@ def asset_in(code: str) -> str:
 
 def is_constant(code: str) -> bool:
     """Whether it only turns fixed strings into an address, as `url_for('static', filename='a.png')` does."""
-    if re.search(r"\w\s*\[", code):  # an item of a variable
+    # Not an item of a variable, nor a call that is told nothing and so goes by the page.
+    if re.search(r"\w\s*(\[|\(\s*\))", code):
         return False
     code = re.sub(STRING, "", code)
     code = re.sub(r"^\W*(php\s+echo|php|static|url|asset\w*|link)\b|\|\s*\w+|[\w.]+\s*[(=]|\w+_(path|url)\b", "", code)

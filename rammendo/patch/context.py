@@ -5,6 +5,7 @@ neighbour that is there is a hit, and each that is not, or that the page has whe
 """
 
 from collections.abc import Iterator, Sequence
+from itertools import accumulate
 from typing import NamedTuple
 
 from rammendo.patch.likeness import Leeway, agreement, same_tag
@@ -129,11 +130,9 @@ class Scales:
 
     def _texts(self, pieces: list[str], shown: str) -> Fit:
         pattern, text = comparable("".join(pieces)), comparable(shown)
-        fits = can_render(pattern, text)
-        if not fits:
-            for word in sorted(self.leeway.words, key=lambda word: (-len(word), word)):
-                pattern, text = pattern.replace(word, ""), text.replace(word, "")
-        if not (fits or can_render(pattern, text)):
+        if not can_render(pattern, text):
+            pattern, text = self.leeway.without_words(pattern), self.leeway.without_words(text)
+        if not can_render(pattern, text):
             return Fit(misses=1)
         return Fit(hits=sum(len(piece) > 1 for piece in pattern.split(HOLE)))
 
@@ -146,14 +145,16 @@ class Scales:
             )
             return self._elements(*halves[0], depth).plus(self._elements(*halves[1], depth))
         miss = Fit(misses=1)
-        row = [Fit(misses=count) for count in range(len(nodes) + 1)]
+        # A framework, or the browser, makes a <head> where the source has none.
+        extras = [Fit(misses=int(node.tag != "head")) for node in nodes]
+        row = list(accumulate(extras, Fit.plus, initial=Fit()))
         for item in items:
             above, row = row, [row[0] if isinstance(item, str) else row[0].plus(miss)]
             for index, node in enumerate(nodes):
                 if isinstance(item, str):
                     ways = [above[index + 1], row[index]]
                 else:
-                    ways = [above[index + 1].plus(miss), row[index].plus(miss)]
+                    ways = [above[index + 1].plus(miss), row[index].plus(extras[index])]
                     if (fit := self._fit(item, node, depth)) is not None:
                         ways.append(above[index].plus(Fit(min(fit.misses, 2), fit.hits + 1)))
                 row.append(min(ways, key=lambda way: way.cost))

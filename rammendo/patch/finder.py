@@ -69,7 +69,11 @@ class Finder:
         return self._rendered[element]
 
     def serves_only_this_page(self, element: Element) -> bool:
-        return element.document.static or (self._names_this(element) and self._is_a_page(element.document))
+        document = element.document
+        if document.static:
+            return True
+        # A macro is called with other values each time.
+        return self._names_this(element) and self._is_a_page(document) and element in document.roots[0].elements()
 
     @cached_property
     def own_files(self) -> list[OwnFile]:
@@ -85,6 +89,8 @@ class Finder:
         return copies
 
     def _search(self, node: Node) -> Element:
+        if not self.page.url.startswith("http"):
+            raise Refusal(Reason.NO_MATCH, "its frame was not loaded from a file")
         holders, weighed = [file for file in self.own_files if node in file.pairs], self._in_templates(node)
         if not holders:
             return self._the_one(weighed, node)

@@ -34,6 +34,11 @@ class Leeway:
                 self.words |= {comparable(token.word) for token in tokens if token.kind == "word"}
         self.names = {slot[0] for values in self.values.values() for slot, _ in values}
 
+    def without_words(self, text: str) -> str:
+        for word in sorted(self.words, key=lambda word: (-len(word), word)):
+            text = text.replace(word, "")
+        return text
+
     def tags_for(self, node: Node) -> set[str]:
         return {node.tag, *self.tags.get(node.signature, ())}
 

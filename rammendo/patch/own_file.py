@@ -43,10 +43,16 @@ class OwnFileSearch:
     def files(self, urls: Iterable[str]) -> list[OwnFile]:
         """Several if it is unclear. `urls` are those of all the run's pages."""
         project = self.project
-        near = [self._read(path) for path in project.pages_at(self.page.url) if self._is_served_as_it_is(path)]
-        if found := [file for file in near if file.share >= (AT_ITS_ADDRESS if file.at_address else NEAR_ITS_ADDRESS)]:
-            return self._likest(found)
         title = next((ascii_only(node.own_text) for node in self.page.elements if node.tag == "title"), "")
+
+        def least_share(file: OwnFile) -> float:
+            """Another site has pages at the same address, and a frame that a script wrote has its parent's."""
+            is_likely = file.at_address and self.page.frame.parent < 0 and title in (_title_of(file.document.text), "")
+            return AT_ITS_ADDRESS if is_likely else NEAR_ITS_ADDRESS
+
+        near = [self._read(path) for path in project.pages_at(self.page.url) if self._is_served_as_it_is(path)]
+        if found := [file for file in near if file.share >= least_share(file)]:
+            return self._likest(found)
         if not (others := [path for path in project.plain_pages if _title_of(project.file(path).text) == title]):
             return []
         # A file at another scanned page's address is that page's, unless it is the shell that serves all addresses.
@@ -67,7 +73,7 @@ class OwnFileSearch:
         rewords = self.leeway.words or self.leeway.elements
         held = {e for node, e in pairs.items() if rewords or ascii_only(e.own_text) == ascii_only(node.own_text)}
         telling = (e for e in document.elements if e.tag not in UNSEEN and e.signature not in self.leeway.elements)
-        counted = [element for element in {*held, *telling} if element.start >= 0]
+        counted = [element for element in {*held, *telling} if element.start >= 0 and element.tag != "title"]
         share = sum(element in held for element in counted) / len(counted) if counted else 0
         return OwnFile(document, pairs, share, self.route in (route_of(path), route_of(WEB_FOLDER.sub("", path))))
 

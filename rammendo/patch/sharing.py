@@ -62,7 +62,8 @@ class Sharing:
                 where = "in a loop" if element.in_loop or step.element.in_loop else f"{len(here)} times on the page"
                 detail = f"its wording is for one element, and the source is rendered {where}"
                 raise Refusal(Reason.IN_LOOP, detail, [element])
-        if varies and not finder.serves_only_this_page(element):
+        same_everywhere = len(instances) > 1 and len({tuple(_subject(node)) for _, node in instances}) == 1
+        if varies and not (same_everywhere or finder.serves_only_this_page(element)):
             detail = "its wording is for one image, link or field, and the source computes which"
             raise Refusal(Reason.COMPUTED, detail, [element])
         of_the_page = isinstance(step, SpliceStep) and element.tag in WHOLE_PAGE and not element.document.static

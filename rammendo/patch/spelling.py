@@ -50,8 +50,10 @@ class Speller:
         built_in = self.language.is_component and (name in BUILT_IN or name.startswith(("router-", "nuxt-")))
         if not PLAIN_NAME.fullmatch(name) or built_in or name in ("script", "style", "template"):
             raise Refusal(Reason.UNWRITABLE, f"a <{name}> would be code in this file")
-        upper = like.document.text[like.start + 1 : like.name_end].isupper() if like else self._upper
-        return name.upper() if upper and name.islower() else name
+        return name.upper() if self._shouts(like) and name.islower() else name
+
+    def _shouts(self, like: Element | None) -> bool:
+        return like.document.text[like.start + 1 : like.name_end].isupper() if like and like.start >= 0 else self._upper
 
     def name(self, name: str, like: Element | None = None) -> str:
         if not PLAIN_NAME.fullmatch(name) or DIRECTIVE.fullmatch(name):
@@ -59,7 +61,7 @@ class Speller:
         if self._react:
             return jsx_names.react_name(name)
         written = [like.document.text[a.start : a.start + len(a.name)] for a in like.attributes] if like else []
-        upper = all(map(str.isupper, written)) if written else self._upper
+        upper = all(map(str.isupper, written)) if written else self._shouts(like)
         return name.upper() if upper and name.islower() and not self.language.is_component else name
 
     def quoted(self, value: str, quote: str) -> str:
@@ -97,8 +99,8 @@ class Speller:
             raise Refusal(Reason.UNWRITABLE, f"a style property named {key} would be code in this file")
         return f"{jsx_names.style_key(key)}: {self.style_value(value)}"
 
-    def markup(self, tokens: Sequence[Token]) -> str:
-        """Without the white space at either end."""
+    def markup(self, tokens: Sequence[Token], like: Element) -> str:
+        """In the case and quotes of its neighbour, and without the white space at either end."""
         pieces = []
         for before, token in zip((None, *tokens), tokens, strict=False):
             if token.kind == "word" and token.node.tag in RAW_TEXT:
@@ -107,15 +109,15 @@ class Speller:
                 pieces.append(self.escaped(token.gap))
             elif before and is_spaced(before, token.gap, token):
                 pieces.append(" ")
-            pieces.append(self.escaped(token.word) if token.kind == "word" else self._written_tag(token))
+            pieces.append(self.escaped(token.word) if token.kind == "word" else self._written_tag(token, like))
         return "".join(pieces)
 
-    def _written_tag(self, token: Token) -> str:
+    def _written_tag(self, token: Token, like: Element) -> str:
         node = token.node
-        name = self.tag(node.spelled.get(node.tag, node.tag))
+        name = self.tag(node.spelled.get(node.tag, node.tag), like)
         if token.kind == "close":
             return "" if node.tag in VOID else f"</{name}>"
-        attributes = (self.attribute(node.spelled.get(key, key), value) for key, value in node.attributes.items())
+        attributes = (self.attribute(node.spelled.get(key, key), value, like) for key, value in node.attributes.items())
         return f"<{' '.join((name, *attributes))}{self._void_end if node.tag in VOID else '>'}"
 
 

@@ -213,7 +213,7 @@ def _laid_out(spot: Spot, splice: Splice) -> str:
         return ""
     document, mark, new = spot.document, spot.mark, splice.new
     speller, text = speller_for(document), document.text
-    body = speller.markup(new)
+    body = speller.markup(new, mark.element)
     had_before = splice.old[0].gap if splice.old else "" if spot.behind or not splice.right else splice.right.gap
     had_after = splice.right.gap if splice.right and (splice.old or spot.behind) else ""
     lead = is_spaced(splice.left, new[0].gap, new[0]) and not had_before

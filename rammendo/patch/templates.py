@@ -14,6 +14,8 @@ from rammendo.patch.lexer import Run, Tag, lex
 from rammendo.patch.source import Block, Document, Element, Hole, Language, Scope, Text
 from rammendo.patch.values import BLANKS, HOLE
 
+# Code that gives the start of every address of a site, as in {{ site.baseurl }}/logo.png.
+SITE_FOLDER = re.compile(r"base|root|static|asset|cdn|site|theme|template|public", re.IGNORECASE)
 CELLS = {"td", "th", "tr", "tbody", "tfoot"}
 # The elements whose end tag may be left out, and the start tags that end them.
 ENDED_BY = {
@@ -179,8 +181,8 @@ class Builder:
                 characters = enumerate(attribute.raw, attribute.value_start)
                 attribute.raw = "".join(HOLE if depth_at(at) > base else character for at, character in characters)
                 code = [self.text[p.start : p.end] for p in self._pieces_in(attribute.start, attribute.end)]
-                names_a_file = re.search(rf"/[^/{HOLE}]+\.\w+$", attribute.raw) and attribute.raw[0] == HOLE
-                attribute.constant = all(map(is_constant, code)) or bool(names_a_file and not element.in_loop)
+                in_folder = re.fullmatch(rf"{HOLE}+[^{HOLE}]+", attribute.raw) and SITE_FOLDER.search(code[0])
+                attribute.constant = all(map(is_constant, code)) or bool(in_folder)
                 attribute.asset = asset_in("".join(code)) if attribute.constant else ""
 
     def _end(self, tag: Tag) -> None:
