@@ -112,7 +112,11 @@ class Tab:
                 await take_step(self._page, number, step, order.timeout)
                 settled = await self._settler.settle(time.monotonic() + order.timeout)
         face = await self._face(order.timeout)
-        if wall := walls.bot_check(face) or walls.login_wall(order.address, face):
+        if (
+            wall := walls.bot_check(face)
+            or walls.login_wall(order.address, face)
+            or walls.error_page(order.address, face)
+        ):
             raise wall
         scan = FrameScan(self._sessions, self._traffic, order.axe, order.rules)
         results = await scan.run(order.site.include, order.site.exclude)
@@ -175,7 +179,14 @@ class Tab:
     async def _face(self, deadline: float) -> dict[str, Any]:
         async with asyncio.timeout(deadline):
             world = await World.open(self._sessions.main, self._sessions.main_frame_id, "face")
-            return dict(await world.call("face"))
+            face = dict(await world.call("face"))
+        # Some bot checks are an empty page around one frame that fills the window.
+        if face["onlyAFrame"] and (frames := self._page.main_frame.child_frames):
+            with suppress(BrowserError, TimeoutError):  # the scan records a frame that does not answer
+                async with asyncio.timeout(ERROR_PAGE_DEADLINE):
+                    text = await frames[0].inner_text("body")
+                face |= {"text": text[:2000], "textLength": len(text)}
+        return face
 
 
 async def _close_popup(popup: Page) -> None:

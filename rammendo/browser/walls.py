@@ -34,6 +34,11 @@ CHALLENGE = re.compile(
     r"|что вы не робот|人間であること|ロボットではありません|您是真人|人机验证",
     re.IGNORECASE,
 )
+ERROR_TITLE = re.compile(
+    r"(http |error:? )?([45]\d\d\W*)?(error\W*)?(forbidden|access denied|unauthori[sz]ed|(page |file )?not found"
+    r"|internal server error|bad gateway|service (temporarily )?unavailable|gateway time-?out|too many requests)\W*",
+    re.IGNORECASE,
+)
 LOGIN_ADDRESS = re.compile(
     r"(^|[/._#-])(log[-_]?(in|on)|sign[-_]?(in|on)|sso|saml2?|oauth2?|auth|authorize|authenticate|sessions?/new"
     r"|anmeld(en|ung)|connexion|accedi|inloggen|iniciar-sesion)($|[/._?-])",
@@ -78,12 +83,25 @@ def refusal_in_response(status: int, headers: Mapping[str, str]) -> NotScanned |
 
 
 def bot_check(face: Mapping[str, Any]) -> NotScanned | None:
-    """`face` is what the page shows, from ready.js."""
+    """`face` is what the page shows, from face.js."""
     if face["textLength"] > CHALLENGE_TEXT or face["links"] > 6:
         return None
     # A small page of the site's own may carry "I'm not a robot" in a form; a challenge has no form to fill in.
     found = CHALLENGE.search("\n".join([face["title"], face["heading"], "" if face["fields"] else face["text"]]))
     return NotScanned(PageStatus.BLOCKED, f'a bot check or block page answered ("{found[0]}")') if found else None
+
+
+def error_page(listed: str, face: Mapping[str, Any]) -> NotScanned | None:
+    """A server's or a proxy's bare error page, sent with the status of a success."""
+    meant = re.search(r"[45]\d\d|error|not-?found", urlsplit(listed).path.rpartition("/")[2], re.IGNORECASE)
+    if meant or face["textLength"] > CHALLENGE_TEXT or face["links"] > 2:
+        return None
+    said = next((text for text in (face["title"], face["heading"]) if ERROR_TITLE.fullmatch(text.strip())), None)
+    return (
+        NotScanned(PageStatus.HTTP_ERROR, f'it is an error page ("{said}"), though its status says otherwise')
+        if said
+        else None
+    )
 
 
 def _is_login_address(url: str) -> bool:

@@ -25,8 +25,8 @@ def wording(scene: Scene) -> Iterator[str]:
     for node, new in scene.added.items():
         if new.name and any(name in new.attributes for name in NAMING) and node in scene.wrappers:
             yield f"{quoted(new.name)} is a true name for the new {new.label}"
-    if not (target and target.renamed):
-        yield from (f"the new text {quoted(text)} is true" for text, _ in scene.text.added)
+    name = target.new.name if target and target.renamed else ""
+    yield from (f"the new text {quoted(text)} is true" for text, _ in scene.text.added if text not in name)
 
 
 def attribute_values(scene: Scene) -> Iterator[str]:

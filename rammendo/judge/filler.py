@@ -48,6 +48,10 @@ UNSPACED = re.compile(
 )
 
 
+# German, Dutch and the Nordic languages join such words into one.
+COMPOUND = re.compile(f"(?:(?:{'|'.join(sorted(w for w in ANY_FILLER - SECTIONS['glue'] if len(w) > 3))})s?){{2,3}}")
+
+
 def why_filler(name: str, role: str | None = None, sources: Iterable[str] = ()) -> str | None:
     """`sources` are the addresses of what the element shows, whose file names are no description."""
     text = _folded(name).strip()
@@ -68,7 +72,9 @@ def why_filler(name: str, role: str | None = None, sources: Iterable[str] = ()) 
     # A field can truly ask for a name, a title or a description.
     if role in FIELD_ROLES and all(word in SECTIONS["askable"] | SECTIONS["glue"] for word in words):
         return None if any(word in SECTIONS["askable"] for word in words) else "says nothing"
-    return "only says what kind of thing it is, or that a name belongs here" if set(words) <= ANY_FILLER else None
+    if all(word in ANY_FILLER or COMPOUND.fullmatch(word) for word in words):
+        return "only says what kind of thing it is, or that a name belongs here"
+    return None
 
 
 def _words(name: str) -> list[str]:

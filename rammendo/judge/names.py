@@ -16,8 +16,9 @@ def new_wording(scene: Scene) -> Iterator[tuple[str, str | None]]:
     for facts in scene.added.values():
         if facts.name and any(name in facts.attributes for name in NAMING):
             yield facts.name, facts.role
-    if scene.remedy.writes and scene.text.added:
-        yield " ".join(text for text, _ in scene.text.added), "heading"
+    if scene.text.added:
+        role = scene.target.new.role if scene.target and not scene.remedy.writes else "heading"
+        yield " ".join(text for text, _ in scene.text.added), role or "textbox"
 
 
 def filler_in(scene: Scene) -> str | None:

@@ -35,11 +35,11 @@ def why_undecided(scene: Scene, after: AxeResults) -> str | None:
         is_target = result.key == (finding.rule, finding.frame, finding.node)
         if is_target or (result.key not in known and (_in_edit(scene, result) or result.rule not in BY_LAYOUT)):
             return f"axe cannot decide {result.rule} on {result.element}: {result.message}"
+    if how_it_passes(scene, after):
+        return None
     if scene.target is None:
         return "the element was removed, which shows nothing about the defect"
-    if how_it_passes(scene, after) is None:
-        return f"{finding.rule} no longer applies to the element, in a way that is not a known remedy for it"
-    return None
+    return f"{finding.rule} no longer applies to the element, in a way that is not a known remedy for it"
 
 
 def how_it_passes(scene: Scene, after: AxeResults) -> str | None:
@@ -48,7 +48,8 @@ def how_it_passes(scene: Scene, after: AxeResults) -> str | None:
     if finding.node in passing:
         return f"the element passes {finding.rule}"
     if target is None:
-        return None
+        bare = scene.old[finding.node].attributes.keys() == {"role"} and bool(scene.kept)
+        return f"{Exit.UNWRAPPED.value}, which is a known remedy" if bare and Exit.UNWRAPPED in remedy.exits else None
     mendable = f"{remedy.sets} {remedy.drops} {remedy.mends}" + (" aria-label*" if remedy.renames else "")
     # aria-hidden="false" is as good as none, and alt="" is what made an image presentational.
     dropped = [
@@ -63,7 +64,7 @@ def how_it_passes(scene: Scene, after: AxeResults) -> str | None:
         Exit.TEXT_WRAPPED: bool(scene.moved_text) and all(pair.node in passing for pair in scene.moved_text),
     }
     return next(
-        (f"{way.value}, which is a known remedy for {finding.rule}" for way in remedy.exits if taken[way]), None
+        (f"{way.value}, which is a known remedy for {finding.rule}" for way in remedy.exits if taken.get(way)), None
     )
 
 

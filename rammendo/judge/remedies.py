@@ -11,6 +11,7 @@ class Exit(Enum):
     ROLE_CHANGED = "the element has another role"
     RETAGGED = "the element has another tag"
     DECORATIVE = "the picture is marked as decorative"
+    UNWRAPPED = "the wrapper that only carried the role is gone, and its content stays"
     TEXT_WRAPPED = "the text passes inside a new element"
 
 
@@ -58,7 +59,7 @@ LIST = Remedy(gains=LISTS, sheds="list presentation", evident=LISTS, exits=(RETA
 ITEM = Remedy(gains=LISTS, sheds="listitem term definition", evident=LISTS, exits=(RETAGGED,))
 MOVEMENT = Remedy(drops="behavior direction scroll* loop truespeed", styles="*", exits=(RETAGGED,))
 CELLS = Remedy(sets="scope headers", gains="columnheader rowheader cell", sheds="columnheader rowheader cell")
-REFRESH = Remedy(sets="content", claim="the page's timed refresh may change")
+REFRESH = Remedy(mends="content", claim="the page may refresh at another time")
 UNIQUE_ID = Remedy(sets="id for aria-labelledby", shared=True, exits=(DROPPED,))
 CAPTIONS = Remedy(writes="track", claim="the track exists, and holds true captions")
 
@@ -78,12 +79,12 @@ REMEDIES: dict[str, Remedy] = {
     "aria-meter-name": NAME,
     "aria-progressbar-name": NAME,
     "aria-prohibited-attr": replace(STRAY_ARIA, drops=""),
-    "aria-required-attr": Remedy(sets="aria-*"),
+    "aria-required-attr": Remedy(sets="FLAGGED aria-value*"),
     "aria-required-children": WRONG_ROLE,
     "aria-required-parent": WRONG_ROLE,
     "aria-roles": WRONG_ROLE,
     "aria-tab-name": NAME,
-    "aria-text": WRONG_ROLE,
+    "aria-text": replace(WRONG_ROLE, exits=(DROPPED, ROLE, Exit.UNWRAPPED)),
     "aria-toggle-field-name": NAME,
     "aria-tooltip-name": NAME,
     "aria-treeitem-name": NAME,
@@ -112,7 +113,7 @@ REMEDIES: dict[str, Remedy] = {
     "html-xml-lang-mismatch": replace(LANGUAGE, exits=(DROPPED,)),
     "image-alt": PICTURE,
     "image-redundant-alt": replace(PICTURE, renames=True),
-    "input-button-name": Remedy(names=True, sets="value"),
+    "input-button-name": Remedy(renames=True, sets="value"),
     "input-image-alt": Remedy(names=True),
     "label": FIELD,
     "label-title-only": Remedy(renames=True),
@@ -170,7 +171,11 @@ UNKNOWN_RULE = Remedy(claim="this is a sound remedy for a rule that rammendo has
 def needs_wording(rule: str) -> bool:
     """Whether the usual fix is words, which a model can only choose well if it sees the element."""
     remedy = remedy_for(rule)
-    return bool(remedy.writes) or (remedy.names and remedy.gains in ("", NAME.gains)) or rule == "empty-table-header"
+    return (
+        bool(remedy.writes)
+        or (remedy.names and remedy.gains in ("", NAME.gains))
+        or rule in ("empty-table-header", "input-button-name")
+    )
 
 
 def remedy_for(rule: str) -> Remedy:

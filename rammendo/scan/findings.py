@@ -1,5 +1,6 @@
 """Turns what the browser captured into records."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -13,6 +14,8 @@ from rammendo.scan.ownership import Owner, owners
 from rammendo.scan.provenance import served_documents
 from rammendo.seeded import digest
 from rammendo.values import FrameStatus, MarkupOrigin, PageStatus, SourceKind
+
+DECLARED_CLOSED = re.compile(rb"""<template[^>]*\sshadowrootmode\s*=\s*["']?closed""", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -71,6 +74,13 @@ def _notes(capture: Capture) -> Iterator[Note]:
     for frame in capture.frames:
         if frame.status is FrameStatus.SCANNED:
             yield from (Note(**spot) for spot in frame.result["blindSpots"])
+            # No script can see that the parser made one.
+            if closed := len(DECLARED_CLOSED.findall(frame.served or b"")):
+                yield Note(
+                    kind="closed_shadow_root",
+                    detail="axe cannot see inside a closed declarative shadow root",
+                    count=closed,
+                )
     if overlay := capture.frames[0].result["overlay"]:
         step = f"; this step closes it: {{ click = {overlay['closer']!r} }}" if overlay["closer"] else ""
         yield Note(kind="covered", detail=f"{overlay['what']} covers the page{step}")

@@ -16,6 +16,7 @@ export function face() {
     heading: collapse(visible("h1")[0]?.textContent),
     text: text.slice(0, 2000),
     textLength: text.length,
+    onlyAFrame: !text && visible("iframe").some((frame) => frame.offsetHeight > innerHeight / 2),
     links: document.links.length,
     fields: visible("input:not([type=checkbox], [type=submit], [type=button]), textarea").length,
     password: passwords.length > 0,

@@ -3,6 +3,7 @@
 import { allElements, clip, closestAcrossRoots, collapse, isVisible, tagOf, toJson } from "./dom.js";
 
 const REFRESH_HORIZON_S = 5;
+const TOUR_STOPS = 60;
 // Content with less text than this, beside a loading indicator, is an app's shell and not the page.
 const SHELL_TEXT = 200;
 const LOADING_WORDS =
@@ -27,10 +28,34 @@ export function probe() {
   const scripted = document.scripts.length > 0;
   const state = { document: identity, mutations, loading, scripted, elements: elements.length };
   if (loading) return toJson({ ...state, timers: false, woke: false });
-  const woke = wakeLazyFrames(elements);
+  const woke = wakeLazyFrames(elements) || isTouring();
   const timers = !dispatchEvent(new CustomEvent("rammendo:timers", { cancelable: true })) || refreshesSoon();
   const drawing = scripted && window === top && document.body ? drawingState(elements) : {};
   return toJson({ ...state, timers, woke, indicator: null, undrawn: null, ...drawing });
+}
+
+let tour = "not begun";
+
+/** Scrolls once to the end and back, on a page that draws things as they come into view. */
+function isTouring() {
+  const asks = () => !dispatchEvent(new CustomEvent("rammendo:observers", { cancelable: true }));
+  if (tour === "not begun" && window === top && document.documentElement.scrollHeight > innerHeight && asks()) {
+    tour = "under way";
+    scrollThrough().finally(() => (tour = "over"));
+  }
+  return tour === "under way";
+}
+
+async function scrollThrough() {
+  // The height is fixed now, so that a list without an end grows once and no more.
+  const [start, end] = [scrollY, document.documentElement.scrollHeight];
+  const stride = Math.max(innerHeight * 0.9, end / TOUR_STOPS);
+  const stops = Array.from({ length: Math.ceil(end / stride) }, (_, index) => (index + 1) * stride);
+  for (const top of [...stops, start]) {
+    scrollTo({ top, behavior: "instant" });
+    // Observers are told after the frame that follows.
+    await new Promise((done) => requestAnimationFrame(() => setTimeout(done)));
+  }
 }
 
 const woken = new WeakSet();

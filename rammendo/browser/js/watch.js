@@ -1,5 +1,6 @@
 // The only script that runs in the page's own world, before the page's. It notes what cannot be seen from outside:
-// timers that have yet to fire, closed shadow roots, and linked style sheets that a script edits.
+// timers that have yet to fire, content that waits to be scrolled to,
+// closed shadow roots, and linked style sheets that a script edits.
 // It answers through DOM events, so it adds no global.
 
 // A timer further off than this is a session time-out or a carousel, not the page's first drawing.
@@ -43,6 +44,10 @@ export function watch() {
     after(CSSStyleSheet.prototype, name, (sheet) => sheet.ownerNode && marked.edited.add(sheet.ownerNode));
   }
 
+  let awaitsScrolling = false;
+  after(IntersectionObserver.prototype, "observe", () => (awaitsScrolling = true));
+
+  addEventListener("rammendo:observers", (event) => awaitsScrolling && event.preventDefault());
   addEventListener("rammendo:timers", (event) => pending.size && event.preventDefault());
   addEventListener("rammendo:reveal", () => {
     for (const kind in marked) {

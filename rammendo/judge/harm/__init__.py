@@ -8,6 +8,7 @@ from rammendo.judge.scene import Scene
 HARMS: list[Callable[[Scene], Iterator[str]]] = [
     content.elements_lost,
     content.text_changed,
+    content.text_invented,
     appearance.hidden,
     behaviour.attributes_changed,
     behaviour.hooks_broken,
@@ -16,7 +17,7 @@ HARMS: list[Callable[[Scene], Iterator[str]]] = [
     semantics.silenced,
     semantics.role_changed,
     semantics.name_changed,
-    content.invented,
+    content.elements_invented,
     content.reordered,
     appearance.harder_to_see,
     appearance.veiled,

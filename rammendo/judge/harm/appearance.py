@@ -55,6 +55,8 @@ def _dimmed(pair: Pair) -> Iterator[str]:
         yield f"the opacity of {what(old)} fell from {old.opacity:g} to {new.opacity:g}"
     elif size < (LEAST_SIZE_OF_HEADING if pair.retagged and new.role == "heading" else LEAST_SIZE):
         yield f"{what(old)} shrank to {size:.0%} of its size"
+    elif size > 1 / LEAST_SIZE and old.tag in ("img", "svg", "iframe", "object", "video", "canvas"):
+        yield f"{what(old)} grew to {size:.0%} of its size"
     elif new.in_view / new.ink < LEAST_IN_VIEW * old.in_view / old.ink:
         yield f"{what(old)} is clipped or moved out of sight"
     elif old.contrast and new.contrast and new.contrast < min(LEAST_CONTRAST * old.contrast, 3):

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from difflib import get_close_matches
 
 from rammendo.judge.harm.content import is_functional
 from rammendo.judge.scene import NAMING, Pair, Scene
@@ -12,8 +13,10 @@ BY_EFFECT = frozenset({"style", "class", "role", "tabindex", "aria-hidden", "(cs
 INERT_ADDITIONS = frozenset({"id", "focusable", "xmlns"})
 # Adding one of these breaks nothing, though a person should see it.
 TOLERATED_ADDITIONS = re.compile(
-    r"alt|title|lang|xml:lang|scope|rel|loading|decoding|data-.*|aria-(label|describ|descr).*"
+    r"alt|title|lang|xml:lang|scope|rel|width|height|loading|decoding|data-.*|aria-(label|describ|descr).*"
 )
+# These tell people that a control does not work. A fix may set one only to mend it, or its misspelling.
+DISABLING = ("aria-disabled", "aria-readonly", "aria-busy")
 ZOOM_LIMITS = ("user-scalable", "maximum-scale")
 WIDGETS = frozenset("button checkbox combobox link menuitem option radio slider switch tab textbox treeitem".split())
 
@@ -22,6 +25,8 @@ def is_called_for(scene: Scene, name: str, value: str | None) -> bool:
     remedy = scene.remedy
     if scene.among(name, remedy.mends) or (value is None and scene.among(name, remedy.drops)):
         return True
+    if name in DISABLING and value is not None and not get_close_matches(name, scene.flagged, cutoff=0.85):
+        return False
     return scene.among(name, remedy.sets) or (scene.may_name and name in NAMING)
 
 
@@ -29,7 +34,7 @@ def attributes_changed(scene: Scene) -> Iterator[str]:
     for pair in scene.kept:
         for name, old, new in pair.changed_attributes():
             if name == "content" and scene.among(name, scene.remedy.mends):
-                yield from _viewport_changed(old or "", new or "")
+                yield from _content_changed(old or "", new or "")
             elif name in BY_EFFECT or _is_idle_type(pair, name):
                 continue
             elif is_called_for(scene, name, new):
@@ -69,7 +74,11 @@ def viewport_parts(content: str) -> dict[str, str]:
     return {name: value.removesuffix(".0") for name, value in parts if name not in ZOOM_LIMITS}
 
 
-def _viewport_changed(old: str, new: str) -> Iterator[str]:
+def _content_changed(old: str, new: str) -> Iterator[str]:
+    if refresh := re.match(r"\s*[\d.]+(.*)", old, re.DOTALL):
+        if not re.fullmatch(rf"\s*[\d.]+{re.escape(refresh[1])}", new):
+            yield f"the refresh leads somewhere else: {quoted(new)} in place of {quoted(old)}"
+        return
     kept = viewport_parts(new)
     for name, value in viewport_parts(old).items():
         if kept.get(name) != value and not (name == "minimum-scale" and name not in kept):

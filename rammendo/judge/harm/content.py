@@ -37,17 +37,28 @@ def text_changed(scene: Scene) -> Iterator[str]:
         yield scene.text.damage
 
 
-def invented(scene: Scene) -> Iterator[str]:
-    remedy = scene.remedy
-    names = [facts.name for node, facts in scene.new.items() if node == scene.seen.target or node in scene.wrappers]
+def text_invented(scene: Scene) -> Iterator[str]:
     for text, holder in scene.text.added:
-        written = any(
-            scene.among(scene.new[node].tag, remedy.writes)
-            for node in (holder, *scene.new_around(holder))
-            if node in scene.new
-        )
-        if not (written or (scene.may_name and any(squeezed(text) in squeezed(name) for name in names))):
+        holders = [scene.new[node] for node in (holder, *scene.new_around(holder)) if node in scene.new]
+        written = any(scene.among(facts.tag, scene.remedy.writes) for facts in holders)
+        if not (written or (scene.may_name and _names_the_target(scene, text, holder, holders))):
             yield f"the text {quoted(text)} was not there before, and is no part of a name that the rule calls for"
+
+
+def _names_the_target(scene: Scene, text: str, holder: int, holders: list[Facts]) -> bool:
+    names = [facts.name for node, facts in scene.new.items() if node == scene.seen.target or node in scene.wrappers]
+    if any(squeezed(text) in squeezed(name) for name in names):
+        return True
+    # A label, or a control's own words, would be its name if an aria-label did not outrank them.
+    is_label = any(facts.tag == "label" and facts.owner == scene.seen.target for facts in holders)
+    role = scene.target.new.role if scene.target else None
+    return is_label or (
+        role in ("link", "button") and holder in scene.seen.inside_target and len(scene.text.added) == 1
+    )
+
+
+def elements_invented(scene: Scene) -> Iterator[str]:
+    remedy = scene.remedy
     filled = scene.wrappers | {node for _, holder in scene.text.added for node in scene.new_around(holder)}
     for node, new in scene.added.items():
         if scene.among(new.tag, remedy.writes) or (scene.may_name and new.tag in ("label", "title") and node in filled):

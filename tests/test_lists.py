@@ -1,0 +1,89 @@
+"""Site lists, however they were saved."""
+
+import gzip
+import json
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from rammendo.errors import UsageError
+from rammendo.scan.sources import Sources
+
+A, B = "https://a.example/", "https://b.example/shop?x=1,2"
+SITEMAP = f'<urlset xmlns="http://www.sitemaps.org/schemas/sitemap/0.9"><url><loc>{A}</loc></url><url><loc>\n{B}\n</loc></url></urlset>'
+SHAPES = {
+    "plain.txt": f"# clients\n\n  {A}  # home\n{B}\n{A}\n",
+    "ranked.csv": f'1,{A}\n2,"{B}"\n',
+    "titled.csv": f'Kunden 2026;\n;\nName;URL\nBäckerei;{A}\n"Müller; Söhne";{B}\n',
+    "tabs.tsv": f"url\tnote\n{A}\tshop.example\n{B}\t\n",
+    "pa11yci.json": json.dumps({"defaults": {}, "urls": [A, {"url": B}]}, indent=1),
+    "sitemap.xml": SITEMAP,
+}
+
+
+def read(folder, name, content):
+    (folder / name).write_bytes(content)
+    sources = Sources()
+    sources.read([str(folder / name)])
+    return sources
+
+
+@given(
+    st.sampled_from(list(SHAPES)),
+    st.sampled_from(["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "cp1252"]),
+    st.sampled_from(["\n", "\r\n", "\r"]),
+    st.booleans(),
+)
+def test_a_list_gives_the_same_pages_however_it_was_saved(tmp_path_factory, name, encoding, line_end, zipped):
+    content = SHAPES[name].replace("\n", line_end).encode(encoding)
+    sources = read(tmp_path_factory.mktemp("list"), name, gzip.compress(content) if zipped else content)
+    assert [page.url for page in sources.roster.pages.values()] + [url for url, _ in sources.mapped] == [A, B]
+
+
+def test_bare_and_international_hosts_get_a_scheme(tmp_path):
+    pages = read(tmp_path, "sites.txt", "faß.de\n127.0.0.1:8000/a\nWWW.Shop.example".encode()).roster.pages.values()
+    assert [(page.url, page.address) for page in pages] == [
+        ("https://faß.de", "https://xn--fa-hia.de/"),
+        ("http://127.0.0.1:8000/a", "http://127.0.0.1:8000/a"),
+        ("https://WWW.Shop.example", "https://www.shop.example/"),
+    ]
+
+
+def test_a_bad_line_is_a_record_with_its_number_and_no_password(tmp_path):
+    pages = list(
+        read(
+            tmp_path, "sites.txt", f"{A}\nftp://a.example\nhttps://ada:secret@a.example/\n{B}".encode()
+        ).roster.pages.values()
+    )
+    assert [page.pending for page in pages] == [True, False, False, True]
+    assert "sites.txt:2: only http" in pages[1].reason
+    assert "secret" not in repr(pages)
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        (b"# nothing\n", "lists no pages"),
+        (b"PK\x03\x04", "spreadsheet"),
+        (b'{"urls": [', "line 1: not valid JSON"),
+        (b"<urlset><url>", "not well-formed"),
+        (b"<!doctype html><p>", "an HTML page"),
+        (b"\x1f\x8bnot gzip", "damaged gzip"),
+        (f"{A};{A}x\n{A}y;{A}z".encode(), "both hold addresses"),
+    ],
+)
+def test_what_is_no_list_is_refused_with_its_cause(tmp_path, content, cause):
+    with pytest.raises(UsageError, match=cause):
+        read(tmp_path, "sites.csv", content)
+
+
+def test_a_sitemap_cannot_name_a_local_file(tmp_path):
+    (tmp_path / "secret.html").write_text("<p>")
+    entity = f'<!DOCTYPE urlset [<!ENTITY x SYSTEM "file://{tmp_path}/secret.html">]>'
+    sources = read(
+        tmp_path,
+        "sitemap.xml",
+        f"{entity}<urlset><url><loc>file://{tmp_path}/secret.html</loc></url><url><loc>{A}&x;</loc></url></urlset>".encode(),
+    )
+    assert (sources.folders, [url for url, _ in sources.mapped]) == ({}, [A])
