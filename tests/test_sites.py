@@ -6,13 +6,14 @@ import os
 import signal
 import stat
 import threading
+from functools import partial
 from pathlib import Path
 
 import pytest
 
 from rammendo.errors import UsageError
 from rammendo.scan.config import read_config
-from tests.support.commands import ROOT, lines_in, rammendo, records, results, scan, start, summary, wait_until
+from tests.support.commands import ROOT, rammendo, records, results, scan, start, summary, wait_until
 from tests.support.sites import Response, page
 
 MODULES = ROOT / "scripts/node/node_modules"
@@ -199,11 +200,17 @@ def test_a_react_app_behind_a_cookie_login(site, tmp_path):
     assert SESSION.encode() not in stored_bytes(run)
 
 
+def children(pid):
+    try:
+        return [
+            int(child) for file in Path(f"/proc/{pid}/task").glob("*/children") for child in file.read_text().split()
+        ]
+    except OSError:
+        return []  # it has just ended
+
+
 def descendants(pid):
-    children = [
-        int(child) for file in Path(f"/proc/{pid}/task").glob("*/children") for child in file.read_text().split()
-    ]
-    return [found for child in children for found in (child, *descendants(child))]
+    return [found for child in children(pid) for found in (child, *descendants(child))]
 
 
 def is_alive(pid):
@@ -221,20 +228,22 @@ def test_a_crawl_whose_browsers_are_killed_twice_accounts_for_every_page(site, t
             f"/{n}",
             page('<a href="/0" tabindex="1">Home</a>' + links(*(f"/{(5 * n + step) % count}" for step in range(1, 6)))),
         )
+
+    def kill_browsers(request, body):
+        site.add(request.path, body)
+        for driver in children(process.pid):
+            for browser in children(driver):
+                seen.update([browser, *descendants(browser)])
+                os.kill(browser, signal.SIGKILL)
+        return body
+
+    for path in ("/3", f"/{count - 4}"):
+        site.add(path, partial(kill_browsers, body=site.routes[path]))
     process = start("scan", f"{site.own}/0", "--crawl", "--max-pages", count, "--dry-run", "--local-only", "--out", run)
-    for point in (count // 3, 2 * count // 3):
-        wait_until(lambda point=point: lines_in(run, "findings") >= point, process)
-        [driver] = [
-            int(child)
-            for file in Path(f"/proc/{process.pid}/task").glob("*/children")
-            for child in file.read_text().split()
-        ]
-        for browser in Path(f"/proc/{driver}/task/{driver}/children").read_text().split():
-            seen |= {int(browser), *descendants(int(browser))}
-            os.kill(int(browser), signal.SIGKILL)
     errors = process.communicate()[1]
     assert process.returncode == 0, errors
     assert summary(run)["pages"]["scanned"] == count and summary(run)["notes"]["retried"]["count"] >= 2
+    assert seen
     wait_until(lambda: not any(map(is_alive, seen)))
     rammendo("audit", run)
 

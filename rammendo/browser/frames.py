@@ -77,8 +77,9 @@ class FrameScan:
         response = self._traffic.documents.get(without_fragment(state["loadedFrom"]))
         if state["url"].startswith("chrome-error:"):
             raise FrameRefused(FrameStatus.NOT_LOADED, "it could not be loaded, or refused to be framed")
-        if state["url"] == "about:blank" and (frame.src or "").startswith("http") and not state["hasContent"]:
-            raise FrameRefused(FrameStatus.NOT_LOADED, "its document had not arrived")
+        awaited = not (frame.src or "about:").startswith(("about:", "javascript:"))
+        if state["url"] == "about:blank" and awaited and not state["hasContent"]:
+            raise FrameRefused(FrameStatus.NOT_LOADED, "its document had not arrived, or may not be loaded")
         frame.url = state["url"]
         if response and response.status >= 400:
             raise FrameRefused(FrameStatus.HTTP_ERROR, f"HTTP {response.status}")

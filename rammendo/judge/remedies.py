@@ -113,8 +113,9 @@ REMEDIES: dict[str, Remedy] = {
     "html-xml-lang-mismatch": replace(LANGUAGE, exits=(DROPPED,)),
     "image-alt": PICTURE,
     "image-redundant-alt": replace(PICTURE, renames=True),
+    # The browser calls these two "Submit" when they have no name of their own.
     "input-button-name": Remedy(renames=True, sets="value"),
-    "input-image-alt": Remedy(names=True),
+    "input-image-alt": Remedy(renames=True),
     "label": FIELD,
     "label-title-only": Remedy(renames=True),
     "landmark-banner-is-top-level": LANDMARK,
@@ -171,11 +172,8 @@ UNKNOWN_RULE = Remedy(claim="this is a sound remedy for a rule that rammendo has
 def needs_wording(rule: str) -> bool:
     """Whether the usual fix is words, which a model can only choose well if it sees the element."""
     remedy = remedy_for(rule)
-    return (
-        bool(remedy.writes)
-        or (remedy.names and remedy.gains in ("", NAME.gains))
-        or rule in ("empty-table-header", "input-button-name")
-    )
+    only_names = remedy.names and remedy.gains in ("", NAME.gains)
+    return bool(remedy.writes) or only_names or rule in ("empty-table-header", "input-button-name", "input-image-alt")
 
 
 def remedy_for(rule: str) -> Remedy:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import accumulate
 from os.path import commonprefix
+from typing import Any
 
 from rammendo.markup import quoted
 
@@ -25,29 +26,41 @@ def squeezed(text: str) -> str:
 
 def follow(before: Sequence[Run], after: Sequence[Run]) -> TextFlow:
     """Characters are compared, not words, so this holds in scripts that are written without spaces."""
-    kept = _runs_that_spell("".join(squeezed(text) for text, _ in before), after)
+    kept = _runs_that_spell(before, after)
     survivors = [after[index] for index in sorted(kept or ())]
     if kept is None or not (_spaces_kept(before, survivors) and _spaces_kept(survivors, before)):
         return TextFlow(damage=_describe(" ".join(text for text, _ in before), " ".join(text for text, _ in after)))
-    holders = ([holder for text, holder in runs for _ in squeezed(text)] for runs in (before, survivors))
-    moved = dict.fromkeys((old, new) for old, new in zip(*holders, strict=True) if old != new)
+    holders = zip(_holders(before), _holders(survivors), strict=True)
+    moved = dict.fromkeys((old, new) for old, new in holders if old != new)
     return TextFlow(tuple(run for index, run in enumerate(after) if index not in kept), tuple(moved))
 
 
-def _runs_that_spell(wanted: str, runs: Sequence[Run]) -> set[int] | None:
-    # By how many characters are spelled so far: the last run used, and the count before it.
-    reached: dict[int, tuple[int, int]] = {0: (-1, 0)}
-    for index, (text, _) in enumerate(runs):
+def _holders(runs: Sequence[Run]) -> list[int]:
+    return [holder for text, holder in runs for _ in squeezed(text)]
+
+
+def _runs_that_spell(before: Sequence[Run], runs: Sequence[Run]) -> set[int] | None:
+    """A new title may repeat a heading, so of several ways the one that leaves most text in its place wins."""
+    wanted, holders = "".join(squeezed(text) for text, _ in before), _holders(before)
+    # By how many characters are spelled so far: how many runs stayed in place, and the runs used, last first.
+    reached: dict[int, tuple[int, Any]] = {0: (0, None)}
+    remaining = sum(len(squeezed(text)) for text, _ in runs)
+    for index, (text, holder) in enumerate(runs):
         piece = squeezed(text)
-        for offset in [offset for offset in reached if wanted.startswith(piece, offset)]:
-            reached.setdefault(offset + len(piece), (index, offset))
+        reached = {offset: way for offset, way in reached.items() if offset + remaining >= len(wanted)}
+        remaining -= len(piece)
+        for offset, (in_place, used) in list(reached.items()):
+            if piece and wanted.startswith(piece, offset):
+                score = in_place + (holders[offset] == holder)
+                if score > reached.get(offset + len(piece), (-1,))[0]:
+                    reached[offset + len(piece)] = (score, (index, used))
     if len(wanted) not in reached:
         return None
-    used, offset = set(), len(wanted)
-    while offset:
-        index, offset = reached[offset]
-        used.add(index)
-    return used
+    chosen, used = set(), reached[len(wanted)][1]
+    while used:
+        index, used = used
+        chosen.add(index)
+    return chosen
 
 
 def _spaces_kept(one: Sequence[Run], other: Sequence[Run]) -> bool:

@@ -15,7 +15,7 @@ from rammendo.report.terminal import STYLES
 from rammendo.store.run import Run
 
 
-def _text_of(content: Any) -> str:
+def text_of(content: Any) -> str:
     if isinstance(content, str):
         return content
     return "\n".join(
@@ -38,7 +38,7 @@ def render_requests(run: Run, rule: str | None = None, site: str | None = None) 
     system = None
     for number, request in enumerate(chosen_requests(run, rule, site), 1):
         payload = request.payload
-        if (text := _text_of(payload.get("system", ""))) != system:
+        if (text := text_of(payload.get("system", ""))) != system:
             yield _heading(f"System text from here on, for {payload['model']} with max_tokens {payload['max_tokens']}")
             yield plain(system := text)
         yield _heading(
@@ -46,7 +46,7 @@ def render_requests(run: Run, rule: str | None = None, site: str | None = None) 
             f"for {counted(len(request.finding_ids), 'finding')}: {request.finding_ids[0]}"
         )
         yield from (plain(f"Warning: the element is {warning}.", "bold red") for warning in request.warnings)
-        yield from (plain(_text_of(message["content"]) + "\n") for message in payload["messages"])
+        yield from (plain(text_of(message["content"]) + "\n") for message in payload["messages"])
     if system is None:
         yield plain("There is no such request in this run.")
 
@@ -109,7 +109,7 @@ def render_finding(run: Run, finding: Finding) -> Iterator[RenderableType]:
     yield plain(f"\n{finding.html}\n")
     if request:
         yield _heading(f"Request {request.id}, for {counted(len(request.finding_ids), 'finding')}")
-        yield plain(_text_of(request.payload["messages"][0]["content"]) + "\n")
+        yield plain(text_of(request.payload["messages"][0]["content"]) + "\n")
     for reply, verdict in answers:
         marks = "".join([" (a CONTROL)" * reply.control, " (INJECTED)" * reply.injected])
         if reply.feedback:

@@ -1,7 +1,8 @@
 // Runs axe in one frame and merges frames, for the scan and the replay alike.
 
 import { current } from "./axe-tuning.js";
-import { allElements, brief, tagOf } from "./dom.js";
+import { brief } from "./dom.js";
+import { unhideFormProperties } from "./forms.js";
 
 let wholeRunFonts;
 
@@ -81,33 +82,6 @@ export async function runFrame({
 
 function topContext({ include, exclude }) {
   return { include: include.length ? include : [document], exclude };
-}
-
-const TRAVERSAL = ["children", "shadowRoot", "assignedSlot", "localName", "tagName", "namespaceURI", "matches"];
-
-/** A control named `childNodes` makes axe skip the whole form without a word, so it is renamed while axe runs. */
-function unhideFormProperties() {
-  const hides = (name) => name in Node.prototype || TRAVERSAL.includes(name) || /^(get|has)Attribute/.test(name);
-  const renamed = [];
-  const controls = allElements().filter((element) => element.form || tagOf(element) === "img");
-  for (const control of controls) {
-    for (const attribute of ["name", "id"]) {
-      const value = control.getAttribute(attribute);
-      // An id stays where a label may point at it, unless axe could not walk the form at all.
-      if (value === null || !hides(value) || (attribute === "id" && !(value in Node.prototype))) continue;
-      control.setAttribute(attribute, `${value}-control`);
-      renamed.push({ control, attribute, value });
-    }
-  }
-  if (renamed.length) axe.teardown(); // a tree that was built before the renaming lacks the form's content
-  const restore = () => renamed.forEach(({ control, attribute, value }) => control.setAttribute(attribute, value));
-  // A form remembers a name that a script has once read from it.
-  const stuck = renamed.find(({ control, value }) => value in Node.prototype && control.form?.[value] === control);
-  if (stuck) {
-    restore();
-    throw new Error(`a form control named "${stuck.value}" hides the form's content from axe`);
-  }
-  return restore;
 }
 
 /** Merges partial results, listed depth first, into flat lists of `{rule, frame, node, ...}`. */

@@ -2,6 +2,7 @@
 
 import { allElements, ancestorsOf, finishAnimations, hostParent, isElement, rootsOf, tagOf } from "./dom.js";
 import { factsOf, scriptClasses, textRuns } from "./facts.js";
+import { unhideFormProperties } from "./forms.js";
 import { coveredBy, label, missingFrom, visibleContent } from "./layout.js";
 
 const REFERENCES = [
@@ -18,7 +19,9 @@ const REFERENCES = [
 /** The tree stays up, so that a run of axe on the same state of the page can use it too. */
 function withAxe(work) {
   axe.teardown();
+  const restoreNames = unhideFormProperties();
   axe._tree = axe.utils.getFlattenedTree(document.documentElement);
+  restoreNames();
   return work();
 }
 

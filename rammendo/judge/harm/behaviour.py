@@ -106,7 +106,7 @@ def keyboard_reach_changed(scene: Scene) -> Iterator[str]:
         elif old is None and new == 0:
             if not (remedy.focuses or pair.new.role in WIDGETS):
                 yield f"the {pair.label} is a new stop for the Tab key"
-        elif old != new and not (new == 0 and scene.among("tabindex", remedy.mends)):
+        elif old != new and not (old and scene.among("tabindex", remedy.mends)):
             yield f"the {pair.label} moved in the tab order, to tabindex {new}"
         elif pair.old.focusable and not pair.new.focusable and not remedy.unfocuses:
             yield f"the {pair.label} can no longer take the focus"

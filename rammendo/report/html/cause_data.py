@@ -8,7 +8,7 @@ from typing import Any
 from rammendo.records import Finding, Picture, Request
 from rammendo.report.answers import Answers, Result
 from rammendo.report.causes import Cause, ranked_causes
-from rammendo.report.detail import _text_of
+from rammendo.report.detail import text_of
 from rammendo.report.edition import Edition, selector_of
 from rammendo.report.wcag import criteria_of
 from rammendo.report.wording import GROUPS, OUTCOMES
@@ -117,8 +117,8 @@ class CauseData:
         return _filled(picture.model_dump(exclude={"finding_id"}))
 
     def _request(self, request: Request, finding: Finding) -> Json:
-        system = _text_of(request.payload.get("system", ""))
-        text = "\n\n".join(_text_of(message["content"]) for message in request.payload["messages"])
+        system = text_of(request.payload.get("system", ""))
+        text = "\n\n".join(text_of(message["content"]) for message in request.payload["messages"])
         return {"system": self._systems.setdefault(system, len(self._systems)), "text": _around(text, finding)}
 
 
