@@ -7,7 +7,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from benchmarks.patches import measure
+from benchmarks.patches import compare, measure
 from rammendo.errors import UsageError
 from rammendo.patch.locations import locate_findings
 from rammendo.patch.plan import Plan
@@ -137,3 +137,8 @@ def test_a_site_that_is_built_patched_and_built_again(kind, tmp_path):
     row = measure(builds.SOURCES / kind, kind, tmp_path)
     assert (row.new, row.misplaced, row.second_patch_bytes, row.left_out) == (0, 0, 0, "1 computed")
     assert row.gone == row.placed == row.given - 1 >= 10
+    # The benchmark's own comparison can fail: with nothing patched, with the patch undone, and with edits nobody meant.
+    before, after = Run(tmp_path / "before"), Run(tmp_path / "after")
+    assert compare(before, before, {finding["id"] for finding in records(before.folder, "findings")})[0] == 0
+    _, new, misplaced = compare(after, before, set())
+    assert new == row.gone and misplaced >= row.gone
