@@ -64,7 +64,7 @@ def wilson(rate: float, size: float) -> Interval:
     return Interval(low=round(max(0.0, middle - reach), DIGITS), high=round(min(1.0, middle + reach), DIGITS))
 
 
-def effective_size(scores: Scores) -> float:
+def effective_size(scores: Scores, cause_variance: float | None = None) -> float:
     """How many independent observations the scores are worth: from one for each site to one for each cause."""
     means, sites = [mean(site) for site in scores], len(scores)
     rate = mean(means)
@@ -74,6 +74,8 @@ def effective_size(scores: Scores) -> float:
     size = rate * (1 - rate) / variance * (Z / student(sites - 1)) ** 2 if variance else float("inf")
     # What a mean of site means would be worth if no two causes had anything in common.
     most = sites * sites / fsum(1 / len(site) for site in scores)
+    if cause_variance:
+        most *= max(1, rate * (1 - rate) / cause_variance)
     return max(sites, min(size, most))
 
 
@@ -129,7 +131,11 @@ def _rate(sites: Sequence[Sequence[Answers]], hits: Callable[[Answers], int]) ->
 
 def difference_interval(differences: Scores) -> Interval:
     """For paired differences, which run from -1 to 1."""
-    shifted = interval([[(value + 1) / 2 for value in site] for site in differences])
+    scores = [[(value + 1) / 2 for value in site] for site in differences]
+    middle = site_mean(scores)
+    # Ties vary less than passes and failures do. One win and one loss are added, so that all ties is not certainty.
+    variance = mean([(value - middle) ** 2 for site in (*scores, (0, 1)) for value in site])
+    shifted = wilson(middle, effective_size(scores, variance))
     return Interval(low=round(2 * shifted.low - 1, DIGITS), high=round(2 * shifted.high - 1, DIGITS))
 
 

@@ -8,6 +8,7 @@ from rammendo.report.diff.fixers import Contest, Entrant, Flip, Gap
 from rammendo.report.diff.outline import Cell, Notice, Outline, Tile, Tiles, Tone, Words, grid
 from rammendo.report.diff.ranking import Place, Ranking
 from rammendo.report.rate_words import percent, span, too_few
+from rammendo.report.statistics import SIGNIFICANT
 
 HOW_PAIRED = "verified beats needs_review, which beats any other outcome"
 
@@ -41,8 +42,8 @@ def add_contest(outline: Outline, contest: Contest, limit: int | None) -> None:
             lambda side: (side[0], Cell(side[1].fixer, below=side[1].caveat or ""), *_counts(side[1], paired)),
         ),
         grid(
-            "NEW less OLD, on the average site",
-            ("Rate", "#Difference", "#95% interval"),
+            "The difference, on the average site",
+            ("Rate", "#NEW less OLD", "#95% interval"),
             gaps if paired else (),
             lambda named: (named[0], *_gap(named[1])),
         ),
@@ -70,6 +71,8 @@ def _conclusion(contest: Contest) -> Words:
     chance = "p < 0.001" if contest.p_value < 0.001 else f"p = {contest.p_value:.3f}"
     test = f"({chance}, by a sign-flip test over {contest.sites:,} sites)"
     if contest.conclusion == "not_shown":
+        if contest.p_value < SIGNIFICANT:
+            test += ", as the interval of wins less losses includes zero"
         return Words(f"Neither is shown to be better {test}. That does not make them equal.", "neutral")
     tone: Tone = "good" if contest.conclusion == "better" else "bad"
     return Words(f"NEW ({contest.new.fixer}) is {contest.conclusion} than OLD ({contest.old.fixer}) {test}.", tone)
@@ -140,11 +143,12 @@ def _leader(ranking: Ranking) -> Words:
         return Words("No conclusion is possible: no finding was measured for two or more of them.", "unknown")
     if ranked[1].conclusion == "too_few_sites":
         return Words(too_few(ranking.sites), "unknown")
-    if close := [place.fixer for place in ranked[1:] if place.conclusion != "worse"]:
-        return Words(
-            f"{ranked[0].fixer} comes first, but is not shown to be better than {', '.join(close)}.", "neutral"
-        )
-    return Words(f"{ranked[0].fixer} is better than each of the others that were measured.", "good")
+    # Two prompts for one model are told apart by their runs.
+    distinct = len({place.fixer for place in ranked}) == len(ranked)
+    first, *others = (place.fixer if distinct else place.run for place in ranked)
+    if close := [name for name, place in zip(others, ranked[1:], strict=True) if place.conclusion != "worse"]:
+        return Words(f"{first} comes first, but is not shown to be better than {', '.join(close)}.", "neutral")
+    return Words(f"{first} is better than each of the others that were measured.", "good")
 
 
 def _place(place: Place, findings: int) -> tuple[Cell | str | int, ...]:
