@@ -44,7 +44,11 @@ def variations(wanted: Sequence[str], reloads: int, options: Options, first: Set
         Variation("viewport", f"--viewport {viewport}", {"viewport": viewport}),
         Variation("seed", f"--seed {seed} on the first scan: {drawn}", {"seed": seed}),
     ]
-    return (variation for variation in found if variation.name.startswith(tuple(wanted)))
+    windows = {(site.view.width, site.view.height, site.view.device) for site in first.scan.sites.values()}
+    fixed = view.device or windows - {(view.width, view.height, None)}
+    for variation in found:
+        if variation.name.startswith(tuple(wanted)) and not (fixed and variation.name == "viewport"):
+            yield variation
 
 
 def _wanted(sites: Sequence[str], options: Options, vary: Sequence[str]) -> Sequence[str]:
@@ -76,6 +80,8 @@ def run_sweep(
         raise
     repeats, gaps = [Repeat(name=FIRST, change="as given", run=str(runs[0].folder))], []
     planned = list(variations(wanted, reloads, options, runs[0].manifest.settings))
+    if "viewport" in wanted and all(variation.name != "viewport" for variation in planned):
+        gaps.append("Not varied: viewport, since a device or a site's own settings decide it. Leave it out of --vary.")
     for number, variation in enumerate(planned):
         progress.say(f"Varying {variation.name} ({number + 1} of {len(planned)})")
         try:

@@ -7,6 +7,7 @@ from zlib import crc32
 
 NEAR = 24
 CONTAINER_TAGS = 6
+LONGEST_WORDS = 8
 CLASSES = re.compile(r' class="([^"]*)"')
 LINK_HOST = re.compile(r'<[^>]*? href="(?:https?:)?//(?:www\.)?([^/":?#]+)')
 TAG = re.compile(r"<[^>]*>")
@@ -32,9 +33,11 @@ class Likeness(NamedTuple):
     # The host that it links to, and its classes that are not hashes.
     host: int
     look: int
-    # For an element with many inside it: its own tag and attributes, and its words in any order. Otherwise 0.
+    # For an element with many inside it: its own tag and attributes, and its longest words. Otherwise 0.
     shell: int
     content: int
+    # Whether it is so large that its children were left out.
+    huge: int
     # Its own tag and attributes, if they include an id with no number in it. Otherwise 0.
     anchor: int
     # Where it is: its landmark, all the text around it, and the phrase and the word on each side (0 for none).
@@ -82,7 +85,7 @@ def likeness_of(finding: dict[str, Any]) -> Likeness:
         bare, hashes = HASHES.subn("", bare)
     telling = bool(text) or tag in ONE_TO_A_PAGE or more_than_kind
     container = finding["childrenOmitted"] or html.count("<") >= CONTAINER_TAGS
-    words = sorted(TAG.sub(" ", html).split()) if container else ()
+    words = sorted(sorted(set(TAG.sub(" ", html).split())), key=len)[-LONGEST_WORDS:] if container else ()
     link = LINK_HOST.match(html)
     return Likeness(
         checksum(f"{tag}\0{attributes}\0{text}"),
@@ -93,8 +96,9 @@ def likeness_of(finding: dict[str, Any]) -> Likeness:
         int(not telling and any(map(WORDS.fullmatch, ids))),
         checksum(link[1].lower()) if link else 0,
         _look(" ".join(CLASSES.findall(html, 0, 400))),
-        checksum(f"{tag}\0{without_ids}") if words or finding["childrenOmitted"] else 0,
+        checksum(f"{tag}\0{without_ids}") if container else 0,
         checksum(" ".join(words)),
+        int(finding["childrenOmitted"]),
         checksum(f"{tag}\0{attributes}") if ids and ANCHOR.search(attributes) else 0,
         checksum(traits["landmark"]),
         checksum(f"{before}\0{after}"),

@@ -70,9 +70,8 @@ class Matcher:
     def _steps(self) -> Iterator[Step]:
         yield from _in_place("what", _any, _any)
         # Where one of a kind kept its numbered id or hashed file name, those are not generated, and do count.
-        steady = {
-            one.bare for one in map(self.old.__getitem__, self.pairs) if one.bare != one.what and not one.bare_named
-        }
+        paired = map(self.old.__getitem__, self.pairs)
+        steady = {one.bare for one in paired if one.bare != one.what and one.named and not one.bare_named}
 
         def loose(one: Likeness) -> bool:
             return one.bare not in steady
@@ -141,6 +140,8 @@ class Matcher:
         alone = self._alone(styled := _by("shell", "landmark", "look"))
         yield Step(styled, lambda one: one.shell and one.look and alone(one), sure=False)
         yield Step(_by("shell", "landmark", "before", "after"), attrgetter("shell"), sure=False)
+        for side in SIDES[:2]:
+            yield Step(_by("shell", "landmark", side), _having(side, attrgetter("huge")), sure=False)
         yield Step(_by("wording", "landmark", "before", "after"), attrgetter("bare_named"), sure=False)
 
 
