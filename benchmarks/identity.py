@@ -168,9 +168,16 @@ def scan(pages: dict[str, str], folder: Path) -> dict[str, Truth]:
     return truth
 
 
-def score(old: dict[str, Truth], new: dict[str, Truth], diff: dict) -> Counter[str]:
+def shapes(run: Path) -> dict[str, str]:
+    """By finding id. Equal for identical twins on one page."""
+    findings = map(json.loads, (run / "findings.jsonl").read_bytes().splitlines())
+    return {f["id"]: re.sub(r"\bid=[^ ']* ?", "", f"{f['url']} {f['rule']} {f['traits']}") for f in findings}
+
+
+def score(old: dict[str, Truth], new: dict[str, Truth], diff: dict, shape: dict[str, str]) -> Counter[str]:
     before, counts = set(old.values()), Counter[str]()
     unchanged, reported = set(diff["unchanged"]), set(diff["new"])
+    stand_ins = Counter(shape[name] for name in reported if new[name] in before)
     for name, truth in new.items():
         if truth in before:
             counts["kept"] += 1
@@ -178,7 +185,9 @@ def score(old: dict[str, Truth], new: dict[str, Truth], diff: dict) -> Counter[s
             counts["to the very element"] += name in unchanged and old[diff["oldIds"].get(name, name)] == truth
         else:
             counts["really new"] += 1
-            counts["hidden"] += name not in reported
+            if name not in reported:
+                counts["twin named" if stand_ins[shape[name]] > 0 else "hidden"] += 1
+                stand_ins[shape[name]] -= 1
     counts["ambiguous"] = len(diff["ambiguous"])
     return counts
 
@@ -205,14 +214,14 @@ def main() -> int:
             }
             new = scan(redesigned, work / f"seed-{seed}")
             (work / f"seed-{seed}.json").write_text(json.dumps({"old": old, "new": new}))
-            counts = score(
-                old, new, json.loads(rammendo("diff", work / "old.run", work / f"seed-{seed}.run", "--json"))
-            )
+            run = work / f"seed-{seed}.run"
+            counts = score(old, new, json.loads(rammendo("diff", work / "old.run", run, "--json")), shapes(run))
             print(f"seed {seed}: {dict(counts)}", flush=True)
             total.update(counts)
     share = total["matched"] / total["kept"]
     print(f"Matched {total['matched']:,} of {total['kept']:,} ({share:.2%}), {total['to the very element']:,} exactly.")
     print(f"Hid {total['hidden']:,} of {total['really new']:,} new violations.")
+    print(f"For {total['twin named']:,} more, an identical twin on the same page was called new in its place.")
     return int(share < 0.99 or total["hidden"] > 0)
 
 

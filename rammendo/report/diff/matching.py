@@ -139,9 +139,9 @@ class Matcher:
         yield Step(_by("shell", "landmark", "content"), attrgetter("content"))
         alone = self._alone(styled := _by("shell", "landmark", "look"))
         yield Step(styled, lambda one: one.shell and one.look and alone(one), sure=False)
-        yield Step(_by("shell", "landmark", "before", "after"), attrgetter("shell"), sure=False)
+        yield Step(_by("shell", "anchor", "landmark", "before", "after"), attrgetter("shell"), sure=False)
         for side in SIDES[:2]:
-            yield Step(_by("shell", "landmark", side), _having(side, attrgetter("huge")), sure=False)
+            yield Step(_by("shell", "anchor", "landmark", side), _having(side, attrgetter("huge")), sure=False)
         yield Step(_by("wording", "landmark", "before", "after"), attrgetter("bare_named"), sure=False)
 
 
