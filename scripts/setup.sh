@@ -46,11 +46,14 @@ make_venv() {
 
 pip_install() {
   if command -v uv >/dev/null; then
-    uv pip install --quiet --python "$venv/bin/python" "$@"
+    uv pip install --quiet --compile-bytecode --python "$venv/bin/python" "$@"
   else
     "$venv/bin/python" -m pip install --quiet --disable-pip-version-check "$@"
   fi
 }
+
+# Where PYTHONDONTWRITEBYTECODE is set, every command would otherwise compile its modules again.
+compile_sources() { "$venv/bin/python" -m compileall -q "$root/rammendo" >&2; }
 
 # The stamp holds the checkout's path, because a virtual environment does not survive a move.
 is_installed() {
@@ -72,6 +75,7 @@ ensure_packages() {
     { [ -x "$venv/bin/pip" ] && "$venv/bin/pip" --version >/dev/null 2>&1; } || make_venv
     { pip_install --require-hashes -r "$root/$1" && pip_install --no-deps -e "$root"; } </dev/null ||
       die "the packages could not be installed; the installer's message is above."
+    compile_sources
     echo "$root" >"$venv/.$1.done"
   ) >&2 || exit 2
 }
