@@ -93,7 +93,10 @@ def remedies() -> str:
     alike = defaultdict(list)
     for rule, remedy in sorted(REMEDIES.items()):
         alike[_allowance(remedy), "; ".join(way.value for way in remedy.exits)].append(rule)
-    return table(("Rules", "A fix may", "Besides passing, it is enough that"), ((code(rules), *row) for row, rules in alike.items()))
+    return table(
+        ("Rules", "A fix may", "Besides passing, it is enough that"),
+        ((code(rules), *row) for row, rules in alike.items()),
+    )
 
 
 def test_cases() -> str:
@@ -162,9 +165,13 @@ def main() -> int:
         if "--write" in sys.argv:
             path.write_text(new, encoding="utf-8")
         else:
-            stale += difflib.unified_diff(old.splitlines(), new.splitlines(), path.name, "regenerated", lineterm="", n=0)
+            stale += difflib.unified_diff(
+                old.splitlines(), new.splitlines(), path.name, "regenerated", lineterm="", n=0
+            )
         links = re.findall(r"\]\((?!https?:|#)([^)#]+)", old)
-        stale += [f"{path.name} links to {link}, which is missing" for link in links if not (path.parent / link).exists()]
+        stale += [
+            f"{path.name} links to {link}, which is missing" for link in links if not (path.parent / link).exists()
+        ]
     stale += [f"No page has the block {name}" for name in sorted(GENERATORS.keys() - used)]
     print(*stale, f"Compared: {', '.join(sorted(used))}, and the links between pages.", NOT_COMPARED, sep="\n")
     if stale:

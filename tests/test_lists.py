@@ -87,3 +87,22 @@ def test_a_sitemap_cannot_name_a_local_file(tmp_path):
         f"{entity}<urlset><url><loc>file://{tmp_path}/secret.html</loc></url><url><loc>{A}&x;</loc></url></urlset>".encode(),
     )
     assert (sources.folders, [url for url, _ in sources.mapped]) == ({}, [A])
+
+
+def test_a_folder_is_its_pages_without_hidden_files_packages_and_runs(tmp_path):
+    for name in (
+        "index.html",
+        "shop/a b.HTM",
+        ".git/x.html",
+        "node_modules/x.html",
+        "runs/one/report.html",
+        "runs/one/run.json",
+    ):
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / name).touch()
+    sources = Sources()
+    sources.read([str(tmp_path)])
+    assert [page.address.split("localhost")[1] for page in sources.roster.pages.values()] == [
+        "/index.html",
+        "/shop/a%20b.HTM",
+    ]

@@ -1,6 +1,7 @@
 """Serves local folders on loopback, each under a host name of its own so that no URL holds a port."""
 
 import mimetypes
+import os
 import re
 import threading
 from collections.abc import Iterator, Mapping
@@ -9,6 +10,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from urllib.parse import quote, unquote, urlsplit
 
+from rammendo.store.run import is_run
 from rammendo.urls import LOCAL_DOMAIN
 
 EXAMPLE = Path(__file__).parent.parent / "example"
@@ -31,12 +33,16 @@ def address_in(host: str, relative: Path) -> str:
 
 
 def pages_in(folder: Path) -> list[Path]:
-    found = (
-        path.relative_to(folder) for path in folder.rglob("*") if path.suffix.lower() in PAGE_ENDINGS and path.is_file()
-    )
-    return sorted(
-        path for path in found if not any(part.startswith(".") or part == "node_modules" for part in path.parts)
-    )
+    """Without what is hidden, packages, and the reports of runs that are kept in the folder."""
+    found: list[Path] = []
+    for parent, children, names in os.walk(folder):
+        here = Path(parent)
+        children[:] = [
+            name for name in children if not (name.startswith(".") or name == "node_modules" or is_run(here / name))
+        ]
+        pages = (name for name in names if name.lower().endswith(PAGE_ENDINGS) and not name.startswith("."))
+        found += ((here / name).relative_to(folder) for name in pages)
+    return sorted(found)
 
 
 def _find(root: Path, path: str) -> Path | None:
