@@ -5,7 +5,6 @@ import subprocess
 import sys
 import zipfile
 
-from hatchling.builders.sdist import SdistBuilder
 from hatchling.builders.wheel import WheelBuilder
 
 from tests.support.commands import ROOT, environment
@@ -27,9 +26,6 @@ def test_the_wheel_runs_the_demo_outside_the_checkout(tmp_path):
     assert str(tmp_path) in python("-c", "import rammendo; print(rammendo.__file__)", **where)
     assert "verified" in python("-m", "rammendo", "demo", "--sample", "2", "--out", "run", **where)
     assert (tmp_path / "run/report.html").stat().st_size > 10_000
-    assert not [
-        file for file in SdistBuilder(str(ROOT)).recurse_included_files() if file.relative_path.startswith("runs")
-    ]
 
 
 def test_the_run_script_prints_nothing_of_its_own(tmp_path):

@@ -213,6 +213,17 @@ def descendants(pid):
     return [found for child in children(pid) for found in (child, *descendants(child))]
 
 
+def is_browser(pid):
+    """Neither a script that wraps it, nor one of its own child processes, which must not be left behind."""
+    try:
+        return (
+            Path(f"/proc/{pid}/exe").resolve().name.startswith("chrom")
+            and b"--type=" not in Path(f"/proc/{pid}/cmdline").read_bytes()
+        )
+    except OSError:
+        return False
+
+
 def is_alive(pid):
     try:
         return Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[0] != "Z"
@@ -232,9 +243,10 @@ def test_a_crawl_whose_browsers_are_killed_twice_accounts_for_every_page(site, t
     def kill_browsers(request, body):
         site.add(request.path, body)
         for driver in children(process.pid):
-            for browser in children(driver):
-                seen.update([browser, *descendants(browser)])
-                os.kill(browser, signal.SIGKILL)
+            for pid in descendants(driver):
+                seen.add(pid)
+                if is_browser(pid):
+                    os.kill(pid, signal.SIGKILL)
         return body
 
     for path in ("/3", f"/{count - 4}"):
