@@ -126,6 +126,7 @@ def main() -> None:
     parser.add_argument("folder", nargs="?", type=Path)
     parser.add_argument("--lanes", type=int, default=2)
     parser.add_argument("--repeats", type=int, default=3)
+    parser.add_argument("--judging-repeats", type=int, default=1, help="Each is a mean over many fixes already.")
     parser.add_argument("--only", choices=["scanning"], help="Leave out judging and starting.")
     options = parser.parse_args()
     if not (PEERS / "node_modules").is_dir():
@@ -137,7 +138,7 @@ def main() -> None:
         bench = Bench(urls, options.lanes, Path(scratch))
         run = bench.scanning(options.repeats)
         if not options.only:
-            bench.judging(run, options.repeats)
+            bench.judging(run, options.judging_repeats)
             bench.starting()
 
 

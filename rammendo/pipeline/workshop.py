@@ -103,7 +103,8 @@ class Workshop:
     async def catalogue(self, views: Iterable[View]) -> Catalogue:
         for view in views:
             self._owner.context_options(view)
-        await self.browser_version()
+        # Two lanes start together. More would be wasted on a run of few pages.
+        await asyncio.gather(*(bench.first_lane.version() for bench in self.benches[:2]))
         return await read_catalogue(self.benches[0].first_lane, self.benches[0].axe)
 
     async def run(self, jobs: Iterable[Job[R]], blobs: Blobs, take: Callable[[R], None]) -> None:
