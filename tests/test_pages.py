@@ -6,6 +6,7 @@ import tomllib
 import pytest
 
 from rammendo.browser import limits
+from rammendo.browser.scripts import axe_source, with_prelude
 from tests.support.cases import CASES, fill, publish
 from tests.support.commands import fix_reply, judge, rammendo, records, scan, summary
 from tests.support.sites import Response, Site, page
@@ -106,3 +107,9 @@ def test_a_long_article_is_not_held_to_the_deadline_for_loading(site, tmp_path):
     assert len(ARTICLE) > 1_000_000
     run = scan(tmp_path / "run", site.add("/", page(f'{ARTICLE}<img src="end.png">')), "--timeout", 10)
     assert [finding["html"] for finding in records(run, "findings")] == ['<img src="end.png">']
+
+
+def test_the_memoiser_is_replaced_only_in_an_axe_that_names_it():
+    # Were it missed after an upgrade, the findings would stay right and large pages would quietly get slow.
+    assert "=memoizeForAxe(" in with_prelude(axe_source())
+    assert "=memoizeForAxe(" not in with_prelude(axe_source().replace("_memoizedFns", "_remembered"))

@@ -10,6 +10,8 @@ from rammendo.errors import UsageError
 JS = Path(__file__).parent / "js"
 IMPORT = re.compile(r'^import (\{[^}]*\}) from "\./([\w-]+)\.js";$', re.MULTILINE)
 EXPORT = re.compile(r"^export ((?:async )?(?:function\*?|const|class) (\w+))", re.MULTILINE)
+# The one place where axe names its memoiser. A version in which it is not found keeps its own, and is only slower.
+MEMOISER = re.compile(r"\(0, ?[\w$]+(?:\.default|\['default'\])\)(?=\([\w$]+\)[,;]\s*axe\._memoizedFns\.push)")
 
 
 @cache
@@ -35,6 +37,7 @@ def bundle(entry: str) -> str:
 
 @cache
 def with_prelude(axe: str) -> str:
+    axe = MEMOISER.sub("memoizeForAxe", axe, count=1)
     return f"var afterAxe = {bundle('prelude')}.beforeAxe();\n{axe}\n;afterAxe();"
 
 

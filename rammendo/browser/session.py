@@ -20,8 +20,12 @@ __all__ = ["BrowserError", "Chromium", "Lane", "chromium", "replay_flags", "scan
 AGENT = f"rammendo/{__version__}"
 CLOSE_DEADLINE = 5
 QUIET_FLAGS = ["--disable-quic", "--disable-gpu", "--no-pings", "--disable-domain-reliability"]
-# axe runs once in each process, too briefly to repay the top optimising compiler or an eager garbage collector.
-BRIEF_SCRIPTS = "--js-flags=--no-turbofan --min-semi-space-size=16 --initial-old-space-size=128 --single-threaded-gc"
+# axe runs once in each process, too briefly to repay the optimising compilers or an eager garbage collector.
+BRIEF_SCRIPTS = (
+    "--js-flags=--no-turbofan --no-maglev --min-semi-space-size=16 --initial-old-space-size=128 --single-threaded-gc"
+)
+# Or Chromium starts a spare process for each context, which is never used. Other sites' frames still get their own.
+NO_SPARE_PROCESS = "--renderer-process-limit=1"
 # A proxy, or WebRTC's own sockets, would get round the resolver.
 CONFINED_FLAGS = ["--no-proxy-server", "--force-webrtc-ip-handling-policy=disable_non_proxied_udp"]
 
@@ -34,7 +38,7 @@ def scan_flags(local_only: bool, folder_port: int | None = None, loopback_hosts:
         rules += ["MAP *.localhost 127.0.0.1", "MAP * ~NOTFOUND"]
         rules += [f"EXCLUDE {host}" for host in sorted({"localhost", "127.0.0.?", "::1", *addresses})]
     # Without a process for each site, a busy third-party frame blocks the page around it.
-    flags = ["--site-per-process", BRIEF_SCRIPTS, *(CONFINED_FLAGS if local_only else [])]
+    flags = ["--site-per-process", NO_SPARE_PROCESS, BRIEF_SCRIPTS, *(CONFINED_FLAGS if local_only else [])]
     return [*flags, f"--host-resolver-rules={', '.join(rules)}"] if rules else flags
 
 

@@ -47,7 +47,6 @@ export async function runFrame({
     const fill = (spec) => {
       const node = seen[spec.seen];
       const selector = [`${frame}:${idOf(node.element)}`];
-      // Not the node's own ancestry, which axe replaces with ":root" for all related nodes but the first.
       return { selector, xpath: [""], ancestry: [axe.utils.getAncestry(node.element)], nodeIndexes: node.nodeIndexes };
     };
     const suspects = new Set();

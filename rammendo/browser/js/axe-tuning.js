@@ -12,6 +12,11 @@ window.setTimeout = (callback, delay) =>
 // Or axe serialises every element that it passes.
 axe.configure({ noHtml: true });
 
+// axe maps related nodes through this, and so takes their index for options that ask for a selector each.
+const { dqElmToSpec } = axe.utils.nodeSerializer;
+axe.utils.nodeSerializer.dqElmToSpec = (node, options) =>
+  dqElmToSpec(node, typeof options === "number" ? undefined : options);
+
 // Much of color-contrast's time goes on parsing the same few colours.
 const colour = axe.commons.color.Color.prototype;
 const parseString = colour.parseString;

@@ -1,17 +1,11 @@
-// Faster stand-ins for three built-ins that axe picks up while it loads. They live in our own world, so the page
-// never sees them, and they give the same answers. benchmarks/speed.py compares the findings with stock axe's.
-
-const SHORT_LIST = 32;
+// Faster stand-ins for what axe picks up while it loads. They live in our own world, so the page never sees them,
+// and they give the same answers. benchmarks/speed.py compares the findings with stock axe's.
 
 /** Call before axe's script. Returns the function to call after it. */
 export function beforeAxe() {
-  const native = { WeakMap, WeakSet, indexOf: Array.prototype.indexOf };
-  Object.assign(globalThis, { WeakMap: PrivateField, WeakSet: PrivateField });
-  Array.prototype.indexOf = indexedSearch(native.indexOf, new native.WeakMap());
-  return () => {
-    Object.assign(globalThis, { WeakMap: native.WeakMap, WeakSet: native.WeakSet });
-    Array.prototype.indexOf = native.indexOf;
-  };
+  const native = { WeakMap, WeakSet };
+  Object.assign(globalThis, { WeakMap: PrivateField, WeakSet: PrivateField, memoizeForAxe: memoize });
+  return () => void Object.assign(globalThis, native);
 }
 
 /** axe's compiler turns each private field of its colours into a WeakMap, which keeps the garbage collector busy. */
@@ -32,16 +26,20 @@ class PrivateField {
   }
 }
 
-/** axe's memoiser looks each argument up in a list that only grows, which is quadratic in a page's elements. */
-function indexedSearch(indexOf, indexes) {
-  return function (wanted, from) {
-    if (this.length < SHORT_LIST || from !== undefined) return indexOf.call(this, wanted, from);
-    let index = indexes.get(this);
-    if (!index || index.last !== this[index.length - 1]) indexes.set(this, (index = { places: new Map(), length: 0 }));
-    for (; index.length < this.length; index.length++) {
-      index.last = this[index.length];
-      if (!index.places.has(index.last)) index.places.set(index.last, index.length);
+/** axe's own memoiser looks each argument up in a list that only grows, which is quadratic in a page's elements. */
+function memoize(compute) {
+  // Like axe's, it goes by the declared parameters alone.
+  const depth = compute.length;
+  const root = new Map();
+  function memoized() {
+    let level = root;
+    for (let index = 0; index < depth - 1; index++) {
+      level = level.get(arguments[index]) ?? level.set(arguments[index], new Map()).get(arguments[index]);
     }
-    return index.places.get(wanted) ?? -1;
-  };
+    const last = depth ? arguments[depth - 1] : undefined;
+    let result = level.get(last);
+    if (result === undefined && !level.has(last)) level.set(last, (result = compute.apply(this, arguments)));
+    return result;
+  }
+  return Object.assign(memoized, { clear: () => root.clear() });
 }
