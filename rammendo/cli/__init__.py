@@ -1,5 +1,6 @@
 """The command line: options, progress and exit codes. Commands import what they need, so that --help is quick."""
 
+import gc
 import os
 import sys
 
@@ -55,6 +56,7 @@ def _options(
 
 
 def main() -> None:
+    gc.set_threshold(20_000)  # imports and large runs make many objects and few cycles
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     try:

@@ -113,6 +113,7 @@ def _rate(sites: Sequence[Sequence[Answers]], hits: Callable[[Answers], int]) ->
         return interval([[score(cause) for cause in site] for site in sites])
 
     known = interval(scores)
+    worst, best = (known, known) if measured == due else (assuming(False), assuming(True))
     return Rate(
         count=count,
         measured=measured,
@@ -125,7 +126,7 @@ def _rate(sites: Sequence[Sequence[Answers]], hits: Callable[[Answers], int]) ->
         site_mean=round(site_mean(scores), DIGITS) if scores else None,
         effective_size=round(effective_size(scores), 1) if scores else 0,
         interval=known if enough else None,
-        cautious=Interval(low=min(known.low, assuming(False).low), high=max(known.high, assuming(True).high)),
+        cautious=Interval(low=min(known.low, worst.low), high=max(known.high, best.high)),
     )
 
 

@@ -162,7 +162,8 @@ class _Count:
         """For each finding, the epochs that have a reply, as the bits of a number."""
         replied, served_by = defaultdict[str, int](int), Counter[str]()
         for reply in self.run.read(Reply):
-            served_by.update([reply.model] if reply.model else [])
+            if reply.model:
+                served_by[reply.model] += 1
             for finding_id in reply.finding_ids:
                 replied[finding_id] |= 1 << reply.epoch
         return replied, dict(sorted(served_by.items()))
@@ -174,7 +175,8 @@ class _Count:
             if self.site in (None, request.site):
                 requests += 1
                 asked.update(dict.fromkeys(request.finding_ids, request.id))
-                warnings.update(request.warnings)
+                for warning in request.warnings:
+                    warnings[warning] += 1
                 if pricer:
                     pricer.add(request)
         kinds, origins, shortened, selected = Counter[SourceKind](), Counter[MarkupOrigin](), 0, []
@@ -185,13 +187,9 @@ class _Count:
             cell = self.cell_of[finding.id] = self.cells[finding.site, finding.rule, finding.is_wcag]
             in_scope = finding.third_party is False or self.settings.questions.ask_about == "all"
             chosen = finding.id in asked or finding.id in replied or (in_scope and not self.run.manifest.planned)
-            cell.update(
-                [
-                    "findings",
-                    OWNERS[finding.third_party],
-                    "selected" if chosen else "not_sampled" if in_scope else "out_of_scope",
-                ]
-            )
+            cell["findings"] += 1
+            cell[OWNERS[finding.third_party]] += 1
+            cell["selected" if chosen else "not_sampled" if in_scope else "out_of_scope"] += 1
             if chosen and not self.settings.dry_run:
                 self.cause_of[finding.id] = self.causes[finding.site, finding.rule, asked.get(finding.id, finding.id)]
             selected += [finding.id] * chosen
@@ -220,17 +218,23 @@ class _Count:
         for finding_id in selected:
             answers = replied.get(finding_id, 0).bit_count()
             due = max(answers, self.settings.ask.epochs)
-            self.cell_of[finding_id].update(due=due, not_asked=due - answers, not_judged=answers)
+            cell = self.cell_of[finding_id]
+            cell["due"] += due
+            cell["not_asked"] += due - answers
+            cell["not_judged"] += answers
             self.cause_of[finding_id].due += due
         for verdict in self.run.read(Verdict):
-            if (cell := self.cell_of.get(verdict.finding_id)) is None:
+            if verdict.finding_id not in self.cell_of:
                 continue
-            self.cause_of.get(verdict.finding_id, Answers()).add(verdict)
+            cell = self.cell_of[verdict.finding_id]
+            if cause := self.cause_of.get(verdict.finding_id):
+                cause.add(verdict)
             cell["not_judged"] -= 1
             cell["classification", verdict.classification] += 1
             cell[("trial", verdict.trial) if verdict.trial else "untried" if verdict.untried else "not_triable"] += 1
             if verdict.trial in PASSING:
-                cell.update([verdict.trial.value, *[f"first_try_{verdict.trial}"] * (verdict.attempt == 1)])
+                cell[verdict.trial.value] += 1
+                cell[f"first_try_{verdict.trial}"] += verdict.attempt == 1
             elif fault := verdict.blame:
                 cell["fault", fault] += 1
             elif not verdict.untried:

@@ -116,7 +116,7 @@ class Run:
         path, offset = self.folder / kind.file, 0
         if not path.is_file():
             raise DamagedRunError(f"{path} is missing.")
-        with path.open("rb") as file:
+        with path.open("rb", buffering=1 << 20) as file:
             for number, line in enumerate(file, 1):
                 if not line.endswith(b"\n") and not self.sealed:
                     return  # torn by a kill: that piece of work is still to do
