@@ -174,7 +174,15 @@ def shapes(run: Path) -> dict[str, str]:
     return {f["id"]: re.sub(r"\bid=[^ ']* ?", "", f"{f['url']} {f['rule']} {f['traits']}") for f in findings}
 
 
-def score(old: dict[str, Truth], new: dict[str, Truth], diff: dict, shape: dict[str, str]) -> Counter[str]:
+def moved_inward(old: Truth, new: Truth, pages: dict[str, str]) -> bool:
+    """axe blames content outside the landmarks on its outermost holder, which a redesign can change."""
+    inner = f'[data-n="{old[1]}"] [data-n="{new[1]}"]'
+    return new[2] == "region" and LexborHTMLParser(pages[new[0]]).css_first(inner) is not None
+
+
+def score(
+    old: dict[str, Truth], new: dict[str, Truth], diff: dict, shape: dict[str, str], pages: dict[str, str]
+) -> Counter[str]:
     before, counts = set(old.values()), Counter[str]()
     unchanged, reported = set(diff["unchanged"]), set(diff["new"])
     stand_ins = Counter(shape[name] for name in reported if new[name] in before)
@@ -185,7 +193,9 @@ def score(old: dict[str, Truth], new: dict[str, Truth], diff: dict, shape: dict[
             counts["to the very element"] += name in unchanged and old[diff["oldIds"].get(name, name)] == truth
         else:
             counts["really new"] += 1
-            if name not in reported:
+            if name in unchanged and moved_inward(old[diff["oldIds"].get(name, name)], truth, pages):
+                counts["moved inward"] += 1
+            elif name not in reported:
                 counts["twin named" if stand_ins[shape[name]] > 0 else "hidden"] += 1
                 stand_ins[shape[name]] -= 1
     counts["ambiguous"] = len(diff["ambiguous"])
@@ -215,13 +225,14 @@ def main() -> int:
             new = scan(redesigned, work / f"seed-{seed}")
             (work / f"seed-{seed}.json").write_text(json.dumps({"old": old, "new": new}))
             run = work / f"seed-{seed}.run"
-            counts = score(old, new, json.loads(rammendo("diff", work / "old.run", run, "--json")), shapes(run))
+            counts = score(old, new, json.loads(rammendo("diff", work / "old.run", run, "--json")), shapes(run), pages)
             print(f"seed {seed}: {dict(counts)}", flush=True)
             total.update(counts)
     share = total["matched"] / total["kept"]
     print(f"Matched {total['matched']:,} of {total['kept']:,} ({share:.2%}), {total['to the very element']:,} exactly.")
     print(f"Hid {total['hidden']:,} of {total['really new']:,} new violations.")
     print(f"For {total['twin named']:,} more, an identical twin on the same page was called new in its place.")
+    print(f"For {total['moved inward']:,} more, `region` was paired with its failure on an element around this one.")
     return int(share < 0.99 or total["hidden"] > 0)
 
 

@@ -43,7 +43,10 @@ def stable_url(url: str) -> str:
         if not CACHE_BUSTER.fullmatch(name.lower()) or NAMES_CONTENT.fullmatch(f"{parts.path}?{name}")
     ]
     fragment = f"#{parts.fragment}" if parts.fragment and not GENERATED.search(parts.fragment) else ""
-    return FILE_HASH.sub("", parts.path) + ("?" + "&".join(query) if query else "") + fragment
+    path, found = parts.path, 1
+    while found:  # a build can add its hash to a name that has one
+        path, found = FILE_HASH.subn("", path)
+    return path + ("?" + "&".join(query) if query else "") + fragment
 
 
 def traits_of(html: str, where: Surroundings, frame_urls: list[str]) -> Traits:

@@ -26,6 +26,8 @@ class Likeness(NamedTuple):
     what: int
     bare: int
     wording: int
+    # `bare`, with those of its ids that a person chose.
+    signed: int
     # Whether `what` and `bare` say more than its kind, and whether it has an id that a person chose and needs it.
     named: int
     bare_named: int
@@ -86,14 +88,15 @@ def likeness_of(finding: dict[str, Any]) -> Likeness:
     telling = bool(text) or tag in ONE_TO_A_PAGE or more_than_kind
     container = finding["childrenOmitted"] or html.count("<") >= CONTAINER_TAGS
     words = sorted(sorted(set(TAG.sub(" ", html).split())), key=len)[-LONGEST_WORDS:] if container else ()
-    link = LINK_HOST.match(html)
+    link, chosen = LINK_HOST.match(html), [name for name in ids if WORDS.fullmatch(name)]
     return Likeness(
         checksum(f"{tag}\0{attributes}\0{text}"),
         checksum(f"{tag}\0{bare}"),
         checksum(f"{tag}\0{without_ids}\0{DIGITS.sub('0', text) if numbered else text}"),
+        checksum("\0".join([tag, bare, *chosen])),
         int(telling or any(ids)),
         int(telling and not hashes),
-        int(not telling and any(map(WORDS.fullmatch, ids))),
+        int(not telling and bool(chosen)),
         checksum(link[1].lower()) if link else 0,
         _look(" ".join(CLASSES.findall(html, 0, 400))),
         checksum(f"{tag}\0{without_ids}") if container else 0,

@@ -86,7 +86,8 @@ class Matcher:
         alone = self._alone(_by("bare", "landmark"))
         yield from self._moved("what", lambda one: one.named and (alone(one) or not one.bare_named), _any)
         if has_ids:
-            yield from self._moved("bare", attrgetter("bare_named"), unnamed)
+            # Another place and another chosen id together make it another element.
+            yield from self._moved("signed", attrgetter("bare_named"), unnamed)
         yield from self._rebuilt()
 
     def _take(self, step: Step) -> None:

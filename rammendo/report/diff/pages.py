@@ -66,9 +66,15 @@ def pair_pages(old: Sequence[Sheet], new: Sequence[Sheet], moves: Sequence[Move]
     if len(only_old) == len(only_new) == 1:
         paired.take(_below(*only_old), _below(*only_new), "local folders, paired by file name")
     if not paired.pairs and old and new:
-        example = f"--map-origin {_origin(old[0])}={_origin(new[0])}"
-        paired.warnings.append(f"The two have no page in common. If the site has moved, say so: {example}")
+        paired.warnings.append(f"The two have no page in common.{_hint(old[0], new[0])}")
     return paired
+
+
+def _hint(old: Sheet, new: Sheet) -> str:
+    one, other = _origin(old), _origin(new)
+    if one == other:
+        one, other = (_address(sheet).rpartition("/")[0] for sheet in (old, new))
+    return f" If the site has moved, say so: --map-origin {one}={other}" if one != other else ""
 
 
 def _unique(sheets: Sequence[Sheet], key: Callable[[Sheet], str | None]) -> dict[str, Sheet]:
