@@ -8,10 +8,9 @@ import orjson
 
 from rammendo.ask.prices import cost_of
 from rammendo.errors import DamagedRunError
-from rammendo.records import RECORD_TYPES, Call, Finding, Undecided
+from rammendo.records import Call, Finding, Undecided
 from rammendo.report.audit_index import Index
 from rammendo.settings import FixerKind, RunStatus
-from rammendo.store.files import sha256_of
 from rammendo.store.frozen import FrozenPage
 from rammendo.store.run import PROMPT, SUMMARY
 from rammendo.values import CallKind, CallStatus, PageStatus
@@ -25,10 +24,10 @@ def finished(run: Index) -> Iterator[str]:
 
 
 def hashes(run: Index) -> Iterator[str]:
-    for name in (*(kind.file for kind in RECORD_TYPES), PROMPT, SUMMARY):
-        if not (run.folder / name).is_file():
+    for name, found in run.hashes.items():
+        if found is None:
             yield f"{name} is missing"
-        elif sha256_of(run.folder / name) != run.manifest.sha256.get(name):
+        elif found != run.manifest.sha256.get(name):
             yield f"{name} does not have the hash in run.json"
         elif name == PROMPT and run.manifest.sha256[name] != run.manifest.settings.questions.prompt.sha256:
             yield f"{name} is not the prompt that the settings name"

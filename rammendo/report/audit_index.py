@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any, TypeVar
 
 from rammendo.errors import DamagedRunError
@@ -20,7 +21,8 @@ from rammendo.records import (
 )
 from rammendo.report.figures import Summary
 from rammendo.report.summary import summarise
-from rammendo.store.run import Run
+from rammendo.store.files import sha256_of
+from rammendo.store.run import PROMPT, SUMMARY, Run
 from rammendo.values import PASSING, Classification
 
 R = TypeVar("R", bound=Record)
@@ -50,6 +52,16 @@ class Index(Run):
         self._read: set[type[Record]] = set()
         self.damage: str | None = None
         self.recount: Summary | None = None
+        with ThreadPoolExecutor(1) as thread:
+            hashing = thread.submit(self._hash_files)
+            self._recount()
+        self.hashes = hashing.result()
+
+    def _hash_files(self) -> dict[str, str | None]:
+        paths = [self.folder / name for name in (*(kind.file for kind in RECORD_TYPES), PROMPT, SUMMARY)]
+        return {path.name: sha256_of(path) if path.is_file() else None for path in paths}
+
+    def _recount(self) -> None:
         try:
             self.recount = summarise(self)
             for kind in set(RECORD_TYPES) - self._read:

@@ -36,5 +36,9 @@ def append_lines(path: Path, lines: bytes, durable: bool) -> None:
 
 
 def sha256_of(path: Path) -> str:
+    digest = hashlib.sha256()
     with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
+        # Large pieces, so that a thread that hashes seldom waits for the interpreter's lock.
+        while piece := file.read(1 << 23):
+            digest.update(piece)
+    return digest.hexdigest()
