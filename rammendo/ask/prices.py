@@ -31,13 +31,17 @@ def price_for(model: str, base_url: str | None, given: str | None = None, file: 
         if not (pair := re.fullmatch(r"\s*(\d*\.?\d+)\s*[,/]\s*(\d*\.?\d+)\s*", given)):
             raise UsageError(f"--price is written like 2,10 (input, output), not {given!r}.")
         return Price(input=float(pair[1]), output=float(pair[2]), source="--price")
-    known = _read(BUILT_IN, "the built-in list") | (_read(file, file.name) if file else {})
+    known = listed_prices(file)
     if price := known.get(model) or known.get(re.sub(r"-(\d{8}|latest)$", "", model)):
         return price
     if base_url and is_loopback(base_url):
         return Price(input=0, output=0, source="served on loopback, so counted as free")
     hint = suggestion(model, [*known, "rules"]) or f" Known models: {', '.join(known)}, rules."
     raise UsageError(f"Unknown model {model!r}.{hint} For one that is not listed, give its --price IN,OUT.")
+
+
+def listed_prices(file: Path | None = None) -> dict[str, Price]:
+    return _read(BUILT_IN, "the built-in list") | (_read(file, file.name) if file else {})
 
 
 def _read(path: Path, name: str) -> dict[str, Price]:

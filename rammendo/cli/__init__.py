@@ -1,14 +1,13 @@
 """The command line: options, progress and exit codes. Commands import what they need, so that --help is quick."""
 
 import gc
-import os
 import sys
 
 import typer
 
 from rammendo import __version__
 from rammendo.cli import compare, measure, merging, patching, publish, read, setup
-from rammendo.cli.exits import GAPS, WRONG_USAGE
+from rammendo.cli.exits import WRONG_USAGE
 from rammendo.cli.flags import GroupedCommand
 from rammendo.errors import UsageError
 
@@ -39,7 +38,7 @@ COMMANDS = (
     measure.demo,
 )
 for command in COMMANDS:
-    app.command(cls=GroupedCommand)(command)
+    app.command(cls=GroupedCommand, short_help=(command.__doc__ or "").split("\n")[0])(command)
 
 
 def _print_version(wanted: bool) -> None:
@@ -66,9 +65,6 @@ def main() -> None:
 
         print(f"Error: {printable(' '.join(str(error).splitlines()))}", file=sys.stderr)
         sys.exit(WRONG_USAGE)
-    except BrokenPipeError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        sys.exit(GAPS)
     except OSError as error:
         print(f"Error: {error.filename or 'a file'} could not be used: {error.strerror or error}.", file=sys.stderr)
         sys.exit(WRONG_USAGE)

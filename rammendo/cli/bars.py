@@ -47,7 +47,8 @@ class Bars(Progress):
     def _log(self) -> None:
         self._logged, task = time.monotonic(), self._current
         if not self._console.is_terminal:
-            self.say(f"{task.description}: {task.completed:,.0f} of {task.total:,.0f}")
+            done = f"{task.completed:,.0f} of {task.total:,.0f}" if task.completed else f"{task.total:,.0f} to do"
+            self.say(f"{task.description}: {done}")
 
 
 @contextmanager

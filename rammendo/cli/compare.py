@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from rammendo.cli import exits
+from rammendo.cli import completion, exits
 from rammendo.cli.flags import AsJson, RunName, with_options
 from rammendo.cli.measure import Sites
 from rammendo.errors import UsageError
@@ -17,14 +17,21 @@ RUNS_HELP = "Two runs; a baseline file will do as OLD. Three or more, or a folde
 
 
 def diff(
-    runs: Annotated[list[str], typer.Argument(metavar="OLD NEW", help=RUNS_HELP, show_default=False)],
+    runs: Annotated[
+        list[str], typer.Argument(metavar="OLD NEW", help=RUNS_HELP, show_default=False, autocompletion=completion.runs)
+    ],
     map_origin: Annotated[
         list[str] | None,
         typer.Option(metavar="OLD=NEW", help="Pages at one origin, URL prefix or folder moved to another."),
     ] = None,
     fail_on: Annotated[str | None, typer.Option(metavar="new", help="Exit 1 on a new finding, and 3 on a gap.")] = None,
     min_impact: Annotated[
-        str | None, typer.Option(metavar="LEVEL", help=f"The least that fails the gate: {', '.join(IMPACTS)}.")
+        str | None,
+        typer.Option(
+            metavar="LEVEL",
+            help=f"The least that fails the gate: {', '.join(IMPACTS)}.",
+            autocompletion=completion.impacts,
+        ),
     ] = None,
     waivers: Annotated[
         Path | None, typer.Option(metavar="FILE", help="New findings to let through, each with a reason and an expiry.")

@@ -2,6 +2,9 @@
 
 import functools
 import inspect
+import os
+import re
+import sys
 from collections.abc import Callable, Iterable
 from dataclasses import fields
 from typing import Annotated, Any
@@ -9,12 +12,15 @@ from typing import Annotated, Any
 import typer
 from typer.core import TyperCommand
 
+from rammendo.cli import completion, exits
 from rammendo.options import Options, spelled
 
+PYTHON_TYPE = re.compile(r" <.*>$")
 Command = Callable[..., None]
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON, for scripts.")]
+RUN_HELP = "A run's folder, its name in runs/, or `latest`."
 RunName = Annotated[
-    str, typer.Argument(metavar="RUN", help="A run's folder, its name in runs/, or `latest`.", show_default=False)
+    str, typer.Argument(metavar="RUN", help=RUN_HELP, show_default=False, autocompletion=completion.runs)
 ]
 
 
@@ -31,6 +37,7 @@ def with_options(leave_out: Iterable[str] = (), shown: Iterable[str] | None = No
             rich_help_panel=about["group"],
             show_default=False,
             hidden=shown is not None and option.name not in shown,
+            autocompletion=completion.OPTION_VALUES.get(option.name),
         )
         kind, default = (list[str] | None, None) if option.default == () else (option.type, option.default)
         return inspect.Parameter(
@@ -53,14 +60,29 @@ def with_options(leave_out: Iterable[str] = (), shown: Iterable[str] | None = No
 
 
 class GroupedCommand(TyperCommand):
-    """Typer groups options only when it draws help with rich, which takes longer to import than help may take."""
+    def invoke(self, ctx: Any) -> Any:
+        try:
+            try:
+                return super().invoke(ctx)
+            finally:
+                sys.stdout.flush()
+        except BrokenPipeError:  # typer would exit 1, which says that a gate failed
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+            raise typer.Exit(exits.PIPE_CLOSED) from None
+
+    def collect_usage_pieces(self, ctx: Any) -> list[str]:
+        """Typer would put its own brackets and dots around those that a metavar has."""
+        names = [(p.metavar or "", p.required) for p in self.params if p.param_type_name == "argument"]
+        return ["[OPTIONS]", *(name if required or "[" in name else f"[{name}]" for name, required in names)]
 
     def format_options(self, ctx: Any, formatter: Any) -> None:
+        """Typer groups options only when it draws help with rich, which takes longer to import than help may take."""
         sections: dict[str, list[tuple[str, str]]] = {}
         for parameter in self.get_params(ctx):
             if row := parameter.get_help_record(ctx):
                 fallback = "Arguments" if parameter.param_type_name == "argument" else "Options"
-                sections.setdefault(getattr(parameter, "rich_help_panel", None) or fallback, []).append(row)
+                title = getattr(parameter, "rich_help_panel", None) or fallback
+                sections.setdefault(title, []).append((PYTHON_TYPE.sub("", row[0]), row[1]))
         for title, rows in sections.items():
             with formatter.section(title):
                 formatter.write_dl(rows)

@@ -6,6 +6,7 @@ from typing import Annotated
 
 import typer
 
+from rammendo.cli import completion
 from rammendo.cli.flags import RunName
 
 
@@ -14,7 +15,11 @@ def report(
     format_name: Annotated[
         str | None,
         typer.Option(
-            "--format", "-f", metavar="F", help="html, markdown, csv, sarif or junit. Default: by FILE's suffix."
+            "--format",
+            "-f",
+            metavar="F",
+            help="html, markdown, csv, sarif or junit. Default: by FILE's suffix.",
+            autocompletion=completion.report_formats,
         ),
     ] = None,
     output: Annotated[

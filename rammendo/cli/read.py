@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from rammendo.cli import exits
+from rammendo.cli import completion, exits
 from rammendo.cli.flags import AsJson, RunName
 from rammendo.cli.measure import MinVerified
 from rammendo.errors import UsageError, suggestion
@@ -28,7 +28,12 @@ def show(
     rule: Annotated[str | None, typer.Option(metavar="ID", help="Only this rule's requests or findings.")] = None,
     site: Annotated[str | None, typer.Option(metavar="NAME", help="Only this site's requests or findings.")] = None,
     outcome: Annotated[
-        str | None, typer.Option(metavar="VALUE", help="Only findings with this outcome, such as harmful.")
+        str | None,
+        typer.Option(
+            metavar="VALUE",
+            help="Only findings with this outcome, such as harmful.",
+            autocompletion=completion.outcomes,
+        ),
     ] = None,
     everything: Annotated[bool, typer.Option("--all", help="Do not shorten the summary's long tables.")] = False,
     min_verified: MinVerified = None,
@@ -88,14 +93,12 @@ def _show_gate(run: "Run", min_verified: str, as_json: bool, everything: bool) -
 
 def _check_filters(run: "Run", rule: str | None, site: str | None, outcome: str | None) -> None:
     from rammendo.report.stored import summary_of
-    from rammendo.values import Classification, Trial
 
     sites = list(summary_of(run).sites) if site else []
-    outcomes: list[str] = [*Classification, *Trial, "untried"]
-    known = {"rule": list(run.manifest.enabled_rules), "site": sites, "outcome": outcomes}
+    known = {"rule": list(run.manifest.enabled_rules), "site": sites, "outcome": completion.outcomes()}
     for kind, name in (("rule", rule), ("site", site), ("outcome", outcome)):
         if name is not None and name not in known[kind]:
-            raise UsageError(f"{run.folder} has no {kind} {name!r}.{suggestion(name, map(str, known[kind]))}")
+            raise UsageError(f"{run.folder} has no {kind} {name!r}.{suggestion(name, known[kind])}")
 
 
 def _page(parts: Iterable["RenderableType"]) -> None:

@@ -1,5 +1,6 @@
 """Terminal output in which text from pages and models is only ever text."""
 
+import os
 import re
 import sys
 
@@ -18,10 +19,18 @@ def plain(text: str, style: str = "") -> Text:
     return Text(printable(text), style=style)
 
 
+class _Console(Console):
+    def on_broken_pipe(self) -> None:
+        """rich would exit 1, which says that a gate failed. And a run goes on when nobody reads its progress."""
+        if not self.stderr:
+            raise BrokenPipeError
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stderr.fileno())
+
+
 def console(stderr: bool = False) -> Console:
     """Markup is off, so a string with square brackets is printed as it is."""
     is_terminal = (sys.stderr if stderr else sys.stdout).isatty()
-    return Console(stderr=stderr, markup=False, highlight=False, emoji=False, width=None if is_terminal else 120)
+    return _Console(stderr=stderr, markup=False, highlight=False, emoji=False, width=None if is_terminal else 120)
 
 
 def dollars(amount: float) -> str:
