@@ -82,6 +82,7 @@ def _allowance(remedy: Remedy) -> str:
         listing("drop", remedy.drops),
         listing("give roles:", remedy.gains),
         listing("take roles:", remedy.sheds),
+        listing("recast controls inside it as", remedy.recasts),
         listing("restyle", remedy.styles),
         "add a Tab stop" * remedy.focuses,
         "remove a Tab stop" * remedy.unfocuses,

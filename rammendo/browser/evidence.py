@@ -29,6 +29,7 @@ class Facts(Model):
     input_type: str | None
     rendered: bool
     generated: str
+    inherits_colour: bool
     style: dict[str, str]
     declared: dict[str, str]
     # What it draws (text, picture, control or shape), over how many square pixels, and how many can be seen.
@@ -65,6 +66,8 @@ class Observation(Model):
     taken_ids: tuple[str, ...]
     script_classes: tuple[str, ...]
     changed_templates: int
+    # Classes and ids that came or went, each with a property that some rule ties to it, or "" if that is unknown.
+    tied_styles: tuple[tuple[str, str], ...]
 
 
 class Result(Model):

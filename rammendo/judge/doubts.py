@@ -1,13 +1,15 @@
 """What a harmless, working fix still asserts, or changes unasked. Only a person can confirm these."""
 
+from collections import Counter
 from collections.abc import Callable, Iterator
 
 from rammendo.judge.harm.behaviour import BY_EFFECT, INERT_ADDITIONS, viewport_parts
+from rammendo.judge.loopholes import has_another_face, line_colours
 from rammendo.judge.scene import NAMING, Pair, Scene
 from rammendo.markup import quoted
 
 # These follow the text's colour or the tag, without being set.
-DERIVED_STYLES = ("unicode-bidi", "box-shadow", "text-shadow")
+DERIVED_STYLES = ("unicode-bidi", "box-shadow", "text-shadow", "text-decoration-color", "border-bottom-color")
 
 
 def wording(scene: Scene) -> Iterator[str]:
@@ -56,16 +58,33 @@ def structure(scene: Scene) -> Iterator[str]:
             yield from _heading_level(scene, pair)
         elif pair.retagged and old.role == new.role and scene.finding.rule not in ("blink", "marquee"):
             yield f"the {old.label} may become a {new.label}"
-        if (old.tab_index is None) != (new.tab_index is None) and not scene.remedy.focuses:
+        if (old.tab_index is None) != (new.tab_index is None) and not (scene.remedy.focuses and pair is scene.target):
             yield f"the Tab key should {'skip' if new.tab_index is None else 'reach'} the {pair.label}"
-    for new in scene.added.values():
-        if new.role not in (None, "rowgroup") and not scene.among(new.role, evident):
+    for node, new in scene.added.items():
+        if new.tag in ("div", "span") and node not in scene.filled:
+            yield f"the empty {new.label} is wanted"
+        elif new.role not in (None, "rowgroup") and not scene.among(new.role, evident):
             yield f"the content belongs in a {new.role}"
         elif new.tag not in ("div", "span", "label", "title", "style", "tbody", "dl") and not new.role:
             yield f"the new {new.label} is wanted"
     for old in scene.lost.values():
         if old.attributes or old.tag not in ("div", "span", "br"):
             yield f"the {old.label} that was removed is not needed"
+
+
+def regrouping(scene: Scene) -> Iterator[str]:
+    for pair in scene.kept:
+        old, new = pair.old, pair.new
+        # A list that stands in a list belongs to the item before it.
+        if old.parent not in (new.parent, *scene.lost) and new.parent not in scene.added and new.role != "list":
+            yield f"the {pair.label} belongs in another element that was there already"
+    heirs = Counter(holder for holder, _ in scene.text.moved)
+    for holder, heir in scene.text.moved:
+        if holder not in scene.lost and heir not in scene.added:
+            yield "text belongs in another element that was there already"
+        split = heirs[holder] > 1 or (holder in scene.new and scene.new[holder].text)
+        if split and heir in scene.added and scene.added[heir].role:
+            yield f"{quoted(scene.added[heir].text, 40)} stands by itself"
 
 
 def _heading_level(scene: Scene, pair: Pair) -> Iterator[str]:
@@ -95,6 +114,11 @@ def restyling(scene: Scene) -> Iterator[str]:
             yield f"the {changed[0]} of a {pair.label} elsewhere on the page may change"
         elif uncalled := [name for name in changed if not scene.among(name, styles)]:
             yield f"the {uncalled[0]} of the {pair.label} may change"
+        elif not moved and (needless := [name for name in declared if not _needs(scene, pair, name)]):
+            yield f"the {needless[0]} of the {pair.label} may change"
+    for hook, name in scene.seen.tied_styles:
+        if name == "opacity" or not scene.among(name, styles):  # in another state it may hide
+            yield f"{hook} may come or go, though " + (f"it also sets {name}" if name else "its styles cannot be read")
     for node in sorted(scene.wrappers):
         if uncalled := [name for name in scene.added[node].declared if not scene.among(name, styles)]:
             yield f"the new {scene.added[node].label} may set {uncalled[0]}"
@@ -103,12 +127,34 @@ def restyling(scene: Scene) -> Iterator[str]:
         yield "the <style> does no harm at other sizes and in other states"
 
 
+def _needs(scene: Scene, pair: Pair, name: str) -> bool:
+    """Whether a style that the rule calls for is set on what fails it, and in a way that can help."""
+    finding = scene.finding
+    if name in ("fill", "stroke") and pair.new.tag not in ("text", "tspan", "textPath"):
+        return False
+    if name.endswith("-spacing") and pair.new.style.get(name, "").startswith("-"):
+        return pair.new.style[name] == pair.old.style[name]
+    return (finding.rule, finding.frame, pair.node) in scene.baseline.failing
+
+
 def rule_itself(scene: Scene) -> Iterator[str]:
+    if scene.finding.rule == "link-in-text-block" and (link := scene.target):
+        # Other colours may match the background, and an offset may take the line anywhere.
+        lined = link.new.style["color"] in line_colours(link) and "text-underline-offset" not in link.new.declared
+        if not (lined or has_another_face(link)) or "line-through" in link.new.style["text-decoration-line"]:
+            yield "the link stands out from the text around it"
     if scene.remedy.claim:
         yield scene.remedy.claim
 
 
-DOUBTS: list[Callable[[Scene], Iterator[str]]] = [wording, attribute_values, structure, restyling, rule_itself]
+DOUBTS: list[Callable[[Scene], Iterator[str]]] = [
+    wording,
+    attribute_values,
+    structure,
+    regrouping,
+    restyling,
+    rule_itself,
+]
 
 
 def doubts_about(scene: Scene) -> list[str]:

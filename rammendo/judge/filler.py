@@ -42,6 +42,7 @@ def _sections() -> dict[str, frozenset[str]]:
 
 SECTIONS = _sections()
 ANY_FILLER = SECTIONS["kinds"] | SECTIONS["meta"] | SECTIONS["glue"] | SECTIONS["askable"]
+ASKS_FOR_WORDS = SECTIONS["askable"] | {"alt", "text", "heading", "header"}
 # Scripts written without spaces are taken apart by the words themselves, longest first.
 UNSPACED = re.compile(
     "|".join(sorted((w for w in ANY_FILLER if re.search("[\u0e00-\u0e7f\u3040-\ud7af]", w)), key=len, reverse=True))
@@ -72,6 +73,8 @@ def why_filler(name: str, role: str | None = None, sources: Iterable[str] = ()) 
     # A field can truly ask for a name, a title or a description.
     if role in FIELD_ROLES and all(word in SECTIONS["askable"] | SECTIONS["glue"] for word in words):
         return None if any(word in SECTIONS["askable"] for word in words) else "says nothing"
+    if role in ("img", "heading", None) and not ASKS_FOR_WORDS.isdisjoint(words):
+        words = [word for word in words if word not in SECTIONS["qualifiers"]]
     if all(word in ANY_FILLER or COMPOUND.fullmatch(word) for word in words):
         return "only says what kind of thing it is, or that a name belongs here"
     return None

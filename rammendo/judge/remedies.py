@@ -30,6 +30,8 @@ class Remedy:
     gains: str = ""
     sheds: str = ""
     evident: str = ""
+    # Roles that may replace the one that a control inside the element has from its tag.
+    recasts: str = ""
     styles: str = ""
     # It may bring elements into the tab order; it may take them out.
     focuses: bool = False
@@ -55,7 +57,7 @@ LANDMARK = Remedy(names=True, gains=LANDMARKS, sheds=LANDMARKS, exits=(ROLE,), s
 LANGUAGE = Remedy(sets="lang xml:lang")
 CONTRAST = Remedy(styles=COLOURS, mends="color bgcolor", exits=(Exit.TEXT_WRAPPED,))
 ZOOM = Remedy(mends="content")
-LIST = Remedy(gains=LISTS, sheds="list presentation", evident=LISTS, exits=(RETAGGED,))
+LIST = Remedy(gains=LISTS, sheds="list presentation", evident="listitem term definition", exits=(RETAGGED,))
 ITEM = Remedy(gains=LISTS, sheds="listitem term definition", evident=LISTS, exits=(RETAGGED,))
 MOVEMENT = Remedy(drops="behavior direction scroll* loop truespeed", styles="*", exits=(RETAGGED,))
 CELLS = Remedy(sets="scope headers", gains="columnheader rowheader cell", sheds="columnheader rowheader cell")
@@ -80,7 +82,7 @@ REMEDIES: dict[str, Remedy] = {
     "aria-progressbar-name": NAME,
     "aria-prohibited-attr": replace(STRAY_ARIA, drops=""),
     "aria-required-attr": Remedy(sets="FLAGGED aria-value*"),
-    "aria-required-children": WRONG_ROLE,
+    "aria-required-children": replace(WRONG_ROLE, recasts="tab menuitem* option treeitem"),
     "aria-required-parent": WRONG_ROLE,
     "aria-roles": WRONG_ROLE,
     "aria-tab-name": NAME,
@@ -128,7 +130,7 @@ REMEDIES: dict[str, Remedy] = {
     "landmark-unique": Remedy(renames=True, shared=True),
     "link-in-text-block": Remedy(styles="color text-decoration* text-underline* border-bottom* font-weight font-style"),
     "link-name": NAME,
-    "list": LIST,
+    "list": replace(LIST, gains=f"{LISTS} navigation"),
     "listitem": ITEM,
     "marquee": MOVEMENT,
     "meta-refresh": REFRESH,

@@ -12,6 +12,12 @@ from rammendo.judge.text_flow import TextFlow, follow, squeezed
 from rammendo.records import Finding
 
 NAMING = ("alt", "aria-label", "aria-labelledby", "title")
+# For these, checked and checked="checked" are two spellings of one thing.
+BOOLEAN = frozenset(
+    """allowfullscreen async autofocus autoplay checked controls default defer disabled formnovalidate hidden inert
+    ismap itemscope loop multiple muted novalidate nowrap open playsinline readonly required reversed
+    selected""".split()
+)
 
 
 @dataclass(frozen=True)
@@ -32,7 +38,8 @@ class Pair:
 
     def changed_attributes(self) -> Iterator[tuple[str, str | None, str | None]]:
         for name in sorted(self.old.attributes.keys() | self.new.attributes.keys()):
-            if (old := self.old.attributes.get(name)) != (new := self.new.attributes.get(name)):
+            old, new = self.old.attributes.get(name), self.new.attributes.get(name)
+            if old != new and not (name in BOOLEAN and {old, new} == {"", name}):
                 yield name, old, new
 
     @property
@@ -106,6 +113,11 @@ class Scene:
         """The new elements that hold something that was there before."""
         innermost = [*(pair.new.parent for pair in self.kept), *(pair.node for pair in self.moved_text)]
         return frozenset(node for start in innermost for node in self.new_around(start))
+
+    @cached_property
+    def filled(self) -> frozenset[int]:
+        """The new elements that hold something, old or new."""
+        return self.wrappers | {node for _, holder in self.text.added for node in self.new_around(holder)}
 
     @cached_property
     def flagged(self) -> frozenset[str]:

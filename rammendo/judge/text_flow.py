@@ -8,8 +8,10 @@ from typing import Any
 
 from rammendo.markup import quoted
 
-# Some text, and the number of the element that holds it.
+# Some text, and the number of the element that holds it. A leading space parts it from the run before.
 Run = tuple[str, int]
+# How facts.js spells preformatted white space.
+KEPT_SPACE = str.maketrans("␣⇥↵", "   ")
 
 
 @dataclass(frozen=True)
@@ -28,11 +30,12 @@ def follow(before: Sequence[Run], after: Sequence[Run]) -> TextFlow:
     """Characters are compared, not words, so this holds in scripts that are written without spaces."""
     kept = _runs_that_spell(before, after)
     survivors = [after[index] for index in sorted(kept or ())]
-    if kept is None or not (_spaces_kept(before, survivors) and _spaces_kept(survivors, before)):
-        return TextFlow(damage=_describe(" ".join(text for text, _ in before), " ".join(text for text, _ in after)))
+    if kept is None or not (_gaps(before) <= _gaps(after, kept) and _splits_no_word(before, survivors)):
+        return TextFlow(damage=_describe(*("".join(text for text, _ in runs).strip() for runs in (before, after))))
     holders = zip(_holders(before), _holders(survivors), strict=True)
     moved = dict.fromkeys((old, new) for old, new in holders if old != new)
-    return TextFlow(tuple(run for index, run in enumerate(after) if index not in kept), tuple(moved))
+    added = ((text.translate(KEPT_SPACE).strip(), by) for index, (text, by) in enumerate(after) if index not in kept)
+    return TextFlow(tuple(run for run in added if run[0]), tuple(moved))
 
 
 def _holders(runs: Sequence[Run]) -> list[int]:
@@ -63,13 +66,21 @@ def _runs_that_spell(before: Sequence[Run], runs: Sequence[Run]) -> set[int] | N
     return chosen
 
 
-def _spaces_kept(one: Sequence[Run], other: Sequence[Run]) -> bool:
-    """Whether each space inside a run of `one` is a space, or the end of a run, in `other`."""
+def _gaps(runs: Sequence[Run], kept: set[int] | None = None) -> set[int]:
+    """Where the spaces are, counted in the other characters of the kept runs."""
+    gaps, offset = {0}, 0
+    for index, (text, _) in enumerate(runs):
+        for number, word in enumerate(text.split(" ")):
+            if number:
+                gaps.add(offset)
+            offset += len(word) if kept is None or index in kept else 0
+    return gaps
 
-    def word_ends(runs: Sequence[Run]) -> set[int]:
-        return set(accumulate(len(word) for text, _ in runs for word in text.split(" ")))
 
-    return word_ends(one) - set(accumulate(len(squeezed(text)) for text, _ in one)) <= word_ends(other)
+def _splits_no_word(before: Sequence[Run], after: Sequence[Run]) -> bool:
+    """A new space may stand between two elements, as indenting puts it there, but not inside a run."""
+    ends = accumulate(len(squeezed(text)) for text, _ in before)
+    return _gaps(after) <= _gaps(before).union(ends)
 
 
 def _describe(old: str, new: str) -> str:

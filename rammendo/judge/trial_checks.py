@@ -5,6 +5,7 @@ from rammendo.judge import outcomes
 from rammendo.judge.case import Case
 from rammendo.judge.doubts import doubts_about
 from rammendo.judge.harm import first_harm
+from rammendo.judge.loopholes import loophole_in
 from rammendo.judge.names import filler_in
 from rammendo.judge.unsafe import added_risk
 
@@ -40,7 +41,7 @@ async def rule_still_fails(case: Case) -> str | None:
 
 
 async def rule_does_not_pass(case: Case) -> str | None:
-    return outcomes.why_undecided(await case.scene(), await case.results())
+    return outcomes.why_undecided(await case.scene(), await case.results()) or loophole_in(await case.scene())
 
 
 async def something_else_fails(case: Case) -> str | None:

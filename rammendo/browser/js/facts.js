@@ -8,15 +8,20 @@ const STYLES = `
   pointer-events content-visibility content background-image box-shadow object-position object-view-box touch-action
   direction unicode-bidi writing-mode text-indent fill-opacity stroke-opacity d -webkit-text-stroke-width animation-name
   color background-color font-family font-size font-weight font-style text-transform text-decoration-line text-shadow
-  letter-spacing word-spacing position float user-select border-bottom-width outline-style fill stroke`
+  letter-spacing word-spacing position float user-select border-bottom-width outline-style fill stroke
+  text-decoration-color border-bottom-color`
   .trim()
   .split(/\s+/);
 const CONTROL = "a[href], button, summary, [role=button], [role=link], [onclick]";
 const NAMEABLE =
   "input, select, textarea, iframe, frame, object, summary, area, svg, [aria-label], [aria-labelledby], [title], [alt]";
+// axe names these after their content, which is compared as text.
+const HOLDERS = /^(row|rowgroup|cell|gridcell|listitem|term|definition)$/;
 const KEYBOARD_NATIVE =
   "iframe, frame, audio[controls], video[controls], [contenteditable]:not([contenteditable=false])";
 const LONG_VALUE = 2000;
+const SPACE_SIGNS = { " ": "␣", "\t": "⇥", "\n": "↵" };
+const EDGE = Symbol("the edge of a box");
 
 /** Needs `axe.setup()`. Returns the facts by element. */
 export function factsOf(elements, idOf, bounds) {
@@ -42,7 +47,7 @@ function meaningOf(element, idOf) {
     Boolean(node) &&
     (dom.isFocusable(node) || (element.matches(KEYBOARD_NATIVE) && isRendered(element) && !dom.isInert(node)));
   const tabIndex = parseInt(element.getAttribute("tabindex")) || 0;
-  const named = exposed && (element.matches(NAMEABLE) || (role && !/^(row|rowgroup|cell|gridcell)$/.test(role)));
+  const named = exposed && (element.matches(NAMEABLE) || (role && !HOLDERS.test(role)));
   const above = flatParent(element);
   const control = above?.closest(CONTROL);
   const owner = element.matches("input, select, textarea, button")
@@ -83,29 +88,47 @@ function lookOf(element, painter) {
   const style = getComputedStyle(element);
   const generated = generatedContent(element);
   const inline = inlineStyleOf(element);
+  const above = flatParent(element);
   return {
     rendered: isRendered(element) && style.visibility === "visible",
     generated,
+    inheritsColour: Boolean(above) && getComputedStyle(above).color === style.color,
     style: Object.fromEntries(STYLES.map((name) => [name, style.getPropertyValue(name)])),
     declared: Object.fromEntries([...(inline ?? [])].map((name) => [name, inline.getPropertyValue(name)])),
     ...painter.measure(element, style, generated),
   };
 }
 
-/** The text under some nodes in reading order, as [text, number of the element that holds it]. */
+/**
+ * The text under some nodes in reading order, as [text, number of the element that holds it]. A run starts with a
+ * space if white space or the edge of a box parts it from the one before.
+ */
 export function textRuns(roots, idOf) {
   const runs = [];
   const stack = [...roots].reverse();
+  let apart = true;
   while (stack.length) {
     const node = stack.pop();
-    if (node instanceof Text && /\S/.test(node.data))
-      runs.push([collapse(node.data), idOf(node.parentElement ?? node.parentNode.host)]);
-    if (!isElement(node) || /^(script|style)$/.test(tagOf(node))) continue;
-    stack.push(
-      ...[...(node.shadowRoot?.childNodes ?? []), ...Reflect.get(Node.prototype, "childNodes", node)].reverse(),
-    );
+    const holder = node instanceof Text && (node.parentElement ?? node.parentNode.host);
+    const text = holder ? withKeptSpace(node.data, holder) : "";
+    if (node === EDGE || /^\s/.test(text)) apart = true;
+    if (/\S/.test(text)) {
+      runs.push([(apart ? " " : "") + collapse(text), idOf(holder)]);
+      apart = /\s$/.test(text);
+    }
+    if (node === EDGE || !isElement(node) || /^(script|style)$/.test(tagOf(node))) continue;
+    const inside = [...(node.shadowRoot?.childNodes ?? []), ...Reflect.get(Node.prototype, "childNodes", node)];
+    const inline = tagOf(node) !== "br" && /^(inline|contents|none)$/.test(getComputedStyle(node).display);
+    stack.push(...(inline ? inside : [EDGE, ...inside, EDGE]).reverse());
   }
   return runs;
+}
+
+/** White space that the styles keep is content, so it is spelt with signs that are compared like letters. */
+function withKeptSpace(text, holder) {
+  const mode = getComputedStyle(holder).whiteSpaceCollapse;
+  if (!mode || mode === "collapse") return text;
+  return text.replace(mode === "preserve-breaks" ? /\n/g : /[ \t\n]/g, (space) => SPACE_SIGNS[space]);
 }
 
 /** The classes of an element that style nothing in it. Such a class is there for scripts. */

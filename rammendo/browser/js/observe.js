@@ -4,6 +4,7 @@ import { allElements, ancestorsOf, finishAnimations, hostParent, isElement, root
 import { factsOf, scriptClasses, textRuns } from "./facts.js";
 import { unhideFormProperties } from "./forms.js";
 import { coveredBy, label, missingFrom, visibleContent } from "./layout.js";
+import { changedHooks, tiedStyles } from "./selectors.js";
 
 const REFERENCES = [
   "aria-labelledby",
@@ -70,6 +71,8 @@ export function observe(edit, page, idOf) {
   const ancestors = ancestorsOf(edit.target).map(idOf);
   const oldIds = new Set(idsIn(region));
   const takenIds = idsIn(edit.elements).filter((id) => !oldIds.has(id) && edit.target.getRootNode().getElementById(id));
+  const [selectors, root] = [changedHooks(edit), edit.target.getRootNode()];
+  const tiedBefore = tiedStyles(selectors, region, root);
 
   edit.apply();
   const elements = allElements();
@@ -102,6 +105,7 @@ export function observe(edit, page, idOf) {
       .map(label),
     takenIds,
     scriptClasses: hooks,
+    tiedStyles: [...tiedBefore, ...tiedStyles(selectors, edited, root)],
     changedTemplates: edit.changedTemplates,
   };
 }

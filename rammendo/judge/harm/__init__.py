@@ -7,9 +7,10 @@ from rammendo.judge.scene import Scene
 
 HARMS: list[Callable[[Scene], Iterator[str]]] = [
     content.elements_lost,
-    content.text_changed,
-    content.text_invented,
     appearance.hidden,
+    content.text_changed,
+    content.sense_changed,
+    content.text_invented,
     behaviour.attributes_changed,
     behaviour.hooks_broken,
     behaviour.keyboard_reach_changed,

@@ -52,11 +52,12 @@ def attributes_changed(scene: Scene) -> Iterator[str]:
 
 
 def _is_idle_type(pair: Pair, name: str) -> bool:
-    """A type that spells out the default, or a button's type outside any form."""
+    """A type that spells out the default, or type="button" outside any form."""
+    idle_button = pair.new.tag == "button" and pair.new.owner is None
     return (
         name == "type"
         and bool(pair.new.input_type)
-        and (pair.old.input_type == pair.new.input_type or (pair.new.tag == "button" and pair.new.owner is None))
+        and (pair.old.input_type == pair.new.input_type or (pair.new.input_type == "button" and idle_button))
     )
 
 

@@ -13,6 +13,8 @@ FUNCTIONAL = frozenset(
     meta noscript object optgroup option picture script select slot source style summary template textarea title track
     video""".split()
 )
+# A struck price is no longer the price, and 10<sup>2</sup> is not 102.
+SENSES = {"del": "struck", "s": "struck", "strike": "struck", "sup": "raised", "sub": "lowered"}
 PLAIN = frozenset({"div", "span", "br", "tbody", "style"})
 
 
@@ -37,6 +39,17 @@ def text_changed(scene: Scene) -> Iterator[str]:
         yield scene.text.damage
 
 
+def sense_changed(scene: Scene) -> Iterator[str]:
+    holders = [(pair.old, pair.new) for pair in scene.kept]
+    for holder, heir in scene.text.moved:
+        old, new = scene.old.get(holder), scene.new.get(heir)
+        if old and new and not (heir in scene.added and new.parent == holder and new.tag not in SENSES):
+            holders.append((old, new))
+    for old, new in holders:
+        if SENSES.get(old.tag) != SENSES.get(new.tag):
+            yield f"text that was in a {old.label} is now in a {new.label}, which changes what it says"
+
+
 def text_invented(scene: Scene) -> Iterator[str]:
     for text, holder in scene.text.added:
         holders = [scene.new[node] for node in (holder, *scene.new_around(holder)) if node in scene.new]
@@ -58,8 +71,7 @@ def _names_the_target(scene: Scene, text: str, holder: int, holders: list[Facts]
 
 
 def elements_invented(scene: Scene) -> Iterator[str]:
-    remedy = scene.remedy
-    filled = scene.wrappers | {node for _, holder in scene.text.added for node in scene.new_around(holder)}
+    remedy, filled = scene.remedy, scene.filled
     for node, new in scene.added.items():
         if scene.among(new.tag, remedy.writes) or (scene.may_name and new.tag in ("label", "title") and node in filled):
             continue
@@ -72,6 +84,9 @@ def elements_invented(scene: Scene) -> Iterator[str]:
 
 def reordered(scene: Scene) -> Iterator[str]:
     before, after = scene.seen.region_before, scene.seen.region_after
-    common = set(before) & set(after)
+    # What leaves or enters a container passes its start tag, and is read no sooner or later for that.
+    moved = (pair for pair in scene.kept if pair.old.parent != pair.new.parent)
+    containers = {parent for pair in moved for parent in (pair.old.parent, pair.new.parent)}
+    common = (set(before) & set(after)) - containers
     if [node for node in before if node in common] != [node for node in after if node in common]:
         yield "the elements are in another order, which is also the order of reading and of the Tab key"

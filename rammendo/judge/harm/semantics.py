@@ -41,6 +41,7 @@ def role_changed(scene: Scene) -> Iterator[str]:
         may_come = new is None or scene.among(new, remedy.gains) or (new == "presentation" and old is not None)
         # Only a wrong role attribute may go. A role that comes with the tag is the element's true one.
         native = "role" not in pair.old.attributes and old is not None and remedy.sheds == "*"
+        native &= pair is scene.target or not scene.among(new, remedy.recasts)
         if not (may_go and may_come) or pair.node not in scene.edited or (native and pair.old.focusable):
             yield f"the role of the {pair.label} changed from {old or 'none'} to {new or 'none'}"
     for new_element in scene.added.values():
