@@ -4,6 +4,7 @@ import hashlib
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cache
 
 from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser, LexborNode
 
@@ -43,10 +44,14 @@ def parse(html: str, where: Surroundings) -> list[LexborNode]:
     if where.parent_tag in ("", "html") and opening and opening[1].lower() in DOCUMENT_PARTS:
         root = LexborHTMLParser(html, options=options, scripting=True).root
         return [root] if root else []
+    context = _context_for(where.parent_tag, where.parent_namespace)
+    # Only a script can put a cell in a <div> or a form in a form. There the parser would drop the tag.
+    if opening and where.parent_namespace == "html" and _is_dropped(opening[1].lower(), context):
+        context = "template"
     node = LexborHTMLParser(
         html,
         is_fragment=True,
-        fragment_tag=where.parent_tag if where.parent_tag not in ("", "html") else "div",
+        fragment_tag=context,
         fragment_namespace=where.parent_namespace,
         options=options,
         scripting=True,
@@ -56,6 +61,22 @@ def parse(html: str, where: Surroundings) -> list[LexborNode]:
         nodes.append(node)
         node = node.next
     return nodes
+
+
+@cache
+def _context_for(tag: str, namespace: str) -> str:
+    """The parser refuses a context that it does not know, such as a custom element. Those parse as plain ones do."""
+    plain = "div" if namespace == "html" else namespace
+    try:
+        LexborHTMLParser("", is_fragment=True, fragment_tag=tag, fragment_namespace=namespace)
+    except ValueError:
+        return plain
+    return plain if tag in ("", "html") else tag
+
+
+@cache
+def _is_dropped(tag: str, context: str) -> bool:
+    return LexborHTMLParser(f"<{tag}>", is_fragment=True, fragment_tag=context).root is None
 
 
 def walk(nodes: list[LexborNode]) -> Iterator[tuple[LexborNode, bool]]:

@@ -127,6 +127,6 @@ def test_real_names_are_not_filler(name, role):
 
 
 def test_text_is_followed_into_new_holders():
-    flow = follow([("Rye bread", 1)], [("New", 3), ("Rye", 2), ("bread", 1)])
+    flow = follow([("Rye bread", 1)], [("New", 3), (" Rye", 2), (" bread", 1)])
     assert (flow.added, flow.moved, flow.damage) == ((("New", 3),), ((1, 2),), None)
     assert follow([("now here", 1)], [("nowhere", 1)]).damage

@@ -121,6 +121,8 @@ class Tab:
         scan = FrameScan(self._sessions, self._traffic, order.axe, order.rules)
         results = await scan.run(order.site.include, order.site.exclude)
         self._check_response()
+        if (served := scan.frames[0].served) is not None and not served.strip():
+            raise NotScanned(PageStatus.NOT_HTML, "it is empty")
         recording = await self._traffic.record()
         missing = sorted({short(r.url) for r in self._traffic.broken if r.resource_type in ("stylesheet", "script")})
         if missing:

@@ -36,6 +36,12 @@ function fragment(element, markup) {
   // A detached context element of this document parses <noscript> as the page did, and runs nothing.
   const holder =
     parent instanceof Element && tagOf(parent) !== "html" ? parent.cloneNode(false) : document.createElement("div");
+  // Only a script can put a cell in a <div> or a form in a form. There the parser would drop the tag.
+  holder.innerHTML = `<${tagOf(element)}>`;
+  if (!childNodesOf(holder).length) {
+    const template = Object.assign(document.createElement("template"), { innerHTML: markup });
+    return [...document.importNode(template.content, true).childNodes];
+  }
   holder.innerHTML = markup;
   return [...childNodesOf(holder)];
 }
