@@ -77,7 +77,7 @@ export async function scan(frame, context, rules, rule, thorough) {
   const failed =
     partial.results
       .find((result) => result.id === "color-contrast")
-      ?.nodes.filter(({ any }) => any[0].result === false) ?? [];
+      ?.nodes.filter(({ any }) => any[0]?.result === false) ?? [];
   const numberOf = ({ node }) => Number(node.selector[0].split(":")[1]);
   // With both contrast rules on, an element can be decided for one and not for the other.
   if (!edit)
