@@ -66,14 +66,14 @@ def scanned(tmp_path_factory):
         return Run(scan(tmp_path_factory.mktemp("fixes") / "scan", *(publish(site, page) for page in PAGES)))
 
 
-async def judge_one(finding, after, replay):
+async def judge_one(finding, after, replay, expected):
     judgement, whole = read(finding, Answer(text=fix_reply(finding.html, after)))
     if whole is None:
         return Judged(judgement, judgement, [], [])
     both = []
     for replay.thorough in (False, True):
         both.append(await tried(finding, judgement, whole, replay))
-    if both[0].trial in (Trial.UNSAFE, Trial.APPLY_FAILED, Trial.NOT_REPRODUCED, Trial.HARNESS_ERROR):
+    if both[0].trial != expected or expected not in ("harmful", "needs_review"):
         return Judged(*both, [], [])
     async with Case(finding, whole, replay) as case:
         scene = await case.scene()
@@ -87,10 +87,10 @@ def judged(scanned):
     found = {}
 
     async def work(page_name, finding, open_replay):
-        for name, (page, _, fix) in FIXES.items():
+        for name, (page, expected, fix) in FIXES.items():
             if page["name"] == page_name:
                 after = fix if isinstance(fix, str) else finding.html.replace(*fix, 1)
-                found[name] = await judge_one(finding, after, await open_replay())
+                found[name] = await judge_one(finding, after, await open_replay(), expected)
 
     asyncio.run(on_replays(scanned, work))
     return found
