@@ -70,9 +70,12 @@ async def judge_one(finding, after, replay, expected):
     judgement, whole = read(finding, Answer(text=fix_reply(finding.html, after)))
     if whole is None:
         return Judged(judgement, judgement, [], [])
-    both = []
-    for replay.thorough in (False, True):
-        both.append(await tried(finding, judgement, whole, replay))
+    replay.thorough = False
+    both = [await tried(finding, judgement, whole, replay)] * 2
+    # These end a trial before axe runs again, which is where the short cuts are.
+    if both[0].trial not in (Trial.UNSAFE, Trial.APPLY_FAILED, Trial.HARMFUL):
+        replay.thorough = True
+        both[1] = await tried(finding, judgement, whole, replay)
     if both[0].trial != expected or expected not in ("harmful", "needs_review"):
         return Judged(*both, [], [])
     async with Case(finding, whole, replay) as case:
