@@ -7,9 +7,9 @@ from rammendo.values import IMPACTS, Classification, Trial
 
 
 def runs() -> list[str]:
-    from rammendo.store.run import MANIFEST, RUNS
+    from rammendo.store.run import stored_manifests
 
-    folders = sorted(str(path.parent) for depth in ("*", "*/*") for path in RUNS.glob(f"{depth}/{MANIFEST}"))
+    folders = sorted(str(path.parent) for path in stored_manifests())
     # Some shells evaluate what they are offered.
     return ["latest", *(folder for folder in folders if re.fullmatch(r"[\w./-]+", folder))] if folders else []
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterator
 
+from rammendo.judge.harm.behaviour import read_viewport
 from rammendo.judge.scene import Pair, Scene
 
 LEAST_ZOOM = 2
@@ -19,7 +20,7 @@ def _zoom_number(value: str) -> float:
 
 
 def zoom_still_blocked(target: Pair) -> Iterator[str]:
-    parts = dict(re.findall(r"([\w-]+)\s*=\s*([^\s,;]*)", target.new.attributes.get("content", "").lower()))
+    parts = read_viewport(target.new.attributes.get("content", ""))
     if abs(_zoom_number(parts.get("user-scalable", "yes"))) < 1:
         yield f"browsers read user-scalable={parts['user-scalable']} as no zooming"
     if 0 <= _zoom_number(parts.get("maximum-scale", "-1")) < LEAST_ZOOM:

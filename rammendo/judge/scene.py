@@ -74,7 +74,7 @@ class Scene:
         """Only those that differ in some way, and the target."""
         return [Pair(node, facts, self.new[node]) for node, facts in self.old.items() if node in self.new]
 
-    @property
+    @cached_property
     def lost(self) -> dict[int, Facts]:
         return {node: facts for node, facts in self.old.items() if node not in self.new}
 

@@ -31,6 +31,11 @@ def explain(error: ValidationError) -> str:
     return f"{field}: {first['msg']}" if field else first["msg"]
 
 
+def stored_manifests() -> list[Path]:
+    """Those of the runs in runs/, and in the folders of runs there."""
+    return [*RUNS.glob(f"*/{MANIFEST}"), *RUNS.glob(f"*/*/{MANIFEST}")]
+
+
 def find_run(name: str | Path) -> Path:
     """The folder that a user means: a path, a name in runs/, or `latest`."""
     folder = Path(name)
@@ -38,7 +43,7 @@ def find_run(name: str | Path) -> Path:
         if is_run(candidate):
             return candidate
     if str(name) == "latest":
-        manifests = [*RUNS.glob(f"*/{MANIFEST}"), *RUNS.glob(f"*/*/{MANIFEST}")]
+        manifests = stored_manifests()
         if not manifests:
             raise UsageError(f"There is no latest run: {RUNS}/ holds none.")
         return max(manifests, key=lambda path: (path.stat().st_mtime_ns, path)).parent

@@ -69,9 +69,13 @@ def _describe(pair: Pair, name: str, old: str | None, new: str | None) -> str:
     return f"the {name} of the {pair.label} changed from {quoted(old, 120)} to {quoted(new, 120)}"
 
 
+def read_viewport(content: str) -> dict[str, str]:
+    return dict(re.findall(r"([\w-]+)\s*=\s*([^\s,;]*)", content.lower()))
+
+
 def viewport_parts(content: str) -> dict[str, str]:
     """Without the limits on zooming, which are the rule's business."""
-    parts = re.findall(r"([\w-]+)\s*=\s*([^\s,;]*)", content.lower())
+    parts = read_viewport(content).items()
     return {name: value.removesuffix(".0") for name, value in parts if name not in ZOOM_LIMITS}
 
 
