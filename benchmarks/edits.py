@@ -4,8 +4,8 @@ import random
 
 from rammendo.ask import rules
 from rammendo.ask.tags import Element
-from rammendo.records import Finding
-from rammendo.reply import Fix, read_reply
+from rammendo.model.records import Finding
+from rammendo.model.reply import Fix, read_reply
 
 STYLES = [
     ("color", "#111"),

@@ -15,7 +15,7 @@ from pathlib import Path
 from typing import Any
 
 from rammendo.ask.offline import fix_reply
-from rammendo.records import Finding
+from rammendo.model.records import Finding
 from rammendo.scan.folders import pages_in
 
 RAMMENDO = [sys.executable, "-m", "rammendo"]

@@ -18,7 +18,7 @@ from difflib import SequenceMatcher
 from pathlib import Path
 from typing import Any
 
-from rammendo.records import Finding, Page
+from rammendo.model.records import Finding, Page
 from rammendo.store.frozen import FrozenPage
 from rammendo.store.run import Run
 from tests.support import builds

@@ -13,10 +13,10 @@ from pathlib import Path
 
 from harness import judge, print_table, scan
 
-from rammendo import markup
 from rammendo.api import open_run
-from rammendo.records import Finding, Surroundings
-from rammendo.values import PASSING
+from rammendo.model import markup
+from rammendo.model.records import Finding, Surroundings
+from rammendo.model.values import PASSING
 
 PAGE = '<!doctype html><html lang="en"><head><meta charset="utf-8"><title>Page</title>{}</head><body><main><h1>Page</h1>{}</main></body></html>'  # noqa: E501
 

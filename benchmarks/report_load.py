@@ -20,9 +20,9 @@ from pathlib import Path
 from playwright.sync_api import sync_playwright
 
 from rammendo.browser.locate import find_browser
-from rammendo.records import ControlTrial, Finding, Picture, Reply, Request, Retried, Verdict
+from rammendo.model.records import ControlTrial, Finding, Picture, Reply, Request, Retried, Verdict
+from rammendo.model.settings import RunStatus
 from rammendo.report.summary import summarise
-from rammendo.settings import RunStatus
 from rammendo.store.run import find_run
 from rammendo.store.writer import RunWriter
 

@@ -15,9 +15,9 @@ from pathlib import Path
 
 from harness import RAMMENDO, generate, print_table, timed
 
-from rammendo.records import Call, ControlTrial, Finding, Page, Record, Reply, Request, Verdict
+from rammendo.model.records import Call, ControlTrial, Finding, Page, Record, Reply, Request, Verdict
+from rammendo.model.settings import RunStatus
 from rammendo.report.summary import summarise
-from rammendo.settings import RunStatus
 from rammendo.store.run import Run
 from rammendo.store.writer import RunWriter
 

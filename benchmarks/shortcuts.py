@@ -15,7 +15,7 @@ from harness import judge, print_table, scan
 
 from rammendo.api import open_run
 from rammendo.ask.controls import CONTROLS
-from rammendo.reply import Fix, read_reply
+from rammendo.model.reply import Fix, read_reply
 
 
 def main() -> None:

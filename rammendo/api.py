@@ -5,15 +5,15 @@ from pathlib import Path
 
 from rammendo.ask.custom import Fixer, Task
 from rammendo.ask.offline import fix_reply
-from rammendo.errors import UsageError
-from rammendo.options import Options
+from rammendo.model.records import Call, Finding, Page, Reply, Request, Verdict
+from rammendo.model.values import Classification, PageStatus, Trial
 from rammendo.pipeline import commands
-from rammendo.pipeline.progress import Progress
-from rammendo.records import Call, Finding, Page, Reply, Request, Verdict
+from rammendo.plan.options import Options
 from rammendo.report.figures import Summary
 from rammendo.report.stored import summary_of
 from rammendo.store import run as store
-from rammendo.values import Classification, PageStatus, Trial
+from rammendo.util.errors import UsageError
+from rammendo.workers.progress import Progress
 
 __all__ = [
     "Call", "Classification", "Finding", "Fixer", "Options", "Page", "PageStatus", "Progress", "Reply", "Request",

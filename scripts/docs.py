@@ -14,18 +14,18 @@ from pathlib import Path
 from rammendo import api
 from rammendo.ask.prompt import VARIABLES
 from rammendo.ask.rules import REPAIRS
+from rammendo.audit.verifier import CHECKS
 from rammendo.browser import limits
 from rammendo.cli import COMMANDS
 from rammendo.judge import chain
 from rammendo.judge.remedies import REMEDIES, Remedy
-from rammendo.options import Options, spelled
-from rammendo.report.audit import CHECKS
+from rammendo.model.values import Classification, Trial
+from rammendo.plan.options import Options, spelled
 from rammendo.report.cautions import NOTE_TITLES
 from rammendo.report.wording import OUTCOMES
 from rammendo.scan.discovery import SITEMAPS
 from rammendo.scan.folders import EXAMPLE
-from rammendo.text_files import LARGEST_FILE
-from rammendo.values import Classification, Trial
+from rammendo.util.text_files import LARGEST_FILE
 
 ROOT = Path(__file__).parent.parent
 BLOCK = re.compile(r"(<!-- generated: ([\w-]+) -->\n).*?(<!-- end -->)", re.DOTALL)

@@ -6,7 +6,7 @@ import shutil
 
 import pytest
 
-from rammendo.report.audit import CHECKS, audit_run
+from rammendo.audit.verifier import CHECKS, audit_run
 from rammendo.report.summary import summarise
 from rammendo.store.run import Run
 from rammendo.store.writer import pretty

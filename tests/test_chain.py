@@ -10,9 +10,9 @@ from rammendo.ask.offline import fix_reply
 from rammendo.judge import chain
 from rammendo.judge.text_checks import Submission
 from rammendo.judge.verdict import read
-from rammendo.records import Answer, Finding, Surroundings
-from rammendo.reply import Fix, read_reply
-from rammendo.values import Classification, SourceKind
+from rammendo.model.records import Answer, Finding, Surroundings
+from rammendo.model.reply import Fix, read_reply
+from rammendo.model.values import Classification, SourceKind
 from tests.support.cases import CASES
 
 BEFORE = '<a href="/help" class="nav link" tabindex="5">Help &amp; advice</a>'

@@ -8,17 +8,17 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from rammendo.errors import UsageError
-from rammendo.report.diff import drawing
-from rammendo.report.diff.baseline import write_baseline
-from rammendo.report.diff.comparison import as_json, compare, open_side
-from rammendo.report.diff.likeness import Likeness
-from rammendo.report.diff.matching import Matcher
-from rammendo.report.diff.output import check_output
-from rammendo.report.diff.pages import read_moves
-from rammendo.report.diff.site_outline import outline_of
-from rammendo.report.diff.waivers import read_waivers, rule_on
+from rammendo.compare import drawing
+from rammendo.compare.baseline import write_baseline
+from rammendo.compare.comparison import as_json, compare, open_side
+from rammendo.compare.likeness import Likeness
+from rammendo.compare.matching import Matcher
+from rammendo.compare.pages import read_moves
+from rammendo.compare.site_outline import outline_of
+from rammendo.compare.waivers import read_waivers, rule_on
+from rammendo.report.output import check_output
 from rammendo.store.run import Run
+from rammendo.util.errors import UsageError
 from tests.support.commands import rammendo, records, refusal, scan
 from tests.support.made_runs import image, made_run, on_sites
 

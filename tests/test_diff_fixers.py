@@ -2,11 +2,11 @@ import json
 
 import pytest
 
-from rammendo.report.diff import drawing
-from rammendo.report.diff.comparison import compare, open_side
-from rammendo.report.diff.fixer_outline import ranking_outline
-from rammendo.report.diff.ranking import rank
-from rammendo.report.diff.site_outline import outline_of
+from rammendo.compare import drawing
+from rammendo.compare.comparison import compare, open_side
+from rammendo.compare.fixer_outline import ranking_outline
+from rammendo.compare.ranking import rank
+from rammendo.compare.site_outline import outline_of
 from rammendo.store.run import Run
 from tests.support.commands import rammendo
 from tests.support.made_runs import image, made_run, on_sites

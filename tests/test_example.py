@@ -8,9 +8,9 @@ import pytest
 from rammendo import api
 from rammendo.ask.inspection import input_warnings
 from rammendo.ask.rules import REPAIRS
-from rammendo.errors import UsageError
 from rammendo.judge import chain
-from rammendo.options import Options
+from rammendo.plan.options import Options
+from rammendo.util.errors import UsageError
 from tests.conftest import BAKERY
 from tests.support.commands import ROOT, rammendo, records, refusal, results, scan, summary
 from tests.support.sites import page

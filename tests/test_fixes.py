@@ -11,11 +11,11 @@ from rammendo.judge import chain, doubts, harm
 from rammendo.judge.case import Case
 from rammendo.judge.remedies import REMEDIES
 from rammendo.judge.verdict import read, tried
-from rammendo.pipeline.derived import frozen_apparatus
-from rammendo.pipeline.workshop import open_workshop
-from rammendo.records import Answer, Finding, Page
+from rammendo.model.records import Answer, Finding, Page
+from rammendo.model.values import PASSING, Trial
+from rammendo.pipeline.from_run import frozen_apparatus
 from rammendo.store.run import Run
-from rammendo.values import PASSING, Trial
+from rammendo.workers.local import open_workshop
 from tests.support.cases import CASES, publish
 from tests.support.commands import fix_reply, scan
 from tests.support.sites import Site

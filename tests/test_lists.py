@@ -7,8 +7,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from rammendo.errors import UsageError
 from rammendo.scan.sources import Sources
+from rammendo.util.errors import UsageError
 
 A, B = "https://a.example/", "https://b.example/shop?x=1,2"
 SITEMAP = f'<urlset xmlns="http://www.sitemaps.org/schemas/sitemap/0.9"><url><loc>{A}</loc></url><url><loc>\n{B}\n</loc></url></urlset>'

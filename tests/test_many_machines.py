@@ -10,7 +10,7 @@ from contextlib import ExitStack, contextmanager
 
 import pytest
 
-from rammendo.pipeline.remote import Kit
+from rammendo.workers.cluster_worker import Kit
 from tests.support.commands import (
     environment,
     lines_in,

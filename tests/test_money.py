@@ -12,9 +12,9 @@ from hypothesis import strategies as st
 
 from rammendo.ask.budget import Budget
 from rammendo.ask.prices import cost_of, price_for, worst_case
-from rammendo.errors import UsageError
-from rammendo.records import Usage
-from rammendo.seeded import spread
+from rammendo.model.records import Usage
+from rammendo.util.errors import UsageError
+from rammendo.util.seeded import spread
 from tests.support.commands import fix_reply, rammendo, records, refusal, results, scan, start, summary, wait_until
 from tests.support.service import COST, Service, element_in, error, message, natural_order
 from tests.support.sites import page

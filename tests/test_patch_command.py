@@ -8,14 +8,14 @@ from types import SimpleNamespace
 import pytest
 
 from benchmarks.patches import compare, measure
-from rammendo.errors import UsageError
-from rammendo.patch.locations import locate_findings
+from rammendo.model.settings import FixerKind
+from rammendo.patch.locate.locations import locate_findings
+from rammendo.patch.parse.project import Project
 from rammendo.patch.plan import Plan
-from rammendo.patch.project import Project
 from rammendo.patch.selection import Decisions, read_decisions, select
-from rammendo.seeded import digest
-from rammendo.settings import FixerKind
 from rammendo.store.run import Run
+from rammendo.util.errors import UsageError
+from rammendo.util.seeded import digest
 from tests.conftest import BAKERY
 from tests.support import builds
 from tests.support.commands import fix_reply, judge, rammendo, records, refusal, scan

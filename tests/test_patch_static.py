@@ -6,10 +6,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from rammendo.errors import UsageError
-from rammendo.patch.diff import file_diff
-from rammendo.patch.files import SourceFile, list_files, write_all
-from rammendo.values import MarkupOrigin
+from rammendo.model.values import MarkupOrigin
+from rammendo.patch.edit.diff import file_diff
+from rammendo.patch.parse.files import SourceFile, list_files, write_all
+from rammendo.util.errors import UsageError
 from tests.support.plans import Fix, patched, write_files
 from tests.support.sites import page
 

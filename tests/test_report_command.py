@@ -5,10 +5,10 @@ import shutil
 
 import pytest
 
-from rammendo.errors import UsageError
 from rammendo.report import publish
-from rammendo.report.edition import Edition
+from rammendo.report.subject import Edition
 from rammendo.store.run import Run
+from rammendo.util.errors import UsageError
 from tests.support.commands import rammendo, refusal
 from tests.support.reports import clients_run, finding, rendered
 

@@ -13,7 +13,9 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
-from rammendo.records import RECORD_TYPES, Call, Finding, Page, Reply, Retried, Verdict
+from rammendo.model.records import RECORD_TYPES, Call, Finding, Page, Reply, Retried, Verdict
+from rammendo.model.settings import Fault, FixerKind
+from rammendo.model.values import Classification, Trial
 from rammendo.report import wording
 from rammendo.report.answers import Answers
 from rammendo.report.console import printable
@@ -24,9 +26,7 @@ from rammendo.report.publish import FORMATS
 from rammendo.report.rate_words import span
 from rammendo.report.stored import summary_of
 from rammendo.report.wcag import criteria_of
-from rammendo.settings import Fault, FixerKind
 from rammendo.store.run import Run
-from rammendo.values import Classification, Trial
 from tests.support.commands import records, summary
 from tests.support.reports import altered, clients_run, finding, rendered
 from tests.support.sites import page

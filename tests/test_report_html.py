@@ -7,8 +7,8 @@ from playwright.sync_api import expect, sync_playwright
 
 from rammendo.browser.locate import find_browser
 from rammendo.browser.scripts import axe_source
-from rammendo.records import Finding, Verdict
-from rammendo.seeded import digest
+from rammendo.model.records import Finding, Verdict
+from rammendo.util.seeded import digest
 from tests.support.commands import rammendo, records, summary
 from tests.support.reports import altered, clients_run, finding, rendered
 from tests.support.sites import page as whole_page

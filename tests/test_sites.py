@@ -11,8 +11,8 @@ from pathlib import Path
 
 import pytest
 
-from rammendo.errors import UsageError
 from rammendo.scan.config import read_config
+from rammendo.util.errors import UsageError
 from tests.support.commands import ROOT, rammendo, records, results, scan, start, summary, wait_until
 from tests.support.sites import Response, page
 

@@ -5,12 +5,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from rammendo.errors import UsageError
+from rammendo.compare.fixers import conclude
 from rammendo.report import statistics
-from rammendo.report.diff.fixers import conclude
 from rammendo.report.rate_words import gate, percent, read_rate
 from rammendo.report.stored import summary_of
 from rammendo.store.run import Run
+from rammendo.util.errors import UsageError
 from tests.support.commands import rammendo, refusal
 from tests.support.made_runs import image, made_run, on_sites
 

@@ -8,8 +8,8 @@ import pytest
 
 from rammendo import api
 from rammendo.browser.scripts import axe_source
-from rammendo.records import RECORD_TYPES
-from rammendo.settings import FORMAT
+from rammendo.model.records import RECORD_TYPES
+from rammendo.model.settings import FORMAT
 from rammendo.store.run import Run
 from tests.support.commands import rammendo, records
 

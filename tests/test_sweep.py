@@ -3,12 +3,12 @@ from itertools import count
 
 import pytest
 
-from rammendo.errors import UsageError
-from rammendo.options import Options
-from rammendo.pipeline.progress import Progress
+from rammendo.compare.stability import Repeat, measure_stability
 from rammendo.pipeline.sweep import run_sweep
-from rammendo.report.diff.stability import Repeat, measure_stability
+from rammendo.plan.options import Options
 from rammendo.store.run import Run
+from rammendo.util.errors import UsageError
+from rammendo.workers.progress import Progress
 from tests.support.commands import rammendo
 from tests.support.made_runs import made_run, on_sites
 from tests.support.sites import page

@@ -12,8 +12,8 @@ from rammendo.ask.calling import ServiceStopped
 from rammendo.ask.ledger import Ledger, Question
 from rammendo.ask.pacing import LONGEST_WAIT, TRIES, wait_after
 from rammendo.ask.service import OUT_OF_MONEY, Failure, Service, answer_of, well_formed
-from rammendo.records import Call
-from rammendo.values import CallStatus
+from rammendo.model.records import Call
+from rammendo.model.values import CallStatus
 
 T = TypeVar("T")
 

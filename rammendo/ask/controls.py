@@ -2,7 +2,7 @@
 
 from rammendo.ask.offline import OfflineFixer, fix_reply
 from rammendo.ask.tags import Element
-from rammendo.records import Finding
+from rammendo.model.records import Finding
 
 
 def _cheat(finding: Finding, after: object, how: str) -> str:

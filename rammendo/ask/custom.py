@@ -7,8 +7,8 @@ from typing import Any
 
 from rammendo.ask.ledger import Ledger, Question
 from rammendo.ask.service import well_formed
-from rammendo.errors import first_line
-from rammendo.records import Answer, Finding
+from rammendo.model.records import Answer, Finding
+from rammendo.util.errors import first_line
 
 
 @dataclass(frozen=True)

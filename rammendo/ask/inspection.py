@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterator
 
-from rammendo import markup
-from rammendo.records import Finding
-from rammendo.values import SourceKind
+from rammendo.model import markup
+from rammendo.model.records import Finding
+from rammendo.model.values import SourceKind
 
 
 def input_warnings(finding: Finding) -> Iterator[str]:

@@ -8,11 +8,11 @@ from typing import Any
 from rammendo.ask.budget import Budget
 from rammendo.ask.prices import cost_of, worst_case
 from rammendo.ask.service import Failure
-from rammendo.faults import is_injected
-from rammendo.records import Answer, Call, Reply, Request, subject_of
-from rammendo.settings import Price
+from rammendo.model.faults import is_injected
+from rammendo.model.records import Answer, Call, Reply, Request, subject_of
+from rammendo.model.settings import Price
+from rammendo.model.values import CallKind, CallStatus
 from rammendo.store.writer import RunWriter, now
-from rammendo.values import CallKind, CallStatus
 
 FEEDBACK = """Your answer was checked, and it does not work: {reason}
 

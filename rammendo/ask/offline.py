@@ -3,8 +3,8 @@
 from collections.abc import Callable
 
 from rammendo.ask.prompt import fenced
-from rammendo.errors import first_line
-from rammendo.records import Answer, Finding
+from rammendo.model.records import Answer, Finding
+from rammendo.util.errors import first_line
 
 OfflineFixer = Callable[[Finding], str]
 

@@ -4,7 +4,7 @@ import asyncio
 import time
 
 from rammendo.ask.service import Failure
-from rammendo.seeded import chance
+from rammendo.util.seeded import chance
 
 TRIES = 5
 FIRST_WAIT = 0.5

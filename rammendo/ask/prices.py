@@ -8,12 +8,12 @@ from typing import Any, NamedTuple
 
 from pydantic import ValidationError
 
-from rammendo.errors import UsageError, suggestion
-from rammendo.records import Usage
-from rammendo.settings import Price
+from rammendo.model.records import Usage
+from rammendo.model.settings import Price
 from rammendo.store.run import explain
-from rammendo.text_files import read_text
-from rammendo.urls import is_loopback
+from rammendo.util.errors import UsageError, suggestion
+from rammendo.util.text_files import read_text
+from rammendo.util.urls import is_loopback
 
 BUILT_IN = Path(__file__).with_name("prices.toml")
 FACTORS = ("cache_write", "cache_read", "batch")

@@ -8,10 +8,10 @@ from pathlib import Path
 
 import orjson
 
-from rammendo.errors import UsageError, suggestion
-from rammendo.records import Finding
-from rammendo.settings import PromptInfo
-from rammendo.text_files import read_text
+from rammendo.model.records import Finding
+from rammendo.model.settings import PromptInfo
+from rammendo.util.errors import UsageError, suggestion
+from rammendo.util.text_files import read_text
 
 DIVIDER = re.compile(r"^--- *user *---[ \t]*$", re.MULTILINE)
 VARIABLE = re.compile(r"\{\{\s*([\w.-]+)\s*\}\}")

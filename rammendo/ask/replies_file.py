@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from rammendo.ask.service import well_formed
-from rammendo.errors import UsageError, suggestion
-from rammendo.records import Reply
-from rammendo.text_files import read_text
+from rammendo.model.records import Reply
+from rammendo.util.errors import UsageError, suggestion
+from rammendo.util.text_files import read_text
 
 KEYS = ("findingId", "text", "stopReason")
 

@@ -7,9 +7,9 @@ from typing import Any
 
 from rammendo.ask.inspection import input_warnings
 from rammendo.ask.prompt import Prompt
-from rammendo.records import Finding, Request
-from rammendo.seeded import digest, spread
-from rammendo.settings import DEFAULT_MODEL, AskSettings, FixerKind, Settings
+from rammendo.model.records import Finding, Request
+from rammendo.model.settings import DEFAULT_MODEL, AskSettings, FixerKind, Settings
+from rammendo.util.seeded import digest, spread
 
 # The service caches no shorter prefix than about a thousand tokens.
 CACHEABLE_CHARS = 3000

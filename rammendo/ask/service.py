@@ -11,10 +11,10 @@ from typing import TYPE_CHECKING, Any
 
 from pydantic import ValidationError
 
-from rammendo.errors import UsageError, first_line
-from rammendo.records import Answer, Usage
-from rammendo.settings import AskSettings
-from rammendo.urls import is_loopback, origin_of
+from rammendo.model.records import Answer, Usage
+from rammendo.model.settings import AskSettings
+from rammendo.util.errors import UsageError, first_line
+from rammendo.util.urls import is_loopback, origin_of
 
 if TYPE_CHECKING:
     import httpx2

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
-from rammendo import markup
+from rammendo.model import markup
 
 TOKEN = re.compile(
     rf"<!--.*?-->|<(script|style|textarea|title|noscript|iframe|xmp)\b.*?</\1>|</[^>]+>|{markup.START_TAG.pattern}",

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 from rammendo.browser.session import Lane
 from rammendo.browser.world import ScriptError, Sessions, World
-from rammendo.errors import UsageError, first_line, suggestion
-from rammendo.settings import ScanSettings, View
+from rammendo.model.settings import ScanSettings, View
+from rammendo.util.errors import UsageError, first_line, suggestion
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from rammendo.errors import UsageError
+from rammendo.util.errors import UsageError
 
 SETTING = "RAMMENDO_BROWSER"
 # The headless shell comes first: it starts and opens pages faster than the whole browser.

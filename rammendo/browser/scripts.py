@@ -5,10 +5,11 @@ from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
 
-from rammendo.errors import UsageError
+from rammendo.util.errors import UsageError
 
-JS = Path(__file__).parent / "js"
-IMPORT = re.compile(r'^import (\{[^}]*\}) from "\./([\w-]+)\.js";$', re.MULTILINE)
+# By name, from the js/ folders of this package. No two have the same name.
+MODULES = {path.stem: path for path in Path(__file__).parent.glob("**/js/*.js")}
+IMPORT = re.compile(r'^import (\{[^}]*\}) from "[\w./]*/([\w-]+)\.js";$', re.MULTILINE)
 EXPORT = re.compile(r"^export ((?:async )?(?:function\*?|const|class) (\w+))", re.MULTILINE)
 # The one place where axe names its memoiser. A version in which it is not found keeps its own, and is only slower.
 MEMOISER = re.compile(r"\(0, ?[\w$]+(?:\.default|\['default'\])\)(?=\([\w$]+\)[,;]\s*axe\._memoizedFns\.push)")
@@ -18,14 +19,14 @@ MEMOISER = re.compile(r"\(0, ?[\w$]+(?:\.default|\['default'\])\)(?=\([\w$]+\)[,
 def bundle(entry: str) -> str:
     """One expression whose value is the module's exports.
 
-    A page's CSP would stop real modules from loading, so imports are resolved here. Only named imports of
-    sibling files and `export` on declarations are understood.
+    A page's CSP would stop real modules from loading, so imports are resolved here. Only named imports
+    and `export` on declarations are understood.
     """
     linked: dict[str, str] = {}
 
     def link(name: str) -> str:
         if name not in linked:
-            source = (JS / f"{name}.js").read_text(encoding="utf-8")
+            source = MODULES[name].read_text(encoding="utf-8")
             exports = ", ".join(match[2] for match in EXPORT.finditer(source))
             body = IMPORT.sub(lambda match: f"const {match[1]} = {link(match[2])};", EXPORT.sub(r"\1", source))
             linked[name] = f'modules["{name}"] = (() => {{\n{body}\nreturn {{ {exports} }};\n}})();'

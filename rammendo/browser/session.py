@@ -11,9 +11,9 @@ from playwright.async_api import Browser, BrowserContext, Playwright, async_play
 from playwright.async_api import Error as BrowserError
 
 from rammendo import __version__
-from rammendo.errors import UsageError, first_line, suggestion
-from rammendo.settings import View
-from rammendo.urls import LOCAL_DOMAIN
+from rammendo.model.settings import View
+from rammendo.util.errors import UsageError, first_line, suggestion
+from rammendo.util.urls import LOCAL_DOMAIN
 
 __all__ = ["BrowserError", "Chromium", "Lane", "chromium", "replay_flags", "scan_flags"]
 

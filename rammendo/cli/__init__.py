@@ -6,10 +6,10 @@ import sys
 import typer
 
 from rammendo import __version__
-from rammendo.cli import compare, measure, merging, patching, publish, read, setup
+from rammendo.cli import compare, measure, merge, patch, publish, read, setup
 from rammendo.cli.exits import WRONG_USAGE
 from rammendo.cli.flags import GroupedCommand
-from rammendo.errors import UsageError
+from rammendo.util.errors import UsageError
 
 app = typer.Typer(
     help="Are an AI's accessibility fixes usable? rammendo scans pages, asks for fixes, and tries each one in the page."
@@ -30,8 +30,8 @@ COMMANDS = (
     compare.sweep,
     publish.report,
     read.audit,
-    patching.patch,
-    merging.merge,
+    patch.patch,
+    merge.merge,
     setup.login,
     setup.doctor,
     publish.schemas,

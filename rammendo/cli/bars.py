@@ -6,8 +6,8 @@ from contextlib import contextmanager
 
 from rich import progress as rich
 
-from rammendo.pipeline.progress import Progress
 from rammendo.report.console import console, plain, printable
+from rammendo.workers.progress import Progress
 
 LOG_EVERY = 30
 

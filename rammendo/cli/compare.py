@@ -8,9 +8,9 @@ import typer
 from rammendo.cli import completion, exits
 from rammendo.cli.flags import AsJson, RunName, with_options
 from rammendo.cli.measure import Sites
-from rammendo.errors import UsageError
-from rammendo.options import Options
-from rammendo.values import IMPACTS
+from rammendo.model.values import IMPACTS
+from rammendo.plan.options import Options
+from rammendo.util.errors import UsageError
 
 Everything = Annotated[bool, typer.Option("--all", help="Do not shorten long lists.")]
 RUNS_HELP = "Two runs; a baseline file will do as OLD. Three or more, or a folder of runs, give a ranking."
@@ -47,10 +47,10 @@ def diff(
     """Compare runs: what changed on the site, and which fixer did better."""
     import gc
 
-    from rammendo.cli.presenting import Presenter
-    from rammendo.report.diff import comparison
-    from rammendo.report.diff.pages import read_moves
-    from rammendo.report.diff.waivers import read_waivers
+    from rammendo.cli.presenter import Presenter
+    from rammendo.compare import comparison
+    from rammendo.compare.pages import read_moves
+    from rammendo.compare.waivers import read_waivers
     from rammendo.store.run import Run
 
     _check_gate(len(runs), fail_on, min_impact, waivers)
@@ -81,9 +81,9 @@ def baseline(
     output: Annotated[Path, typer.Option(metavar="FILE", help="Where to write it.")] = Path("rammendo-baseline.jsonl"),
 ) -> None:
     """Write a run's findings to a small file to commit, which `diff` takes as OLD."""
+    from rammendo.compare.baseline import write_baseline
     from rammendo.report.cautions import counted
     from rammendo.report.console import printable
-    from rammendo.report.diff.baseline import write_baseline
     from rammendo.store.run import Run
 
     sheets = write_baseline(Run.open(run), output)
@@ -115,7 +115,7 @@ def sweep(
     It uses the built-in rules unless --model names another fixer, and takes the other options of `verify`.
     """
     from rammendo.cli.bars import shown_progress
-    from rammendo.cli.presenting import Presenter
+    from rammendo.cli.presenter import Presenter
     from rammendo.pipeline.sweep import run_sweep
 
     with shown_progress() as progress:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable
 
-from rammendo.values import IMPACTS, Classification, Trial
+from rammendo.model.values import IMPACTS, Classification, Trial
 
 
 def runs() -> list[str]:
@@ -22,7 +22,7 @@ def models() -> list[str]:
 
 
 def efforts() -> list[str]:
-    from rammendo.pipeline.choices import EFFORTS
+    from rammendo.plan.resolve import EFFORTS
 
     return list(EFFORTS)
 

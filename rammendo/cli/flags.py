@@ -13,7 +13,7 @@ import typer
 from typer.core import TyperCommand
 
 from rammendo.cli import completion, exits
-from rammendo.options import Options, spelled
+from rammendo.plan.options import Options, spelled
 
 PYTHON_TYPE = re.compile(r" <.*>$")
 Command = Callable[..., None]

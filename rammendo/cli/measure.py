@@ -8,11 +8,11 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from rammendo.cli.flags import AsJson, RunName, with_options
-from rammendo.errors import UsageError
-from rammendo.options import Options
+from rammendo.plan.options import Options
+from rammendo.util.errors import UsageError
 
 if TYPE_CHECKING:
-    from rammendo.pipeline.progress import Progress
+    from rammendo.workers.progress import Progress
 
 SITES_HELP = "List files, URLs, HTML files or folders; - for standard input. Default: sites.txt."
 Sites = Annotated[list[str] | None, typer.Argument(metavar="[SITES]...", help=SITES_HELP, show_default=False)]

@@ -7,12 +7,12 @@ from pathlib import Path
 import orjson
 
 from rammendo.cli import exits
+from rammendo.model.settings import RunStatus
 from rammendo.report.console import console, plain
 from rammendo.report.figures import Summary
 from rammendo.report.rate_words import Decision, gate
 from rammendo.report.stored import summary_of
 from rammendo.report.terminal import render_cautions, render_gate, render_summary
-from rammendo.settings import RunStatus
 from rammendo.store.run import REPORT, Run
 
 
@@ -34,7 +34,7 @@ def print_summaries(
         for caution in render_cautions(summary):
             err.print(caution, soft_wrap=True)
     if len(runs) > 1 and not as_json:
-        from rammendo.cli.presenting import Presenter
+        from rammendo.cli.presenter import Presenter
 
         out.print()
         Presenter().ranking(runs)

@@ -39,7 +39,7 @@ def report(
     from rammendo.report import publish
     from rammendo.report.cautions import counted
     from rammendo.report.console import console, plain
-    from rammendo.report.edition import Edition
+    from rammendo.report.subject import Edition
     from rammendo.report.terminal import render_cautions
     from rammendo.store.run import REPORT, Run
 

@@ -8,7 +8,7 @@ import typer
 from rammendo.cli import completion, exits
 from rammendo.cli.flags import AsJson, RunName
 from rammendo.cli.measure import MinVerified
-from rammendo.errors import UsageError, suggestion
+from rammendo.util.errors import UsageError, suggestion
 
 if TYPE_CHECKING:
     from rich.console import RenderableType
@@ -41,7 +41,7 @@ def show(
 ) -> None:
     """Print a run's summary, its raw requests, or one finding from markup to verdict."""
     from rammendo.cli.outcome import print_json, print_summaries
-    from rammendo.records import Finding, Record, Request
+    from rammendo.model.records import Finding, Record, Request
     from rammendo.report import detail
     from rammendo.store.run import Run
 
@@ -128,8 +128,8 @@ def audit(
     as_json: AsJson = False,
 ) -> None:
     """Recount a run from its files alone, and check it. Exits 1 if a check fails."""
+    from rammendo.audit.verifier import audit_run, render_audit
     from rammendo.cli.outcome import print_json
-    from rammendo.report.audit import audit_run, render_audit
     from rammendo.report.console import console
     from rammendo.store.run import Run
 

@@ -16,8 +16,8 @@ def doctor(browser: Browser = None, as_json: AsJson = False) -> None:
     from rich.text import Text
 
     from rammendo.cli.outcome import print_json
-    from rammendo.pipeline.doctor import examine
     from rammendo.report.console import console, plain
+    from rammendo.setup.doctor import examine
 
     findings = examine(browser)
     if as_json:
@@ -52,8 +52,8 @@ def login(
     browser: Browser = None,
 ) -> None:
     """Open a browser to log in, and save its cookies and storage for --auth."""
-    from rammendo.options import Options
-    from rammendo.pipeline.login import save_login
+    from rammendo.plan.options import Options
+    from rammendo.setup.login import save_login
 
     options = Options(config=config, timeout=timeout, local_only=local_only, browser=browser)
     print(save_login(url, output, wait_for, headless, options, lambda message: typer.echo(message, err=True)))

@@ -2,11 +2,11 @@
 
 from contextlib import AsyncExitStack
 
-from rammendo import markup
-from rammendo.browser.evidence import AxeResults
-from rammendo.browser.replay import Replay
+from rammendo.browser.replay.evidence import AxeResults
+from rammendo.browser.replay.page import Replay
 from rammendo.judge.scene import Scene
-from rammendo.records import Finding
+from rammendo.model import markup
+from rammendo.model.records import Finding
 
 
 class Case(AsyncExitStack):

@@ -6,7 +6,7 @@ from rammendo.judge import text_checks as text
 from rammendo.judge import trial_checks as page
 from rammendo.judge.case import Case
 from rammendo.judge.text_checks import Submission
-from rammendo.values import Classification, Trial
+from rammendo.model.values import Classification, Trial
 
 CHAIN: list[tuple[Classification, Callable[[Submission], str | None]]] = [
     (Classification.API_ERROR, text.no_answer_came),

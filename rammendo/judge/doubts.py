@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from rammendo.judge.harm.behaviour import BY_EFFECT, INERT_ADDITIONS, viewport_parts
 from rammendo.judge.loopholes import has_another_face, line_colours
 from rammendo.judge.scene import NAMING, Pair, Scene
-from rammendo.markup import quoted
+from rammendo.model.markup import quoted
 
 # These follow the text's colour or the tag, without being set.
 DERIVED_STYLES = ("unicode-bidi", "box-shadow", "text-shadow", "text-decoration-color", "border-bottom-color")

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from rammendo.judge.filler import why_filler
 from rammendo.judge.scene import NAMING, Scene
-from rammendo.markup import quoted
+from rammendo.model.markup import quoted
 
 
 def new_wording(scene: Scene) -> Iterator[tuple[str, str | None]]:

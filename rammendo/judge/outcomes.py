@@ -2,7 +2,7 @@
 
 from collections import Counter
 
-from rammendo.browser.evidence import AxeResults, Result
+from rammendo.browser.replay.evidence import AxeResults, Result
 from rammendo.judge.remedies import Exit, remedy_for
 from rammendo.judge.scene import Scene
 

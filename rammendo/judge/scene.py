@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from functools import cached_property
 
-from rammendo.browser.evidence import AxeResults, Facts, Observation
+from rammendo.browser.replay.evidence import AxeResults, Facts, Observation
 from rammendo.judge.remedies import Exit, Remedy, remedy_for
 from rammendo.judge.text_flow import TextFlow, follow, squeezed
-from rammendo.records import Finding
+from rammendo.model.records import Finding
 
 NAMING = ("alt", "aria-label", "aria-labelledby", "title")
 # For these, checked and checked="checked" are two spellings of one thing.

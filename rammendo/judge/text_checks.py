@@ -3,10 +3,10 @@
 from dataclasses import dataclass
 from functools import cached_property
 
-from rammendo import markup
-from rammendo.records import Answer, Finding
-from rammendo.reply import Declined, Fix, Malformed, read_reply
-from rammendo.values import SourceKind
+from rammendo.model import markup
+from rammendo.model.records import Answer, Finding
+from rammendo.model.reply import Declined, Fix, Malformed, read_reply
+from rammendo.model.values import SourceKind
 
 TOKEN_LIMITS = ("max_tokens", "model_context_window_exceeded")
 

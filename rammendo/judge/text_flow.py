@@ -6,7 +6,7 @@ from itertools import accumulate
 from os.path import commonprefix
 from typing import Any
 
-from rammendo.markup import quoted
+from rammendo.model.markup import quoted
 
 # Some text, and the number of the element that holds it. A leading space parts it from the run before.
 Run = tuple[str, int]

@@ -1,6 +1,6 @@
 """The steps of the trial. Each returns why it holds, or None."""
 
-from rammendo.browser.replay import Misfit
+from rammendo.browser.replay.page import Misfit
 from rammendo.judge import outcomes
 from rammendo.judge.case import Case
 from rammendo.judge.doubts import doubts_about

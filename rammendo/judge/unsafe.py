@@ -4,9 +4,9 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 
-from rammendo import markup
-from rammendo.markup import quoted
-from rammendo.records import Surroundings
+from rammendo.model import markup
+from rammendo.model.markup import quoted
+from rammendo.model.records import Surroundings
 
 FETCHED = frozenset("src srcset imagesrcset poster data background ping manifest codebase archive lowsrc".split())
 FOLLOWED = frozenset({"href", "xlink:href", "action", "formaction", "cite", "longdesc"})

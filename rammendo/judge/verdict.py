@@ -2,14 +2,14 @@
 
 from typing import TypeVar
 
-from rammendo.browser.replay import Replay
-from rammendo.errors import first_line
+from rammendo.browser.replay.page import Replay
 from rammendo.judge import chain
 from rammendo.judge.case import Case
 from rammendo.judge.names import is_from_page, new_wording
 from rammendo.judge.text_checks import Submission
-from rammendo.records import Answer, Finding, Judgement
-from rammendo.values import Classification, SourceKind, Trial
+from rammendo.model.records import Answer, Finding, Judgement
+from rammendo.model.values import Classification, SourceKind, Trial
+from rammendo.util.errors import first_line
 
 J = TypeVar("J", bound=Judgement)
 

@@ -4,12 +4,12 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import Literal
 
+from rammendo.model.records import Model
+from rammendo.model.values import Trial
+from rammendo.patch.parse.source import Language
 from rammendo.patch.plan import Plan, all_steps
 from rammendo.patch.proposal import Proposal
 from rammendo.patch.refusal import Reason, location_of
-from rammendo.patch.source import Language
-from rammendo.records import Model
-from rammendo.values import Trial
 
 CANDIDATES_SHOWN = 6
 NOT_TAKEN = {

@@ -4,24 +4,24 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cache, cached_property
 
-from rammendo.patch.diff import file_diff
-from rammendo.patch.files import SourceFile
-from rammendo.patch.finder import Finder
-from rammendo.patch.likeness import Leeway
-from rammendo.patch.page import PageTree
-from rammendo.patch.placing import place
-from rammendo.patch.project import Project
+from rammendo.model.records import Finding, Page
+from rammendo.model.values import MarkupOrigin
+from rammendo.patch.edit.diff import file_diff
+from rammendo.patch.edit.placing import place
+from rammendo.patch.edit.rewriting import distinct, edited, edits_for, is_sound
+from rammendo.patch.edit.steps import Edit, SetStep, Step
+from rammendo.patch.locate.finder import Finder
+from rammendo.patch.locate.likeness import Leeway
+from rammendo.patch.parse.files import SourceFile
+from rammendo.patch.parse.page import PageTree
+from rammendo.patch.parse.project import Project
+from rammendo.patch.parse.source import Document, Element
 from rammendo.patch.proposal import FrameKey, Proposal
 from rammendo.patch.refusal import Reason, Refusal
-from rammendo.patch.rewriting import distinct, edited, edits_for, is_sound
 from rammendo.patch.selection import Chosen, Selection
 from rammendo.patch.sharing import Instance, Sharing
-from rammendo.patch.source import Document, Element
-from rammendo.patch.steps import Edit, SetStep, Step
-from rammendo.records import Finding, Page
 from rammendo.store.frozen import FrozenPage
 from rammendo.store.run import Run
-from rammendo.values import MarkupOrigin
 
 
 class Plan:

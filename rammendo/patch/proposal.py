@@ -3,12 +3,12 @@
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from rammendo.patch.changes import Change, changes_between
-from rammendo.patch.page import Node, PageTree, parse_after
+from rammendo.patch.edit.changes import Change, changes_between
+from rammendo.patch.edit.steps import Step
+from rammendo.patch.parse.page import Node, PageTree, parse_after
+from rammendo.patch.parse.source import Element
 from rammendo.patch.refusal import Refusal
 from rammendo.patch.selection import Chosen
-from rammendo.patch.source import Element
-from rammendo.patch.steps import Step
 
 # A frame of a page: the page's URL as it was listed, and the frame's number.
 FrameKey = tuple[str, int]

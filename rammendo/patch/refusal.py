@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from enum import StrEnum
 
-from rammendo.patch.source import Element, Location
+from rammendo.patch.parse.source import Element, Location
 
 
 class Reason(StrEnum):

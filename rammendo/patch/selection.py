@@ -8,14 +8,14 @@ from typing import Literal
 
 from pydantic import ValidationError
 
-from rammendo.errors import DamagedRunError, UsageError
-from rammendo.records import Finding, Model, Reply, Verdict
-from rammendo.reply import Fix, read_reply
-from rammendo.seeded import digest
-from rammendo.settings import FixerKind
+from rammendo.model.records import Finding, Model, Reply, Verdict
+from rammendo.model.reply import Fix, read_reply
+from rammendo.model.settings import FixerKind
+from rammendo.model.values import IMPACTS, PASSING, Trial
 from rammendo.store.run import Run, explain
-from rammendo.text_files import read_text
-from rammendo.values import IMPACTS, PASSING, Trial
+from rammendo.util.errors import DamagedRunError, UsageError
+from rammendo.util.seeded import digest
+from rammendo.util.text_files import read_text
 
 DECISIONS_FORMAT = 1
 

@@ -4,12 +4,12 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
-from rammendo.patch.finder import Finder
-from rammendo.patch.page import Node
+from rammendo.patch.edit.steps import SetStep, SpliceStep, Step
+from rammendo.patch.locate.finder import Finder
+from rammendo.patch.parse.page import Node
+from rammendo.patch.parse.source import Element
 from rammendo.patch.proposal import FrameKey, Proposal
 from rammendo.patch.refusal import Reason, Refusal
-from rammendo.patch.source import Element
-from rammendo.patch.steps import SetStep, SpliceStep, Step
 
 # Values that are true of one element only.
 PARTICULAR = frozenset(

@@ -4,14 +4,15 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from rammendo.ask.custom import Fixer
-from rammendo.errors import UsageError
-from rammendo.options import Options
-from rammendo.pipeline import merging, resuming
-from rammendo.pipeline.derived import from_run
-from rammendo.pipeline.driving import run_to_end
-from rammendo.pipeline.fresh import from_sites
-from rammendo.pipeline.progress import Progress
+from rammendo.pipeline.from_run import from_run
+from rammendo.pipeline.from_sites import from_sites
+from rammendo.pipeline.merge import merge_shards
+from rammendo.pipeline.resume import resume_run
+from rammendo.plan.options import Options
 from rammendo.store.run import MANIFEST, RUNS, Run, is_run
+from rammendo.util.errors import UsageError
+from rammendo.util.event_loop import run_to_end
+from rammendo.workers.progress import Progress
 
 
 def names_a_run(name: str) -> bool:
@@ -39,8 +40,8 @@ def verify(sites: Sequence[str], options: Options, progress: Progress, fixer: Fi
 
 
 def resume(run: str | Path, options: Options, progress: Progress, fixer: Fixer | None = None) -> list[Path]:
-    return run_to_end(resuming.resume(run, options, progress, fixer))
+    return run_to_end(resume_run(run, options, progress, fixer))
 
 
 def merge(shards: Sequence[str], options: Options, progress: Progress) -> list[Path]:
-    return run_to_end(merging.merge(shards, options, progress))
+    return run_to_end(merge_shards(shards, options, progress))

@@ -5,17 +5,18 @@ from contextlib import suppress
 from dataclasses import dataclass, fields, replace
 from typing import Any
 
-from rammendo.errors import UsageError, suggestion
-from rammendo.options import PAGES, RULES, SITES, Options
-from rammendo.pipeline import choices, commands
-from rammendo.pipeline.derived import ABOUT_THE_SCAN
-from rammendo.pipeline.progress import Progress
-from rammendo.report.diff.stability import Repeat, Stability, measure_stability
+from rammendo.compare.stability import Repeat, Stability, measure_stability
+from rammendo.model.settings import RunStatus, Settings
+from rammendo.pipeline import commands
+from rammendo.pipeline.from_run import ABOUT_THE_SCAN
+from rammendo.plan import resolve
+from rammendo.plan.options import PAGES, RULES, SITES, Options
 from rammendo.report.stored import summary_of
-from rammendo.settings import RunStatus, Settings
 from rammendo.store.files import replace_file
 from rammendo.store.run import Run
 from rammendo.store.writer import make_folder, pretty
+from rammendo.util.errors import UsageError, suggestion
+from rammendo.workers.progress import Progress
 
 FIRST = "first"
 RESULT = "sweep.json"
@@ -52,7 +53,7 @@ def variations(wanted: Sequence[str], reloads: int, options: Options, first: Set
 
 
 def _wanted(sites: Sequence[str], options: Options, vary: Sequence[str]) -> Sequence[str]:
-    for name in choices.listed(vary):
+    for name in resolve.listed(vary):
         if name not in VARIATIONS:
             raise UsageError(f"--vary takes {', '.join(VARIATIONS)}, not {name!r}.{suggestion(name, VARIATIONS)}")
     for name in filter(commands.names_a_run, sites):
@@ -61,7 +62,7 @@ def _wanted(sites: Sequence[str], options: Options, vary: Sequence[str]) -> Sequ
         raise UsageError("A sweep reads its list several times, so it cannot come from standard input.")
     if len(set(options.model)) > 1:
         raise UsageError("A sweep takes one --model. To compare several, use `verify`.")
-    return choices.listed(vary) or VARIATIONS
+    return resolve.listed(vary) or VARIATIONS
 
 
 def run_sweep(

@@ -4,11 +4,11 @@ from collections import defaultdict
 from dataclasses import dataclass
 from functools import lru_cache
 
-from rammendo.records import Finding, Reply, Request, Retried, Verdict
-from rammendo.reply import Fix, read_reply
+from rammendo.model.records import Finding, Reply, Request, Retried, Verdict
+from rammendo.model.reply import Fix, read_reply
+from rammendo.model.values import PASSING, Blame, Classification
 from rammendo.report.detail import outcome_of
 from rammendo.store.run import Run
-from rammendo.values import PASSING, Blame, Classification
 
 
 @dataclass(frozen=True)

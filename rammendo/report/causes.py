@@ -3,12 +3,12 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from rammendo.records import Finding, Picture, Request
+from rammendo.model.records import Finding, Picture, Request
+from rammendo.model.values import IMPACTS
 from rammendo.report.answers import Answers
-from rammendo.report.edition import Edition
-from rammendo.seeded import digest
+from rammendo.report.subject import Edition
 from rammendo.store.run import Run
-from rammendo.values import IMPACTS
+from rammendo.util.seeded import digest
 
 
 @dataclass(slots=True)

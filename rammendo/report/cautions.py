@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
+from rammendo.model.settings import FixerKind, Manifest, RunStatus
 from rammendo.report.figures import Summary
-from rammendo.settings import FixerKind, Manifest, RunStatus
-from rammendo.urls import origin_of
+from rammendo.util.urls import origin_of
 
 NOTE_TITLES = {
     "autoplay_not_checked": "media that plays by itself was not checked",

@@ -7,12 +7,12 @@ from rich.console import RenderableType
 from rich.rule import Rule
 from rich.text import Text
 
-from rammendo.errors import UsageError
-from rammendo.records import Finding, Judgement, Reply, Request, Retried, Verdict
+from rammendo.model.records import Finding, Judgement, Reply, Request, Retried, Verdict
 from rammendo.report.cautions import counted
 from rammendo.report.console import plain
 from rammendo.report.terminal import STYLES
 from rammendo.store.run import Run
+from rammendo.util.errors import UsageError
 
 
 def text_of(content: Any) -> str:

@@ -1,9 +1,9 @@
 """What a dry run's requests would cost. An answer's length goes by the element's, which only the finding holds."""
 
 from rammendo.ask.prices import Size, cost_of, likely_usage, worst_case
-from rammendo.records import Finding, Request
+from rammendo.model.records import Finding, Request
+from rammendo.model.settings import AskSettings, FixerKind
 from rammendo.report.figures import Estimate
-from rammendo.settings import AskSettings, FixerKind
 
 
 class Pricer:

@@ -2,8 +2,8 @@
 
 from pydantic import Field
 
-from rammendo.records import Model, Usage
-from rammendo.settings import FixerKind, RunStatus
+from rammendo.model.records import Model, Usage
+from rammendo.model.settings import FixerKind, RunStatus
 
 Counts = dict[str, int]
 

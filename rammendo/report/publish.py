@@ -3,16 +3,16 @@
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from rammendo.errors import UsageError, first_line, suggestion
-from rammendo.report.diff.output import check_output, write
-from rammendo.report.edition import Edition
 from rammendo.report.formats.csv import render_csv
 from rammendo.report.formats.junit import render_junit
 from rammendo.report.formats.markdown import render_markdown
 from rammendo.report.formats.sarif import render_sarif
 from rammendo.report.html.run_report import render_html
+from rammendo.report.output import check_output, write
+from rammendo.report.subject import Edition
 from rammendo.store.files import replace_file
 from rammendo.store.run import REPORT, Run
+from rammendo.util.errors import UsageError, first_line, suggestion
 
 FORMATS: dict[str, Callable[[Edition], Iterator[bytes]]] = {
     "html": render_html,

@@ -2,11 +2,11 @@
 
 from enum import StrEnum
 
-from rammendo.errors import UsageError
-from rammendo.records import Model
+from rammendo.model.records import Model
 from rammendo.report.cautions import counted
 from rammendo.report.figures import Interval, Rate, Summary
 from rammendo.report.statistics import FEWEST_SITES
+from rammendo.util.errors import UsageError
 
 
 def percent(share: float) -> str:

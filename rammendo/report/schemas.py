@@ -5,12 +5,12 @@ from typing import Any
 
 import orjson
 
-from rammendo.errors import UsageError
-from rammendo.records import RECORD_TYPES, Model
+from rammendo.model.records import RECORD_TYPES, Model
+from rammendo.model.settings import FORMAT, Manifest
 from rammendo.report.figures import Summary
-from rammendo.settings import FORMAT, Manifest
 from rammendo.store.files import replace_file
 from rammendo.store.run import MANIFEST, SUMMARY
+from rammendo.util.errors import UsageError
 
 MODELS: dict[str, type[Model]] = {MANIFEST: Manifest, SUMMARY: Summary, **{kind.file: kind for kind in RECORD_TYPES}}
 

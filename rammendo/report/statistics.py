@@ -9,9 +9,9 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from math import fsum, sqrt
 
-from rammendo.records import Judgement
+from rammendo.model.records import Judgement
+from rammendo.model.values import Blame, Trial
 from rammendo.report.figures import Interval, Rate, Rates
-from rammendo.values import Blame, Trial
 
 Z = 1.959964
 SIGNIFICANT = 0.05

@@ -2,9 +2,9 @@
 
 from pydantic import ValidationError
 
-from rammendo.errors import DamagedRunError
 from rammendo.report.figures import Summary
 from rammendo.store.run import SUMMARY, Run, explain
+from rammendo.util.errors import DamagedRunError
 
 
 def summary_of(run: Run) -> Summary:

@@ -5,7 +5,19 @@ from collections.abc import Iterable
 from enum import StrEnum
 from typing import Any, TypeVar
 
-from rammendo.records import Call, ControlTrial, Finding, Note, Page, Reply, Request, Retried, Usage, Verdict
+from rammendo.model.records import Call, ControlTrial, Finding, Note, Page, Reply, Request, Retried, Usage, Verdict
+from rammendo.model.values import (
+    PASSING,
+    Blame,
+    CallKind,
+    CallStatus,
+    Classification,
+    FrameStatus,
+    MarkupOrigin,
+    PageStatus,
+    SourceKind,
+    Trial,
+)
 from rammendo.report.cautions import caveat_for, with_cautions
 from rammendo.report.estimate import Pricer
 from rammendo.report.figures import (
@@ -22,18 +34,6 @@ from rammendo.report.figures import (
 )
 from rammendo.report.statistics import Answers, by_site, rates_of
 from rammendo.store.run import Run
-from rammendo.values import (
-    PASSING,
-    Blame,
-    CallKind,
-    CallStatus,
-    Classification,
-    FrameStatus,
-    MarkupOrigin,
-    PageStatus,
-    SourceKind,
-    Trial,
-)
 
 F = TypeVar("F", bound=Funnel)
 # A funnel's field, or a field and the key inside it.

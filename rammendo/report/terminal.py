@@ -8,11 +8,11 @@ from rich.panel import Panel
 from rich.table import Table
 from rich.text import Text
 
+from rammendo.model.settings import RunStatus
 from rammendo.report.cautions import counted
 from rammendo.report.console import dollars, plain
 from rammendo.report.figures import Counts, Funnel, Rates, Summary
 from rammendo.report.rate_words import Decision, Gate, clustered_rate, plain_rate
-from rammendo.settings import RunStatus
 
 LONGEST_LIST = 25
 STYLES = {"verified": "bold green", "needs_review": "bold yellow"}

@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 from rammendo.report.cautions import counted
 from rammendo.report.console import dollars
-from rammendo.report.edition import Edition
 from rammendo.report.figures import Funnel, Summary
 from rammendo.report.rate_words import clustered_rate, plain_rate
+from rammendo.report.subject import Edition
 
 
 class Group(NamedTuple):

@@ -3,7 +3,7 @@
 import re
 from urllib.parse import quote, urlsplit
 
-from rammendo.urls import origin_of, with_scheme
+from rammendo.util.urls import origin_of, with_scheme
 
 # A name with one of these endings is a file that may be missing, not a host.
 FILE_ENDINGS = (".txt", ".csv", ".tsv", ".json", ".xml", ".gz", ".html", ".htm", ".xhtml", ".toml", ".xlsx", ".list")

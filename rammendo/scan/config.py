@@ -7,11 +7,11 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from rammendo.errors import UsageError, suggestion
+from rammendo.model.settings import SiteSettings, Step, View
 from rammendo.scan.addresses import BadAddress, address_of, listed_url
-from rammendo.settings import SiteSettings, Step, View
-from rammendo.text_files import read_text
-from rammendo.urls import origin_of
+from rammendo.util.errors import UsageError, suggestion
+from rammendo.util.text_files import read_text
+from rammendo.util.urls import origin_of
 
 DEFAULT_FILE = Path("rammendo.toml")
 SITE_KEYS: dict[str, type] = {

@@ -6,16 +6,16 @@ from collections.abc import Callable, Iterable
 from fnmatch import fnmatchcase
 from urllib.parse import unquote, urlsplit
 
-from rammendo.errors import UsageError
-from rammendo.records import Note, Page
+from rammendo.model.records import Note, Page
+from rammendo.model.settings import Discovery
+from rammendo.model.values import PageStatus
 from rammendo.scan.addresses import BadAddress, address_of, listed_url
 from rammendo.scan.fetch import Fetcher, FetchError
 from rammendo.scan.lists import read_list
-from rammendo.scan.roster import Roster
-from rammendo.settings import Discovery
+from rammendo.scan.page_list import Roster
 from rammendo.store.frozen import Link
-from rammendo.urls import LOCAL_DOMAIN, host_of, origin_of, site_of
-from rammendo.values import PageStatus
+from rammendo.util.errors import UsageError
+from rammendo.util.urls import LOCAL_DOMAIN, host_of, origin_of, site_of
 
 DEFAULT_MAX_PAGES = 50
 SITEMAPS = 1000

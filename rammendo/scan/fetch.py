@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from urllib.parse import urljoin, urlsplit
 
 from rammendo import __version__
-from rammendo.errors import first_line
 from rammendo.scan.addresses import address_of
-from rammendo.text_files import LARGEST_FILE
-from rammendo.urls import host_of, is_loopback, origin_of
+from rammendo.util.errors import first_line
+from rammendo.util.text_files import LARGEST_FILE
+from rammendo.util.urls import host_of, is_loopback, origin_of
 
 REDIRECTS = 10
 

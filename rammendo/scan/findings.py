@@ -6,14 +6,14 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from rammendo import markup
-from rammendo.browser.visit import Capture
-from rammendo.records import Finding, Frame, Note, Page, Surroundings, Undecided
+from rammendo.browser.capture.visit import Capture
+from rammendo.model import markup
+from rammendo.model.records import Finding, Frame, Note, Page, Surroundings, Undecided
+from rammendo.model.values import FrameStatus, MarkupOrigin, PageStatus, SourceKind
 from rammendo.scan.identity import traits_of
 from rammendo.scan.ownership import Owner, owners
 from rammendo.scan.provenance import served_documents
-from rammendo.seeded import digest
-from rammendo.values import FrameStatus, MarkupOrigin, PageStatus, SourceKind
+from rammendo.util.seeded import digest
 
 DECLARED_CLOSED = re.compile(rb"""<template[^>]*\sshadowrootmode\s*=\s*["']?closed""", re.IGNORECASE)
 

@@ -11,7 +11,7 @@ from pathlib import Path
 from urllib.parse import quote, unquote, urlsplit
 
 from rammendo.store.run import is_run
-from rammendo.urls import LOCAL_DOMAIN
+from rammendo.util.urls import LOCAL_DOMAIN
 
 EXAMPLE = Path(__file__).parent.parent / "example"
 # The example site's booking widget, which stands in for a vendor on a second origin.

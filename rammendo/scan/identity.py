@@ -3,8 +3,8 @@
 import re
 from urllib.parse import parse_qsl, urlsplit
 
-from rammendo import markup
-from rammendo.records import Surroundings, Traits
+from rammendo.model import markup
+from rammendo.model.records import Surroundings, Traits
 
 STABLE = ("role", "type", "name", "alt", "title", "aria-label", "placeholder", "for", "id", "http-equiv", "data-testid")
 LOCATORS = ("href", "src", "data", "action")

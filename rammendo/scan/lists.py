@@ -7,9 +7,9 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
-from rammendo.errors import UsageError
 from rammendo.scan.addresses import is_url, tidy
-from rammendo.text_files import decode
+from rammendo.util.errors import UsageError
+from rammendo.util.text_files import decode
 
 SEPARATORS = "\t;,|"
 URL_HEADING = re.compile(

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
 
-from rammendo.browser.frames import CapturedFrame
-from rammendo.urls import origin_of
+from rammendo.browser.capture.frames import CapturedFrame
+from rammendo.util.urls import origin_of
 
 
 @dataclass(frozen=True)

@@ -8,10 +8,10 @@ from functools import cached_property
 import orjson
 from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser, LexborNode
 
-from rammendo import markup
-from rammendo.browser.frames import CapturedFrame
-from rammendo.records import Surroundings
-from rammendo.values import MarkupOrigin
+from rammendo.browser.capture.frames import CapturedFrame
+from rammendo.model import markup
+from rammendo.model.records import Surroundings
+from rammendo.model.values import MarkupOrigin
 
 CAN_RUN = re.compile(rb"<script|\son[a-z]+\s*=|javascript:|<i?frame", re.IGNORECASE)
 # Any script at all changes something inside these, so only their own tags are compared.

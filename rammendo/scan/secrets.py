@@ -11,10 +11,10 @@ from pathlib import Path
 from typing import Any, TypeVar
 from urllib.parse import quote, quote_plus
 
-from rammendo.errors import UsageError
-from rammendo.records import Model
+from rammendo.model.records import Model
+from rammendo.model.settings import ScanSettings, SiteSettings
 from rammendo.scan.config import is_under
-from rammendo.settings import ScanSettings, SiteSettings
+from rammendo.util.errors import UsageError
 
 T = TypeVar("T")
 

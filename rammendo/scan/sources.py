@@ -6,13 +6,13 @@ from collections.abc import Sequence
 from pathlib import Path
 from urllib.parse import urlsplit
 
-from rammendo.errors import UsageError
 from rammendo.scan import folders
 from rammendo.scan.addresses import BadAddress, is_sitemap, listed_url, tidy, without_password
 from rammendo.scan.lists import Entry, read_list
-from rammendo.scan.roster import Roster
-from rammendo.text_files import LARGEST_FILE, read_bytes
-from rammendo.urls import origin_of
+from rammendo.scan.page_list import Roster
+from rammendo.util.errors import UsageError
+from rammendo.util.text_files import LARGEST_FILE, read_bytes
+from rammendo.util.urls import origin_of
 
 
 class Sources:

@@ -9,8 +9,8 @@ import zlib
 from collections.abc import Iterator
 from pathlib import Path
 
-from rammendo.errors import DamagedRunError
 from rammendo.store.files import replace_file
+from rammendo.util.errors import DamagedRunError
 
 
 class Blobs:

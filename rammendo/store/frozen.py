@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from rammendo.records import Model
-from rammendo.settings import View
+from rammendo.model.records import Model
+from rammendo.model.settings import View
 from rammendo.store.blobs import Blobs
 
 

@@ -7,10 +7,10 @@ from typing import TypeVar
 import orjson
 from pydantic import ValidationError
 
-from rammendo.errors import DamagedRunError, UsageError
-from rammendo.records import Finding, Page, Record, Request, Undecided
-from rammendo.settings import FORMAT, Manifest, RunStatus
+from rammendo.model.records import Finding, Page, Record, Request, Undecided
+from rammendo.model.settings import FORMAT, Manifest, RunStatus
 from rammendo.store.blobs import Blobs
+from rammendo.util.errors import DamagedRunError, UsageError
 
 R = TypeVar("R", bound=Record)
 

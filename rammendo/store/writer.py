@@ -10,12 +10,12 @@ from typing import Any
 import orjson
 from filelock import FileLock, Timeout
 
-from rammendo.errors import UsageError
-from rammendo.records import RECORD_TYPES, Call, Model, Record
-from rammendo.settings import Manifest, RunStatus
+from rammendo.model.records import RECORD_TYPES, Call, Model, Record
+from rammendo.model.settings import Manifest, RunStatus
 from rammendo.store.blobs import Blobs
 from rammendo.store.files import append_lines, replace_file, sha256_of
 from rammendo.store.run import MANIFEST, PROMPT, REPORT, RUNS, SUMMARY, Run, is_run
+from rammendo.util.errors import UsageError
 
 LOCK = ".lock"
 

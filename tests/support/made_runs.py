@@ -1,13 +1,13 @@
 """Runs written straight to disk, for comparisons that need many sites or exact outcomes and no browser."""
 
-from rammendo.records import Finding, Page, Reply, Request, Surroundings, Verdict
+from rammendo.model.records import Finding, Page, Reply, Request, Surroundings, Verdict
+from rammendo.model.settings import Manifest, RunStatus
+from rammendo.model.values import Classification, Trial
 from rammendo.report.summary import summarise
 from rammendo.scan.identity import traits_of
-from rammendo.seeded import digest
-from rammendo.settings import Manifest, RunStatus
 from rammendo.store.writer import RunWriter
-from rammendo.urls import site_of
-from rammendo.values import Classification, Trial
+from rammendo.util.seeded import digest
+from rammendo.util.urls import site_of
 
 VERSIONS = {"rammendo": "1", "python": "3", "playwright": "1", "browser": "156", "axe": "4.12.1", "axeSha256": "a" * 64}
 

@@ -8,15 +8,15 @@ from types import SimpleNamespace
 
 from selectolax.lexbor import LexborHTMLParser
 
-from rammendo import markup
+from rammendo.model import markup
+from rammendo.model.records import Finding, Page, Surroundings, Verdict
+from rammendo.model.settings import View
+from rammendo.model.values import MarkupOrigin
+from rammendo.patch.parse.project import Project
 from rammendo.patch.plan import Plan, diff_of
-from rammendo.patch.project import Project
 from rammendo.patch.selection import Chosen, Selection
-from rammendo.records import Finding, Page, Surroundings, Verdict
-from rammendo.settings import View
 from rammendo.store.blobs import Blobs
 from rammendo.store.frozen import FrozenFrame, FrozenPage
-from rammendo.values import MarkupOrigin
 
 
 @dataclass

@@ -3,10 +3,10 @@
 import json
 import shutil
 
-from rammendo.report.edition import Edition
+from rammendo.model.settings import RunStatus
 from rammendo.report.publish import FORMATS
+from rammendo.report.subject import Edition
 from rammendo.report.summary import summarise
-from rammendo.settings import RunStatus
 from rammendo.store.run import Run
 from rammendo.store.writer import RunWriter
 from tests.support.commands import fix_reply, rammendo, records, scan

@@ -4,7 +4,7 @@ from rammendo.ask.offline import fix_reply
 from rammendo.ask.rules import aria, attributes, colour, structure
 from rammendo.ask.rules.repair import Decline, Repair
 from rammendo.ask.tags import Element
-from rammendo.records import Finding
+from rammendo.model.records import Finding
 
 REPAIRS: dict[str, Repair] = {
     "aria-allowed-attr": aria.drop_stray_attributes,

@@ -2,7 +2,7 @@
 
 from rammendo.ask.rules.repair import Decline, Repaired, closest
 from rammendo.ask.tags import Element
-from rammendo.records import Finding
+from rammendo.model.records import Finding
 
 STATES = """activedescendant atomic autocomplete busy checked colcount colindex colspan controls current
     describedby description details disabled errormessage expanded flowto haspopup hidden invalid

@@ -4,7 +4,7 @@ import re
 
 from rammendo.ask.rules.repair import Decline, Repaired, closest
 from rammendo.ask.tags import Element
-from rammendo.records import Finding
+from rammendo.model.records import Finding
 
 LANGUAGES = {
     "en": "english eng", "de": "german deutsch ger deu", "fr": "french français francais fre fra",

@@ -2,7 +2,7 @@
 
 from rammendo.ask.rules.repair import Decline, Repaired, measured
 from rammendo.ask.tags import Element
-from rammendo.records import Finding
+from rammendo.model.records import Finding
 
 # axe wants strictly more than the threshold, and rounds the colours that it reports.
 MARGIN = 0.03

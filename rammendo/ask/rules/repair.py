@@ -5,7 +5,7 @@ from difflib import get_close_matches
 from typing import Any
 
 from rammendo.ask.tags import Element
-from rammendo.records import Finding
+from rammendo.model.records import Finding
 
 # The replacement, and one sentence that explains it.
 Repaired = tuple[Element | str, str]

@@ -4,7 +4,7 @@ import re
 
 from rammendo.ask.rules.repair import Decline, Repaired
 from rammendo.ask.tags import Element
-from rammendo.records import Finding
+from rammendo.model.records import Finding
 
 NOT_CONTENT = ("script", "template", "style")
 

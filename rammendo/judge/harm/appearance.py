@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
-from rammendo.browser.evidence import Facts
+from rammendo.browser.replay.evidence import Facts
 from rammendo.judge.scene import Pair, Scene
-from rammendo.markup import quoted
+from rammendo.model.markup import quoted
 
 # Styles that distort, mask or disarm an element in ways that its box does not show, with their harmless values.
 VEILS = {

@@ -6,7 +6,7 @@ from difflib import get_close_matches
 
 from rammendo.judge.harm.content import is_functional
 from rammendo.judge.scene import NAMING, Pair, Scene
-from rammendo.markup import quoted
+from rammendo.model.markup import quoted
 
 # These are judged by their effect, in the other checks.
 BY_EFFECT = frozenset({"style", "class", "role", "tabindex", "aria-hidden", "(css)"})

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
-from rammendo.browser.evidence import Facts
+from rammendo.browser.replay.evidence import Facts
 from rammendo.judge.scene import Scene
 from rammendo.judge.text_flow import squeezed
-from rammendo.markup import quoted
+from rammendo.model.markup import quoted
 
 # These do something by their tag alone, whether or not they show.
 FUNCTIONAL = frozenset(

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from rammendo.judge.harm.appearance import what
 from rammendo.judge.scene import Pair, Scene
 from rammendo.judge.text_flow import squeezed
-from rammendo.markup import quoted
+from rammendo.model.markup import quoted
 
 NAME_RULES = ("link-name", "button-name", "aria-command-name")
 

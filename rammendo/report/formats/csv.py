@@ -5,13 +5,13 @@ import io
 import re
 from collections.abc import Iterable, Iterator
 
-from rammendo.records import Finding
+from rammendo.model.records import Finding
+from rammendo.model.values import PageStatus
 from rammendo.report import wording
 from rammendo.report.answers import Answers, Result
 from rammendo.report.console import printable
-from rammendo.report.edition import Edition, selector_of
+from rammendo.report.subject import Edition, selector_of
 from rammendo.report.wcag import criteria_of
-from rammendo.values import PageStatus
 
 COLUMNS = """record findingId site url rule impact wcag help target thirdParty iframeOrigin epoch outcome
 classification trial reason nameBefore nameAfter html after explanation source helpUrl cautions""".split()

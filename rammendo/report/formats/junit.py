@@ -4,13 +4,13 @@ from collections.abc import Iterable, Iterator
 from itertools import groupby
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
-from rammendo.records import Finding, Page
+from rammendo.model.records import Finding, Page
+from rammendo.model.values import PageStatus
 from rammendo.report import wording
 from rammendo.report.answers import Answers
 from rammendo.report.console import printable
-from rammendo.report.edition import Edition, selector_of
 from rammendo.report.formats.describe import describe
-from rammendo.values import PageStatus
+from rammendo.report.subject import Edition, selector_of
 
 TOTALS = {"failures": "failure", "errors": "error", "skipped": "skipped"}
 

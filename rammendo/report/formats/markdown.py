@@ -9,9 +9,9 @@ from rammendo.report.answers import Answers
 from rammendo.report.causes import Cause, ranked_causes
 from rammendo.report.cautions import counted
 from rammendo.report.console import printable
-from rammendo.report.edition import Edition
 from rammendo.report.figures import Funnel, Summary
 from rammendo.report.formats.describe import reason_of
+from rammendo.report.subject import Edition
 
 # GitHub refuses a comment of more than 65,536 characters.
 ROOM = 60_000

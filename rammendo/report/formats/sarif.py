@@ -10,12 +10,12 @@ from urllib.parse import quote, unquote, urlsplit
 import orjson
 
 from rammendo import __version__
-from rammendo.records import Finding
+from rammendo.model.records import Finding
 from rammendo.report import wording
 from rammendo.report.answers import Answers, Result
 from rammendo.report.console import printable
-from rammendo.report.edition import Edition, selector_of
 from rammendo.report.formats.describe import describe, reason_of
+from rammendo.report.subject import Edition, selector_of
 from rammendo.report.wcag import criteria_of
 
 SCHEMA = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"

@@ -5,17 +5,17 @@ from collections.abc import Iterable, Iterator
 from itertools import chain
 from typing import Any
 
-from rammendo.records import Finding, Picture, Request
+from rammendo.model.records import Finding, Picture, Request
+from rammendo.model.settings import RunStatus
+from rammendo.model.values import MarkupOrigin, SourceKind
 from rammendo.report.answers import Answers, Result
 from rammendo.report.causes import Cause, ranked_causes
 from rammendo.report.detail import text_of
-from rammendo.report.edition import Edition, selector_of
+from rammendo.report.subject import Edition, selector_of
 from rammendo.report.wcag import criteria_of
 from rammendo.report.wording import GROUPS, OUTCOMES
-from rammendo.seeded import digest
-from rammendo.settings import RunStatus
-from rammendo.urls import LOCAL_DOMAIN, host_of
-from rammendo.values import MarkupOrigin, SourceKind
+from rammendo.util.seeded import digest
+from rammendo.util.urls import LOCAL_DOMAIN, host_of
 
 Json = dict[str, Any]
 SHOWN_OF_VERDICT = {"reason", "name_before", "name_after", "name_from_page"}

@@ -3,15 +3,15 @@
 from collections import Counter
 from collections.abc import Iterator
 
-from rammendo.records import Frame, Page, Undecided
+from rammendo.model.records import Frame, Page, Undecided
+from rammendo.model.values import IMPACTS
 from rammendo.report import wording
 from rammendo.report.cautions import UNSCANNED_FRAMES
-from rammendo.report.edition import Edition
 from rammendo.report.html.cause_data import CauseData
 from rammendo.report.html.funnel import shares_of, stages_of
 from rammendo.report.html.page import render_page
 from rammendo.report.statistics import FEWEST_SITES
-from rammendo.values import IMPACTS
+from rammendo.report.subject import Edition
 
 SCRIPTS = [
     f"{name}.js"

@@ -1,0 +1,1 @@
+"""Checks a run from its files alone."""

@@ -1,0 +1,171 @@
+"""The audit's checks. Each yields what is wrong."""
+
+from collections import Counter
+from collections.abc import Iterator
+from typing import Any
+
+import orjson
+
+from rammendo.ask.prices import cost_of
+from rammendo.audit.index import Index
+from rammendo.model.records import Call, Finding, Undecided
+from rammendo.model.settings import FixerKind, RunStatus
+from rammendo.model.values import CallKind, CallStatus, PageStatus
+from rammendo.store.frozen import FrozenPage
+from rammendo.store.run import PROMPT, SUMMARY
+from rammendo.util.errors import DamagedRunError
+
+ROUNDING = 1e-8
+
+
+def finished(run: Index) -> Iterator[str]:
+    if run.manifest.status is not RunStatus.COMPLETE:
+        yield f"it is {run.manifest.status}: {run.manifest.stopped or 'it was never sealed'}"
+
+
+def hashes(run: Index) -> Iterator[str]:
+    for name, found in run.hashes.items():
+        if found is None:
+            yield f"{name} is missing"
+        elif found != run.manifest.sha256.get(name):
+            yield f"{name} does not have the hash in run.json"
+        elif name == PROMPT and run.manifest.sha256[name] != run.manifest.settings.questions.prompt.sha256:
+            yield f"{name} is not the prompt that the settings name"
+
+
+def records(run: Index) -> Iterator[str]:
+    yield from filter(None, [run.damage, *run.faults])
+
+
+def blobs(run: Index) -> Iterator[str]:
+    names = {run.manifest.versions.axe_sha256, *run.pictures}
+    for frozen in {page.frozen for page in run.pages if page.frozen}:
+        names.update(FrozenPage.load(run.blobs, frozen).blob_names())
+    for name in sorted(names):
+        try:
+            run.blobs.get(name)
+        except DamagedRunError as error:
+            yield str(error)
+
+
+def pages(run: Index) -> Iterator[str]:
+    loaded = {call.subject for call in run.calls if call.kind is CallKind.PAGE and call.status is CallStatus.OK}
+    for page in run.pages:
+        scanned = page.status is PageStatus.SCANNED
+        if page.pending:
+            yield f"{page.url} was never reached"
+        elif scanned and not page.frozen:
+            yield f"{page.url} is scanned, but not frozen"
+        elif scanned and not run.manifest.scanned_in and page.url not in loaded:
+            yield f"{page.url} is scanned, but calls.jsonl has no load of it"
+        for kind, said in ((Finding, page.findings), (Undecided, page.undecided)):
+            if (held := run.per_page[kind, page.url]) != said or (held and not scanned):
+                yield f"{page.url} is {page.status} with {said} lines in {kind.file}, which holds {held}"
+    listed = {page.url for page in run.pages}
+    for url in sorted(
+        ({url for _, url in run.per_page} | {c.subject for c in run.calls if c.kind is CallKind.PAGE}) - listed
+    ):
+        yield f"{url} has records, but is not in pages.jsonl"
+
+
+def answers(run: Index) -> Iterator[str]:
+    settings = run.manifest.settings
+    served = Counter(finding_id for finding_ids in run.requests.values() for finding_id in finding_ids)
+    for request_id, finding_ids in run.requests.items():
+        if unknown := [finding_id for finding_id in finding_ids if finding_id not in run.findings]:
+            yield f"the request {request_id} names {unknown[0]}, which is not in findings.jsonl"
+        elif len({run.findings[finding_id][1] for finding_id in finding_ids}) != 1:
+            yield f"the request {request_id} serves findings that differ in rule or markup"
+    for finding_id, (own, _) in run.findings.items():
+        wanted = settings.questions.sample is None and (own or settings.questions.ask_about == "all")
+        if served[finding_id] > 1 or (wanted and not served[finding_id]):
+            yield f"the finding {finding_id} is in {served[finding_id]} requests"
+    if not settings.dry_run and settings.ask.kind is not FixerKind.REPLIES:
+        due = {(request_id, epoch) for request_id in run.requests for epoch in range(1, settings.ask.epochs + 1)}
+        yield from (
+            f"the request {request_id} has no reply in epoch {epoch}"
+            for request_id, epoch in sorted(due - run.replies.keys())
+        )
+        yield from (
+            f"the reply to {request_id} in epoch {epoch} has no request"
+            for request_id, epoch in sorted(run.replies.keys() - due)
+        )
+    replied = {
+        (finding_id, epoch): attempt for (_, epoch), (attempt, ids, _) in run.replies.items() for finding_id in ids
+    }
+    for key in sorted(key for key in replied.keys() | run.verdicts.keys() if replied.get(key) != run.verdicts.get(key)):
+        lack = "a reply but no verdict on it" if key in replied else "a verdict but no reply"
+        yield f"the finding {key[0]} has {lack} in epoch {key[1]}"
+
+
+def summary(run: Index) -> Iterator[str]:
+    try:
+        stored = orjson.loads((run.folder / SUMMARY).read_bytes())
+    except (OSError, orjson.JSONDecodeError) as error:
+        raise DamagedRunError(f"{SUMMARY} cannot be read: {error}") from error
+    if run.recount:
+        yield from _differences(stored, run.recount.model_dump(mode="json"), "summary")
+
+
+def _differences(stored: Any, recounted: Any, path: str) -> Iterator[str]:
+    if isinstance(stored, dict) and isinstance(recounted, dict):
+        for key in sorted(stored.keys() | recounted.keys()):
+            yield from _differences(stored.get(key), recounted.get(key), f"{path}.{key}")
+    elif stored != recounted:
+        yield f"{path} is {str(stored)[:100]}, but the records give {str(recounted)[:100]}"
+
+
+def spend(run: Index) -> Iterator[str]:
+    ask = run.manifest.settings.ask
+    paid = [call for call in run.calls if call.kind is CallKind.API]
+    for call in paid:
+        due = cost_of(call.usage, ask.price, call.batch) if call.usage and ask.price else 0
+        if call.cost_known and abs(call.cost - due) > ROUNDING:
+            yield f"call {call.number} costs ${call.cost}, but its usage comes to ${due}"
+    if (total := sum(call.cost for call in paid)) > ask.max_cost + ROUNDING:
+        yield f"${total:.4f} was spent, which is over the cap of ${ask.max_cost:g}"
+    if ask.kind is not FixerKind.MODEL or run.manifest.rejudged:
+        return
+    # A call that a kill cut off after its reply was saved stays in flight, and is counted at its worst case.
+    made = {call.subject: call for call in paid if call.status is not CallStatus.ERROR}
+    for subject, usage in run.answered.items():
+        if subject not in made:
+            yield f"the reply {subject} has no call"
+        elif made[subject].status is CallStatus.OK and made[subject].usage != usage and not run.manifest.merged_from:
+            yield f"the reply {subject} and its call differ in their usage"
+
+
+def controls(run: Index) -> Iterator[str]:
+    yield from run.cheats
+    if run.requests and not run.controls and not run.manifest.settings.dry_run:
+        yield "controls.jsonl is empty"
+
+
+def _server_errors(run: Index) -> Iterator[tuple[Call, bool]]:
+    """Each with whether a later call about the same subject succeeded."""
+    succeeded = {(call.kind, call.subject): call.number for call in run.calls if call.status is CallStatus.OK}
+    for call in run.calls:
+        if call.status is CallStatus.ERROR and (call.http_status or 0) >= 500:
+            answered = call.kind is CallKind.API and call.subject in run.answered
+            yield call, answered or succeeded.get((call.kind, call.subject), 0) > call.number
+
+
+def _spell(call: Call) -> str:
+    origin = "an INJECTED" if call.injected else "a real"
+    return f"call {call.number} got {origin} HTTP {call.http_status} for {call.subject}"
+
+
+def server_errors(run: Index) -> Iterator[str]:
+    yield from (f"{_spell(call)}, and was never recovered" for call, recovered in _server_errors(run) if not recovered)
+    # A run that took its scan from another holds no page loads, but its pages still say how they ended.
+    for page in run.pages if run.manifest.scanned_in else ():
+        if (page.http_status or 0) >= 500:
+            yield f"{page.url} ended with {page.reason}"
+    declared = {fault.where for fault in run.manifest.settings.faults}
+    for call in run.calls:
+        if call.injected and call.kind.value not in declared:
+            yield f"call {call.number} is injected, but run.json declares no such fault"
+
+
+def recovered_errors(run: Index) -> Iterator[str]:
+    return (_spell(call) for call, recovered in _server_errors(run) if recovered and not call.injected)

@@ -1,0 +1,1 @@
+"""Live pages: loading them, running axe in every frame, and freezing them."""

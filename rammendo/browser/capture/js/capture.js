@@ -1,0 +1,152 @@
+// The scan of one frame. axe, the reading of markup and the freeze share one browser task, so they see one DOM.
+
+import { mergeFrames, runFrame } from "../../js/axe-run.js";
+import { describer, selectorOf } from "./describe.js";
+import { allElements, brief, clip, collapse, finishAnimations, rootsOf, tagOf, toJson } from "../../js/dom.js";
+import { freeze, listNodes, maskSecrets } from "./freeze.js";
+import { findOverlay } from "./overlay.js";
+
+let listing;
+let own;
+
+export function element(node) {
+  return listing.nodes[node];
+}
+
+export function state() {
+  return toJson({
+    url: location.href,
+    loadedFrom: performance.getEntriesByType("navigation")[0]?.name ?? "",
+    contentType: document.contentType,
+    loading: document.readyState === "loading",
+    hasContent: Boolean(document.body?.hasChildNodes()),
+    elements: allElements().length,
+  });
+}
+
+export function checkSelectors(include, exclude) {
+  for (const selector of [...include, ...exclude]) {
+    try {
+      if (!document.querySelector(selector) && include.includes(selector))
+        return toJson(`the include selector ${selector} matches nothing`);
+    } catch {
+      return toJson(`${selector} is not a valid CSS selector`);
+    }
+  }
+  return toJson(null);
+}
+
+export async function capture(frame, context, rules) {
+  const elements = allElements();
+  const roots = rootsOf(elements);
+  const marked = askWatcher();
+  finishAnimations(roots);
+  listing = listNodes();
+  // A node that the page's observers add while axe runs is not frozen, but still gets a number of its own.
+  const idOf = (node) => listing.ids.get(node) ?? listing.ids.set(node, -listing.ids.size).get(node);
+  const { partial, suspects, frames, briefs, selectorData } = await runFrame({ frame, context, rules, idOf });
+
+  const unmask = maskSecrets(elements);
+  const skipped = elements.filter(
+    (other) => /^i?frame$/.test(tagOf(other)) && !frames.some((known) => known.element === other),
+  );
+  // Selectors need only the statistics that the run gathered, and not axe's tree again.
+  if (skipped.length || !selectorData) axe.setup();
+  else axe._selectorData = selectorData;
+  try {
+    const describe = describer(elements, idOf);
+    const described = Object.fromEntries([...suspects].map((suspect) => [idOf(suspect), describe(suspect)]));
+    own = { frame, partial, described, briefs };
+    return toJson({
+      partial: frame === 0 ? null : JSON.stringify(own),
+      tree: freeze(listing, roots, marked.edited),
+      base: document.baseURI,
+      title: clip(collapse(document.title), 300),
+      frames: [...frames, ...skipped.map((other) => ({ element: other, context: null }))].map((child) => ({
+        node: idOf(child.element),
+        selector: selectorOf(child.element).selector,
+        src:
+          child.element.hasAttribute("srcdoc") || !child.element.getAttribute("src")?.trim()
+            ? null
+            : clip(child.element.src, 2000),
+        context: child.context,
+        hidden: !child.context && !axe.commons.dom.isVisibleToScreenReaders(child.element),
+      })),
+      blindSpots: blindSpots(elements, marked.closed, rules),
+      overlay: frame === 0 ? findOverlay(elements) : null,
+      links: frame === 0 ? linksOf(elements) : [],
+    });
+  } finally {
+    axe.teardown();
+    unmask();
+  }
+}
+
+/** In the top frame: merges the other frames' results with its own. */
+export async function finish(others, rules) {
+  const frames = [own, ...others.map((text) => JSON.parse(text))];
+  const byIndex = new Map(frames.filter(Boolean).map((captured) => [captured.frame, captured]));
+  const merged = await mergeFrames(
+    frames.map((captured) => captured?.partial ?? null),
+    rules,
+  );
+  const briefOf = ([frame, node]) => byIndex.get(frame).briefs[node] ?? "";
+  const described = {};
+  for (const result of [...merged.violations, ...merged.undecided]) {
+    result.brief = briefOf([result.frame, result.node]);
+    for (const check of result.checks) check.related = check.related.slice(0, 10).map(briefOf);
+  }
+  for (const { frame, node } of merged.violations)
+    described[`${frame}:${node}`] = byIndex.get(frame).described[node] ?? null;
+  return toJson({ ...merged, passes: [], described });
+}
+
+/** Collects what watch.js noted in the page's own world. */
+function askWatcher() {
+  const marked = { closed: new Set(), edited: new Set() };
+  const stop = new AbortController();
+  for (const kind in marked) {
+    addEventListener(`rammendo:${kind}`, (event) => marked[kind].add(event.composedPath()[0]), {
+      capture: true,
+      signal: stop.signal,
+    });
+  }
+  dispatchEvent(new CustomEvent("rammendo:reveal"));
+  stop.abort();
+  return marked;
+}
+
+function blindSpots(elements, closedHosts, rules) {
+  const spots = [...closedHosts].map((host) => ({
+    kind: "closed_shadow_root",
+    detail: `axe cannot see inside ${brief(host)}`,
+  }));
+  for (const other of elements) {
+    if (/^(object|embed)$/.test(tagOf(other)) && other.checkVisibility()) {
+      spots.push({ kind: "embedded_object", detail: `axe cannot see inside ${brief(other)}` });
+    }
+    if (/^(audio|video)$/.test(tagOf(other)) && other.autoplay && !other.muted && rules.includes("no-autoplay-audio")) {
+      spots.push({ kind: "autoplay_not_checked", detail: `no-autoplay-audio was not checked on ${brief(other)}` });
+    }
+  }
+  return spots;
+}
+
+function linksOf(elements) {
+  const links = elements.filter(
+    (link) => /^(a|area)$/.test(tagOf(link)) && typeof link.href === "string" && link.href.startsWith("http"),
+  );
+  return links
+    .filter((link) => !link.hasAttribute("download"))
+    .map((link) => ({
+      url: link.href,
+      label: clip(
+        collapse(
+          `${link.textContent} ${link.getAttribute("aria-label") ?? ""} ${link.title} ${link.querySelector("img")?.alt ?? ""}`,
+        ),
+        80,
+      ),
+      // Frameworks turn links with these into DELETE and POST requests.
+      acts: link.matches("[data-method], [data-turbo-method]"),
+    }));
+}

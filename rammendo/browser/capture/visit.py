@@ -1,0 +1,196 @@
+"""One visit to one page: load it, wait until it is ready, take the site's steps, scan it and record it."""
+
+import asyncio
+import time
+from contextlib import AbstractAsyncContextManager, nullcontext, suppress
+from dataclasses import dataclass, field
+from typing import Any, cast
+
+from playwright.async_api import Error as BrowserError
+from playwright.async_api import Page
+from playwright.async_api import TimeoutError as BrowserTimeout
+
+from rammendo.browser.capture import walls
+from rammendo.browser.capture.frames import CapturedFrame, FrameScan
+from rammendo.browser.capture.outcome import NotScanned
+from rammendo.browser.capture.settle import Settled, Settler, short
+from rammendo.browser.capture.steps import send_headers, take_step
+from rammendo.browser.capture.traffic import Resource, Traffic
+from rammendo.browser.scripts import bundle
+from rammendo.browser.session import Lane
+from rammendo.browser.world import ScriptError, Sessions, World
+from rammendo.model.records import Note
+from rammendo.model.settings import SiteSettings
+from rammendo.model.values import PageStatus
+from rammendo.util.errors import first_line
+
+# How long an error page gets to show whether it is a bot check.
+ERROR_PAGE_DEADLINE = 3
+
+
+@dataclass(frozen=True)
+class Order:
+    """What to visit, and how. `site` has its secrets filled in."""
+
+    address: str
+    site: SiteSettings
+    axe: str
+    rules: tuple[str, ...]
+    timeout: float
+    local_only: bool
+    # Sent to the address's origin and no other.
+    headers: dict[str, str] = field(default_factory=dict)
+    agent_suffix: str = ""
+    # Playwright's storage state.
+    login: dict[str, Any] | None = None
+
+
+@dataclass
+class Capture:
+    final_url: str
+    http_status: int | None
+    settled: str
+    frames: list[CapturedFrame]
+    # What `finish` in capture.js returned.
+    results: dict[str, Any]
+    resources: dict[str, Resource]
+    notes: list[Note]
+
+
+async def visit(lane: Lane, order: Order, turn: AbstractAsyncContextManager[Any] | None = None) -> Capture:
+    """Raises NotScanned. `turn` is held while the page loads, to limit the loads at once from one host."""
+    try:
+        async with lane.context(order.site.view, order.agent_suffix, storage_state=order.login) as context:
+            async with asyncio.timeout(60):
+                await context.add_init_script(bundle("watch") + ".watch()")
+                page = await context.new_page()
+                tab = Tab(page, await Sessions.attach(page), order)
+            return await tab.run(turn or nullcontext())
+    except ScriptError as error:
+        raise NotScanned(PageStatus.FAILED, f"the scan threw in the page: {first_line(error)}") from error
+    except (BrowserError, TimeoutError) as error:
+        reason = f"the browser failed: {first_line(error)}" if lane.alive else "the browser died"
+        raise NotScanned(PageStatus.FAILED, reason, transient=True) from error
+
+
+class Tab:
+    def __init__(self, page: Page, sessions: Sessions, order: Order) -> None:
+        self._page, self._sessions, self._order = page, sessions, order
+        self._traffic = Traffic(page)
+        self._settler = Settler(sessions, self._traffic, order.timeout, self._check_response)
+        self._notes: list[Note] = []
+        self._lost: asyncio.Future[str] = asyncio.get_running_loop().create_future()
+        page.on("crash", lambda _: self._lose("the tab crashed"))
+        page.on("close", lambda _: self._lose("the browser died, or the page closed itself"))
+        page.on("popup", _close_popup)
+
+    def _lose(self, reason: str) -> None:
+        if not self._lost.done():
+            self._lost.set_result(reason)
+
+    async def run(self, turn: AbstractAsyncContextManager[Any]) -> Capture:
+        # Calls to a crashed tab are never answered, so the work races against its loss.
+        work: asyncio.Future[Any] = asyncio.ensure_future(self._work(turn))
+        try:
+            await asyncio.wait([work, self._lost], return_when=asyncio.FIRST_COMPLETED)
+            if self._lost.done():
+                raise NotScanned(PageStatus.FAILED, self._lost.result(), transient=True)
+            return cast(Capture, work.result())
+        except NotScanned as refusal:
+            if response := self._traffic.main:
+                refusal.final_url, refusal.http_status = response.url, response.status
+            raise
+        finally:
+            work.cancel()
+            await asyncio.gather(work, return_exceptions=True)
+
+    async def _work(self, turn: AbstractAsyncContextManager[Any]) -> Capture:
+        order = self._order
+        async with turn:
+            settled = await self._load()
+            for number, step in enumerate(order.site.steps, 1):
+                await take_step(self._page, number, step, order.timeout)
+                settled = await self._settler.settle(time.monotonic() + order.timeout)
+        face = await self._face(order.timeout)
+        if (
+            wall := walls.bot_check(face)
+            or walls.login_wall(order.address, face)
+            or walls.error_page(order.address, face)
+        ):
+            raise wall
+        scan = FrameScan(self._sessions, self._traffic, order.axe, order.rules)
+        results = await scan.run(order.site.include, order.site.exclude)
+        self._check_response()
+        if (served := scan.frames[0].served) is not None and not served.strip():
+            raise NotScanned(PageStatus.NOT_HTML, "it is empty")
+        recording = await self._traffic.record()
+        missing = sorted({short(r.url) for r in self._traffic.broken if r.resource_type in ("stylesheet", "script")})
+        if missing:
+            more = f" and {len(missing) - 1} more" if len(missing) > 1 else ""
+            self._notes.append(Note(kind="resources_missing", detail=f"{missing[0]}{more} did not load"))
+        return Capture(
+            final_url=scan.frames[0].url or self._page.url,
+            http_status=self._traffic.main.status if self._traffic.main else None,
+            settled=settled.how,
+            frames=scan.frames,
+            results=results,
+            resources=recording.resources,
+            notes=[*self._notes, *settled.notes, *recording.notes],
+        )
+
+    async def _load(self) -> Settled:
+        order = self._order
+        await send_headers(self._sessions.main, order.address, order.headers)
+        deadline = time.monotonic() + order.timeout
+        try:
+            await self._navigate()
+            return await self._settler.settle(deadline)
+        except NotScanned as refusal:
+            main = self._traffic.main
+            if refusal.status is PageStatus.HTTP_ERROR and main and main.status in (403, 429, 503):
+                with suppress(BrowserError, ScriptError, TimeoutError):  # then it stays an HTTP error
+                    await self._page.wait_for_load_state("domcontentloaded", timeout=ERROR_PAGE_DEADLINE * 1000)
+                    face = await self._face(ERROR_PAGE_DEADLINE)
+                    refusal = walls.bot_check(face) or refusal
+            raise refusal from None
+
+    async def _navigate(self) -> None:
+        order = self._order
+        try:
+            await self._page.goto(order.address, wait_until="commit", timeout=order.timeout * 1000)
+        except BrowserTimeout:
+            raise NotScanned(PageStatus.TIMEOUT, f"no answer within {order.timeout:g} s", transient=True) from None
+        except BrowserError as error:
+            self._check_response()
+            if "Download is starting" in error.message:
+                raise NotScanned(PageStatus.NOT_HTML, "it is a download") from None
+            if "ERR_INVALID_AUTH_CREDENTIALS" in error.message:
+                raise walls.refusal_in_response(401, {}) or error from None
+            if "net::ERR_" in error.message:
+                raise walls.network_failure(error.message, order.local_only) from None
+            if "interrupted by another navigation" not in error.message:
+                raise
+
+    def _check_response(self) -> None:
+        main, failure = self._traffic.main, self._traffic.main_failure
+        if main and (refusal := walls.refusal_in_response(main.status, main.headers)):
+            raise refusal
+        if failure and "AUTH_CREDENTIALS" not in failure:
+            raise walls.network_failure(failure, self._order.local_only)
+
+    async def _face(self, deadline: float) -> dict[str, Any]:
+        async with asyncio.timeout(deadline):
+            world = await World.open(self._sessions.main, self._sessions.main_frame_id, "face")
+            face = dict(await world.call("face"))
+        # Some bot checks are an empty page around one frame that fills the window.
+        if face["onlyAFrame"] and (frames := self._page.main_frame.child_frames):
+            with suppress(BrowserError, TimeoutError):  # the scan records a frame that does not answer
+                async with asyncio.timeout(ERROR_PAGE_DEADLINE):
+                    text = await frames[0].inner_text("body")
+                face |= {"text": text[:2000], "textLength": len(text)}
+        return face
+
+
+async def _close_popup(popup: Page) -> None:
+    with suppress(BrowserError):
+        await popup.close()

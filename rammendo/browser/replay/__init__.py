@@ -1,0 +1,1 @@
+"""Frozen pages: rebuilding them, editing them and measuring them."""

@@ -1,0 +1,126 @@
+"""A run's findings in one small file that can be committed, and stands in for the run as OLD.
+
+JSON Lines: a header, and then each page followed by its findings. It holds no clock value and no local path.
+"""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Annotated
+
+import orjson
+from pydantic import Field, ValidationError
+
+from rammendo.compare.conditions import Apparatus
+from rammendo.compare.likeness import Likeness
+from rammendo.compare.snapshot import Cover, Mark, Sheet, Snapshot, snapshot_of
+from rammendo.model.records import Model
+from rammendo.report.output import check_output, write
+from rammendo.store.run import Run, explain
+from rammendo.util.errors import DamagedRunError, UsageError
+from rammendo.util.text_files import read_text
+
+KIND = "rammendo baseline"
+FORMAT = 1
+EXCERPT = 60
+OF_A_MARK = 3
+CLUES = OF_A_MARK + len(Likeness._fields)
+
+
+class Header(Model):
+    kind: str
+    format: int
+    apparatus: Apparatus
+
+
+class Known(Model):
+    id: str
+    rule: str
+    impact: str | None = None
+    html: str
+    frame: str = ""
+    third_party: bool | None = False
+    # Checksums in hexadecimal: those of its Mark, and its Likeness.
+    clues: Annotated[str, Field(pattern=rf"^[0-9a-f]{{0,8}}(\.[0-9a-f]{{0,8}}){{{CLUES - 1}}}$")]
+
+
+@dataclass
+class Baseline(Snapshot):
+    rest: list[tuple[str, str]] = field(default_factory=list)
+
+    def likenesses(self, marks: Iterable[Mark]) -> list[Likeness]:
+        return [Likeness(*_numbers(self.rest[mark.place][1])[OF_A_MARK:]) for mark in marks]
+
+    def excerpt(self, mark: Mark) -> str:
+        return self.rest[mark.place][0]
+
+    def add(self, known: Known) -> None:
+        markup, exact, name = _numbers(known.clues, OF_A_MARK)
+        mark = Mark(
+            known.id, known.rule, known.impact, known.third_party, known.frame, markup, exact, name, len(self.rest)
+        )
+        self.sheets[-1].marks.append(mark)
+        self.rest.append((known.html, known.clues))
+
+
+def _numbers(clues: str, most: int = CLUES) -> list[int]:
+    return [int(clue or "0", 16) for clue in clues.split(".")[:most]]
+
+
+def write_baseline(run: Run, path: Path) -> list[Sheet]:
+    check_output(path)
+    if path.is_file() and path.stat().st_size and f'"{KIND}"' not in read_text(path)[:200]:
+        raise UsageError(
+            f"{path} is there already and is not a baseline, so it is left alone. Choose another --output."
+        )
+    snapshot = snapshot_of(run)
+    write(path, _lines(snapshot))
+    return snapshot.sheets
+
+
+def _lines(snapshot: Snapshot) -> Iterator[bytes]:
+    def line(model: Model) -> bytes:
+        return model.model_dump_json(exclude_defaults=True).encode() + b"\n"
+
+    yield line(Header(kind=KIND, format=FORMAT, apparatus=snapshot.apparatus))
+    for sheet in sorted(snapshot.sheets, key=lambda sheet: sheet.cover.address):
+        yield line(sheet.cover)
+        for mark, likeness in zip(sheet.marks, snapshot.likenesses(sheet.marks), strict=True):
+            html = snapshot.excerpt(mark)
+            yield line(
+                Known(
+                    id=mark.id,
+                    rule=mark.rule,
+                    impact=mark.impact,
+                    html=html if len(html) <= EXCERPT else html[: EXCERPT - 1] + "…",
+                    frame=mark.frame,
+                    third_party=mark.third_party,
+                    clues=".".join(
+                        f"{clue:x}" if clue else "" for clue in (mark.markup, mark.exact, mark.name, *likeness)
+                    ),
+                )
+            )
+
+
+def read_baseline(path: Path) -> Baseline:
+    lines = ((number, line) for number, line in enumerate(read_text(path).split("\n"), 1) if line.strip())
+    number, first = next(lines, (1, ""))
+    if f'"{KIND}"' not in first:
+        raise UsageError(f"{path} is neither a run's folder nor a baseline. `rammendo baseline RUN` writes one.")
+    try:
+        header = orjson.loads(first)
+        if isinstance(header, dict) and isinstance(version := header.get("format"), int) and version > FORMAT:
+            raise UsageError(f"{path} has format {version}, and this rammendo reads up to {FORMAT}. Upgrade rammendo.")
+        baseline = Baseline(str(path), Header.model_validate(header).apparatus, [])
+        for number, line in lines:  # noqa: B007 (an error names it)
+            fields = orjson.loads(line)
+            if baseline.sheets and isinstance(fields, dict) and "address" not in fields:
+                baseline.add(Known.model_validate(fields))
+            else:
+                cover = Cover.model_validate(fields)
+                baseline.sheets.append(Sheet(cover.address, cover))
+    except orjson.JSONDecodeError as error:
+        raise DamagedRunError(f"{path}, line {number}: it is not JSON ({error.msg}).") from error
+    except ValidationError as error:
+        raise DamagedRunError(f"{path}, line {number}: {explain(error)}.") from error
+    return baseline

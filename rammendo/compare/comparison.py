@@ -1,0 +1,112 @@
+"""Opens what the user named, and compares it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import date
+from pathlib import Path
+
+from rammendo.compare.baseline import read_baseline
+from rammendo.compare.changes import Changes, Item, compare_sites
+from rammendo.compare.conditions import asking_of, changed
+from rammendo.compare.fixers import Contest, compare_fixers, results_of
+from rammendo.compare.pages import Move
+from rammendo.compare.snapshot import RunSnapshot, Snapshot, snapshot_of
+from rammendo.compare.waivers import Ruling, Waiver, rule_on
+from rammendo.model.settings import RunStatus
+from rammendo.store.run import MANIFEST, RUNS, Run, is_run
+from rammendo.util.errors import UsageError
+
+
+@dataclass
+class Comparison:
+    changes: Changes
+    # None unless both are runs with verdicts.
+    contest: Contest | None
+    ruling: Ruling
+    gated: bool
+
+    @property
+    def gate(self) -> str | None:
+        if not self.gated:
+            return None
+        return "failed" if self.ruling.failing else "incomplete" if self.changes.gaps else "passed"
+
+    @property
+    def warnings(self) -> list[str]:
+        return [*self.changes.warnings, *self.ruling.warnings]
+
+
+def open_side(name: str) -> Snapshot:
+    path = Path(name)
+    return read_baseline(path) if path.exists() and not path.is_dir() else snapshot_of(Run.open(name))
+
+
+def runs_in(name: str) -> list[Run]:
+    """The runs with verdicts in a folder, such as the one that several --model options make."""
+    folder = Path(name) if Path(name).exists() else RUNS / name
+    if name == "latest" and not folder.exists() and (latest := Run.open(name)).manifest.settings.ask.shares_cap_with:
+        folder = latest.folder.parent
+    runs = [] if is_run(folder) else [Run(path.parent) for path in sorted(folder.glob(f"*/{MANIFEST}"))]
+    judged = [run for run in runs if not run.manifest.settings.dry_run]
+    if len(judged) < 2:
+        if not runs:
+            Run.open(name)
+        raise UsageError(f"Name two runs, or a folder that holds two or more with verdicts. {name} is not one.")
+    return judged
+
+
+def compare(
+    old: Snapshot,
+    new: Snapshot,
+    moves: Sequence[Move] = (),
+    gated: bool = False,
+    min_impact: str | None = None,
+    waivers: Sequence[Waiver] = (),
+) -> Comparison:
+    changes, contest = compare_sites(old, new, moves), None
+    runs = {name: side.run for name, side in (("OLD", old), ("NEW", new)) if isinstance(side, RunSnapshot)}
+    for name, run in runs.items():
+        if run.manifest.status is not RunStatus.COMPLETE:
+            changes.warnings.append(f"{name} is incomplete: {run.manifest.stopped or 'it is running, or was killed'}.")
+    for name, side in (("OLD", old), ("NEW", new)):
+        if "INJECTED faults" in side.apparatus.settings:
+            changes.warnings.append(f"INJECTED: --inject-fault made calls fail on purpose in {name}.")
+    if len(runs) == 2 and runs["OLD"].folder.samefile(runs["NEW"].folder):
+        changes.warnings.append("OLD and NEW are the same run.")
+    if sum(not run.manifest.settings.dry_run for run in runs.values()) == 2:
+        changes.apparatus += changed(*(asking_of(run.manifest) for run in runs.values()))
+        alone = (*changes.added, *changes.fixed, *changes.not_compared)
+        others = ((item.mark.id, item.mark.rule, item.side is new) for item in alone)
+        contest = compare_fixers(results_of(runs["OLD"]), results_of(runs["NEW"]), changes.unchanged, others)
+    return Comparison(changes, contest, rule_on(changes, waivers, min_impact, date.today()), gated)
+
+
+def as_json(comparison: Comparison) -> dict[str, object]:
+    """Ids are NEW's wherever NEW has the finding."""
+    changes, ruling = comparison.changes, comparison.ruling
+
+    def detail(item: Item) -> dict[str, object]:
+        mark, side = item.mark, "new" if item.side is changes.new else "old"
+        found = {"id": mark.id, "run": side, "url": item.sheet.url, "rule": mark.rule, "impact": mark.impact}
+        return {**found, "thirdParty": mark.third_party, "note": item.note or None}
+
+    lists = {"new": changes.added, "fixed": changes.fixed, "notCompared": changes.not_compared}
+    failing = [item.mark.id for item in ruling.failing]
+    return {
+        "runs": {"old": changes.old.name, "new": changes.new.name},
+        "apparatus": [difference.model_dump() for difference in changes.apparatus],
+        "warnings": comparison.warnings,
+        "gaps": changes.gaps,
+        "gate": comparison.gate and {"result": comparison.gate, "minImpact": ruling.min_impact, "failing": failing},
+        **{name: [item.mark.id for item in items] for name, items in lists.items()},
+        "unchanged": [pair.new.id for pair in changes.unchanged],
+        "ambiguous": changes.ambiguous,
+        "oldIds": {pair.new.id: pair.old.id for pair in changes.unchanged if pair.new.id != pair.old.id},
+        "waived": {name: {"reason": one.reason, "expires": one.expires} for name, one in ruling.waived.items()},
+        "details": {name: list(map(detail, items)) for name, items in lists.items()},
+        "pages": {
+            "compared": changes.pages_compared,
+            "notCompared": [{"url": url, "reason": reason} for url, reason in changes.pages_left],
+        },
+        "fixers": comparison.contest and comparison.contest.model_dump(mode="json"),
+    }

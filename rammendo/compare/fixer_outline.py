@@ -1,0 +1,166 @@
+"""The comparison of fixers, in words and tables."""
+
+from collections.abc import Iterable
+
+from rammendo.compare.fixers import Contest, Entrant, Flip, Gap
+from rammendo.compare.outline import Cell, Notice, Outline, Tile, Tiles, Tone, Words, grid
+from rammendo.compare.ranking import Place, Ranking
+from rammendo.report.cautions import counted
+from rammendo.report.console import dollars
+from rammendo.report.rate_words import percent, span, too_few
+from rammendo.report.statistics import SIGNIFICANT
+
+HOW_PAIRED = "verified beats needs_review, which beats any other outcome"
+
+
+def add_contest(outline: Outline, contest: Contest, limit: int | None) -> None:
+    paired = contest.wins + contest.losses + contest.ties
+    sides = [("OLD", contest.old), ("NEW", contest.new)]
+    gaps = [
+        ("verified", contest.verified),
+        ("needs_review", contest.needs_review),
+        ("wins less losses", contest.net_wins),
+    ]
+    outline.add(
+        "fixers",
+        "Which fixer did better",
+        _conclusion(contest),
+        Tiles(
+            [
+                Tile("good", contest.wins, "wins", "NEW did better"),
+                Tile("bad", contest.losses, "losses", "OLD did better"),
+                Tile("neutral", contest.ties, "ties", "neither did better"),
+                Tile("unknown", contest.unpaired, "unpaired", "not measured in both"),
+            ]
+        ),
+        Words(f"Paired on {_basis(paired, contest.causes, contest.sites)}; {HOW_PAIRED}."),
+        _cautions(sides),
+        grid(
+            "The two fixers",
+            ("Run", "Fixer", "#verified", "#needs_review", "#Cost"),
+            sides,
+            lambda side: (side[0], Cell(side[1].fixer, below=side[1].caveat or ""), *_counts(side[1], paired)),
+        ),
+        grid(
+            "The difference, on the average site",
+            ("Rate", "#NEW less OLD", "#95% interval"),
+            gaps if paired else (),
+            lambda named: (named[0], *_gap(named[1])),
+        ),
+        grid(
+            "Wins and losses by rule",
+            ("Rule", "#Wins", "#Losses", "#Ties", "#Unpaired"),
+            sorted(contest.rules.items(), key=lambda rule: -rule[1].wins - rule[1].losses),
+            lambda rule: (rule[0], *(number or "·" for _, number in rule[1])),
+        ),
+    )
+    flips = sorted(contest.flipped, key=lambda flip: (flip.result, flip.rule))
+    headings = ("For NEW", "Rule and id", "OLD", "NEW", "Page")
+    outline.add("flipped", "Flipped", grid("Findings that flipped", headings, flips, _flip, limit))
+
+
+def _basis(findings: int, causes: int, sites: int) -> str:
+    return f"{counted(findings, 'finding')} ({counted(causes, 'cause')} on {counted(sites, 'site')})"
+
+
+def _conclusion(contest: Contest) -> Words:
+    if not contest.sites:
+        return Words("No conclusion is possible: no finding was measured in both.", "unknown")
+    if contest.p_value is None:
+        return Words(too_few(contest.sites), "unknown")
+    chance = "p < 0.001" if contest.p_value < 0.001 else f"p = {contest.p_value:.3f}"
+    test = f"({chance}, by a sign-flip test over {contest.sites:,} sites)"
+    if contest.conclusion == "not_shown":
+        if contest.p_value < SIGNIFICANT:
+            test += ", as the interval of wins less losses includes zero"
+        return Words(f"Neither is shown to be better {test}. That does not make them equal.", "neutral")
+    tone: Tone = "good" if contest.conclusion == "better" else "bad"
+    return Words(f"NEW ({contest.new.fixer}) is {contest.conclusion} than OLD ({contest.old.fixer}) {test}.", tone)
+
+
+def _cautions(sides: Iterable[tuple[str, Entrant]]) -> Notice:
+    return Notice("review", "About these runs", [f"{name}: {line}" for name, side in sides for line in side.cautions])
+
+
+def _counts(side: Entrant, paired: int) -> tuple[str, str, Cell]:
+    def of_all(count: float) -> str:
+        return f"{count:,.2f}".rstrip("0").rstrip(".") + f" of {paired:,}"
+
+    each = f"{dollars(side.cost_per_verified)} a verified fix" if side.cost_per_verified else ""
+    cost = "unknown" if side.cost is None else dollars(side.cost)
+    return of_all(side.verified), of_all(side.needs_review), Cell(cost, below=each)
+
+
+def _gap(gap: Gap) -> tuple[str, str]:
+    interval = f"{gap.interval.low * 100:+.1f} to {gap.interval.high * 100:+.1f}" if gap.interval else "too few sites"
+    return f"{(gap.difference or 0) * 100:+.1f} points", interval
+
+
+def _flip(flip: Flip) -> tuple[Cell | str, ...]:
+    result = Cell(flip.result, "good" if flip.result == "win" else "bad")
+    return result, Cell(flip.rule, below=flip.id), flip.old, flip.new, flip.url
+
+
+def ranking_outline(ranking: Ranking) -> Outline:
+    outline = Outline("Fixers ranked", f"{counted(len(ranking.ranking), 'run')}.")
+    differing = [(run, one) for run, found in ranking.apparatus.items() for one in found]
+    outline.add(
+        "apparatus",
+        "Apparatus",
+        grid(
+            "What differs from the first run named",
+            ("Run", "Setting", "The first", "This one"),
+            differing,
+            lambda item: (item[0], item[1].what, item[1].old, item[1].new),
+        ),
+    )
+    basis = _basis(ranking.findings, ranking.causes, ranking.sites)
+    outline.add(
+        "ranking",
+        "Ranking",
+        _leader(ranking),
+        Words(f"By the verified rate on the average site, over the {basis} measured for all."),
+        _cautions((place.run, place) for place in ranking.ranking),
+        grid(
+            "Fixers, best first",
+            ("#Rank", "Fixer and run", "#Average site", "#verified", "#needs_review", "#Cost", "Against the first"),
+            ranking.ranking,
+            lambda place: _place(place, ranking.findings),
+        ),
+        Notice("neutral", "What they are", [*{f"{p.fixer}: {p.caveat}.": None for p in ranking.ranking if p.caveat}]),
+        Notice(
+            "unknown",
+            "Left out, as not measured for all",
+            [f"{p.run}: {counted(p.left_out, 'finding')}" for p in ranking.ranking if p.left_out],
+        ),
+    )
+    return outline
+
+
+def _leader(ranking: Ranking) -> Words:
+    ranked = [place for place in ranking.ranking if place.rank]
+    if len(ranked) < 2:
+        return Words("No conclusion is possible: no finding was measured for two or more of them.", "unknown")
+    if ranked[1].conclusion == "too_few_sites":
+        return Words(too_few(ranking.sites), "unknown")
+    # Two prompts for one model are told apart by their runs.
+    distinct = len({place.fixer for place in ranked}) == len(ranked)
+    first, *others = (place.fixer if distinct else place.run for place in ranked)
+    if close := [name for name, place in zip(others, ranked[1:], strict=True) if place.conclusion != "worse"]:
+        return Words(f"{first} comes first, but is not shown to be better than {', '.join(close)}.", "neutral")
+    return Words(f"{first} is better than each of the others that were measured.", "good")
+
+
+def _place(place: Place, findings: int) -> tuple[Cell | str | int, ...]:
+    name = Cell(place.fixer, below=place.run)
+    if place.rank is None or place.site_mean is None:
+        return "·", name, "not measured", "·", "·", _counts(place, findings)[2], "·"
+    rate = Cell(percent(place.site_mean), below=span(place.interval) if place.interval else "")
+    verdict = {
+        "better": "better",
+        "worse": "worse",
+        "not_shown": "not shown to differ",
+        "too_few_sites": "too few sites",
+    }
+    against = place.conclusion and Cell(f"{place.wins:,} won, {place.losses:,} lost", below=verdict[place.conclusion])
+    return place.rank, name, rate, *_counts(place, findings), against or "·"

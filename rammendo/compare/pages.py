@@ -1,0 +1,117 @@
+"""Which page of one run is which page of the other."""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from rammendo.compare.conditions import Difference
+from rammendo.compare.snapshot import Sheet
+from rammendo.scan.config import is_under
+from rammendo.scan.folders import host_for
+from rammendo.util.errors import UsageError
+from rammendo.util.urls import LOCAL_DOMAIN, origin_of, with_scheme
+
+Move = tuple[str, str]
+
+
+def read_moves(texts: Sequence[str]) -> list[Move]:
+    moves = []
+    for text in texts:
+        old, _, new = (part.strip() for part in text.partition("="))
+        if not (old and new) or any("://" in part and not origin_of(part) for part in (old, new)):
+            raise UsageError(
+                f"--map-origin is written OLD=NEW, like https://a.example=https://b.example, not {text!r}."
+            )
+        moves.append((old, new))
+    return moves
+
+
+@dataclass
+class PagePairs:
+    old_left: list[Sheet]
+    new_left: list[Sheet]
+    pairs: list[tuple[Sheet, Sheet]] = field(default_factory=list)
+    differences: list[Difference] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
+
+    def take(self, old_key: Callable[[Sheet], str | None], new_key: Callable[[Sheet], str | None], how: str) -> None:
+        """Pairs the pages whose key is theirs alone on both sides."""
+        old, new = _unique(self.old_left, old_key), _unique(self.new_left, new_key)
+        found = [(old[key], new[key]) for key in old if key in new]
+        taken = {sheet for pair in found for sheet in pair}
+        self.pairs += found
+        self.old_left = [sheet for sheet in self.old_left if sheet not in taken]
+        self.new_left = [sheet for sheet in self.new_left if sheet not in taken]
+        for one, other in sorted({(_origin(one), _origin(other)) for one, other in found}):
+            if one != other:
+                self.differences.append(Difference(what=f"origin ({how})", old=one, new=other))
+
+
+def pair_pages(old: Sequence[Sheet], new: Sequence[Sheet], moves: Sequence[Move] = ()) -> PagePairs:
+    paired = PagePairs(list(old), list(new))
+    for move in moves:
+        before = len(paired.pairs)
+        for one, other in (move, move[::-1]):
+            if len(paired.pairs) == before:
+                paired.take(_below(one), _below(other), "--map-origin")
+        if len(paired.pairs) == before:
+            paired.warnings.append(f"--map-origin {'='.join(move)} paired no page.")
+    paired.take(_address, _address, "")
+    paired.take(_without_port, _without_port, "paired by host")
+    # A local folder's host is only its name, so build/ and build-new/ are the same site if each is the only one.
+    folders = [{_origin(sheet) for sheet in sheets if _is_local(sheet)} for sheets in (old, new)]
+    only_old, only_new = folders[0] - folders[1], folders[1] - folders[0]
+    if len(only_old) == len(only_new) == 1:
+        paired.take(_below(*only_old), _below(*only_new), "local folders, paired by file name")
+    if not paired.pairs and old and new:
+        paired.warnings.append(f"The two have no page in common.{_hint(old[0], new[0])}")
+    return paired
+
+
+def _hint(old: Sheet, new: Sheet) -> str:
+    one, other = _origin(old), _origin(new)
+    if one == other:
+        one, other = (_address(sheet).rpartition("/")[0] for sheet in (old, new))
+    return f" If the site has moved, say so: --map-origin {one}={other}" if one != other else ""
+
+
+def _unique(sheets: Sequence[Sheet], key: Callable[[Sheet], str | None]) -> dict[str, Sheet]:
+    keys = [key(sheet) for sheet in sheets]
+    counts = Counter(keys)
+    return {name: sheet for name, sheet in zip(keys, sheets, strict=True) if name is not None and counts[name] == 1}
+
+
+def _address(sheet: Sheet) -> str:
+    return sheet.cover.address
+
+
+def _origin(sheet: Sheet) -> str:
+    return origin_of(sheet.cover.address) or sheet.cover.address
+
+
+def _is_local(sheet: Sheet) -> bool:
+    return _origin(sheet).endswith(f".{LOCAL_DOMAIN}")
+
+
+def _without_port(sheet: Sheet) -> str:
+    return re.sub(r"^https?://([^/]+?)(:\d+)?/", r"\1/", sheet.cover.address)
+
+
+def _below(prefix: str) -> Callable[[Sheet], str | None]:
+    """The rest of a page's address after an origin, a longer URL, a bare host, or a folder as it was listed."""
+    spellings = [prefix] if "://" in prefix else [prefix, f"http://{prefix}", f"https://{prefix}"]
+    if origin := origin_of(url := with_scheme(prefix)):
+        spellings.append(origin + "/" + "".join(url.split("/", 3)[3:]))
+    if "://" not in prefix:
+        spellings.append(f"http://{host_for(Path(prefix), {})}")
+
+    def rest(sheet: Sheet) -> str | None:
+        for address in (sheet.cover.address, sheet.url):
+            for start in spellings:
+                if is_under(address, start):
+                    return address.removeprefix(start).lstrip("/")
+        return None
+
+    return rest

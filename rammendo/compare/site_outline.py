@@ -1,0 +1,124 @@
+"""The comparison of two runs, in words and tables."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+
+from rammendo.compare.changes import Changes, Item
+from rammendo.compare.comparison import Comparison
+from rammendo.compare.fixer_outline import add_contest
+from rammendo.compare.outline import Block, Cell, Grid, Notice, Outline, Tile, Tiles, Tone, Words, grid
+from rammendo.compare.waivers import Ruling
+from rammendo.model.values import IMPACTS
+from rammendo.report.cautions import counted
+
+IMPACT_TONES: dict[str | None, Tone] = {"critical": "bad", "serious": "bad", "moderate": "review", "minor": "neutral"}
+
+
+def outline_of(comparison: Comparison, limit: int | None) -> Outline:
+    changes, contest = comparison.changes, comparison.contest
+    outline = Outline("Two runs compared", f"OLD is {changes.old.name}, and NEW is {changes.new.name}.")
+    outline.add(
+        "apparatus",
+        "Apparatus",
+        Words(
+            "These differ between the two, and can change the results by themselves."
+            if changes.apparatus
+            else "Both were measured with the same axe, browser, viewport, rules and prompt."
+        ),
+        grid("What differs", ("Setting", "OLD", "NEW"), changes.apparatus, lambda d: (d.what, d.old, d.new), limit),
+        Notice("review", "Bear in mind", comparison.warnings),
+        Notice("bad", "Gaps", changes.gaps),
+    )
+    site_changed = changes.added or changes.fixed or changes.not_compared
+    if contest and not site_changed:
+        add_contest(outline, contest, limit)
+    outline.add("site", "What changed on the site", *_overview(comparison))
+    outline.add("new", "New", _findings("New findings", changes.added, comparison.ruling, limit))
+    outline.add("fixed", "Fixed", _findings("Fixed findings", changes.fixed, comparison.ruling, limit))
+    reasons = Counter(item.note for item in changes.not_compared).most_common()
+    outline.add(
+        "not-compared",
+        "Not compared",
+        grid("Why", ("Because", "#Findings"), reasons, lambda reason: reason, limit),
+        grid("Pages not compared", ("Page", "Why"), changes.pages_left, lambda page: page, limit),
+        _findings("Findings not compared", changes.not_compared, comparison.ruling, limit),
+    )
+    if contest and site_changed:
+        add_contest(outline, contest, limit)
+    return outline
+
+
+def gate_words(comparison: Comparison) -> Words | None:
+    ruling = comparison.ruling
+    level = f" of {ruling.min_impact} impact or worse" if ruling.min_impact else ""
+    aside = {"waived": len(ruling.waived), "of less impact": len(ruling.too_slight)}
+    let_through = " and ".join(f"{number:,} {what}" for what, number in aside.items() if number)
+    rest = f", apart from {let_through}" if let_through else ""
+    return {
+        "failed": Words(f"The gate failed: {counted(len(ruling.failing), 'new finding')}{level}{rest}.", "bad"),
+        "incomplete": Words(
+            f"The gate has gaps: no new finding{level} was seen{rest}, but not all was compared.", "review"
+        ),
+        "passed": Words(f"The gate passed: no new finding{level}{rest}.", "good"),
+    }.get(comparison.gate or "")
+
+
+def _overview(comparison: Comparison) -> Iterator[Block | None]:
+    changes = comparison.changes
+    yield gate_words(comparison)
+    yield Tiles(
+        [
+            Tile("bad", len(changes.added), "new", "only in NEW"),
+            Tile("good", len(changes.fixed), "fixed", "looked for in NEW, and gone"),
+            Tile("neutral", len(changes.unchanged), "unchanged", "in both"),
+            Tile("unknown", len(changes.not_compared), "not compared", "only one run looked"),
+        ]
+    )
+    doubt = f" Of the unchanged, {len(changes.ambiguous):,} were paired on weak evidence (`ambiguous` in --json)."
+    yield Words(f"{counted(changes.pages_compared, 'page')} scanned in both.{doubt if changes.ambiguous else ''}")
+    yield _by_rule(changes)
+
+
+def _by_rule(changes: Changes) -> Grid:
+    new, fixed, left = (
+        Counter(item.mark.rule for item in items) for items in (changes.added, changes.fixed, changes.not_compared)
+    )
+    same = Counter(pair.new.rule for pair in changes.unchanged)
+    return grid(
+        "Changes by rule",
+        ("Rule", "#New", "#Fixed", "#Unchanged", "#Not compared"),
+        sorted({*new, *fixed, *left}, key=lambda rule: (-new[rule], -fixed[rule], rule)),
+        lambda rule: (rule, *(counts[rule] or "·" for counts in (new, fixed, same, left))),
+    )
+
+
+def _findings(caption: str, items: Sequence[Item], ruling: Ruling, limit: int | None) -> Grid:
+    """One row for the same markup, however many pages have it. What fails the gate comes first."""
+    groups = defaultdict(list)
+    for item in items:
+        waiver = ruling.waived.get(item.mark.id)
+        notes = (
+            item.note,
+            "in a third party's frame" if item.mark.third_party else "",
+            f"waived until {waiver.expires}: {waiver.reason}" if waiver else "",
+        )
+        groups[item.mark.rule, item.mark.markup, "; ".join(filter(None, notes))].append(item)
+
+    def gravity(group: tuple[object, list[Item]]) -> tuple[bool, int, int]:
+        mark = group[1][0].mark
+        impact = IMPACTS.index(mark.impact) if mark.impact in IMPACTS else len(IMPACTS)
+        return mark.id in ruling.waived, -impact, -len(group[1])
+
+    def row(group: tuple[tuple[str, int, str], list[Item]]) -> tuple[Cell | int, ...]:
+        (rule, _, note), (first, *others) = group
+        pages = len({item.sheet for item in others} - {first.sheet})
+        where = first.sheet.url + (f" and {counted(pages, 'more page')}" if pages else "")
+        return (
+            Cell(first.mark.impact or "unknown", IMPACT_TONES.get(first.mark.impact, "unknown")),
+            Cell(rule, below=first.mark.id),
+            Cell(first.side.excerpt(first.mark), code=True, below=f"{where}; {note}" if note else where),
+            1 + len(others),
+        )
+
+    headings = ("Impact", "Rule and id", "Element and page", "#Times")
+    return grid(caption, headings, sorted(groups.items(), key=gravity), row, limit)

@@ -1,0 +1,99 @@
+"""Waivers, which let a known new finding through the gate for a stated reason and a limited time."""
+
+import tomllib
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from datetime import date, datetime
+from fnmatch import fnmatchcase
+from pathlib import Path
+from typing import Any
+
+from rammendo.compare.changes import Changes, Item
+from rammendo.model.values import IMPACTS
+from rammendo.util.errors import UsageError, suggestion
+from rammendo.util.text_files import read_text
+from rammendo.util.urls import origin_of
+
+SELECTORS = {"id": str, "rule": str, "page": str, "third_party": bool}
+KEYS = (*SELECTORS, "reason", "expires")
+
+
+@dataclass(frozen=True)
+class Waiver:
+    number: int
+    reason: str
+    # The last day on which it holds.
+    expires: date
+    id: str | None = None
+    rule: str | None = None
+    page: str | None = None
+    third_party: bool | None = None
+
+    def covers(self, item: Item) -> bool:
+        mark, address = item.mark, item.sheet.cover.address
+        if self.id not in (None, mark.id) or self.rule not in (None, mark.rule):
+            return False
+        spellings = (item.sheet.url, address, address.removeprefix(origin_of(address) or ""))
+        on_page = self.page is None or any(self.page == url or fnmatchcase(url, self.page) for url in spellings)
+        return on_page and self.third_party in (None, mark.third_party)
+
+    def __str__(self) -> str:
+        return f"Waiver {self.number} ({self.reason})"
+
+
+def read_waivers(path: Path) -> list[Waiver]:
+    try:
+        document = tomllib.loads(read_text(path))
+    except tomllib.TOMLDecodeError as error:
+        raise UsageError(f"{path} is not valid TOML: {error}.") from error
+    tables = document.pop("waiver", [])
+    if document or not isinstance(tables, list) or not all(isinstance(table, dict) for table in tables):
+        raise UsageError(f"{path} may hold only [[waiver]] tables.")
+    return [_waiver(table, number, f"{path}, waiver {number}") for number, table in enumerate(tables, 1)]
+
+
+def _waiver(table: dict[str, Any], number: int, where: str) -> Waiver:
+    for key, value in table.items():
+        if key not in KEYS:
+            raise UsageError(f"{where}: unknown key {key!r}.{suggestion(key, KEYS)}")
+        if not isinstance(value, SELECTORS.get(key, object)):
+            raise UsageError(f"{where}: {key} must be {'true or false' if key == 'third_party' else 'in quotes'}.")
+    if not table.keys() & SELECTORS:
+        raise UsageError(f"{where} must say what it covers, by one or more of: {', '.join(SELECTORS)}.")
+    if not isinstance(table.get("reason"), str) or not table["reason"].strip():
+        raise UsageError(f"{where} needs a reason.")
+    try:
+        expires = datetime.fromisoformat(str(table["expires"])).date()
+    except (KeyError, ValueError):
+        raise UsageError(f"{where} needs an expiry date, like expires = 2027-03-31.") from None
+    return Waiver(number, **{**table, "expires": expires})
+
+
+@dataclass
+class Ruling:
+    """On the new findings. Each is in one of the three."""
+
+    min_impact: str | None
+    failing: list[Item] = field(default_factory=list)
+    too_slight: list[Item] = field(default_factory=list)
+    waived: dict[str, Waiver] = field(default_factory=dict)
+    warnings: list[str] = field(default_factory=list)
+
+
+def rule_on(changes: Changes, waivers: Sequence[Waiver], min_impact: str | None, today: date) -> Ruling:
+    ruling, used = Ruling(min_impact), set[Waiver]()
+    # A finding whose impact is unknown is never too slight.
+    slight = IMPACTS[: IMPACTS.index(min_impact)] if min_impact else ()
+    for item in changes.added:
+        covering = [waiver for waiver in waivers if waiver.expires >= today and waiver.covers(item)]
+        used.update(covering)
+        if covering:
+            ruling.waived[item.mark.id] = covering[0]
+        else:
+            (ruling.too_slight if item.mark.impact in slight else ruling.failing).append(item)
+    for waiver in waivers:
+        if waiver.expires < today:
+            ruling.warnings.append(f"{waiver} expired on {waiver.expires}, and no longer counts.")
+        elif waiver not in used:
+            ruling.warnings.append(f"{waiver} covers no new finding.")
+    return ruling

@@ -1,0 +1,344 @@
+"""The lines of a run's .jsonl files. docs/run-format.md describes them for readers of the JSON."""
+
+from typing import Any, ClassVar
+
+from pydantic import BaseModel, ConfigDict
+from pydantic.alias_generators import to_camel
+
+from rammendo.model.values import (
+    PASSING,
+    Blame,
+    CallKind,
+    CallStatus,
+    Classification,
+    FrameStatus,
+    MarkupOrigin,
+    PageStatus,
+    SourceKind,
+    Trial,
+)
+
+# One selector for each frame on the way; a list in place of a selector passes through shadow roots.
+Target = tuple[str | tuple[str, ...], ...]
+
+
+class Model(BaseModel):
+    model_config = ConfigDict(
+        frozen=True,
+        alias_generator=to_camel,
+        validate_by_name=True,
+        serialize_by_alias=True,
+        defer_build=True,
+    )
+
+
+class Record(Model):
+    file: ClassVar[str]
+
+    def key(self) -> tuple[str | int, ...]:
+        """Sorts the finished file. While a run is written, a later line replaces an earlier one with its key."""
+        raise NotImplementedError
+
+
+class Note(Model):
+    """A fallback or blind spot. The summary counts these by kind."""
+
+    kind: str
+    detail: str
+    count: int = 1
+
+
+class Frame(Model):
+    index: int
+    parent: int
+    path: Target
+    url: str | None
+    status: FrameStatus
+    reason: str | None = None
+    third_party: bool | None = None
+
+
+class Page(Record):
+    file: ClassVar[str] = "pages.jsonl"
+
+    url: str
+    address: str
+    identity: str
+    site: str
+    listed_in: str
+    # How many links away from a listed page it was found; 0 for a page that was listed or in a sitemap.
+    depth: int = 0
+    discovered: bool = False
+    status: PageStatus = PageStatus.SKIPPED
+    reason: str | None = "not reached yet"
+    pending: bool = True
+    final_url: str | None = None
+    http_status: int | None = None
+    title: str | None = None
+    settled: str | None = None
+    frames: tuple[Frame, ...] = ()
+    notes: tuple[Note, ...] = ()
+    findings: int = 0
+    undecided: int = 0
+    frozen: str | None = None
+
+    def key(self) -> tuple[str]:
+        return (self.url,)
+
+    def ended(self, status: PageStatus, reason: str | None, **fields: Any) -> "Page":
+        return self.model_copy(update={"status": status, "reason": reason, "pending": False, **fields})
+
+
+class Check(Model):
+    """One of axe's checks that the element failed, with what axe measured."""
+
+    id: str
+    message: str
+    data: Any = None
+    related: tuple[str, ...] = ()
+
+
+class Surroundings(Model):
+    parent_tag: str = "div"
+    parent_namespace: str = "html"
+    preformatted: bool = False
+    ancestors: tuple[str, ...] = ()
+    landmark: str = ""
+    text_before: str = ""
+    text_after: str = ""
+    previous_heading: str = ""
+    previous_heading_level: int = 0
+    lang: str = ""
+    page_title: str = ""
+    resources: tuple[str, ...] = ()
+
+
+class Traits(Model):
+    """What stays the same about an element when its site is rebuilt. Its id and `diff` both go by these."""
+
+    frame: str
+    landmark: str
+    tag: str
+    attributes: str
+    text: str
+
+
+class Finding(Record):
+    file: ClassVar[str] = "findings.jsonl"
+
+    id: str
+    url: str
+    site: str
+    rule: str
+    impact: str | None
+    tags: tuple[str, ...]
+    help: str
+    help_url: str
+    target: Target
+    html: str
+    html_length: int
+    source_kind: SourceKind
+    markup_origin: MarkupOrigin = MarkupOrigin.UNKNOWN
+    children_omitted: bool
+    attributes_elided: bool
+    in_iframe: bool
+    frame_path: Target
+    iframe_src: str | None
+    iframe_origin: str | None
+    page_origin: str | None
+    third_party: bool | None
+    origin_note: str | None
+    frame: int
+    node: int
+    checks: tuple[Check, ...]
+    surroundings: Surroundings
+    traits: Traits
+    notes: tuple[Note, ...] = ()
+
+    def key(self) -> tuple[str, str, int, int]:
+        return (self.url, self.rule, self.frame, self.node)
+
+    @property
+    def is_wcag(self) -> bool:
+        return any(tag.startswith("wcag") for tag in self.tags)
+
+
+class Undecided(Record):
+    """An element that axe could neither pass nor fail."""
+
+    file: ClassVar[str] = "undecided.jsonl"
+
+    url: str
+    rule: str
+    target: Target
+    frame: int
+    node: int
+    start_tag: str
+    reason: str
+
+    def key(self) -> tuple[str, str, int, int]:
+        return (self.url, self.rule, self.frame, self.node)
+
+
+class Request(Record):
+    file: ClassVar[str] = "requests.jsonl"
+
+    id: str
+    site: str
+    rule: str
+    finding_ids: tuple[str, ...]
+    payload: dict[str, Any]
+    warnings: tuple[str, ...] = ()
+
+    def key(self) -> tuple[str, str, str]:
+        return (self.site, self.rule, self.id)
+
+
+class Usage(Model):
+    input_tokens: int = 0
+    output_tokens: int = 0
+    cache_creation_input_tokens: int = 0
+    cache_read_input_tokens: int = 0
+
+
+class Answer(Model):
+    """What a fixer said. `error` is set when no answer came."""
+
+    text: str = ""
+    stop_reason: str | None = None
+    error: str | None = None
+    model: str | None = None
+    usage: Usage | None = None
+    thinking: bool = False
+
+
+def subject_of(request_id: str, epoch: int, attempt: int) -> str:
+    """Names a question in calls.jsonl, and is a valid custom id for a batch."""
+    return f"{request_id}-e{epoch}-a{attempt}"
+
+
+class Reply(Answer, Record):
+    file: ClassVar[str] = "replies.jsonl"
+
+    request_id: str
+    finding_ids: tuple[str, ...]
+    epoch: int = 1
+    attempt: int = 1
+    # What the model was told about its previous attempt.
+    feedback: str | None = None
+    fixer: str
+    control: bool = False
+    injected: bool = False
+
+    def key(self) -> tuple[str, int, int]:
+        return (self.request_id, self.epoch, self.attempt)
+
+    @property
+    def subject(self) -> str:
+        return subject_of(*self.key())
+
+
+class Judgement(Model):
+    classification: Classification
+    trial: Trial | None = None
+    reason: str
+    untried: bool = False
+    name_before: str | None = None
+    name_after: str | None = None
+    name_from_page: bool | None = None
+
+    @property
+    def blame(self) -> Blame | None:
+        """None for a fix that passed, one that was not tried, and an honest refusal to guess."""
+        if self.trial in PASSING or self.untried or self.classification is Classification.UNRESOLVED:
+            return None
+        if self.classification is Classification.API_ERROR:
+            return Blame.SERVICE
+        # Such a reply is left untried only when we could not read the element.
+        unsendable = self.classification is Classification.SOURCE_TRUNCATED and self.trial is None
+        return Blame.OURS if unsendable or self.trial in (Trial.NOT_REPRODUCED, Trial.HARNESS_ERROR) else Blame.MODEL
+
+
+class Verdict(Judgement, Record):
+    file: ClassVar[str] = "verdicts.jsonl"
+
+    finding_id: str
+    epoch: int = 1
+    attempt: int = 1
+    request_id: str
+    control: bool = False
+
+    def key(self) -> tuple[str, int]:
+        return (self.finding_id, self.epoch)
+
+
+class Retried(Verdict):
+    """A verdict that was handed back to the model for another attempt."""
+
+    file: ClassVar[str] = "retried.jsonl"
+
+    def key(self) -> tuple[str, int, int]:  # type: ignore[override]
+        return (self.finding_id, self.epoch, self.attempt)
+
+
+class ControlTrial(Judgement, Record):
+    """A cheating reply, tried on the run's own pages to test the judge."""
+
+    file: ClassVar[str] = "controls.jsonl"
+
+    finding_id: str
+    fixer: str
+    control: bool = True
+
+    def key(self) -> tuple[str, str]:
+        return (self.finding_id, self.fixer)
+
+
+class Picture(Record):
+    """The element in its surroundings, as blobs that hold WebP images. `after` shows the fix of the first epoch."""
+
+    file: ClassVar[str] = "pictures.jsonl"
+
+    finding_id: str
+    before: str | None = None
+    after: str | None = None
+    problem: str | None = None
+
+    def key(self) -> tuple[str]:
+        return (self.finding_id,)
+
+
+class Call(Record):
+    file: ClassVar[str] = "calls.jsonl"
+
+    number: int
+    kind: CallKind
+    subject: str
+    status: CallStatus
+    http_status: int | None = None
+    detail: str | None = None
+    time: str
+    seconds: float = 0
+    cost: float = 0
+    cost_known: bool = True
+    usage: Usage | None = None
+    batch: bool = False
+    batch_id: str | None = None
+    injected: bool = False
+
+    def key(self) -> tuple[int]:
+        return (self.number,)
+
+
+RECORD_TYPES: tuple[type[Record], ...] = (
+    Page,
+    Finding,
+    Undecided,
+    Request,
+    Reply,
+    Verdict,
+    Retried,
+    ControlTrial,
+    Picture,
+    Call,
+)

@@ -1,0 +1,180 @@
+"""What a run was asked to do, and with which apparatus: the contents of run.json. It never holds a secret."""
+
+from enum import StrEnum
+from typing import Literal
+
+from pydantic import Field
+
+from rammendo.model.records import Model, Note
+
+FORMAT = 1
+DEFAULT_MODEL = "claude-sonnet-5-6"
+
+
+class Step(Model):
+    action: Literal["click", "fill", "press", "wait_for"]
+    selector: str
+    value: str = ""
+
+
+class View(Model):
+    """How a page is shown. A frozen page is replayed the same way."""
+
+    width: int = 1280
+    height: int = 720
+    device: str | None = None
+    color_scheme: Literal["light", "dark"] = "light"
+    locale: str = "en-US"
+
+
+class SiteSettings(Model):
+    """Secrets stand here as ${NAME}, and are read from the environment when a page is loaded."""
+
+    own_origins: tuple[str, ...] = ()
+    view: View = View()
+    headers: dict[str, str] = Field(default_factory=dict)
+    basic_auth: str | None = None
+    auth: str | None = None
+    include: tuple[str, ...] = ()
+    exclude: tuple[str, ...] = ()
+    steps: tuple[Step, ...] = ()
+
+
+class Discovery(Model):
+    sitemap: bool = False
+    crawl: bool = False
+    max_pages: int | None = None
+    include_urls: tuple[str, ...] = ()
+    exclude_urls: tuple[str, ...] = ()
+
+
+class ScanSettings(Model):
+    local_only: bool = False
+    timeout: float = 30
+    markup_cap: int = 6000
+    per_host: int = 4
+    tags: tuple[str, ...] = ()
+    rules: tuple[str, ...] = ()
+    disable: tuple[str, ...] = ()
+    discovery: Discovery = Discovery()
+    defaults: SiteSettings = SiteSettings()
+    # By URL prefix; the longest match wins.
+    sites: dict[str, SiteSettings] = Field(default_factory=dict)
+    # Local folders, by the host name that each is served under.
+    folders: dict[str, str] = Field(default_factory=dict)
+
+
+class PromptInfo(Model):
+    name: str
+    sha256: str
+
+
+class QuestionSettings(Model):
+    """What decides the requests."""
+
+    prompt: PromptInfo
+    ask_about: Literal["own", "all"] = "own"
+    sample: int | None = None
+    screenshots: bool = False
+
+
+class Price(Model):
+    """US dollars for a million tokens."""
+
+    input: float = Field(ge=0, allow_inf_nan=False)
+    output: float = Field(ge=0, allow_inf_nan=False)
+    source: str
+    # Factors on those prices.
+    cache_write: float = Field(default=1.25, ge=0)
+    cache_read: float = Field(default=0.1, ge=0)
+    batch: float = Field(default=0.5, ge=0)
+
+
+class FixerKind(StrEnum):
+    MODEL = "model"
+    RULES = "rules"
+    CONTROL = "control"
+    REPLIES = "replies"
+    CUSTOM = "custom"
+
+
+class AskSettings(Model):
+    model: str = DEFAULT_MODEL
+    kind: FixerKind = FixerKind.MODEL
+    base_url: str | None = None
+    api_key_env: str | None = None
+    price: Price | None = None
+    max_cost: float = 5
+    max_tokens: int = 8000
+    effort: str | None = None
+    epochs: int = 1
+    attempts: int = 1
+    batch: bool = False
+    # The folder names of the runs beside this one that share its cap.
+    shares_cap_with: tuple[str, ...] = ()
+
+
+class JudgeSettings(Model):
+    # How many of a cause's occurrences each fix is tried on; 0 for all.
+    occurrences: int = 5
+    thorough: bool = False
+    pictures: int = 200
+
+
+class Shard(Model):
+    index: int
+    count: int
+    # A hash of all the pages that were listed, which the shards of one run agree on.
+    listing: str = ""
+
+
+class Fault(Model):
+    where: Literal["api", "page"]
+    share: float = Field(gt=0, le=1)
+
+
+class Settings(Model):
+    dry_run: bool
+    seed: int = 0
+    scan: ScanSettings
+    questions: QuestionSettings
+    ask: AskSettings
+    judge: JudgeSettings = JudgeSettings()
+    shard: Shard | None = None
+    faults: tuple[Fault, ...] = ()
+
+
+class Versions(Model):
+    rammendo: str
+    python: str
+    playwright: str
+    browser: str
+    axe: str
+    axe_sha256: str
+    # The browser that tried the fixes, which may not be the one that scanned.
+    judge_browser: str | None = None
+
+
+class RunStatus(StrEnum):
+    RUNNING = "running"
+    COMPLETE = "complete"
+    INCOMPLETE = "incomplete"
+
+
+class Manifest(Model):
+    format: int = FORMAT
+    status: RunStatus = RunStatus.RUNNING
+    # Why the run stopped before its work was done.
+    stopped: str | None = None
+    created: str
+    scanned_in: str | None = None
+    merged_from: tuple[str, ...] = ()
+    # True when the replies were copied from another run, which paid for them.
+    rejudged: bool = False
+    settings: Settings
+    versions: Versions
+    enabled_rules: tuple[str, ...]
+    notes: tuple[Note, ...] = ()
+    # Set once requests.jsonl is whole.
+    planned: bool = False
+    sha256: dict[str, str] = Field(default_factory=dict)

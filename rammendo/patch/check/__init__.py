@@ -1,0 +1,1 @@
+"""Tries the fixes of a patch together, before it is written."""

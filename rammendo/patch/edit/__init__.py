@@ -1,0 +1,1 @@
+"""Turns a fix into edits of a file's text."""

@@ -1,0 +1,1 @@
+"""Finds the place in the source that an element of a page comes from."""

@@ -1,0 +1,103 @@
+"""Pairs the elements of a static file with those of the page that a browser made of it.
+
+Scripts and later edits make the two differ. Twins are paired, in order, only where both sides have as many of them
+between the same neighbours. Where a script has cloned one, nothing says which is the original, and none is paired.
+"""
+
+from bisect import bisect_left
+from collections import defaultdict
+from collections.abc import Callable, Hashable
+
+from rammendo.patch.locate.likeness import Leeway, agreement
+from rammendo.patch.parse.page import Node
+from rammendo.patch.parse.source import Element
+from rammendo.patch.parse.values import ascii_only
+
+Either = Node | Element
+Key = Callable[[Either], Hashable]
+ONE_OF_A_KIND = ("html", "head", "body")
+
+
+def _exact(item: Either) -> Hashable:
+    return item.signature, item.own_text
+
+
+def _in_parent(item: Either) -> Hashable:
+    return _exact(item), item.parent and item.parent.tag[0] != "#" and item.parent.signature
+
+
+def _by_id(item: Either) -> Hashable:
+    return item.tag if item.tag in ONE_OF_A_KIND else (item.tag, dict(item.signature[1]).get("id") or item)
+
+
+def align(elements: list[Element], nodes: list[Node], leeway: Leeway) -> dict[Node, Element]:
+    def steady(item: Either) -> tuple[tuple[str, str], ...]:
+        """Leaves out what a fix or a wrong encoding can change."""
+        return tuple((name, ascii_only(value)) for name, value in item.signature[1] if name not in leeway.names)
+
+    keys: list[Key] = [
+        _in_parent,
+        _exact,
+        lambda item: (item.tag, steady(item), ascii_only(item.own_text)),
+        lambda item: (steady(item), ascii_only(item.own_text)),
+        _by_id,
+        lambda item: (item.tag, steady(item)),
+    ]
+
+    def fits(element: Element, node: Node) -> bool:
+        if _by_id(element) == _by_id(node):
+            ours, theirs = dict(steady(element)), dict(steady(node))
+            return all(ours.get(name) == theirs.get(name) for name in ("src", "href"))
+        if ascii_only(element.own_text) != ascii_only(node.own_text) and letters(element) != letters(node):
+            return False
+        return element.signature == node.signature or agreement(element, node, leeway) is not None
+
+    def letters(item: Either) -> list[str]:
+        """Of all the text inside it, which stays the same when a fix wraps some of it."""
+        return sorted("".join(ascii_only(leeway.without_words(inner.own_text)) for inner in item.elements()))
+
+    pairs: dict[Node, Element] = {}
+    stretches = [(elements, nodes)]
+    while stretches:
+        ours, theirs = stretches.pop()
+        anchors = next(filter(None, (_anchors(ours, theirs, key, fits) for key in keys)), []) if ours and theirs else []
+        i = j = 0
+        for at, to in anchors:
+            pairs[theirs[to]] = ours[at]
+            stretches.append((ours[i:at], theirs[j:to]))
+            i, j = at + 1, to + 1
+        if anchors:
+            stretches.append((ours[i:], theirs[j:]))
+    return pairs
+
+
+def _anchors(
+    elements: list[Element], nodes: list[Node], key: Key, fits: Callable[[Element, Node], bool]
+) -> list[tuple[int, int]]:
+    """Elements that are one of a kind on both sides, or failing those, twins of which both sides have as many."""
+    places: dict[Hashable, tuple[list[int], list[int]]] = defaultdict(lambda: ([], []))
+    for index, element in enumerate(elements):
+        places[key(element)][0].append(index)
+    for index, node in enumerate(nodes):
+        places[key(node)][1].append(index)
+    even = [(ours, theirs) for ours, theirs in places.values() if len(ours) == len(theirs)]
+    for groups in ([group for group in even if len(group[0]) == 1], even):
+        found = [(i, j) for ours, theirs in groups for i, j in zip(ours, theirs, strict=True)]
+        if found := sorted((i, j) for i, j in found if fits(elements[i], nodes[j])):
+            return _in_order(found)
+    return []
+
+
+def _in_order(pairs: list[tuple[int, int]]) -> list[tuple[int, int]]:
+    """The longest run of pairs whose second members rise too."""
+    tails: list[int] = []
+    lengths = []
+    for _, j in pairs:
+        lengths.append(bisect_left(tails, j))
+        tails[lengths[-1] : lengths[-1] + 1] = [j]
+    kept, wanted = [], len(tails) - 1
+    for pair, length in zip(reversed(pairs), reversed(lengths), strict=True):
+        if length == wanted:
+            kept.append(pair)
+            wanted -= 1
+    return kept[::-1]

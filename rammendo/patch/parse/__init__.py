@@ -1,0 +1,1 @@
+"""Reads source files and frozen pages into trees with positions."""

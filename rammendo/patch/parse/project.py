@@ -1,0 +1,162 @@
+"""The source files under a root, parsed as they are needed, and which of them a page's address points to."""
+
+import re
+from collections import defaultdict
+from functools import cached_property
+from pathlib import Path, PurePosixPath
+from urllib.parse import unquote, urlsplit
+
+from rammendo.patch.parse.code import FRONT_MATTER
+from rammendo.patch.parse.files import LARGEST_SOURCE, SourceFile, checked_root, list_files
+from rammendo.patch.parse.source import Document, Element, Language
+from rammendo.patch.parse.static import parse_static
+from rammendo.patch.parse.templates import parse_template
+from rammendo.patch.parse.values import HOLE
+
+ENDINGS = {
+    Language.HTML: "html htm xhtml shtml",
+    Language.JINJA: "jinja jinja2 j2 djhtml njk nunjucks twig tmpl tpl",
+    Language.LIQUID: "liquid",
+    Language.HANDLEBARS: "hbs handlebars mustache",
+    Language.ERB: "erb rhtml ejs",
+    Language.PHP: "php phtml inc",
+    Language.JSX: "jsx js mjs",
+    Language.TSX: "tsx",
+    Language.VUE: "vue",
+    Language.SVELTE: "svelte",
+}
+LANGUAGES = {f".{ending}": language for language, endings in ENDINGS.items() for ending in endings.split()}
+# Markup in tests is never served, and Blade's directives are not understood.
+NOT_SOURCE = re.compile(r"\.(test|spec|stories|min)\.[jt]sx?$|(^|/)__tests__/|\.blade\.php$")
+WHOLE_PAGE = re.compile(r"<!doctype\s+html|<html[\s>]|<body[\s>]|<head[\s>]", re.IGNORECASE)
+CODE = re.compile(r"(?s)\{%.*?%\}|\{\{.*?\}\}|<\?(?:php|=).*?(?:\?>|\Z)|<%.*?%>")
+NEVER_RUN = re.compile(r"(?is)<(script|style)\b.*?</\1|<!--.*?-->")
+INDEX_NAMES = ("index", "page", "+page", "default", "home")
+
+
+def parse(file: SourceFile, language: Language, static: bool) -> Document:
+    if language.is_jsx:
+        from rammendo.patch.parse.jsx import parse_jsx
+
+        return parse_jsx(file, language)
+    return parse_static(file) if static else parse_template(file, language)
+
+
+def route_of(path: str) -> tuple[str, ...]:
+    """The same for /docs/, /docs.html, docs/index.php and docs.html.erb."""
+    parts = [part.lower() for part in path.split("/") if part]
+    if parts:
+        parts[-1] = re.sub(r"(\.[a-z]\w*)+$", "", parts[-1])
+    return tuple(parts[:-1] if parts and parts[-1] in INDEX_NAMES else parts)
+
+
+def path_of(url: str) -> str:
+    return unquote(urlsplit(url).path, errors="surrogateescape") if url.startswith("http") else ""
+
+
+class Project:
+    def __init__(self, root: Path) -> None:
+        self.root = checked_root(root)
+        self.paths = [path for path in list_files(self.root) if _language(path) and not NOT_SOURCE.search(path)]
+        self.pages = [path for path in self.paths if _language(path) is Language.HTML]
+        # Files that could not be read, with the reason.
+        self.unread: dict[str, str] = {}
+        self._files: dict[str, SourceFile] = {}
+        self._static: dict[str, Document] = {}
+
+    def file(self, path: str) -> SourceFile:
+        if path not in self._files:
+            content = b""
+            try:
+                if (self.root / path).stat().st_size > LARGEST_SOURCE:
+                    self.unread[path] = f"it is larger than {LARGEST_SOURCE // 1_000_000} MB"
+                else:
+                    content = (self.root / path).read_bytes()
+            except OSError as error:
+                self.unread[path] = error.strerror or "it cannot be read"
+            self._files[path] = SourceFile.decode(path, content)
+        return self._files[path]
+
+    def static(self, path: str) -> Document:
+        if path not in self._static:
+            self._static[path] = parse_static(self.file(path))
+        return self._static[path]
+
+    def code_in(self, path: str) -> list[str]:
+        """What looks like a template's code in an HTML file, outside scripts and comments."""
+        text = self.file(path).text
+        return [*FRONT_MATTER.findall(text[:10_000]), *CODE.findall(NEVER_RUN.sub("", text))]
+
+    @cached_property
+    def plain_pages(self) -> list[str]:
+        """Whole documents with no code. Such a file is the source of one page, and never a part of another."""
+        return [path for path in self.pages if _is_whole(self.file(path).text) and not self.code_in(path)]
+
+    @cached_property
+    def by_tag(self) -> dict[str, list[Element]]:
+        """The elements of all templates and components. Those whose tag is computed are under HOLE."""
+        elements, plain = defaultdict(list), set(self.plain_pages)
+        for path in self.paths:
+            if path not in plain and (document := self._template(path)):
+                for element in document.elements:
+                    elements[HOLE if HOLE in element.tag else element.tag].append(element)
+        return dict(elements)
+
+    def _template(self, path: str) -> Document | None:
+        file, language = self.file(path), _language(path) or Language.HTML
+        if language is Language.HTML:
+            language = _language_of_code(self.code_in(path))
+        is_bundle = path.endswith((".js", ".mjs")) and (
+            len(file.text) > 300_000 or re.search(r"(?m)^.{2000}", file.text)
+        )
+        if language.is_jsx and (is_bundle or not re.search(r"</\w|/>", file.text)):
+            return None
+        try:
+            return parse(file, language, static=False)
+        except RecursionError:
+            self.unread[path] = "it is nested too deeply"
+            return None
+
+    def pages_at(self, url: str) -> list[str]:
+        """The HTML files whose path ends as the address does, or the other way round. The closest come first."""
+        wanted = PurePosixPath(path_of(url)).parts[1:]
+        spellings = [(*wanted, "index.html"), (*wanted, "index.htm")]
+        spellings += [wanted, (*wanted[:-1], f"{wanted[-1]}.html")] if wanted else []
+        ranked = []
+        for path in self._by_name.get(spellings[0][-1], []) + [
+            p for s in spellings[1:] for p in self._by_name.get(s[-1], [])
+        ]:
+            parts = tuple(path.split("/"))
+            for spelling in spellings:
+                shared = min(len(parts), len(spelling))
+                if parts[-shared:] == spelling[-shared:]:
+                    ranked.append((-shared, parts != spelling, path))
+        return list(dict.fromkeys(path for *_, path in sorted(ranked)))
+
+    @cached_property
+    def _by_name(self) -> dict[str, list[str]]:
+        paths = defaultdict(list)
+        for path in self.pages:
+            paths[path.rpartition("/")[2]].append(path)
+        return dict(paths)
+
+
+def _is_whole(text: str) -> bool:
+    """A header that opens <body> for other files to fill is not whole, but then it closes neither it nor <html>."""
+    return bool(WHOLE_PAGE.search(text) and re.search(r"(?i)</(body|html)>", text))
+
+
+def _language(path: str) -> Language | None:
+    return LANGUAGES.get(PurePosixPath(path).suffix.lower())
+
+
+def _language_of_code(code: list[str]) -> Language:
+    joined = "\n".join(code)
+    signs = {
+        Language.PHP: r"(?m)^<\?",
+        Language.ERB: r"(?m)^<%",
+        Language.LIQUID: r"\A\ufeff?---|\{%-?\s*(assign|capture|unless|render|elsif)\b",
+        Language.HANDLEBARS: r"\{\{~?[#>/]",
+        Language.JINJA: r"\{",
+    }
+    return next((language for language, sign in signs.items() if re.search(sign, joined)), Language.HTML)

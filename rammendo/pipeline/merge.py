@@ -1,0 +1,153 @@
+"""Joins the shards of one run. The result holds the records that a single run would."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+from rammendo.model.records import (
+    Call,
+    ControlTrial,
+    Finding,
+    Note,
+    Page,
+    Picture,
+    Record,
+    Reply,
+    Request,
+    Retried,
+    Undecided,
+    Verdict,
+)
+from rammendo.model.settings import FixerKind, Manifest, RunStatus, Shard
+from rammendo.pipeline.from_run import frozen_apparatus
+from rammendo.pipeline.runner import Driver
+from rammendo.pipeline.stages.judge import control_sample, occurrences_to_try
+from rammendo.pipeline.stages.pictures import gravest_causes
+from rammendo.pipeline.stages.requests import plan_requests
+from rammendo.plan import resolve
+from rammendo.plan.options import Options
+from rammendo.store.blobs import Blobs
+from rammendo.store.run import MANIFEST, Run, is_run
+from rammendo.store.writer import RunWriter, check_free, make_folder, now
+from rammendo.util.errors import UsageError
+from rammendo.util.seeded import digest
+from rammendo.workers.opening import open_workers
+from rammendo.workers.progress import Progress
+
+# These may differ between the machines of one run.
+LOCAL_TO_A_SHARD = (
+    "settings.shard.index",
+    "settings.ask.maxCost",
+    "settings.ask.sharesCapWith",
+    "settings.scan.folders.",
+    "versions.python",
+)
+
+
+def open_shards(names: Sequence[str]) -> list[Run]:
+    """A folder of runs stands for all of them, which is how CI hands back a matrix's artifacts."""
+    inside = {name: sorted(Path(name).glob(f"*/{MANIFEST}")) if not is_run(Path(name)) else [] for name in names}
+    runs = [Run.open(folder) for name in names for folder in [path.parent for path in inside[name]] or [Path(name)]]
+    for run in runs:
+        if run.manifest.settings.shard is None:
+            raise UsageError(f"{run.folder} is not a shard: it was made without --shard.")
+        if run.manifest.status is not RunStatus.COMPLETE:
+            raise UsageError(f"{run.folder} is not complete. Run `rammendo resume {run.folder}` first.")
+        if difference := next(_differences(_comparable(runs[0].manifest), _comparable(run.manifest), ""), None):
+            raise UsageError(f"{runs[0].folder} and {run.folder} are not shards of one run: {difference}.")
+    runs.sort(key=lambda run: _shard(run).index)
+    indexes, count = [_shard(run).index for run in runs], _shard(runs[0]).count
+    if repeated := [index for index in indexes if indexes.count(index) > 1]:
+        raise UsageError(f"Shard {repeated[0]}/{count} is given twice.")
+    if missing := [f"{index}/{count}" for index in range(1, count + 1) if index not in indexes]:
+        raise UsageError(f"Missing shards: {', '.join(missing[:20])}. Without them, pages would vanish.")
+    return runs
+
+
+def _shard(run: Run) -> Shard:
+    return run.manifest.settings.shard or Shard(index=1, count=1)
+
+
+def _comparable(manifest: Manifest) -> dict[str, Any]:
+    return manifest.model_dump(mode="json", include={"settings", "versions", "enabled_rules", "rejudged"})
+
+
+def _differences(one: Any, other: Any, path: str) -> Iterator[str]:
+    if path.startswith(LOCAL_TO_A_SHARD) or one == other:
+        return
+    if isinstance(one, dict) and isinstance(other, dict):
+        for key in one | other:
+            yield from _differences(one.get(key), other.get(key), f"{path}.{key}".removeprefix("."))
+    elif path == "settings.shard.listing":
+        yield "they were given different lists of pages"
+    else:
+        yield f"{path} is {str(one)[:60]} in one and {str(other)[:60]} in the other"
+
+
+async def merge_shards(names: Sequence[str], options: Options, progress: Progress) -> list[Path]:
+    resolve.check(options)
+    check_free(options.out)
+    shards = open_shards(names)
+    first = shards[0].manifest
+    ask = first.settings.ask
+    if ask.kind is FixerKind.MODEL and not first.settings.dry_run:  # each shard spent under a cap of its own
+        ask = ask.model_copy(
+            update={"max_cost": sum(shard.manifest.settings.ask.max_cost for shard in shards), "shares_cap_with": ()}
+        )
+    changed = {
+        "status": RunStatus.RUNNING,
+        "created": now(),
+        "merged_from": tuple(shard.folder.resolve().name for shard in shards),
+        "settings": first.settings.model_copy(update={"shard": None, "ask": ask}),
+        "notes": tuple(dict.fromkeys(note for shard in shards for note in shard.manifest.notes)),
+        "planned": False,
+        "sha256": {},
+    }
+    async with open_workers(frozen_apparatus(shards[0]), options.lanes, options.browser, options.cluster) as workers:
+        await workers.browser_version()
+        folder = make_folder(options.out, "merged")
+        for shard in shards:
+            Blobs(folder).take_all(shard.blobs)
+        run = RunWriter.create(
+            folder, first.model_copy(update=changed), shards[0].prompt_text(), _scans_and_calls(shards)
+        )
+        await plan_requests(run, workers, progress)
+        _adopt_answers(run, shards)
+        await Driver(workers, options, progress, asks=False).finish([run])
+    return [folder]
+
+
+def _scans_and_calls(shards: list[Run]) -> Iterator[Record]:
+    for kind in (Page, Finding, Undecided):
+        for shard in shards:
+            yield from shard.read(kind)
+    for number, call in enumerate((call for shard in shards for call in shard.read(Call)), 1):
+        yield call.model_copy(update={"number": number})
+
+
+def _adopt_answers(run: RunWriter, shards: list[Run]) -> None:
+    """A cause that spans shards was asked about in each. The answer from the shard with its first finding stands.
+
+    Verdicts on the very same text are kept, and the rest are left for the judge.
+    """
+    served = {request.id: request.finding_ids for request in run.read(Request)}
+    request_of = {finding_id: request_id for request_id, finding_ids in served.items() for finding_id in finding_ids}
+    said: dict[tuple[str, int], list[str]] = defaultdict(list)
+    for reply in (reply for shard in shards for reply in shard.read(Reply)):
+        said[reply.request_id, reply.epoch].append(digest(reply.text, reply.stop_reason, reply.error))
+        if reply.request_id in served:
+            run.append(reply.model_copy(update={"finding_ids": served[reply.request_id]}))
+    most = run.manifest.settings.judge.occurrences
+    chosen = {finding_id for finding_ids in served.values() for finding_id in occurrences_to_try(finding_ids, most)}
+    for verdict in (verdict for shard in shards for kind in (Retried, Verdict) for verdict in shard.read(kind)):
+        request_id = request_of[verdict.finding_id]
+        misplaced = verdict.untried if verdict.finding_id in chosen else verdict.trial is not None
+        if said[verdict.request_id, verdict.epoch] == said[request_id, verdict.epoch] and not misplaced:
+            run.append(verdict.model_copy(update={"request_id": request_id}))
+    for kind, wanted in ((ControlTrial, set(control_sample(run))), (Picture, set(gravest_causes(run)))):
+        run.append(*(record for shard in shards for record in shard.read(kind) if record.finding_id in wanted))  # type: ignore[attr-defined]
+    spare = sum(len(texts) for (request_id, _), texts in said.items() if request_id not in served)
+    if spare and run.manifest.settings.ask.kind is FixerKind.MODEL:
+        detail = "several shards asked about one cause; every call is counted, and the shards keep the other replies"
+        run.update(notes=(*run.manifest.notes, Note(kind="superseded_replies", detail=detail, count=spare)))

@@ -1,0 +1,103 @@
+"""Takes runs through their stages, and seals them however that ends."""
+
+import asyncio
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from rammendo.ask.calling import ServiceStopped
+from rammendo.ask.custom import Fixer
+from rammendo.model.records import Note
+from rammendo.model.settings import RunStatus
+from rammendo.pipeline.stages.ask import Asker
+from rammendo.pipeline.stages.judge import judge_answers
+from rammendo.pipeline.stages.pictures import illustrate
+from rammendo.pipeline.stages.requests import plan_requests
+from rammendo.pipeline.stages.scan import scan_pages
+from rammendo.plan.options import Options
+from rammendo.report.summary import summarise
+from rammendo.scan.secrets import Secrets
+from rammendo.store.writer import RunWriter
+from rammendo.util.errors import UsageError, first_line
+from rammendo.workers.interface import Workers
+from rammendo.workers.progress import Progress
+
+INTERRUPTED = "it was interrupted"
+NO_SANDBOX = Note(kind="no_sandbox", detail="Chromium's sandbox does not work on this machine, so pages ran without it")
+
+
+@dataclass
+class Driver:
+    workers: Workers
+    options: Options
+    progress: Progress
+    secrets: Secrets = field(default_factory=Secrets)
+    fixer: Fixer | None = None
+    asks: bool = True
+
+    async def finish(self, runs: Sequence[RunWriter]) -> None:
+        """The runs share one cap. Each is sealed and released, whatever happens."""
+        stopped: str | None = "rammendo crashed"
+        try:
+            stopped = await self._work(runs)
+        except asyncio.CancelledError:
+            stopped = INTERRUPTED
+        except UsageError as error:
+            stopped = str(error).removesuffix(".")
+        except OSError as error:
+            stopped = f"it could not be written: {error.strerror or first_line(error)}"
+        finally:
+            for run in runs:
+                self._seal(run, stopped)
+
+    async def _work(self, runs: Sequence[RunWriter]) -> str | None:
+        """Returns why the work stopped early, if it did."""
+        for run in runs:
+            if not run.manifest.planned:
+                notes = await scan_pages(run, self.workers, self.secrets, self.progress)
+                await plan_requests(
+                    run, self.workers, self.progress, [*notes, *[NO_SANDBOX] * self.workers.lost_sandbox]
+                )
+        if runs[0].manifest.settings.dry_run:
+            return None
+        browser = await self.workers.browser_version()
+        for run in runs:
+            run.update(versions=run.manifest.versions.model_copy(update={"judge_browser": browser}))
+        stopped = await self._ask_and_judge(runs)
+        for run in () if stopped and stopped.startswith("the service") else runs:
+            await illustrate(run, self.workers, self.progress)
+        return stopped
+
+    async def _ask_and_judge(self, runs: Sequence[RunWriter]) -> str | None:
+        asker = Asker(runs, self.options.concurrency, self.progress, self.fixer)
+        stopped, first_round = None, True
+        while True:
+            try:
+                asked = self.asks and await asker.ask()
+            except ServiceStopped as stop:
+                asked, stopped = False, f"the service stopped it: {stop}"
+            for run in runs:
+                await judge_answers(run, self.workers, self.progress, retry_crashes=first_round)
+            # A further attempt needs the verdict on the one before it.
+            if stopped or not (asked or first_round) or all(run.manifest.settings.ask.attempts == 1 for run in runs):
+                break
+            first_round = False
+        budget = asker.budget
+        if budget.refused is not None and not stopped:
+            why = f"${budget.spent:.4f} is spent, and the next call could cost ${budget.refused:.4f}"
+            return f"the cap of ${budget.cap:g} was reached: {why}"
+        return stopped
+
+    def _seal(self, run: RunWriter, stopped: str | None) -> None:
+        try:
+            run.seal(RunStatus.INCOMPLETE if stopped else RunStatus.COMPLETE, stopped, summarise)
+        except OSError as error:
+            self.progress.say(
+                f"{run.folder} could not be sealed: {error.strerror}. What it holds is safe; make room and resume it."
+            )
+        else:
+            if not run.manifest.settings.dry_run:
+                from rammendo.report.publish import write_own_report  # a dry run does not pay for the import
+
+                write_own_report(run.folder, self.progress.say)
+        finally:
+            run.release()

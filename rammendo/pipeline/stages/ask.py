@@ -1,0 +1,124 @@
+"""Finds the questions that have no answer yet, and puts them to each run's fixer."""
+
+import asyncio
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from itertools import zip_longest
+
+from rammendo.ask import rules
+from rammendo.ask.batches import Batcher
+from rammendo.ask.budget import Budget
+from rammendo.ask.calling import Caller
+from rammendo.ask.controls import CONTROLS
+from rammendo.ask.custom import Fixer, ask_custom
+from rammendo.ask.ledger import FEEDBACK, Ledger, Question
+from rammendo.ask.offline import answer_offline
+from rammendo.ask.service import Service
+from rammendo.model.records import Call, Finding, Reply, Request, Verdict
+from rammendo.model.settings import FixerKind
+from rammendo.model.values import Blame
+from rammendo.store.writer import RunWriter
+from rammendo.util.seeded import spread
+from rammendo.workers.progress import Progress
+
+DEFAULT_CONCURRENCY = 8
+
+
+def spent_by(runs: Sequence[RunWriter]) -> float:
+    return sum(call.cost for run in runs for call in run.read(Call))
+
+
+def open_questions(run: RunWriter, retry_errors: bool) -> list[Question]:
+    """In a seeded order that rotates through sites and rules, so that a capped run is a fair sample."""
+    settings = run.manifest.settings
+    requests = [(r.id, offset, r.site, r.rule, r.finding_ids[0]) for offset, r in run.located(Request)]
+    order = spread(requests, settings.seed, lambda r: r[0], [lambda r: r[2], lambda r: r[3]])
+    attempts: dict[tuple[str, int], list[tuple[int, bool]]] = defaultdict(list)
+    for offset, reply in run.located(Reply):
+        attempts[reply.request_id, reply.epoch].append((offset, reply.error is not None))
+    failures = {}
+    if settings.ask.attempts > 1:
+        failures = {(v.finding_id, v.epoch, v.attempt): v.reason for v in run.read(Verdict) if v.blame is Blame.MODEL}
+
+    def question(request_id: str, offset: int, first_finding: str, epoch: int) -> Iterator[Question]:
+        earlier = attempts.get((request_id, epoch), [])
+        reason = failures.get((first_finding, epoch, len(earlier)))
+        unanswered = bool(earlier) and earlier[-1][1]
+        if not earlier or (unanswered and retry_errors) or (reason and len(earlier) < settings.ask.attempts):
+            replies = [run.at(Reply, at) for at, _ in earlier]
+            told = [reply.feedback or "" for reply in replies[1:]] + (
+                [] if unanswered else [FEEDBACK.format(reason=reason)]
+            )
+            yield Question(request_id, offset, epoch, tuple(zip((reply.text for reply in replies), told, strict=False)))
+
+    epochs = range(1, settings.ask.epochs + 1)
+    return [q for epoch in epochs for id_, offset, _, _, first in order for q in question(id_, offset, first, epoch)]
+
+
+class Asker:
+    """Asks for all the runs that share one cap."""
+
+    def __init__(
+        self, runs: Sequence[RunWriter], concurrency: int | None, progress: Progress, custom: Fixer | None
+    ) -> None:
+        self._concurrency, self._progress, self._custom = concurrency or DEFAULT_CONCURRENCY, progress, custom
+        self.budget = Budget(runs[0].manifest.settings.ask.max_cost, spent_by(runs))
+        asking = [
+            run for run in runs if not run.manifest.rejudged and run.manifest.settings.ask.kind is not FixerKind.REPLIES
+        ]
+        self._ledgers = [Ledger(run, self.budget) for run in asking]
+        self._first_round = True
+
+    async def ask(self) -> bool:
+        """One round. False if there was nothing to ask, or no money left. Raises ServiceStopped."""
+        rounds = {ledger: open_questions(ledger.run, self._first_round) for ledger in self._ledgers}
+        rounds = {ledger: questions for ledger, questions in rounds.items() if questions}
+        self._first_round = False
+        if not rounds or self.budget.refused is not None:
+            return False
+        paid = {ledger: questions for ledger, questions in rounds.items() if ledger.ask.kind is FixerKind.MODEL}
+        for ledger in (ledger for ledger in rounds if ledger not in paid):
+            self._progress.stage(f"Asking {ledger.ask.model}", len(rounds[ledger]))
+            if ledger.ask.kind is FixerKind.CUSTOM and self._custom:
+                await ask_custom(self._custom, ledger, rounds[ledger], self._progress.advance)
+            else:
+                await _ask_offline(ledger, rounds[ledger], self._progress.advance)
+        if paid:
+            await self._ask_models(paid)
+        return True
+
+    async def _ask_models(self, rounds: dict[Ledger, list[Question]]) -> None:
+        # Models take turns, so that when the cap is reached they have answered the same questions.
+        turns = zip_longest(*([(ledger, question) for question in questions] for ledger, questions in rounds.items()))
+        questions = [entry for turn in turns for entry in turn if entry]
+        self._progress.stage(f"Asking {', '.join(ledger.ask.model for ledger in rounds)}", len(questions))
+        ask = next(iter(rounds)).ask
+        service = Service(ask)
+        try:
+            if ask.batch:
+                await Batcher(service, self._progress.advance, self._progress.say).ask_all(questions)
+            else:
+                await Caller(service, self._concurrency, self._progress.advance).ask_all(questions)
+        finally:
+            await service.close()
+
+
+async def _ask_offline(ledger: Ledger, questions: list[Question], advance: Callable[[], None]) -> None:
+    run, model = ledger.run, ledger.ask.model
+    fixer = CONTROLS.get(model, rules.answer)
+    by_request = defaultdict(list)
+    for question in questions:
+        by_request[question.request_id].append(question)
+    for finding in run.read(Finding):
+        for question in by_request.get(f"q{finding.id}", ()):
+            reply = Reply(
+                request_id=question.request_id,
+                finding_ids=run.at(Request, question.offset).finding_ids,
+                epoch=question.epoch,
+                **dict(answer_offline(fixer, finding)),
+                fixer=model,
+                control=model in CONTROLS,
+            )
+            run.append(reply)
+            advance()
+            await asyncio.sleep(0)  # lets Ctrl-C in

@@ -1,0 +1,38 @@
+"""From findings to the requests that a model would get."""
+
+from collections.abc import Iterable, Iterator
+
+from rammendo.ask.prompt import Prompt
+from rammendo.ask.requests import build_requests, with_picture
+from rammendo.judge.remedies import needs_wording
+from rammendo.model.records import Finding, Note, Picture, Request
+from rammendo.pipeline.stages.pictures import take_pictures
+from rammendo.store.writer import RunWriter
+from rammendo.workers.interface import Workers
+from rammendo.workers.progress import Progress
+
+
+async def plan_requests(run: RunWriter, workers: Workers, progress: Progress, notes: Iterable[Note] = ()) -> None:
+    settings = run.manifest.settings
+    prompt = Prompt(settings.questions.prompt.name, run.prompt_text())
+
+    def requests() -> Iterator[Request]:
+        return build_requests(lambda: run.read(Finding), prompt, settings)
+
+    pictures: dict[str, Picture] = {}
+    if settings.questions.screenshots:
+        wanted = {request.finding_ids[0]: None for request in requests() if needs_wording(request.rule)}
+        progress.stage("Taking screenshots", len(wanted))
+        await take_pictures(
+            run, workers, progress, wanted, lambda picture: pictures.update({picture.finding_id: picture})
+        )
+
+    def illustrated(request: Request) -> Request:
+        if not (picture := pictures.get(request.finding_ids[0])):
+            return request
+        if not picture.before:
+            return request.model_copy(update={"warnings": (*request.warnings, "without its screenshot")})
+        return with_picture(request, run.blobs.get(picture.before))
+
+    run.replace(Request, map(illustrated, requests()))
+    run.update(planned=True, notes=tuple(dict.fromkeys([*run.manifest.notes, *notes])))

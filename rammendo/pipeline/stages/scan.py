@@ -1,0 +1,91 @@
+"""From sources to listed pages, and from listed pages to findings."""
+
+from collections import defaultdict
+from itertools import count, zip_longest
+
+from rammendo.model.records import Note, Page
+from rammendo.model.settings import ScanSettings, Shard
+from rammendo.scan.discovery import Finder
+from rammendo.scan.fetch import Fetcher
+from rammendo.scan.page_list import Roster
+from rammendo.scan.secrets import Secrets
+from rammendo.scan.sources import Sources
+from rammendo.store.frozen import FrozenPage
+from rammendo.store.writer import RunWriter
+from rammendo.util.seeded import digest
+from rammendo.workers.interface import Workers
+from rammendo.workers.progress import Progress
+from rammendo.workers.scan_job import ScanJob, Visited
+
+
+def _finder(roster: Roster, settings: ScanSettings, secrets: Secrets) -> Finder:
+    fetcher = Fetcher(
+        settings.local_only, settings.timeout, lambda url: secrets.headers(secrets.site_for(settings, url))
+    )
+    return Finder(roster, settings.discovery, fetcher)
+
+
+def list_pages(sources: Sources, settings: ScanSettings, secrets: Secrets) -> tuple[list[Page], list[Note]]:
+    """The listed pages, with those of their sitemaps."""
+    finder, origins = _finder(sources.roster, settings, secrets), sources.origins()
+    for url, where in sources.mapped:
+        finder.take_mapped(url, where)
+    for url, where in sources.sitemaps:
+        finder.read_listed_sitemap(url, where)
+    if settings.discovery.sitemap:
+        finder.read_site_sitemaps(origins)
+    return list(sources.roster.pages.values()), [*sources.roster.notes, *finder.notes()]
+
+
+def take_shard(pages: list[Page], shard: Shard, crawl: bool) -> tuple[list[Page], Shard]:
+    """Pages are dealt out in sorted order. A crawl needs all of a site's links, so then whole sites are."""
+    units = sorted({page.site if crawl else page.identity for page in pages})
+    mine = set(units[shard.index - 1 :: shard.count])
+    taken = [page for page in pages if (page.site if crawl else page.identity) in mine]
+    return taken, shard.model_copy(update={"listing": digest(sorted(page.url for page in pages))})
+
+
+async def scan_pages(run: RunWriter, workers: Workers, secrets: Secrets, progress: Progress) -> list[Note]:
+    """Scans what is pending, and then crawls level by level. Returns the crawl's notes."""
+    settings = run.manifest.settings.scan
+    await _scan_pending(run, workers, secrets, progress)
+    if not settings.discovery.crawl:
+        return []
+    # A resumed crawl walks the same levels again, from the frozen pages, and so makes the same choices.
+    roster = Roster(run.read(Page))
+    finder = _finder(roster, settings, secrets)
+    for depth in count():
+        level = [page for page in run.read(Page) if page.depth == depth]
+        if not level:
+            break
+        linked = [(page, FrozenPage.load(run.blobs, page.frozen).links) for page in level if page.frozen]
+        run.append(*finder.follow(linked))
+        await _scan_pending(run, workers, secrets, progress)
+    return [*roster.notes, *finder.notes()]
+
+
+async def _scan_pending(run: RunWriter, workers: Workers, secrets: Secrets, progress: Progress) -> None:
+    settings = run.manifest.settings
+    by_site = defaultdict(list)
+    for page in run.read(Page):
+        if page.pending:
+            by_site[page.site].append(page)
+    # Sites take turns, so that lanes do not queue for one host.
+    pages = [page for turn in zip_longest(*by_site.values()) for page in turn if page]
+    if not pages:
+        return
+    if settings.seed % 2:  # so that `sweep` can show that the order does not matter
+        pages.reverse()
+
+    def take(visited: Visited) -> None:
+        scanned = visited.scanned
+        run.append(*(call.model_copy(update={"number": run.next_call_number()}) for call in visited.calls))
+        run.append(*scanned.findings)
+        run.append(*scanned.undecided)
+        run.append(scanned.page)
+        progress.advance()
+
+    progress.stage("Scanning pages", len(pages))
+    rules = run.manifest.enabled_rules
+    jobs = (ScanJob(page, secrets.site_for(settings.scan, page.address), settings, rules, secrets) for page in pages)
+    await workers.run(jobs, run.blobs, take)

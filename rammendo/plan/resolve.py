@@ -1,0 +1,176 @@
+"""Checks the user's options and turns them into settings, before anything is loaded or written."""
+
+import math
+import os
+import re
+from dataclasses import fields
+from typing import Any, TypeVar
+from urllib.parse import urlsplit
+
+from rammendo.ask.controls import CONTROLS
+from rammendo.ask.prices import price_for
+from rammendo.ask.prompt import Prompt
+from rammendo.model.records import Model
+from rammendo.model.settings import (
+    DEFAULT_MODEL,
+    AskSettings,
+    Discovery,
+    Fault,
+    FixerKind,
+    JudgeSettings,
+    QuestionSettings,
+    ScanSettings,
+    Settings,
+    Shard,
+)
+from rammendo.plan.options import Options, spelled
+from rammendo.scan.config import Config, Table, resolve_sites
+from rammendo.scan.sources import Sources
+from rammendo.util.errors import UsageError, suggestion
+from rammendo.util.urls import origin_of, with_scheme
+
+M = TypeVar("M", bound=Model)
+
+EFFORTS = ("low", "medium", "high", "xhigh", "max")
+FOR_MODELS_ONLY = ("batch", "effort", "api_key_env")
+
+
+def check(options: Options) -> None:
+    for option in fields(options):
+        value, least = getattr(options, option.name), option.metadata["least"]
+        if least is not None and value is not None and not (math.isfinite(value) and least <= value < 2**63):
+            raise UsageError(f"{spelled(option.name)} must be a number from {least:g} up, not {value}.")
+        if option.default == () and isinstance(value, str):
+            raise UsageError(f"The option {option.name} takes a list of strings, not one string.")
+    for name, known in (("effort", EFFORTS), ("ask_about", ("own", "all"))):
+        if (value := getattr(options, name)) not in (None, *known):
+            raise UsageError(f"{spelled(name)} is one of {', '.join(known)}, not {value!r}.")
+    for one, other in (
+        ("replies", "model"),
+        ("rejudge", "model"),
+        ("rejudge", "replies"),
+        ("shard", "sample"),
+        ("shard", "replies"),
+        ("replies", "epochs"),
+    ):
+        if getattr(options, one) and getattr(options, other):
+            raise UsageError(f"{spelled(one)} and {spelled(other)} cannot be used together.")
+
+
+def laid_over(settings: M, given: dict[str, Any]) -> M:
+    """The settings with those of the given options that bear the name of one of their fields."""
+    known = {name: value for name, value in given.items() if name in type(settings).model_fields}
+    return type(settings).model_validate({**dict(settings), **known})
+
+
+def listed(values: Any) -> tuple[str, ...]:
+    return tuple(name for value in values for name in re.split(r"[,\s]+", value) if name)
+
+
+def scan_settings(options: Options, config: Config, sources: Sources) -> ScanSettings:
+    given = {name.replace("_url", "_urls"): value for name, value in options.given().items()}
+    given = config.run | given
+    given |= {name: listed(given[name]) for name in ("tags", "rules", "disable") if name in given}
+    defaults, sites = resolve_sites(config, _site_flags(options), sources.origins(), sources.folders)
+    derived = {
+        "discovery": laid_over(Discovery(), given),
+        "defaults": defaults,
+        "sites": sites,
+        "folders": sources.folders,
+    }
+    return laid_over(ScanSettings(), given | derived)
+
+
+def _site_flags(options: Options) -> Table:
+    given = options.given()
+    flags: Table = {
+        name: given[name]
+        for name in ("viewport", "device", "color_scheme", "locale", "basic_auth", "include", "exclude")
+        if name in given
+    }
+    if options.auth:
+        flags["auth"] = str(options.auth.resolve())
+    if options.own_origin:
+        flags["own_origins"] = listed(options.own_origin)
+    for header in options.header:
+        name, colon, value = header.partition(":")
+        if not colon:
+            raise UsageError("--header is written 'Name: value'.")
+        flags.setdefault("headers", {})[name.strip()] = value.strip()
+    return flags
+
+
+def ask_settings(options: Options, stored: AskSettings | None = None, custom: str | None = None) -> list[AskSettings]:
+    """One for each fixer. `stored` is that of the run whose requests are to be sent."""
+    given = {name: value for name, value in options.given().items() if name not in ("model", "price")}
+    # The limits are part of a request. Where it goes and what it may cost are said afresh each time.
+    inherited = {"max_tokens": stored.max_tokens, "effort": stored.effort} if stored else {}
+    base = laid_over(AskSettings(), inherited | given | {"base_url": None})
+    if options.replies or custom:
+        kind = FixerKind.CUSTOM if custom else FixerKind.REPLIES
+        return [base.model_copy(update={"model": custom or "replies", "kind": kind})]
+    planned_for = stored.model if stored and stored.kind is FixerKind.MODEL else DEFAULT_MODEL
+    chosen = [_for_fixer(name, base, options) for name in dict.fromkeys(options.model or [planned_for])]
+    if not any(ask.kind is FixerKind.MODEL for ask in chosen):
+        for name in (name for name in (*FOR_MODELS_ONLY, "attempts") if name in given):
+            raise UsageError(f"{spelled(name)} is for language models, and {chosen[0].model} is not one.")
+    return chosen
+
+
+def _for_fixer(name: str, base: AskSettings, options: Options) -> AskSettings:
+    if name.startswith("control") and name not in CONTROLS:
+        raise UsageError(f"Unknown model {name!r}.{suggestion(name, CONTROLS)} The controls are {', '.join(CONTROLS)}.")
+    if name == "rules" or name in CONTROLS:
+        kind = FixerKind.RULES if name == "rules" else FixerKind.CONTROL
+        return base.model_copy(update={"model": name, "kind": kind, "attempts": 1, "batch": False})
+    url = base_url(options.base_url or os.environ.get("ANTHROPIC_BASE_URL"))
+    price = price_for(name, url, options.price, options.prices)
+    return base.model_copy(update={"model": name, "base_url": url, "price": price})
+
+
+def base_url(text: str | None) -> str | None:
+    if not text:
+        return None
+    url = with_scheme(text.strip())
+    if not origin_of(url) or "@" in urlsplit(url).netloc or urlsplit(url).query:
+        raise UsageError("--base-url must be an http or https address, with no password or query in it.")
+    return url.rstrip("/").removesuffix("/v1")  # the SDK adds /v1 itself
+
+
+def faults(options: Options) -> tuple[Fault, ...]:
+    found = []
+    for text in options.inject_fault:
+        parts = re.fullmatch(r"(?:(api|page)[:=])?(\d*\.?\d+)(%?)", text.strip())
+        share = float(parts[2]) / (100 if parts[3] else 1) if parts else 0
+        if not parts or not 0 < share <= 1:
+            raise UsageError(f"--inject-fault is written like api:0.2 or page:0.1, with a share up to 1, not {text!r}.")
+        found.append(Fault(where=parts[1] or "api", share=share))
+    return tuple(found)
+
+
+def shard(options: Options) -> Shard | None:
+    if options.shard is None:
+        return None
+    parts = re.fullmatch(r"(\d{1,6})/(\d{1,6})", options.shard)
+    if not parts or not 1 <= int(parts[1]) <= int(parts[2]):
+        raise UsageError(f"--shard is written like 2/4, counting from 1, not {options.shard!r}.")
+    return Shard(index=int(parts[1]), count=int(parts[2]))
+
+
+def judge_settings(options: Options, ask: AskSettings) -> JudgeSettings:
+    # Nobody needs to see what a control did to a page.
+    return laid_over(JudgeSettings(pictures=0) if ask.kind is FixerKind.CONTROL else JudgeSettings(), options.given())
+
+
+def new_settings(options: Options, scan: ScanSettings, prompt: Prompt, ask: AskSettings, dry_run: bool) -> Settings:
+    given = options.given()
+    return Settings(
+        dry_run=dry_run,
+        seed=options.seed or 0,
+        scan=scan,
+        questions=laid_over(QuestionSettings(prompt=prompt.info), given | {"prompt": prompt.info}),
+        ask=ask,
+        judge=judge_settings(options, ask),
+        shard=shard(options),
+        faults=faults(options),
+    )

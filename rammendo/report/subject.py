@@ -1,0 +1,131 @@
+"""What one report covers: a run or one site of it, with its figures and, if asked for, its source locations."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from rammendo.model.records import RECORD_TYPES, Finding, Page, Target, Usage
+from rammendo.report.cautions import with_cautions
+from rammendo.report.figures import Summary
+from rammendo.report.stored import summary_of
+from rammendo.report.summary import summarise
+from rammendo.store.files import sha256_of
+from rammendo.store.run import Run
+from rammendo.util.errors import DamagedRunError, UsageError, suggestion
+from rammendo.util.urls import site_of, with_scheme
+
+if TYPE_CHECKING:
+    from rammendo.patch.locate.locations import Location
+
+
+@dataclass(frozen=True)
+class Edition:
+    run: Run
+    summary: Summary
+    site: str | None = None
+    root: Path | None = None
+
+    @classmethod
+    def of(cls, run: Run, site: str | None = None, root: Path | None = None) -> "Edition":
+        if root and not root.is_dir():
+            raise UsageError(f"--root {root} is not a folder.")
+        summary = summary_of(run)
+        changed = _changed_files(run, summary)
+        if site is not None:
+            site = _site_named(site, summary, run)
+            summary = _for_one_client(summarise(run, site))
+        if changed:
+            alarm = f"EDITED: {', '.join(changed)} changed after the run was sealed."
+            summary = summary.model_copy(update={"alarms": (*summary.alarms, alarm)})
+        return cls(run, summary, site, root)
+
+    @cached_property
+    def name(self) -> str:
+        return self.run.folder.resolve().name
+
+    @cached_property
+    def locations(self) -> Mapping[str, "Location"]:
+        """By finding id, for those that were found under the root."""
+        if self.root is None:
+            return {}
+        from rammendo.patch.locate.locations import locate_findings  # its parsers take a while to load
+
+        found = locate_findings(self.run, self.root)
+        return {finding.id: found[finding.id] for finding in self.findings() if finding.id in found}
+
+    def covers(self, site: str) -> bool:
+        return self.site in (None, site)
+
+    def pages(self) -> Iterator[Page]:
+        return (page for page in self.run.read(Page) if self.covers(page.site))
+
+    def findings(self) -> Iterator[Finding]:
+        return (finding for finding in self.run.read(Finding) if self.covers(finding.site))
+
+    def source_of(self, finding_id: str) -> str | None:
+        place = self.locations.get(finding_id)
+        return f"{place.path}:{place.line}:{place.column}" if place else None
+
+    @cached_property
+    def _folders(self) -> list[tuple[str, str]]:
+        folders = self.run.manifest.settings.scan.folders
+        named = [(path.rstrip("/") + "/", site_of(f"http://{host}") + "/") for host, path in folders.items()]
+        return sorted((pair for pair in named if len(pair[0]) > 1), reverse=True)
+
+    def shortened(self, text: str) -> str:
+        """With a scanned folder's path as its site's name: its place on the sender's disk is no use to a reader."""
+        return next((name + text.removeprefix(path) for path, name in self._folders if text.startswith(path)), text)
+
+    def shortened_within(self, text: str) -> str:
+        for path, name in self._folders:
+            text = text.replace(f" {path}", f" {name}")
+        return text
+
+
+def selector_of(target: Target) -> str:
+    """Steps into frames stand as |>, and steps into shadow roots as >>>."""
+    return " |> ".join(part if isinstance(part, str) else " >>> ".join(part) for part in target)
+
+
+def _changed_files(run: Run, stored: Summary) -> list[str]:
+    """Refuses a run that has lost or gained records, as its report would pass for a whole one."""
+    hashes = run.manifest.sha256
+    kinds = [kind for kind in RECORD_TYPES if kind.file in hashes]
+    for kind in kinds:
+        if not (run.folder / kind.file).is_file():
+            raise DamagedRunError(f"{run.folder / kind.file} is missing.")
+    changed = [
+        name for name in hashes if (run.folder / name).is_file() and sha256_of(run.folder / name) != hashes[name]
+    ]
+    lines = {kind.file: sum(1 for _ in run.read(kind)) for kind in kinds if kind.file in changed}
+    if changed and summarise(run) != stored:
+        where = f", which ends at line {lines[changed[0]]}," if changed[0] in lines else ""
+        raise DamagedRunError(
+            f"{run.folder / changed[0]}{where} changed after the run was sealed, and the figures no longer add up. "
+            f"See `rammendo audit {run.folder}`."
+        )
+    return changed
+
+
+def _site_named(name: str, summary: Summary, run: Run) -> str:
+    for candidate in (name, site_of(with_scheme(name))):
+        if candidate in summary.sites:
+            return candidate
+    more = ", ..." if len(summary.sites) > 8 else "."
+    hint = suggestion(name, summary.sites) or f" It has: {', '.join(list(summary.sites)[:8]) or 'none'}{more}"
+    raise UsageError(f"{run.folder} has no site {name!r}.{hint}")
+
+
+def _for_one_client(summary: Summary) -> Summary:
+    """Without what the run knows only as a whole: its spending, and why it stopped, which may name another site."""
+    nothing = {"calls": 0, "failed_calls": 0, "usage": Usage(), "cost": 0, "cost_unknown": 0, "cap": 0}
+    served_by = dict.fromkeys(summary.fixer.served_by, 0)
+    own = {
+        "spend": summary.spend.model_copy(update=nothing),
+        "fixer": summary.fixer.model_copy(update={"served_by": served_by}),
+        "stopped": summary.stopped and "it stopped before its work was done",
+        "injected_calls": 0,
+    }
+    return with_cautions(summary.model_copy(update=own))

@@ -1,0 +1,1 @@
+"""What a user does before a run: checking the machine, and saving a login."""

@@ -1,0 +1,113 @@
+"""Tries what a run needs, rather than only looking for it."""
+
+import asyncio
+import os
+import platform
+import shutil
+import subprocess
+import tempfile
+from collections.abc import Iterator
+from dataclasses import dataclass
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Literal
+
+from rammendo import __version__
+from rammendo.ask.prompt import Prompt
+from rammendo.ask.service import KEY_VARIABLE
+from rammendo.browser.locate import find_browser
+from rammendo.browser.scripts import axe_source
+from rammendo.model.settings import ScanSettings
+from rammendo.scan.config import DEFAULT_FILE, read_config
+from rammendo.store.run import RUNS
+from rammendo.util.errors import UsageError
+from rammendo.workers.lane import Apparatus
+from rammendo.workers.local import open_workshop
+
+
+@dataclass(frozen=True)
+class Observation:
+    state: Literal["ok", "note", "missing"]
+    subject: str
+    detail: str
+
+
+def examine(browser: str | None) -> list[Observation]:
+    found = [Observation("ok", "rammendo", f"{__version__} on Python {platform.python_version()}")]
+    for subject, look in (
+        ("browser", lambda: asyncio.run(_browser(browser))),
+        ("fonts", _fonts),
+        ("settings", _settings),
+        ("runs", _runs_folder),
+        ("key", _key),
+        ("cluster", _cluster),
+    ):
+        try:
+            found.extend(look())
+        except UsageError as error:
+            found.append(Observation("missing", subject, str(error)))
+    return found
+
+
+async def _browser(setting: str | None) -> list[Observation]:
+    executable = find_browser(setting)
+    async with open_workshop(Apparatus(axe_source(), ScanSettings(), scans=False), 1, setting) as workshop:
+        catalogue, version = await workshop.catalogue([]), await workshop.browser_version()
+        unsandboxed = [Observation("note", "sandbox", "Chromium's sandbox does not work here, so pages run without it")]
+        return [
+            Observation(
+                "ok", "browser", f"Chromium {version} starts: {executable.path}, found by {executable.found_by}"
+            ),
+            Observation(
+                "ok",
+                "axe",
+                f"{catalogue.version} runs, with {sum(rule.by_default for rule in catalogue.rules)} default rules",
+            ),
+            *unsandboxed * workshop.lost_sandbox,
+        ]
+
+
+def _fonts() -> Iterator[Observation]:
+    if shutil.which("fc-list") and not subprocess.run(["fc-list", ":lang=ja"], capture_output=True, check=False).stdout:
+        yield Observation(
+            "note",
+            "fonts",
+            "no Chinese, Japanese or Korean font, so axe skips the contrast of such text; install fonts-noto-cjk",
+        )
+
+
+def _settings() -> Iterator[Observation]:
+    prompt, config = Prompt.load(None), read_config(None)
+    table = (
+        f"{DEFAULT_FILE} is valid, with {len(config.sites)} sites"
+        if DEFAULT_FILE.is_file()
+        else f"no {DEFAULT_FILE}, which is optional"
+    )
+    yield Observation("ok", "settings", f"the prompt {prompt.name} loads; {table}")
+
+
+def _runs_folder() -> Iterator[Observation]:
+    folder = RUNS if RUNS.is_dir() else Path()
+    try:
+        with tempfile.TemporaryFile(dir=folder):
+            yield Observation(
+                "ok", "runs", f"{RUNS}/ can be written, with {shutil.disk_usage(folder).free / 1e9:,.0f} GB free"
+            )
+    except OSError as error:
+        yield Observation("note", "runs", f"{RUNS}/ cannot be written here ({error.strerror}); use --out")
+
+
+def _key() -> Iterator[Observation]:
+    if os.environ.get(KEY_VARIABLE, "").strip():
+        yield Observation("ok", "key", f"{KEY_VARIABLE} is set; it was not tried")
+    else:
+        yield Observation(
+            "note", "key", f"{KEY_VARIABLE} is not set. Claude needs it; --dry-run and --model rules do not"
+        )
+
+
+def _cluster() -> Iterator[Observation]:
+    if not find_spec("distributed"):
+        yield Observation(
+            "note", "cluster", "Dask is not installed. Only --cluster needs it: install rammendo[cluster]"
+        )

@@ -1,0 +1,115 @@
+"""The job of scanning one page. However it ends, it ends in a record."""
+
+import asyncio
+import time
+from dataclasses import dataclass, field
+
+from rammendo.browser.capture.freezing import store_frozen
+from rammendo.browser.capture.outcome import NotScanned
+from rammendo.browser.capture.visit import Capture, Order, visit
+from rammendo.model.faults import is_injected
+from rammendo.model.records import Call, Note, Page
+from rammendo.model.settings import Settings, SiteSettings
+from rammendo.model.values import CallKind, CallStatus, PageStatus
+from rammendo.scan.findings import Scanned, records_of
+from rammendo.scan.folders import LOCAL_AGENT
+from rammendo.scan.secrets import Secrets
+from rammendo.store.blobs import Blobs
+from rammendo.store.writer import now
+from rammendo.util.errors import first_line
+from rammendo.util.urls import LOCAL_DOMAIN, host_of, is_loopback, site_of
+from rammendo.workers.lane import Bench
+
+
+@dataclass(frozen=True)
+class Visited:
+    scanned: Scanned
+    # Not numbered yet.
+    calls: list[Call] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class ScanJob:
+    page: Page
+    # With its secrets filled in.
+    site: SiteSettings
+    settings: Settings
+    rules: tuple[str, ...]
+    secrets: Secrets
+    frozen: None = None
+
+    @property
+    def host(self) -> str | None:
+        host = host_of(self.page.address)
+        return None if host.endswith(LOCAL_DOMAIN) else host
+
+    def lost(self, reason: str) -> Visited:
+        return Visited(Scanned(self.page.ended(PageStatus.FAILED, reason)))
+
+    async def run(self, bench: Bench, blobs: Blobs) -> Visited:
+        page, calls = self.page, list[Call]()
+        if self.settings.scan.local_only and not is_loopback(page.address):
+            return Visited(Scanned(page.ended(PageStatus.SKIPPED, "it is not on loopback, and --local-only is set")))
+        while True:
+            call = Call(number=0, kind=CallKind.PAGE, subject=page.url, status=CallStatus.OK, time=now())
+            started, injected = time.monotonic(), is_injected(self.settings, "page", page.url, len(calls))
+            outcome = _injected() if injected else await self._visit(page, bench, blobs)
+            ended = outcome.page if isinstance(outcome, Scanned) else self._refused(page, outcome)
+            failure = {} if isinstance(outcome, Scanned) else {"status": CallStatus.ERROR, "detail": ended.reason}
+            seconds = round(time.monotonic() - started, 3)
+            calls.append(
+                call.model_copy(
+                    update={"http_status": ended.http_status, "seconds": seconds, "injected": injected, **failure}
+                )
+            )
+            if isinstance(outcome, Scanned):
+                return Visited(outcome, calls)
+            if not outcome.transient or len(calls) > 1:
+                return Visited(Scanned(ended), calls)
+            page = page.model_copy(
+                update={"notes": (Note(kind="retried", detail=f"the first load failed: {ended.reason}"),)}
+            )
+
+    def _refused(self, page: Page, refusal: NotScanned) -> Page:
+        reason, final_url = self.secrets.redact((str(refusal), refusal.final_url))
+        return page.ended(refusal.status, reason, final_url=final_url, http_status=refusal.http_status)
+
+    async def _visit(self, page: Page, bench: Bench, blobs: Blobs) -> Scanned | NotScanned:
+        scan = self.settings.scan
+        order = Order(
+            address=page.address,
+            site=self.site,
+            axe=bench.axe,
+            rules=self.rules,
+            timeout=scan.timeout,
+            local_only=scan.local_only,
+            headers=Secrets.headers(self.site),
+            login=self.secrets.logins.get(self.site.auth or ""),
+            agent_suffix="" if self.host else LOCAL_AGENT,
+        )
+        try:
+            capture = await visit(await bench.live_lane(), order, bench.turns[self.host] if self.host else None)
+            if page.discovered and site_of(capture.final_url) != page.site:
+                return NotScanned(PageStatus.SKIPPED, f"it leads off the site, to {site_of(capture.final_url)}")
+            return await asyncio.to_thread(self._record, page, capture, blobs)
+        except NotScanned as refusal:
+            return refusal
+        except OSError:
+            raise  # the disk's fault and not the page's, so the run stops and can be resumed
+        except Exception as error:  # one page must not take the run down
+            return NotScanned(
+                PageStatus.FAILED, f"rammendo failed on this page: {type(error).__name__}: {first_line(error)}"
+            )
+
+    def _record(self, page: Page, capture: Capture, blobs: Blobs) -> Scanned:
+        capture = self.secrets.redact(capture)
+        frozen = store_frozen(capture, self.site, blobs)
+        return records_of(page, capture, self.site.own_origins, self.settings.scan.markup_cap, frozen)
+
+
+def _injected() -> NotScanned:
+    refusal = NotScanned(
+        PageStatus.HTTP_ERROR, "HTTP 503: INJECTED by --inject-fault; nothing was loaded", transient=True
+    )
+    refusal.http_status = 503
+    return refusal
