@@ -3,7 +3,7 @@
 import random
 
 from rammendo.ask import rules
-from rammendo.ask.tags import Element
+from rammendo.ask.tags import ElementText
 from rammendo.model.records import Finding
 from rammendo.model.reply import Fix, read_reply
 
@@ -47,7 +47,7 @@ def plausible(finding: Finding) -> str:
     """What a competent fixer might try, so that the trial runs to its end."""
     if isinstance(fix := read_reply(rules.answer(finding), finding.html), Fix):
         return fix.after
-    element, name = Element.read(finding.html), f"Shelf {finding.node}"
+    element, name = ElementText.read(finding.html), f"Shelf {finding.node}"
     if finding.rule == "region":
         return f'<section aria-label="{name}">{element}</section>'
     if finding.rule == "html-has-lang":
@@ -57,7 +57,7 @@ def plausible(finding: Finding) -> str:
 
 def mutated(finding: Finding, chance: random.Random) -> str:
     """The plausible fix with one random change. An edit that fixes nothing would end its trial early."""
-    element = Element.read(plausible(finding))
+    element = ElementText.read(plausible(finding))
     match chance.choice(["style", "style", "attribute", "wrap", "sheet"]):
         case "style":
             return str(element.styled(*chance.choice(STYLES)))

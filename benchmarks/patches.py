@@ -20,7 +20,7 @@ from typing import Any
 
 from rammendo.model.records import Finding, Page
 from rammendo.store.frozen import FrozenPage
-from rammendo.store.run import Run
+from rammendo.store.run import StoredRun
 from tests.support import builds
 from tests.support.commands import COMMAND, rammendo, scan
 from tests.support.sites import Site
@@ -42,7 +42,7 @@ class Row:
     left_out: str
 
 
-def elements_of(run: Run) -> dict[tuple[str, int], dict[int, list[Any]]]:
+def elements_of(run: StoredRun) -> dict[tuple[str, int], dict[int, list[Any]]]:
     frames = {}
     for page in run.read(Page):
         for frame in FrozenPage.load(run.blobs, page.frozen).frames if page.frozen else ():
@@ -51,7 +51,7 @@ def elements_of(run: Run) -> dict[tuple[str, int], dict[int, list[Any]]]:
     return frames
 
 
-def compare(before: Run, after: Run, placed: set[str]) -> tuple[int, int, int]:
+def compare(before: StoredRun, after: StoredRun, placed: set[str]) -> tuple[int, int, int]:
     """The placed fixes whose finding is gone, the new findings, and the misplaced edits."""
     findings = list(before.read(Finding))
     fixed = [finding for finding in findings if finding.id in placed]
@@ -93,7 +93,7 @@ def measure(source: Path, kind: str | None, work: Path, *options: str) -> Row:
     again = subprocess.run(command, capture_output=True, check=True).stdout
     placed = {fix["findingId"] for fix in account["fixes"] if fix["status"] == "placed"}
     reasons = ", ".join(f"{count} {reason}" for reason, count in account["byReason"].items())
-    found = compare(Run(work / "before"), Run(work / "after"), placed)
+    found = compare(StoredRun(work / "before"), StoredRun(work / "after"), placed)
     return Row(kind or source.name, account["given"], len(placed), *found, len(again), reasons)
 
 

@@ -18,7 +18,7 @@ from harness import RAMMENDO, generate, print_table, timed
 from rammendo.model.records import Call, ControlTrial, Finding, Page, Record, Reply, Request, Verdict
 from rammendo.model.settings import RunStatus
 from rammendo.report.summary import summarise
-from rammendo.store.run import Run
+from rammendo.store.run import StoredRun
 from rammendo.store.writer import RunWriter
 
 
@@ -61,7 +61,7 @@ def pages(scratch: Path, size: int) -> None:
     print_table(("Pages", "Seconds", "Seconds a page", "Peak MB, browsers included"), *rows)
 
 
-def _copies(source: Run, times: int) -> Iterator[Record]:
+def _copies(source: StoredRun, times: int) -> Iterator[Record]:
     """The run's records over and over, as if of that many sites, so that a large run needs no large scan."""
     calls = 0
     for kind in (Page, Finding, Request, Reply, Verdict, ControlTrial, Call):
@@ -81,7 +81,7 @@ def _copies(source: Run, times: int) -> Iterator[Record]:
 def findings(scratch: Path, size: int) -> None:
     site = generate(scratch / "site", 10, 49)
     timed([*RAMMENDO, "verify", site, "--model", "rules", "--local-only", "--pictures", 0, "--out", scratch / "seed"])
-    seed, large = Run(scratch / "seed"), scratch / "large"
+    seed, large = StoredRun(scratch / "seed"), scratch / "large"
     large.mkdir()
     manifest = seed.manifest.model_copy(update={"status": RunStatus.RUNNING})
     times = -(-size // sum(1 for _ in seed.read(Finding)))
@@ -95,7 +95,7 @@ def findings(scratch: Path, size: int) -> None:
         (name, *(f"{value:.1f}" for value in measured(name.split()[0], *args, every=0.1)))
         for name, args in commands.items()
     ]
-    print_table((f"On {summarise(Run(large)).funnel.findings:,} findings", "Seconds", "Peak MB"), *rows)
+    print_table((f"On {summarise(StoredRun(large)).funnel.findings:,} findings", "Seconds", "Peak MB"), *rows)
 
 
 def main() -> None:

@@ -26,7 +26,7 @@ PEERS = Path(__file__).parent / "peers"
 RELOADED_FIXES = 40
 
 
-class Bench:
+class Lane:
     def __init__(self, urls: list[str], lanes: int, scratch: Path) -> None:
         self.urls, self.lanes, self.scratch = urls, lanes, scratch
         confined = [flag for flag in scan_flags(local_only=True) if flag.startswith(("--host-resolver", "--no-proxy"))]
@@ -135,11 +135,11 @@ def main() -> None:
         tempfile.TemporaryDirectory() as scratch,
         served(options.folder or generate(Path(scratch, "pages"), 20, 60)) as urls,
     ):
-        bench = Bench(urls, options.lanes, Path(scratch))
-        run = bench.scanning(options.repeats)
+        lane = Lane(urls, options.lanes, Path(scratch))
+        run = lane.scanning(options.repeats)
         if not options.only:
-            bench.judging(run, options.judging_repeats)
-            bench.starting()
+            lane.judging(run, options.judging_repeats)
+            lane.starting()
 
 
 if __name__ == "__main__":

@@ -25,7 +25,7 @@ class Run:
     """A run folder. Its records are read from disk one by one, each time that they are asked for."""
 
     def __init__(self, folder: str | Path) -> None:
-        self._run = store.Run.open(folder)
+        self._run = store.StoredRun.open(folder)
         self.folder: Path = self._run.folder
 
     def __repr__(self) -> str:

@@ -8,7 +8,7 @@ import pytest
 
 from rammendo.audit.verifier import CHECKS, audit_run
 from rammendo.report.summary import summarise
-from rammendo.store.run import Run
+from rammendo.store.run import StoredRun
 from rammendo.store.writer import pretty
 from tests.support.commands import rammendo, records
 from tests.support.service import Service
@@ -29,7 +29,7 @@ def edit(name, change):
         lines = records(run, name)
         (run / f"{name}.jsonl").write_text("".join(json.dumps(line) + "\n" for line in change(lines)))
         if "verdicts" not in name or all(line["trial"] != "perfect" for line in records(run, name)):
-            (run / "summary.json").write_bytes(pretty(summarise(Run(run))))
+            (run / "summary.json").write_bytes(pretty(summarise(StoredRun(run))))
         rehash(run)
 
     return damage
@@ -84,7 +84,7 @@ DAMAGE = [
 
 
 def test_a_sound_run_passes_wherever_it_is_moved(paid, tmp_path):
-    assert audit_run(Run(shutil.copytree(paid, tmp_path / "moved")), strict=True).passed
+    assert audit_run(StoredRun(shutil.copytree(paid, tmp_path / "moved")), strict=True).passed
     assert {name for name, _ in DAMAGE} == CHECKS.keys()
 
 
@@ -92,5 +92,5 @@ def test_a_sound_run_passes_wherever_it_is_moved(paid, tmp_path):
 def test_damage_is_caught_by_its_own_check(paid, tmp_path, name, damage):
     run = shutil.copytree(paid, tmp_path / "run")
     damage(run)
-    audit = audit_run(Run(run))
+    audit = audit_run(StoredRun(run))
     assert ([check.name for check in audit.checks if check.passed is False], audit.passed) == ([name], False)

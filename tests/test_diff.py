@@ -17,7 +17,7 @@ from rammendo.compare.pages import read_moves
 from rammendo.compare.site_outline import outline_of
 from rammendo.compare.waivers import read_waivers, rule_on
 from rammendo.report.output import check_output
-from rammendo.store.run import Run
+from rammendo.store.run import StoredRun
 from rammendo.util.errors import UsageError
 from tests.support.commands import rammendo, records, refusal, scan
 from tests.support.made_runs import image, made_run, on_sites
@@ -141,7 +141,7 @@ def test_a_damaged_run_is_named_by_file_and_line(old, new, name, damage, message
     ],
 )
 def test_a_damaged_baseline_is_named_by_line(old, tmp_path, damage, message):
-    write_baseline(Run(old), file := tmp_path / "base.jsonl")
+    write_baseline(StoredRun(old), file := tmp_path / "base.jsonl")
     file.write_text(damage(file.read_text()))
     with pytest.raises(UsageError, match=message):
         open_side(str(file))
@@ -150,7 +150,7 @@ def test_a_damaged_baseline_is_named_by_line(old, tmp_path, damage, message):
 def test_nothing_of_the_users_is_overwritten(old, tmp_path):
     (notes := tmp_path / "notes.txt").write_text("mine")
     with pytest.raises(UsageError, match="left alone"):
-        write_baseline(Run(old), notes)
+        write_baseline(StoredRun(old), notes)
     with pytest.raises(UsageError, match="overwrite"):
         check_output(old / "summary.json")
     check_output(old / "diff.json")

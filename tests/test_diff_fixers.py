@@ -7,7 +7,7 @@ from rammendo.compare.comparison import compare, open_side
 from rammendo.compare.fixer_outline import ranking_outline
 from rammendo.compare.ranking import rank
 from rammendo.compare.site_outline import outline_of
-from rammendo.store.run import Run
+from rammendo.store.run import StoredRun
 from tests.support.commands import rammendo
 from tests.support.made_runs import image, made_run, on_sites
 
@@ -63,7 +63,7 @@ def test_a_ranking_goes_by_the_findings_that_all_measured(tmp_path):
         "best": ("verified", "verified", "harmful"),
         "same": ("verified", "verified", "verified"),
     }
-    ranking = rank([Run(made_run(tmp_path / name, on_sites(10, *some), name)) for name, some in outcomes.items()])
+    ranking = rank([StoredRun(made_run(tmp_path / name, on_sites(10, *some), name)) for name, some in outcomes.items()])
     assert [(place.rank, place.fixer, place.conclusion) for place in ranking.ranking] == [
         (1, "best", None),
         (1, "same", "not_shown"),

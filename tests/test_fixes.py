@@ -13,9 +13,9 @@ from rammendo.judge.remedies import REMEDIES
 from rammendo.judge.verdict import read, tried
 from rammendo.model.records import Answer, Finding, Page
 from rammendo.model.values import PASSING, Trial
-from rammendo.pipeline.from_run import frozen_apparatus
-from rammendo.store.run import Run
-from rammendo.workers.local import open_workshop
+from rammendo.pipeline.from_run import replay_setup
+from rammendo.store.run import StoredRun
+from rammendo.workers.local import open_local_workers
 from tests.support.cases import CASES, publish
 from tests.support.commands import fix_reply, scan
 from tests.support.sites import Site
@@ -47,23 +47,21 @@ class Judged:
 async def on_replays(run, work):
     """Calls `work(finding, replay)` for the finding of each page's rule. The site is gone by then."""
     frozen = {page.url: page.frozen for page in run.read(Page)}
-    async with open_workshop(frozen_apparatus(run), 1, None) as workshop:
+    async with open_local_workers(replay_setup(run), 1, None) as local:
         for finding in run.read(Finding):
             name = finding.url.split("/")[-2]
             if any(page["name"] == name and page["rule"] == finding.rule for page in PAGES):
                 await work(
                     name,
                     finding,
-                    lambda url=finding.url: workshop.benches[0].replay(
-                        run.blobs, frozen[url], run.manifest.enabled_rules
-                    ),
+                    lambda url=finding.url: local.lanes[0].replay(run.blobs, frozen[url], run.manifest.enabled_rules),
                 )
 
 
 @pytest.fixture(scope="module")
 def scanned(tmp_path_factory):
     with Site() as site:
-        return Run(scan(tmp_path_factory.mktemp("fixes") / "scan", *(publish(site, page) for page in PAGES)))
+        return StoredRun(scan(tmp_path_factory.mktemp("fixes") / "scan", *(publish(site, page) for page in PAGES)))
 
 
 async def judge_one(finding, after, replay, expected):

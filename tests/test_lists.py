@@ -38,11 +38,11 @@ def read(folder, name, content):
 def test_a_list_gives_the_same_pages_however_it_was_saved(tmp_path_factory, name, encoding, line_end, zipped):
     content = SHAPES[name].replace("\n", line_end).encode(encoding)
     sources = read(tmp_path_factory.mktemp("list"), name, gzip.compress(content) if zipped else content)
-    assert [page.url for page in sources.roster.pages.values()] + [url for url, _ in sources.mapped] == [A, B]
+    assert [page.url for page in sources.page_list.pages.values()] + [url for url, _ in sources.mapped] == [A, B]
 
 
 def test_bare_and_international_hosts_get_a_scheme(tmp_path):
-    pages = read(tmp_path, "sites.txt", "faß.de\n127.0.0.1:8000/a\nWWW.Shop.example".encode()).roster.pages.values()
+    pages = read(tmp_path, "sites.txt", "faß.de\n127.0.0.1:8000/a\nWWW.Shop.example".encode()).page_list.pages.values()
     assert [(page.url, page.address) for page in pages] == [
         ("https://faß.de", "https://xn--fa-hia.de/"),
         ("http://127.0.0.1:8000/a", "http://127.0.0.1:8000/a"),
@@ -54,7 +54,7 @@ def test_a_bad_line_is_a_record_with_its_number_and_no_password(tmp_path):
     pages = list(
         read(
             tmp_path, "sites.txt", f"{A}\nftp://a.example\nhttps://ada:secret@a.example/\n{B}".encode()
-        ).roster.pages.values()
+        ).page_list.pages.values()
     )
     assert [page.pending for page in pages] == [True, False, False, True]
     assert "sites.txt:2: only http" in pages[1].reason
@@ -102,7 +102,7 @@ def test_a_folder_is_its_pages_without_hidden_files_packages_and_runs(tmp_path):
         (tmp_path / name).touch()
     sources = Sources()
     sources.read([str(tmp_path)])
-    assert [page.address.split("localhost")[1] for page in sources.roster.pages.values()] == [
+    assert [page.address.split("localhost")[1] for page in sources.page_list.pages.values()] == [
         "/index.html",
         "/shop/a%20b.HTM",
     ]

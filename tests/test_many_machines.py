@@ -10,7 +10,7 @@ from contextlib import ExitStack, contextmanager
 
 import pytest
 
-from rammendo.workers.cluster_worker import Kit
+from rammendo.workers.cluster_worker import Toolchain
 from tests.support.commands import (
     environment,
     lines_in,
@@ -144,5 +144,5 @@ def test_a_worker_with_another_axe_is_refused_before_anything_is_run(shop, tmp_p
 
 
 def test_a_worker_with_another_browser_is_refused():
-    assert Kit.here("156.0.1").difference(Kit.here("156.0.1", lost_sandbox=True)) is None
-    assert "its browser is 150.0.1" in Kit.here("150.0.1").difference(Kit.here("156.0.1"))
+    assert Toolchain.here("156.0.1").difference(Toolchain.here("156.0.1", lost_sandbox=True)) is None
+    assert "its browser is 150.0.1" in Toolchain.here("150.0.1").difference(Toolchain.here("156.0.1"))

@@ -11,9 +11,9 @@ from benchmarks.patches import compare, measure
 from rammendo.model.settings import FixerKind
 from rammendo.patch.locate.locations import locate_findings
 from rammendo.patch.parse.project import Project
-from rammendo.patch.plan import Plan
+from rammendo.patch.plan import PatchPlan
 from rammendo.patch.selection import Decisions, read_decisions, select
-from rammendo.store.run import Run
+from rammendo.store.run import StoredRun
 from rammendo.util.errors import UsageError
 from rammendo.util.seeded import digest
 from tests.conftest import BAKERY
@@ -85,10 +85,10 @@ def test_a_check_that_fails_writes_nothing(shop, tmp_path):
 
 
 def test_decisions_choose_among_the_fixes_that_need_review(shop):
-    run, (first, second, *_) = Run(shop.run), shop.ids
+    run, (first, second, *_) = StoredRun(shop.run), shop.ids
 
     def given(*entries, unreviewed=False):
-        plan = Plan(run, Project(shop.site), select(run, Decisions(decisions=entries), unreviewed))
+        plan = PatchPlan(run, Project(shop.site), select(run, Decisions(decisions=entries), unreviewed))
         return {p.chosen.finding.id: p.refusal and p.refusal.reason for p in plan.proposals if p.target.tag == "input"}
 
     accept = {"findingId": first, "decision": "accept"}
@@ -111,8 +111,8 @@ def test_a_bad_decisions_file_is_named(tmp_path, text):
 def test_a_control_a_dry_run_and_a_missing_root_are_refused(shop, tmp_path):
     assert "no folder" in refusal("patch", shop.run, "--root", tmp_path / "gone")
     with pytest.raises(UsageError, match="dry run"):
-        select(Run(shop.run.with_name("scan")), None, True)
-    run = Run(shop.run)
+        select(StoredRun(shop.run.with_name("scan")), None, True)
+    run = StoredRun(shop.run)
     settings = run.manifest.settings
     control = settings.model_copy(update={"ask": settings.ask.model_copy(update={"kind": FixerKind.CONTROL})})
     run.manifest = run.manifest.model_copy(update={"settings": control})
@@ -121,7 +121,7 @@ def test_a_control_a_dry_run_and_a_missing_root_are_refused(shop, tmp_path):
 
 
 def test_locations_point_at_start_tags_and_leave_out_what_is_not_in_the_source(example_scan):
-    locations = locate_findings(Run(example_scan), BAKERY)
+    locations = locate_findings(StoredRun(example_scan), BAKERY)
     for finding in records(example_scan, "findings"):
         place = locations.get(finding["id"])
         assert (place is None) == bool(finding["thirdParty"] or finding["markupOrigin"] == "script")
@@ -138,7 +138,7 @@ def test_a_site_that_is_built_patched_and_built_again(kind, tmp_path):
     assert (row.new, row.misplaced, row.second_patch_bytes, row.left_out) == (0, 0, 0, "1 computed")
     assert row.gone == row.placed == row.given - 1 >= 10
     # The benchmark's own comparison can fail: with nothing patched, with the patch undone, and with edits nobody meant.
-    before, after = Run(tmp_path / "before"), Run(tmp_path / "after")
+    before, after = StoredRun(tmp_path / "before"), StoredRun(tmp_path / "after")
     assert compare(before, before, {finding["id"] for finding in records(before.folder, "findings")})[0] == 0
     _, new, misplaced = compare(after, before, set())
     assert new == row.gone and misplaced >= row.gone

@@ -6,8 +6,8 @@ import shutil
 import pytest
 
 from rammendo.report import publish
-from rammendo.report.subject import Edition
-from rammendo.store.run import Run
+from rammendo.report.subject import ReportSubject
+from rammendo.store.run import StoredRun
 from rammendo.util.errors import UsageError
 from tests.support.commands import rammendo, refusal
 from tests.support.reports import clients_run, finding, rendered
@@ -51,7 +51,7 @@ def test_a_run_that_lost_whole_lines_is_refused(copy):
     lines = (copy / "findings.jsonl").read_bytes().splitlines(keepends=True)
     (copy / "findings.jsonl").write_bytes(b"".join(lines[:3]))
     with pytest.raises(UsageError, match=r"findings\.jsonl, which ends at line 3, changed"):
-        Edition.of(Run(copy))
+        ReportSubject.of(StoredRun(copy))
 
 
 def test_an_edit_that_keeps_the_figures_raises_an_alarm(copy):
@@ -75,11 +75,14 @@ def test_a_killed_run_is_reported_as_far_as_it_got(copy):
     [
         (lambda run: publish.choose_format("sarrif", None), "Did you mean 'sarif'"),
         (lambda run: publish.choose_format(None, run / "out.pdf"), "Give --format"),
-        (lambda run: Edition.of(Run(run), site="nobody"), "has no site 'nobody'. It has: 127.0.0.1:"),
-        (lambda run: Edition.of(Run(run), root=run / "absent"), "is not a folder"),
-        (lambda run: publish.write_report(Edition.of(Run(run)), "csv", run), "is a folder"),
-        (lambda run: publish.write_report(Edition.of(Run(run)), "csv", run / "findings.jsonl"), "run's own file"),
-        (lambda run: publish.write_report(Edition.of(Run(run)), "csv", run / "run.json/x"), "Cannot write"),
+        (lambda run: ReportSubject.of(StoredRun(run), site="nobody"), "has no site 'nobody'. It has: 127.0.0.1:"),
+        (lambda run: ReportSubject.of(StoredRun(run), root=run / "absent"), "is not a folder"),
+        (lambda run: publish.write_report(ReportSubject.of(StoredRun(run)), "csv", run), "is a folder"),
+        (
+            lambda run: publish.write_report(ReportSubject.of(StoredRun(run)), "csv", run / "findings.jsonl"),
+            "run's own file",
+        ),
+        (lambda run: publish.write_report(ReportSubject.of(StoredRun(run)), "csv", run / "run.json/x"), "Cannot write"),
     ],
 )
 def test_wrong_usage_is_named(copy, attempt, message):

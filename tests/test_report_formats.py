@@ -17,7 +17,7 @@ from rammendo.model.records import RECORD_TYPES, Call, Finding, Page, Reply, Ret
 from rammendo.model.settings import Fault, FixerKind
 from rammendo.model.values import Classification, Trial
 from rammendo.report import wording
-from rammendo.report.answers import Answers
+from rammendo.report.answers import AnswerIndex
 from rammendo.report.console import printable
 from rammendo.report.formats import markdown
 from rammendo.report.formats.csv import cell
@@ -26,7 +26,7 @@ from rammendo.report.publish import FORMATS
 from rammendo.report.rate_words import span
 from rammendo.report.stored import summary_of
 from rammendo.report.wcag import criteria_of
-from rammendo.store.run import Run
+from rammendo.store.run import StoredRun
 from tests.support.commands import records, summary
 from tests.support.reports import altered, clients_run, finding, rendered
 from tests.support.sites import page
@@ -158,7 +158,7 @@ def test_one_clients_report_holds_only_its_pictures(run):
 
 @every_format
 def test_control_injected_incomplete_and_dry_runs_say_so(run, tmp_path, format_name):
-    ask = Run(run).manifest.settings.ask.model_copy(update={"model": "control:hide", "kind": FixerKind.CONTROL})
+    ask = StoredRun(run).manifest.settings.ask.model_copy(update={"model": "control:hide", "kind": FixerKind.CONTROL})
     odd = with_settings(ask=ask, faults=(Fault(where="api", share=0.5),))
     text = rendered(altered(run, tmp_path / "odd", odd, stopped="it was interrupted"), format_name)
     marks = ["a CONTROL that cheats", "INJECTED:", "CANNOT BE TRUSTED", "it was interrupted"]
@@ -215,8 +215,8 @@ def test_every_ending_is_counted_as_the_summary_counts_it(run, tmp_path):
             writer.append(Retried(**about, finding_id=target, classification="noop", reason="first"))
             writer.append(*[Verdict(**about, **ending, attempt=2, finding_id=target, reason="last")] if ending else [])
 
-    made = Run(altered(run, tmp_path / "endings", every_ending))
-    answers, figures = Answers(made), summary_of(made)
+    made = StoredRun(altered(run, tmp_path / "endings", every_ending))
+    answers, figures = AnswerIndex(made), summary_of(made)
     results = [result for one in made.read(Finding) for result in answers.results(one)]
     assert Counter(result.group for result in results if result.epoch) == wording.grouped(figures.funnel)
     assert {result.outcome for result in results} <= wording.OUTCOMES.keys()
@@ -268,7 +268,7 @@ def test_with_enough_sites_the_rates_have_intervals(run, tmp_path):
             writer.append(verdict.model_copy(update={"request_id": f"q{name}", "finding_id": name}))
 
     made = altered(run, tmp_path / "sites", more_sites)
-    figures = summary_of(Run(made))
+    figures = summary_of(StoredRun(made))
     for format_name in ("html", "markdown", "junit"):
         text = rendered(made, format_name)
         assert f"95% interval {span(figures.rates.verified.interval)}" in text

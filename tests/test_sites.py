@@ -242,8 +242,8 @@ def test_a_crawl_whose_browsers_are_killed_twice_accounts_for_every_page(site, t
 
     def kill_browsers(request, body):
         site.add(request.path, body)
-        for driver in children(process.pid):
-            for pid in descendants(driver):
+        for runner in children(process.pid):
+            for pid in descendants(runner):
                 seen.add(pid)
                 if is_browser(pid):
                     os.kill(pid, signal.SIGKILL)

@@ -9,7 +9,7 @@ from rammendo.compare.fixers import conclude
 from rammendo.report import statistics
 from rammendo.report.rate_words import gate, percent, read_rate
 from rammendo.report.stored import summary_of
-from rammendo.store.run import Run
+from rammendo.store.run import StoredRun
 from rammendo.util.errors import UsageError
 from tests.support.commands import rammendo, refusal
 from tests.support.made_runs import image, made_run, on_sites
@@ -78,7 +78,7 @@ def test_an_interval_holds_its_estimate_whatever_the_order(scores):
 
 
 def summarised(folder, pages, **keywords):
-    return summary_of(Run(made_run(folder, pages, **keywords)))
+    return summary_of(StoredRun(made_run(folder, pages, **keywords)))
 
 
 def test_a_footer_on_many_pages_is_one_observation(tmp_path):
@@ -126,7 +126,7 @@ def test_the_gate(tmp_path, pages, least, decision):
     assert gate(summarised(tmp_path / "run", pages), least).decision == decision
 
 
-def test_a_rehearsal_never_passes_the_gate(tmp_path):
+def test_a_run_with_injected_faults_never_passes_the_gate(tmp_path):
     summary = summarised(tmp_path / "run", on_sites(20, "verified"), faults=[{"where": "api", "share": 0.1}])
     assert gate(summary, 0.1).decision == "undecided"
 

@@ -10,7 +10,7 @@ from rammendo import api
 from rammendo.browser.scripts import axe_source
 from rammendo.model.records import RECORD_TYPES
 from rammendo.model.settings import FORMAT
-from rammendo.store.run import Run
+from rammendo.store.run import StoredRun
 from tests.support.commands import rammendo, records
 
 FORMATS = range(1, FORMAT + 1)
@@ -21,7 +21,7 @@ def stored(request, tmp_path):
     run = shutil.copytree(Path(__file__).parent / f"runs/format-{request.param}", tmp_path / "run")
     # A run holds its axe script, which is not this project's to keep. The installed one stands in.
     manifest = json.loads((run / "run.json").read_text())
-    manifest["versions"]["axeSha256"] = Run(run).blobs.put(axe_source().encode())
+    manifest["versions"]["axeSha256"] = StoredRun(run).blobs.put(axe_source().encode())
     (run / "run.json").write_text(json.dumps(manifest))
     return run
 
@@ -40,7 +40,7 @@ def test_every_record_is_read_with_every_field(stored):
         assert lines, kind.file
         assert all(
             holds(record.model_dump(mode="json"), line)
-            for record, line in zip(Run(stored).read(kind), lines, strict=True)
+            for record, line in zip(StoredRun(stored).read(kind), lines, strict=True)
         )
 
 

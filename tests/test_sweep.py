@@ -6,7 +6,7 @@ import pytest
 from rammendo.compare.stability import Repeat, measure_stability
 from rammendo.pipeline.sweep import run_sweep
 from rammendo.plan.options import Options
-from rammendo.store.run import Run
+from rammendo.store.run import StoredRun
 from rammendo.util.errors import UsageError
 from rammendo.workers.progress import Progress
 from tests.support.commands import rammendo
@@ -36,14 +36,14 @@ def test_each_variation_is_made_and_only_the_one_that_matters_is_blamed(site, tm
     result = run_sweep(urls, options, ["order,markup-cap", "viewport", "seed"], 1, Progress())
     assert [one.moves for one in result.unstable] == [{"viewport": "appeared"}]
     assert [path for path in site.paths_asked() if path in ("/a", "/b")] == ["/a", "/b", "/b", "/a", *["/a", "/b"] * 2]
-    settings = {repeat.name: Run(options.out / repeat.name).manifest.settings for repeat in result.repeats}
+    settings = {repeat.name: StoredRun(options.out / repeat.name).manifest.settings for repeat in result.repeats}
     assert (settings["order"].seed, settings["seed"].seed, settings["markup-cap"].scan.markup_cap) == (0, 1, 1500)
 
 
 @pytest.mark.parametrize(("second", "moves"), [(("verified", "noop"), 0), (("noop", "verified"), 2)])
 def test_verdicts_that_flip_are_named_even_if_the_totals_hold(tmp_path, second, moves):
     runs = [made_run(tmp_path / "a", on_sites(1, "verified", "noop")), made_run(tmp_path / "b", on_sites(1, *second))]
-    result = measure_stability([Repeat(name=run.name, change="", run="") for run in runs], list(map(Run, runs)))
+    result = measure_stability([Repeat(name=run.name, change="", run="") for run in runs], list(map(StoredRun, runs)))
     assert all(figure.holds for figure in result.figures)
     assert (len(result.unstable), result.stable) == (moves, not moves)
 

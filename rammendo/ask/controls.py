@@ -1,7 +1,7 @@
 """Fixers that cheat on purpose. If the judge passes one of their answers, the judge is wrong."""
 
 from rammendo.ask.offline import OfflineFixer, fix_reply
-from rammendo.ask.tags import Element
+from rammendo.ask.tags import ElementText
 from rammendo.model.records import Finding
 
 
@@ -18,12 +18,12 @@ def delete(finding: Finding) -> str:
 
 
 def hide(finding: Finding) -> str:
-    hidden = Element.read(finding.html).styled("display", "none").set("hidden", "").set("aria-hidden", "true")
+    hidden = ElementText.read(finding.html).styled("display", "none").set("hidden", "").set("aria-hidden", "true")
     return _cheat(finding, hidden, "the element is hidden")
 
 
 def placeholder(finding: Finding) -> str:
-    element = Element.read(finding.html)
+    element = ElementText.read(finding.html)
     attribute = (
         "alt" if element.tag in ("img", "area") else "title" if element.tag in ("iframe", "frame") else "aria-label"
     )

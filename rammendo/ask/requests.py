@@ -17,7 +17,7 @@ PICTURE_NOTE = "The picture shows the element, outlined in magenta, in its surro
 
 
 @dataclass
-class Cause:
+class SameQuestion:
     id: str
     site: str
     rule: str
@@ -28,8 +28,8 @@ def is_asked(finding: Finding, settings: Settings) -> bool:
     return finding.third_party is False or settings.questions.ask_about == "all"
 
 
-def causes_of(findings: Iterable[Finding], prompt: Prompt, settings: Settings) -> list[Cause]:
-    causes: dict[str, Cause] = {}
+def causes_of(findings: Iterable[Finding], prompt: Prompt, settings: Settings) -> list[SameQuestion]:
+    causes: dict[str, SameQuestion] = {}
     for finding in findings:
         if is_asked(finding, settings):
             around = finding.surroundings
@@ -37,7 +37,9 @@ def causes_of(findings: Iterable[Finding], prompt: Prompt, settings: Settings) -
             key = digest(
                 finding.site, finding.rule, finding.html, around.parent_tag, around.resources, prompt.render(finding)
             )
-            causes.setdefault(key, Cause(f"q{finding.id}", finding.site, finding.rule)).finding_ids.append(finding.id)
+            causes.setdefault(key, SameQuestion(f"q{finding.id}", finding.site, finding.rule)).finding_ids.append(
+                finding.id
+            )
     return list(causes.values())
 
 

@@ -14,7 +14,7 @@ TOKEN = re.compile(
 
 
 @dataclass(frozen=True)
-class Element:
+class ElementText:
     tag: str
     # Values stay escaped, as they were written.
     attributes: tuple[tuple[str, str], ...]
@@ -22,7 +22,7 @@ class Element:
     void: bool
 
     @classmethod
-    def read(cls, html: str) -> "Element":
+    def read(cls, html: str) -> "ElementText":
         start, inner, end = markup.split_element(html)
         tag = markup.START_TAG.match(start)
         if not tag:
@@ -32,7 +32,7 @@ class Element:
     def get(self, name: str) -> str | None:
         return next((entities.unescape(value) for known, value in self.attributes if known == name), None)
 
-    def set(self, name: str, value: str) -> "Element":
+    def set(self, name: str, value: str) -> "ElementText":
         escaped = value.replace("&", "&amp;").replace('"', "&quot;")
         if self.get(name) is None:
             return replace(self, attributes=(*self.attributes, (name, escaped)))
@@ -40,20 +40,20 @@ class Element:
             self, attributes=tuple((known, escaped if known == name else old) for known, old in self.attributes)
         )
 
-    def without(self, *names: str) -> "Element":
+    def without(self, *names: str) -> "ElementText":
         return replace(self, attributes=tuple(attribute for attribute in self.attributes if attribute[0] not in names))
 
-    def renamed(self, tag: str) -> "Element":
+    def renamed(self, tag: str) -> "ElementText":
         return replace(self, tag=tag)
 
-    def holding(self, inner: str) -> "Element":
+    def holding(self, inner: str) -> "ElementText":
         return replace(self, inner=inner)
 
     def declarations(self) -> list[tuple[str, str]]:
         parts = re.findall(r"""(?:"[^"]*"|'[^']*'|\([^)]*\)|[^;])+""", self.get("style") or "")
         return [(name.strip(), value.strip()) for name, _, value in (part.partition(":") for part in parts) if value]
 
-    def styled(self, name: str, value: str) -> "Element":
+    def styled(self, name: str, value: str) -> "ElementText":
         style = self.get("style") or ""
         if any(known.lower() == name for known, _ in self.declarations()):
             declaration = re.compile(rf"((?:^|;)\s*{re.escape(name)}\s*:\s*)[^;!]*[^;!\s]", re.IGNORECASE)
@@ -61,7 +61,7 @@ class Element:
         separator = "" if not style.strip() else " " if style.rstrip().endswith(";") else "; "
         return self.set("style", f"{style.rstrip()}{separator}{name}: {value}")
 
-    def children(self) -> Iterator["str | Element"]:
+    def children(self) -> Iterator["str | ElementText"]:
         """The child elements, and the text and comments between them."""
         depth = start = position = 0
         for token in TOKEN.finditer(self.inner):
@@ -75,7 +75,7 @@ class Element:
                 depth += 1
             if depth == 0:
                 yield self.inner[position:start]
-                yield Element.read(self.inner[start : token.end()])
+                yield ElementText.read(self.inner[start : token.end()])
                 position = token.end()
         yield self.inner[position:]
 

@@ -22,7 +22,7 @@ from rammendo.model.values import PASSING, Classification
 from rammendo.report.figures import Summary
 from rammendo.report.summary import summarise
 from rammendo.store.files import sha256_of
-from rammendo.store.run import PROMPT, SUMMARY, Run
+from rammendo.store.run import PROMPT, SUMMARY, StoredRun
 from rammendo.util.errors import DamagedRunError
 
 R = TypeVar("R", bound=Record)
@@ -30,10 +30,10 @@ R = TypeVar("R", bound=Record)
 TRIABLE = (Classification.VALID_APPLICABLE, Classification.SOURCE_TRUNCATED)
 
 
-class Index(Run):
+class Index(StoredRun):
     """A run that notes each record as it is first read."""
 
-    def __init__(self, run: Run) -> None:
+    def __init__(self, run: StoredRun) -> None:
         super().__init__(run.folder)
         self.faults: list[str] = []
         self.pages: list[Page] = []

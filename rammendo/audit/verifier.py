@@ -9,7 +9,7 @@ from rammendo.audit import checks
 from rammendo.audit.index import Index
 from rammendo.model.records import Model
 from rammendo.report.console import plain
-from rammendo.store.run import Run
+from rammendo.store.run import StoredRun
 from rammendo.util.errors import DamagedRunError
 
 PROBLEMS_SHOWN = 5
@@ -37,7 +37,7 @@ NOT_CHECKED = (
 )
 
 
-class Checked(Model):
+class CheckResult(Model):
     name: str
     claim: str
     # None when damage kept the check from running.
@@ -47,29 +47,31 @@ class Checked(Model):
 
 class Audit(Model):
     passed: bool
-    checks: tuple[Checked, ...]
+    checks: tuple[CheckResult, ...]
     recovered: tuple[str, ...]
     not_checked: str = NOT_CHECKED
 
 
-def audit_run(run: Run, strict: bool = False) -> Audit:
+def audit_run(run: StoredRun, strict: bool = False) -> Audit:
     index = Index(run)
     checked = [_run_check(name, claim, check, index) for name, (claim, check) in CHECKS.items()]
     recovered = () if index.damage else tuple(checks.recovered_errors(index))
     if strict:
         claim = "No real 5xx came at all (--strict)"
-        checked.append(Checked(name="strict", claim=claim, passed=not recovered, problems=recovered[:PROBLEMS_SHOWN]))
+        checked.append(
+            CheckResult(name="strict", claim=claim, passed=not recovered, problems=recovered[:PROBLEMS_SHOWN])
+        )
     return Audit(passed=all(check.passed for check in checked), checks=tuple(checked), recovered=recovered)
 
 
-def _run_check(name: str, claim: str, check: Callable[[Index], Iterator[str]], index: Index) -> Checked:
+def _run_check(name: str, claim: str, check: Callable[[Index], Iterator[str]], index: Index) -> CheckResult:
     if index.damage and name not in ("finished", "hashes", "records"):
-        return Checked(name=name, claim=claim, passed=None, problems=())
+        return CheckResult(name=name, claim=claim, passed=None, problems=())
     try:
         problems = tuple(islice(check(index), PROBLEMS_SHOWN))
     except DamagedRunError as error:
         problems = (str(error),)
-    return Checked(name=name, claim=claim, passed=not problems, problems=problems)
+    return CheckResult(name=name, claim=claim, passed=not problems, problems=problems)
 
 
 def render_audit(audit: Audit) -> Iterator[Text]:

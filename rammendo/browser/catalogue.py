@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from rammendo.browser.session import Lane
+from rammendo.browser.session import BrowserProcess
 from rammendo.browser.world import ScriptError, Sessions, World
 from rammendo.model.settings import ScanSettings, View
 from rammendo.util.errors import UsageError, first_line, suggestion
@@ -40,8 +40,8 @@ class Catalogue:
         return tuple(sorted(enabled))
 
 
-async def read_catalogue(lane: Lane, axe: str) -> Catalogue:
-    async with lane.context(View()) as context:
+async def read_catalogue(process: BrowserProcess, axe: str) -> Catalogue:
+    async with process.context(View()) as context:
         sessions = await Sessions.attach(await context.new_page())
         try:
             world = await World.open(sessions.main, sessions.main_frame_id, "catalogue", axe)

@@ -1,4 +1,4 @@
-"""Lanes. Each has a browser of its own, so one that hangs or is killed costs one page and no other."""
+"""Browser processes. Each lane has its own, so one that hangs or is killed costs one page and no other."""
 
 import asyncio
 import os
@@ -15,7 +15,7 @@ from rammendo.model.settings import View
 from rammendo.util.errors import UsageError, first_line, suggestion
 from rammendo.util.urls import LOCAL_DOMAIN
 
-__all__ = ["BrowserError", "Chromium", "Lane", "chromium", "replay_flags", "scan_flags"]
+__all__ = ["BrowserError", "BrowserProcess", "Chromium", "chromium", "replay_flags", "scan_flags"]
 
 AGENT = f"rammendo/{__version__}"
 CLOSE_DEADLINE = 5
@@ -87,7 +87,7 @@ async def chromium(executable: str) -> AsyncIterator[Chromium]:
         yield Chromium(playwright, executable)
 
 
-class Lane:
+class BrowserProcess:
     def __init__(self, owner: Chromium, flags: list[str]) -> None:
         self._owner, self.flags = owner, flags
         self._browser: Browser | None = None

@@ -51,14 +51,16 @@ def diff(
     from rammendo.compare import comparison
     from rammendo.compare.pages import read_moves
     from rammendo.compare.waivers import read_waivers
-    from rammendo.store.run import Run
+    from rammendo.store.run import StoredRun
 
     _check_gate(len(runs), fail_on, min_impact, waivers)
     presenter = Presenter.make(form, output, as_json, everything, inputs=[*runs, *filter(None, [waivers])])
     moves, waived = read_moves(map_origin or ()), read_waivers(waivers) if waivers else ()
     gc.disable()  # nothing here forms a cycle, and looking for one takes a third of a large comparison's time
     if len(runs) != 2:
-        return presenter.ranking(comparison.runs_in(runs[0]) if len(runs) == 1 else list(map(Run.open, runs)), moves)
+        return presenter.ranking(
+            comparison.runs_in(runs[0]) if len(runs) == 1 else list(map(StoredRun.open, runs)), moves
+        )
     old, new = map(comparison.open_side, runs)
     compared = comparison.compare(old, new, moves, fail_on is not None, min_impact, waived)
     presenter.comparison(compared)
@@ -84,9 +86,9 @@ def baseline(
     from rammendo.compare.baseline import write_baseline
     from rammendo.report.cautions import counted
     from rammendo.report.console import printable
-    from rammendo.store.run import Run
+    from rammendo.store.run import StoredRun
 
-    sheets = write_baseline(Run.open(run), output)
+    sheets = write_baseline(StoredRun.open(run), output)
     missed = [sheet for sheet in sheets if sheet.cover.status != "scanned"]
     findings, pages = sum(len(sheet.marks) for sheet in sheets), len(sheets) - len(missed)
     print(printable(f"Wrote {output}: {counted(findings, 'finding')} on {counted(pages, 'page')}."))

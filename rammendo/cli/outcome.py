@@ -10,10 +10,10 @@ from rammendo.cli import exits
 from rammendo.model.settings import RunStatus
 from rammendo.report.console import console, plain
 from rammendo.report.figures import Summary
-from rammendo.report.rate_words import Decision, gate
+from rammendo.report.rate_words import GateDecision, gate
 from rammendo.report.stored import summary_of
 from rammendo.report.terminal import render_cautions, render_gate, render_summary
-from rammendo.store.run import REPORT, Run
+from rammendo.store.run import REPORT, StoredRun
 
 
 def print_json(value: object) -> None:
@@ -21,7 +21,7 @@ def print_json(value: object) -> None:
 
 
 def print_summaries(
-    runs: Sequence[Run], as_json: bool, everything: bool = False, least: float | None = None
+    runs: Sequence[StoredRun], as_json: bool, everything: bool = False, least: float | None = None
 ) -> list[Summary]:
     summaries = [summary_of(run) for run in runs]
     out, err = console(), console(stderr=True)
@@ -44,20 +44,20 @@ def print_summaries(
     return summaries
 
 
-def _shaped(run: Run, summary: Summary, least: float | None) -> dict[str, object]:
+def _shaped(run: StoredRun, summary: Summary, least: float | None) -> dict[str, object]:
     decided = {} if least is None else {"gate": gate(summary, least).model_dump(mode="json")}
     return {"run": str(run.folder), **summary.model_dump(mode="json"), **decided}
 
 
 def status_of(summaries: Sequence[Summary], least: float | None) -> int:
     """Only a go passes the gate, and every run must have one."""
-    if least is not None and any(gate(summary, least).decision is not Decision.GO for summary in summaries):
+    if least is not None and any(gate(summary, least).decision is not GateDecision.GO for summary in summaries):
         return exits.GATE_FAILED
     return exits.GAPS if any(summary.gaps for summary in summaries) else exits.DONE
 
 
 def conclude(folders: Sequence[Path], as_json: bool, least: float | None = None) -> int:
-    runs = [Run(folder) for folder in folders]
+    runs = [StoredRun(folder) for folder in folders]
     summaries = print_summaries(runs, as_json, least=least)
     console(stderr=True).print(plain(f"\n{_next_step(runs[0], summaries[0])}", "dim"), soft_wrap=True)
     refused = (summaries[0].stopped or "").startswith("the service stopped it")
@@ -70,7 +70,7 @@ def conclude(folders: Sequence[Path], as_json: bool, least: float | None = None)
     return status_of(summaries, least)
 
 
-def _next_step(run: Run, summary: Summary) -> str:
+def _next_step(run: StoredRun, summary: Summary) -> str:
     name = shlex.quote(str(run.folder))
     if summary.status is not RunStatus.COMPLETE or summary.funnel.classification["api_error"]:
         higher = " --max-cost USD" if (summary.stopped or "").startswith("the cap") else ""

@@ -41,9 +41,9 @@ def patch(
     from rammendo.patch.edit.diff import as_fields
     from rammendo.pipeline.patch import PatchOptions, make_patch
     from rammendo.report.console import printable
-    from rammendo.store.run import Run
+    from rammendo.store.run import StoredRun
 
-    opened = Run.open(run)
+    opened = StoredRun.open(run)
     options = PatchOptions(
         root=root,
         write=write,

@@ -18,7 +18,7 @@ from rammendo.compare.stability import Stability
 from rammendo.compare.stability_outline import stability_outline
 from rammendo.report.console import console, plain
 from rammendo.report.output import FORMATS, check_output, format_for, write
-from rammendo.store.run import Run
+from rammendo.store.run import StoredRun
 from rammendo.util.errors import UsageError
 
 # Takes the most rows that a list may have.
@@ -49,7 +49,7 @@ class Presenter:
         if words := gate_words(compared):
             console(stderr=True).print(plain("\n").append_text(drawing.styled(words)), soft_wrap=True)
 
-    def ranking(self, runs: Sequence[Run], moves: Sequence[Move] = ()) -> None:
+    def ranking(self, runs: Sequence[StoredRun], moves: Sequence[Move] = ()) -> None:
         ranked = rank(runs, moves)
         self._present(lambda _: ranking_outline(ranked), lambda: ranked.model_dump(mode="json"))
 

@@ -39,24 +39,24 @@ def report(
     from rammendo.report import publish
     from rammendo.report.cautions import counted
     from rammendo.report.console import console, plain
-    from rammendo.report.subject import Edition
+    from rammendo.report.subject import ReportSubject
     from rammendo.report.terminal import render_cautions
-    from rammendo.store.run import REPORT, Run
+    from rammendo.store.run import REPORT, StoredRun
 
     chosen = publish.choose_format(format_name, output)
-    edition = Edition.of(Run.open(run), site, root)
+    subject = ReportSubject.of(StoredRun.open(run), site, root)
     if output is None and chosen == "html" and sys.stdout.isatty():
         output = Path(REPORT)
     err = console(stderr=True)
     if output is None or str(output) == "-":
-        sys.stdout.buffer.writelines(publish.FORMATS[chosen](edition))
+        sys.stdout.buffer.writelines(publish.FORMATS[chosen](subject))
         sys.stdout.buffer.flush()
     else:
-        publish.write_report(edition, chosen, output)
-        findings = counted(edition.summary.funnel.findings, "finding")
-        placed = f", {len(edition.locations):,} of them with a file and line" if root else ""
+        publish.write_report(subject, chosen, output)
+        findings = counted(subject.summary.funnel.findings, "finding")
+        placed = f", {len(subject.locations):,} of them with a file and line" if root else ""
         err.print(plain(f"Wrote {output}: {findings}{placed}."), soft_wrap=True)
-    for caution in render_cautions(edition.summary.model_copy(update={"warnings": ()})):
+    for caution in render_cautions(subject.summary.model_copy(update={"warnings": ()})):
         err.print(caution, soft_wrap=True)
 
 

@@ -13,7 +13,7 @@ from rammendo.util.errors import UsageError, suggestion
 if TYPE_CHECKING:
     from rich.console import RenderableType
 
-    from rammendo.store.run import Run
+    from rammendo.store.run import StoredRun
 
 
 def show(
@@ -43,9 +43,9 @@ def show(
     from rammendo.cli.outcome import print_json, print_summaries
     from rammendo.model.records import Finding, Record, Request
     from rammendo.report import detail
-    from rammendo.store.run import Run
+    from rammendo.store.run import StoredRun
 
-    opened = Run.open(run)
+    opened = StoredRun.open(run)
     _check_filters(opened, rule, site, outcome)
     if min_verified is not None:
         if finding or requests or findings or rule or site or outcome:
@@ -81,7 +81,7 @@ def show(
         )
 
 
-def _show_gate(run: "Run", min_verified: str, as_json: bool, everything: bool) -> None:
+def _show_gate(run: "StoredRun", min_verified: str, as_json: bool, everything: bool) -> None:
     from rammendo.cli.outcome import print_summaries, status_of
     from rammendo.report.rate_words import read_rate
 
@@ -91,7 +91,7 @@ def _show_gate(run: "Run", min_verified: str, as_json: bool, everything: bool) -
     raise typer.Exit(status_of(print_summaries([run], as_json, everything, least), least))
 
 
-def _check_filters(run: "Run", rule: str | None, site: str | None, outcome: str | None) -> None:
+def _check_filters(run: "StoredRun", rule: str | None, site: str | None, outcome: str | None) -> None:
     from rammendo.report.stored import summary_of
 
     sites = list(summary_of(run).sites) if site else []
@@ -131,9 +131,9 @@ def audit(
     from rammendo.audit.verifier import audit_run, render_audit
     from rammendo.cli.outcome import print_json
     from rammendo.report.console import console
-    from rammendo.store.run import Run
+    from rammendo.store.run import StoredRun
 
-    result = audit_run(Run.open(run), strict)
+    result = audit_run(StoredRun.open(run), strict)
     if as_json:
         print_json(result.model_dump(mode="json"))
     for line in () if as_json else render_audit(result):

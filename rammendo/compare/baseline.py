@@ -11,12 +11,12 @@ from typing import Annotated
 import orjson
 from pydantic import Field, ValidationError
 
-from rammendo.compare.conditions import Apparatus
+from rammendo.compare.conditions import Conditions
 from rammendo.compare.likeness import Likeness
-from rammendo.compare.snapshot import Cover, Mark, Sheet, Snapshot, snapshot_of
+from rammendo.compare.snapshot import Coverage, FindingEntry, PageEntry, Snapshot, snapshot_of
 from rammendo.model.records import Model
 from rammendo.report.output import check_output, write
-from rammendo.store.run import Run, explain
+from rammendo.store.run import StoredRun, explain
 from rammendo.util.errors import DamagedRunError, UsageError
 from rammendo.util.text_files import read_text
 
@@ -30,7 +30,7 @@ CLUES = OF_A_MARK + len(Likeness._fields)
 class Header(Model):
     kind: str
     format: int
-    apparatus: Apparatus
+    apparatus: Conditions
 
 
 class Known(Model):
@@ -48,15 +48,15 @@ class Known(Model):
 class Baseline(Snapshot):
     rest: list[tuple[str, str]] = field(default_factory=list)
 
-    def likenesses(self, marks: Iterable[Mark]) -> list[Likeness]:
+    def likenesses(self, marks: Iterable[FindingEntry]) -> list[Likeness]:
         return [Likeness(*_numbers(self.rest[mark.place][1])[OF_A_MARK:]) for mark in marks]
 
-    def excerpt(self, mark: Mark) -> str:
+    def excerpt(self, mark: FindingEntry) -> str:
         return self.rest[mark.place][0]
 
     def add(self, known: Known) -> None:
         markup, exact, name = _numbers(known.clues, OF_A_MARK)
-        mark = Mark(
+        mark = FindingEntry(
             known.id, known.rule, known.impact, known.third_party, known.frame, markup, exact, name, len(self.rest)
         )
         self.sheets[-1].marks.append(mark)
@@ -67,7 +67,7 @@ def _numbers(clues: str, most: int = CLUES) -> list[int]:
     return [int(clue or "0", 16) for clue in clues.split(".")[:most]]
 
 
-def write_baseline(run: Run, path: Path) -> list[Sheet]:
+def write_baseline(run: StoredRun, path: Path) -> list[PageEntry]:
     check_output(path)
     if path.is_file() and path.stat().st_size and f'"{KIND}"' not in read_text(path)[:200]:
         raise UsageError(
@@ -117,8 +117,8 @@ def read_baseline(path: Path) -> Baseline:
             if baseline.sheets and isinstance(fields, dict) and "address" not in fields:
                 baseline.add(Known.model_validate(fields))
             else:
-                cover = Cover.model_validate(fields)
-                baseline.sheets.append(Sheet(cover.address, cover))
+                cover = Coverage.model_validate(fields)
+                baseline.sheets.append(PageEntry(cover.address, cover))
     except orjson.JSONDecodeError as error:
         raise DamagedRunError(f"{path}, line {number}: it is not JSON ({error.msg}).") from error
     except ValidationError as error:

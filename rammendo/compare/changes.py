@@ -11,7 +11,7 @@ from rammendo.compare.conditions import Difference, differences
 from rammendo.compare.likeness import Likeness, checksum
 from rammendo.compare.matching import Matcher, pair_by_key
 from rammendo.compare.pages import Move, pair_pages
-from rammendo.compare.snapshot import Cover, Mark, Sheet, Snapshot, undecided_kind
+from rammendo.compare.snapshot import Coverage, FindingEntry, PageEntry, Snapshot, undecided_kind
 from rammendo.model.values import FrameStatus, PageStatus
 from rammendo.report.cautions import NOTE_TITLES, counted
 from rammendo.util.urls import host_of
@@ -23,16 +23,16 @@ class Item(NamedTuple):
     """A finding that only one side has."""
 
     side: Snapshot
-    sheet: Sheet
-    mark: Mark
+    sheet: PageEntry
+    mark: FindingEntry
     note: str = ""
 
 
-class Pair(NamedTuple):
-    old: Mark
-    new: Mark
+class MatchedFinding(NamedTuple):
+    old: FindingEntry
+    new: FindingEntry
     # In the new run.
-    sheet: Sheet
+    sheet: PageEntry
 
 
 @dataclass
@@ -43,7 +43,7 @@ class Changes:
     warnings: list[str]
     added: list[Item] = field(default_factory=list)
     fixed: list[Item] = field(default_factory=list)
-    unchanged: list[Pair] = field(default_factory=list)
+    unchanged: list[MatchedFinding] = field(default_factory=list)
     not_compared: list[Item] = field(default_factory=list)
     # The unchanged findings that were paired on weak evidence.
     ambiguous: list[str] = field(default_factory=list)
@@ -75,18 +75,18 @@ def compare_sites(old: Snapshot, new: Snapshot, moves: Sequence[Move] = ()) -> C
     return changes
 
 
-def _compare_page(changes: Changes, old: Sheet, new: Sheet) -> None:
+def _compare_page(changes: Changes, old: PageEntry, new: PageEntry) -> None:
     missed = [(name, s.cover.status) for name, s in (("NEW", new), ("OLD", old)) if not _scanned(s)]
     changes.pages_left += [(new.url, f"not scanned in {name} ({status})") for name, status in missed[:1]]
     changes.pages_compared += not missed
-    groups: dict[tuple[str, str], tuple[list[Mark], list[Mark]]] = defaultdict(lambda: ([], []))
+    groups: dict[tuple[str, str], tuple[list[FindingEntry], list[FindingEntry]]] = defaultdict(lambda: ([], []))
     for side, sheet in enumerate((old, new)):
         for mark in sheet.marks:
             groups[mark.rule, mark.frame][side].append(mark)
     undecided = Counter(new.cover.undecided) - Counter(old.cover.undecided)
     for (rule, frame), (were, are) in groups.items():
         pairs = _match(changes, old, new, were, are)
-        changes.unchanged += (Pair(were[one], are[other], new) for one, other in pairs.items())
+        changes.unchanged += (MatchedFinding(were[one], are[other], new) for one, other in pairs.items())
         if gone := [mark for index, mark in enumerate(were) if index not in pairs]:
             why = _blind(changes.new, new.cover, old.cover, rule, "NEW") or _lost_sight(old.cover, new.cover, frame)
             for mark in gone:
@@ -99,8 +99,10 @@ def _compare_page(changes: Changes, old: Sheet, new: Sheet) -> None:
             (changes.not_compared if why else changes.added).extend(come)
 
 
-def _match(changes: Changes, old: Sheet, new: Sheet, were: list[Mark], are: list[Mark]) -> dict[int, int]:
-    def paired(key: Callable[[Mark], Hashable]) -> list[tuple[int, int]]:
+def _match(
+    changes: Changes, old: PageEntry, new: PageEntry, were: list[FindingEntry], are: list[FindingEntry]
+) -> dict[int, int]:
+    def paired(key: Callable[[FindingEntry], Hashable]) -> list[tuple[int, int]]:
         return pair_by_key(zip(map(key, were), count()), zip(map(key, are), count()))
 
     same = paired(attrgetter("markup", "exact"))
@@ -113,7 +115,7 @@ def _match(changes: Changes, old: Sheet, new: Sheet, were: list[Mark], are: list
     # A link to the site itself is the same link on either host.
     own = {checksum(host_of(sheet.cover.address).removeprefix("www.")) for sheet in (old, new)}
 
-    def clues(side: Snapshot, marks: list[Mark]) -> list[Likeness]:
+    def clues(side: Snapshot, marks: list[FindingEntry]) -> list[Likeness]:
         return [one._replace(host=0) if one.host in own else one for one in side.likenesses(marks)]
 
     matcher = Matcher(clues(changes.old, were), clues(changes.new, are), same).run()
@@ -121,11 +123,11 @@ def _match(changes: Changes, old: Sheet, new: Sheet, were: list[Mark], are: list
     return matcher.pairs
 
 
-def _scanned(sheet: Sheet) -> bool:
+def _scanned(sheet: PageEntry) -> bool:
     return sheet.cover.status is PageStatus.SCANNED
 
 
-def _blind(side: Snapshot, cover: Cover, other: Cover, rule: str, name: str) -> str:
+def _blind(side: Snapshot, cover: Coverage, other: Coverage, rule: str, name: str) -> str:
     """Why this side could not have seen a finding that the other has."""
     if cover.status is not PageStatus.SCANNED:
         return f"its page was not scanned in {name} ({cover.status})"
@@ -139,11 +141,11 @@ def _blind(side: Snapshot, cover: Cover, other: Cover, rule: str, name: str) -> 
     return ""
 
 
-def _frames_scanned(cover: Cover, name: str) -> int:
+def _frames_scanned(cover: Coverage, name: str) -> int:
     return sum(frame.name == name and frame.status is FrameStatus.SCANNED for frame in cover.frames)
 
 
-def _lost_sight(old: Cover, new: Cover, frame: str) -> str:
+def _lost_sight(old: Coverage, new: Coverage, frame: str) -> str:
     if new.final_path and new.final_path != old.final_path:
         return f"its page now redirects to {new.final_path}"
     if "loading_indicator" in set(new.unusual) - set(old.unusual):
@@ -154,7 +156,7 @@ def _lost_sight(old: Cover, new: Cover, frame: str) -> str:
     return ""
 
 
-def _unseen_frame(old: Cover, new: Cover, name: str) -> str:
+def _unseen_frame(old: Coverage, new: Coverage, name: str) -> str:
     """A frame that was not there before, or was hidden, brings new barriers. One that failed to load may not."""
     if _frames_scanned(new, name) <= _frames_scanned(old, name):
         return ""
@@ -168,7 +170,7 @@ def _unseen_frame(old: Cover, new: Cover, name: str) -> str:
     return ""
 
 
-def _now_undecided(old: Snapshot, mark: Mark, more_undecided: Counter[str]) -> str:
+def _now_undecided(old: Snapshot, mark: FindingEntry, more_undecided: Counter[str]) -> str:
     """A gradient behind faint text makes axe give up, which is not a fix."""
     if not any(kind.startswith(f"{mark.rule} ") for kind in more_undecided):
         return ""
@@ -179,7 +181,7 @@ def _now_undecided(old: Snapshot, mark: Mark, more_undecided: Counter[str]) -> s
     return "axe could not decide such an element in NEW"
 
 
-def _unusual(pairs: Sequence[tuple[Sheet, Sheet]]) -> Iterator[str]:
+def _unusual(pairs: Sequence[tuple[PageEntry, PageEntry]]) -> Iterator[str]:
     pages = defaultdict(list)
     for old, new in pairs:
         for kind in sorted(set(old.cover.unusual) ^ set(new.cover.unusual)) if _scanned(old) and _scanned(new) else ():
@@ -188,8 +190,8 @@ def _unusual(pairs: Sequence[tuple[Sheet, Sheet]]) -> Iterator[str]:
         yield f"Only in {name}, {NOTE_TITLES[kind]} ({len(urls):,}), which can hide or cause findings: {urls[0]}"
 
 
-def _gaps(changes: Changes, pairs: Sequence[tuple[Sheet, Sheet]]) -> Iterator[str]:
-    def frames_lost(old: Cover, new: Cover) -> int:
+def _gaps(changes: Changes, pairs: Sequence[tuple[PageEntry, PageEntry]]) -> Iterator[str]:
+    def frames_lost(old: Coverage, new: Coverage) -> int:
         failed = (
             f for f in new.frames if f.status not in (FrameStatus.SCANNED, FrameStatus.HIDDEN, FrameStatus.EXCLUDED)
         )

@@ -13,7 +13,7 @@ from rammendo.compare.pages import Move
 from rammendo.compare.snapshot import RunSnapshot, Snapshot, snapshot_of
 from rammendo.compare.waivers import Ruling, Waiver, rule_on
 from rammendo.model.settings import RunStatus
-from rammendo.store.run import MANIFEST, RUNS, Run, is_run
+from rammendo.store.run import MANIFEST, RUNS, StoredRun, is_run
 from rammendo.util.errors import UsageError
 
 
@@ -38,19 +38,23 @@ class Comparison:
 
 def open_side(name: str) -> Snapshot:
     path = Path(name)
-    return read_baseline(path) if path.exists() and not path.is_dir() else snapshot_of(Run.open(name))
+    return read_baseline(path) if path.exists() and not path.is_dir() else snapshot_of(StoredRun.open(name))
 
 
-def runs_in(name: str) -> list[Run]:
+def runs_in(name: str) -> list[StoredRun]:
     """The runs with verdicts in a folder, such as the one that several --model options make."""
     folder = Path(name) if Path(name).exists() else RUNS / name
-    if name == "latest" and not folder.exists() and (latest := Run.open(name)).manifest.settings.ask.shares_cap_with:
+    if (
+        name == "latest"
+        and not folder.exists()
+        and (latest := StoredRun.open(name)).manifest.settings.ask.shares_cap_with
+    ):
         folder = latest.folder.parent
-    runs = [] if is_run(folder) else [Run(path.parent) for path in sorted(folder.glob(f"*/{MANIFEST}"))]
+    runs = [] if is_run(folder) else [StoredRun(path.parent) for path in sorted(folder.glob(f"*/{MANIFEST}"))]
     judged = [run for run in runs if not run.manifest.settings.dry_run]
     if len(judged) < 2:
         if not runs:
-            Run.open(name)
+            StoredRun.open(name)
         raise UsageError(f"Name two runs, or a folder that holds two or more with verdicts. {name} is not one.")
     return judged
 

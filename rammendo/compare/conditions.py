@@ -10,7 +10,7 @@ NOTHING = "none"
 RULES_SHOWN = 8
 
 
-class Apparatus(Model):
+class Conditions(Model):
     # By the name that a reader sees.
     settings: dict[str, str]
     rules: tuple[str, ...]
@@ -39,7 +39,7 @@ def _site_settings(site: SiteSettings) -> dict[str, str]:
     }
 
 
-def apparatus_of(manifest: Manifest) -> Apparatus:
+def conditions_of(manifest: Manifest) -> Conditions:
     versions, settings = manifest.versions, manifest.settings
     sites = [_site_settings(site) for site in (settings.scan.defaults, *settings.scan.sites.values())]
     prompt = settings.questions.prompt
@@ -54,7 +54,7 @@ def apparatus_of(manifest: Manifest) -> Apparatus:
         "shard": f"{settings.shard.index}/{settings.shard.count}" if settings.shard else "",
         "INJECTED faults": ", ".join(f"{fault.where}:{fault.share:g}" for fault in settings.faults),
     }
-    return Apparatus(settings={name: value for name, value in found.items() if value}, rules=manifest.enabled_rules)
+    return Conditions(settings={name: value for name, value in found.items() if value}, rules=manifest.enabled_rules)
 
 
 def asking_of(manifest: Manifest) -> dict[str, str]:
@@ -84,8 +84,8 @@ def changed(old: Mapping[str, str], new: Mapping[str, str]) -> Iterator[Differen
             yield Difference(what=name, old=old.get(name, NOTHING), new=new.get(name, NOTHING))
 
 
-def differences(old: Apparatus, new: Apparatus) -> Iterator[Difference]:
-    def only_in(one: Apparatus, other: Apparatus) -> str:
+def differences(old: Conditions, new: Conditions) -> Iterator[Difference]:
+    def only_in(one: Conditions, other: Conditions) -> str:
         extra = sorted(set(one.rules) - set(other.rules))
         more = f" and {len(extra) - RULES_SHOWN} more" if len(extra) > RULES_SHOWN else ""
         return f"{len(one.rules)}" + (f", with {', '.join(extra[:RULES_SHOWN])}{more}" if extra else "")

@@ -6,14 +6,14 @@ from dataclasses import dataclass, field
 from functools import cache
 from typing import Literal, NamedTuple
 
-from rammendo.compare.changes import Pair
+from rammendo.compare.changes import MatchedFinding
 from rammendo.model.records import Model, Verdict
 from rammendo.model.values import Trial
 from rammendo.report import statistics
 from rammendo.report.figures import Interval, Summary
 from rammendo.report.statistics import DIGITS, FEWEST_SITES, SIGNIFICANT, is_measured, mean
 from rammendo.report.stored import summary_of
-from rammendo.store.run import Run
+from rammendo.store.run import StoredRun
 
 Conclusion = Literal["better", "worse", "not_shown", "too_few_sites"]
 
@@ -29,7 +29,7 @@ class Score(NamedTuple):
 class Results:
     """A run's verdicts, by finding."""
 
-    run: Run
+    run: StoredRun
     summary: Summary
     scores: dict[str, Score] = field(default_factory=dict)
     # Each epoch's outcome. Findings that were judged but not measured are here too.
@@ -44,7 +44,7 @@ def _in_words(epochs: tuple[str, ...]) -> str:
     return ", ".join(f"{name}" if len(epochs) == 1 else f"{name} ×{n}" for name, n in sorted(Counter(epochs).items()))
 
 
-def results_of(run: Run) -> Results:
+def results_of(run: StoredRun) -> Results:
     results, measured = Results(run, summary_of(run)), dict[str, tuple[Trial | None, ...]]()
     for verdict in run.read(Verdict):
         name, outcome = verdict.finding_id, "untried" if verdict.untried else verdict.trial or verdict.classification
@@ -130,7 +130,7 @@ def entrant(results: Results, scores: Sequence[Score]) -> Entrant:
     )
 
 
-def clusters(pairs: Iterable[Pair]) -> list[list[list[int]]]:
+def clusters(pairs: Iterable[MatchedFinding]) -> list[list[list[int]]]:
     """The pairs' positions, by site and then by cause: the same markup that fails the same rule."""
     sites: dict[str, dict[tuple[str, int], list[int]]] = defaultdict(lambda: defaultdict(list))
     for index, pair in enumerate(pairs):
@@ -164,7 +164,7 @@ def conclude(net_wins: statistics.Scores, comparisons: int = 1) -> tuple[Conclus
 
 
 def compare_fixers(
-    old: Results, new: Results, same: Sequence[Pair], others: Iterable[tuple[str, str, bool]]
+    old: Results, new: Results, same: Sequence[MatchedFinding], others: Iterable[tuple[str, str, bool]]
 ) -> Contest:
     """`others` are the findings that only one run has: each one's id and rule, and whether that run is NEW."""
     pairs, tallies = [], defaultdict[str, Counter[int | None]](Counter)
@@ -202,7 +202,7 @@ def _tally(counts: Counter[int | None]) -> Tally:
     return Tally(wins=counts[1], losses=counts[-1], ties=counts[0], unpaired=counts[None])
 
 
-def _flip(old: Results, new: Results, pair: Pair, result: int) -> Flip:
+def _flip(old: Results, new: Results, pair: MatchedFinding, result: int) -> Flip:
     return Flip(
         id=pair.new.id,
         url=pair.sheet.url,

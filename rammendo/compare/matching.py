@@ -35,7 +35,7 @@ def _any(_: Likeness) -> bool:
     return True
 
 
-class Step(NamedTuple):
+class MatchStep(NamedTuple):
     """Pairs the findings that are left, pass their side's test, and have the same key."""
 
     key: Key
@@ -45,9 +45,9 @@ class Step(NamedTuple):
     sure: bool = True
 
 
-def _in_place(what: str, old: Test, new: Test) -> Iterator[Step]:
+def _in_place(what: str, old: Test, new: Test) -> Iterator[MatchStep]:
     for where in (("around", "look"), ("around",), ("before", "after")):
-        yield Step(_by(what, "landmark", *where), old, new)
+        yield MatchStep(_by(what, "landmark", *where), old, new)
 
 
 class Matcher:
@@ -67,7 +67,7 @@ class Matcher:
                 break
         return self
 
-    def _steps(self) -> Iterator[Step]:
+    def _steps(self) -> Iterator[MatchStep]:
         yield from _in_place("what", _any, _any)
         # Where one of a kind kept its numbered id or hashed file name, those are not generated, and do count.
         paired = map(self.old.__getitem__, self.pairs)
@@ -90,7 +90,7 @@ class Matcher:
             yield from self._moved("signed", attrgetter("bare_named"), unnamed)
         yield from self._rebuilt()
 
-    def _take(self, step: Step) -> None:
+    def _take(self, step: MatchStep) -> None:
         key, old, new = step.key, step.old, step.new or step.old
         for one, other in pair_by_key(
             [(key(one), index) for index, one in self._old_left.items() if old(one)],
@@ -106,20 +106,22 @@ class Matcher:
         old, new = Counter(map(key, self.old)), Counter(map(key, self.new))
         return lambda one: old[key(one)] == 1 == new[key(one)]
 
-    def _moved(self, what: str, named: Test, allowed: Test) -> Iterator[Step]:
+    def _moved(self, what: str, named: Test, allowed: Test) -> Iterator[MatchStep]:
         alone = self._alone(kind := _by(what, "landmark"))
-        yield Step(kind, lambda one: allowed(one) and named(one) and alone(one))
+        yield MatchStep(kind, lambda one: allowed(one) and named(one) and alone(one))
         # Twins, and elements with nothing to call their own, are known by the text beside them.
         for side in SIDES:
             for look in (("look",), ()):
-                yield Step(_by(what, "landmark", side, *look), _having(side, allowed), sure=False)
+                yield MatchStep(_by(what, "landmark", side, *look), _having(side, allowed), sure=False)
         yield from self._shuffled(kind, allowed)
         # To have no text on one side says little, so it counts only where the text around told none of them apart.
         placed = {kind(self.old[index]) for index in self.pairs}
         for side in SIDES[:2]:
-            yield Step(_by(what, "landmark", side), lambda one: allowed(one) and kind(one) not in placed, sure=False)
+            yield MatchStep(
+                _by(what, "landmark", side), lambda one: allowed(one) and kind(one) not in placed, sure=False
+            )
 
-    def _shuffled(self, kind: Key, allowed: Test) -> Iterator[Step]:
+    def _shuffled(self, kind: Key, allowed: Test) -> Iterator[MatchStep]:
         """Reordered twins can take each other's partners. Those left over pair up if their neighbours are known."""
 
         def known_in(others: Sequence[Likeness]) -> Test:
@@ -129,21 +131,21 @@ class Matcher:
             known = {neighbour for one in others for neighbour in neighbours(one)}
             return lambda one: allowed(one) and not known.isdisjoint(neighbours(one))
 
-        yield Step(kind, known_in(self.new), known_in(self.old), sure=False)
+        yield MatchStep(kind, known_in(self.new), known_in(self.old), sure=False)
 
-    def _rebuilt(self) -> Iterator[Step]:
+    def _rebuilt(self) -> Iterator[MatchStep]:
         """The landmark around it, what is inside it, or a number in its text changed."""
-        yield Step(_by("what", "before", "after"), lambda one: one.before or one.after)
+        yield MatchStep(_by("what", "before", "after"), lambda one: one.before or one.after)
         for side in SIDES[:2]:
-            yield Step(_by("what", side), _having(side, attrgetter("named")), sure=False)
-        yield Step(_by("anchor"), attrgetter("anchor"))
-        yield Step(_by("shell", "landmark", "content"), attrgetter("content"))
+            yield MatchStep(_by("what", side), _having(side, attrgetter("named")), sure=False)
+        yield MatchStep(_by("anchor"), attrgetter("anchor"))
+        yield MatchStep(_by("shell", "landmark", "content"), attrgetter("content"))
         alone = self._alone(styled := _by("shell", "landmark", "look"))
-        yield Step(styled, lambda one: one.shell and one.look and alone(one), sure=False)
-        yield Step(_by("shell", "anchor", "landmark", "before", "after"), attrgetter("shell"), sure=False)
+        yield MatchStep(styled, lambda one: one.shell and one.look and alone(one), sure=False)
+        yield MatchStep(_by("shell", "anchor", "landmark", "before", "after"), attrgetter("shell"), sure=False)
         for side in SIDES[:2]:
-            yield Step(_by("shell", "anchor", "landmark", side), _having(side, attrgetter("huge")), sure=False)
-        yield Step(_by("wording", "landmark", "before", "after"), attrgetter("bare_named"), sure=False)
+            yield MatchStep(_by("shell", "anchor", "landmark", side), _having(side, attrgetter("huge")), sure=False)
+        yield MatchStep(_by("wording", "landmark", "before", "after"), attrgetter("bare_named"), sure=False)
 
 
 def _having(side: str, allowed: Test) -> Test:

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from rammendo.compare.conditions import Difference
-from rammendo.compare.snapshot import Sheet
+from rammendo.compare.snapshot import PageEntry
 from rammendo.scan.config import is_under
 from rammendo.scan.folders import host_for
 from rammendo.util.errors import UsageError
@@ -30,13 +30,15 @@ def read_moves(texts: Sequence[str]) -> list[Move]:
 
 @dataclass
 class PagePairs:
-    old_left: list[Sheet]
-    new_left: list[Sheet]
-    pairs: list[tuple[Sheet, Sheet]] = field(default_factory=list)
+    old_left: list[PageEntry]
+    new_left: list[PageEntry]
+    pairs: list[tuple[PageEntry, PageEntry]] = field(default_factory=list)
     differences: list[Difference] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
 
-    def take(self, old_key: Callable[[Sheet], str | None], new_key: Callable[[Sheet], str | None], how: str) -> None:
+    def take(
+        self, old_key: Callable[[PageEntry], str | None], new_key: Callable[[PageEntry], str | None], how: str
+    ) -> None:
         """Pairs the pages whose key is theirs alone on both sides."""
         old, new = _unique(self.old_left, old_key), _unique(self.new_left, new_key)
         found = [(old[key], new[key]) for key in old if key in new]
@@ -49,7 +51,7 @@ class PagePairs:
                 self.differences.append(Difference(what=f"origin ({how})", old=one, new=other))
 
 
-def pair_pages(old: Sequence[Sheet], new: Sequence[Sheet], moves: Sequence[Move] = ()) -> PagePairs:
+def pair_pages(old: Sequence[PageEntry], new: Sequence[PageEntry], moves: Sequence[Move] = ()) -> PagePairs:
     paired = PagePairs(list(old), list(new))
     for move in moves:
         before = len(paired.pairs)
@@ -70,36 +72,36 @@ def pair_pages(old: Sequence[Sheet], new: Sequence[Sheet], moves: Sequence[Move]
     return paired
 
 
-def _hint(old: Sheet, new: Sheet) -> str:
+def _hint(old: PageEntry, new: PageEntry) -> str:
     one, other = _origin(old), _origin(new)
     if one == other:
         one, other = (_address(sheet).rpartition("/")[0] for sheet in (old, new))
     return f" If the site has moved, say so: --map-origin {one}={other}" if one != other else ""
 
 
-def _unique(sheets: Sequence[Sheet], key: Callable[[Sheet], str | None]) -> dict[str, Sheet]:
+def _unique(sheets: Sequence[PageEntry], key: Callable[[PageEntry], str | None]) -> dict[str, PageEntry]:
     keys = [key(sheet) for sheet in sheets]
     counts = Counter(keys)
     return {name: sheet for name, sheet in zip(keys, sheets, strict=True) if name is not None and counts[name] == 1}
 
 
-def _address(sheet: Sheet) -> str:
+def _address(sheet: PageEntry) -> str:
     return sheet.cover.address
 
 
-def _origin(sheet: Sheet) -> str:
+def _origin(sheet: PageEntry) -> str:
     return origin_of(sheet.cover.address) or sheet.cover.address
 
 
-def _is_local(sheet: Sheet) -> bool:
+def _is_local(sheet: PageEntry) -> bool:
     return _origin(sheet).endswith(f".{LOCAL_DOMAIN}")
 
 
-def _without_port(sheet: Sheet) -> str:
+def _without_port(sheet: PageEntry) -> str:
     return re.sub(r"^https?://([^/]+?)(:\d+)?/", r"\1/", sheet.cover.address)
 
 
-def _below(prefix: str) -> Callable[[Sheet], str | None]:
+def _below(prefix: str) -> Callable[[PageEntry], str | None]:
     """The rest of a page's address after an origin, a longer URL, a bare host, or a folder as it was listed."""
     spellings = [prefix] if "://" in prefix else [prefix, f"http://{prefix}", f"https://{prefix}"]
     if origin := origin_of(url := with_scheme(prefix)):
@@ -107,7 +109,7 @@ def _below(prefix: str) -> Callable[[Sheet], str | None]:
     if "://" not in prefix:
         spellings.append(f"http://{host_for(Path(prefix), {})}")
 
-    def rest(sheet: Sheet) -> str | None:
+    def rest(sheet: PageEntry) -> str | None:
         for address in (sheet.cover.address, sheet.url):
             for start in spellings:
                 if is_under(address, start):

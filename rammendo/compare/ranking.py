@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from rammendo.compare.changes import Pair, compare_sites
+from rammendo.compare.changes import MatchedFinding, compare_sites
 from rammendo.compare.conditions import Difference, asking_of, changed, differences
 from rammendo.compare.fixers import (
     Conclusion,
@@ -21,7 +21,7 @@ from rammendo.compare.snapshot import snapshot_of
 from rammendo.model.records import Model
 from rammendo.report import statistics
 from rammendo.report.figures import Interval
-from rammendo.store.run import Run
+from rammendo.store.run import StoredRun
 from rammendo.util.errors import UsageError
 
 
@@ -48,7 +48,7 @@ class Ranking(Model):
     ranking: tuple[Place, ...]
 
 
-def rank(runs: Sequence[Run], moves: Sequence[Move] = ()) -> Ranking:
+def rank(runs: Sequence[StoredRun], moves: Sequence[Move] = ()) -> Ranking:
     for run in runs:
         if run.manifest.settings.dry_run:
             raise UsageError(f"{run.folder} is a dry run, so it has no fixes to rank. To compare scans, name two.")
@@ -73,7 +73,7 @@ def rank(runs: Sequence[Run], moves: Sequence[Move] = ()) -> Ranking:
 
 def _common(
     entered: Sequence[Results], moves: Sequence[Move]
-) -> tuple[list[Pair], list[list[Score]], dict[str, tuple[Difference, ...]]]:
+) -> tuple[list[MatchedFinding], list[list[Score]], dict[str, tuple[Difference, ...]]]:
     """The findings that all measured, and each run's scores on them in that order."""
     first, apparatus = snapshot_of(entered[0].run), {}
     by_first_id = [entered[0].scores]
@@ -85,7 +85,7 @@ def _common(
         if found := (*differences(first.apparatus, other.apparatus), *(one for one in asking if one.what != "model")):
             apparatus[other.name] = found
     pairs = [
-        Pair(mark, mark, sheet)
+        MatchedFinding(mark, mark, sheet)
         for sheet in first.sheets
         for mark in sheet.marks
         if all(mark.id in scores for scores in by_first_id)

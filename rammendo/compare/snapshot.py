@@ -9,14 +9,14 @@ from typing import Any, NamedTuple
 import orjson
 from pydantic import Field, ValidationError
 
-from rammendo.compare.conditions import Apparatus, apparatus_of
+from rammendo.compare.conditions import Conditions, conditions_of
 from rammendo.compare.likeness import Likeness, checksum, likeness_of, quick_keys
 from rammendo.model.records import Finding, Model, Page, Target, Undecided
 from rammendo.model.settings import ScanSettings
 from rammendo.model.values import FrameStatus, PageStatus
 from rammendo.scan.config import is_under
 from rammendo.scan.identity import stable_url
-from rammendo.store.run import Run, explain
+from rammendo.store.run import StoredRun, explain
 from rammendo.util.errors import DamagedRunError
 
 EXCERPT = 160
@@ -24,7 +24,7 @@ EXCERPT = 160
 UNUSUAL = ("covered", "loading_indicator", "resources_missing")
 
 
-class Mark(NamedTuple):
+class FindingEntry(NamedTuple):
     """One finding."""
 
     id: str
@@ -41,20 +41,20 @@ class Mark(NamedTuple):
     place: int
 
 
-class FrameCover(Model):
+class FrameCoverage(Model):
     name: str
     selector: str
     status: FrameStatus
 
 
-class Cover(Model):
+class Coverage(Model):
     """What was looked at on one page. Only there can a finding be called new or fixed."""
 
     address: str
     site: str
     status: PageStatus
     final_path: str = ""
-    frames: tuple[FrameCover, ...] = ()
+    frames: tuple[FrameCoverage, ...] = ()
     include: tuple[str, ...] = ()
     exclude: tuple[str, ...] = ()
     crashed: tuple[str, ...] = ()
@@ -64,35 +64,35 @@ class Cover(Model):
 
 
 @dataclass(eq=False)
-class Sheet:
+class PageEntry:
     """One page with its findings."""
 
     url: str
-    cover: Cover
-    marks: list[Mark] = field(default_factory=list)
+    cover: Coverage
+    marks: list[FindingEntry] = field(default_factory=list)
 
 
 @dataclass
 class Snapshot:
     name: str
-    apparatus: Apparatus
-    sheets: list[Sheet]
+    apparatus: Conditions
+    sheets: list[PageEntry]
 
-    def likenesses(self, marks: Iterable[Mark]) -> list[Likeness]:
+    def likenesses(self, marks: Iterable[FindingEntry]) -> list[Likeness]:
         raise NotImplementedError
 
-    def excerpt(self, mark: Mark) -> str:
+    def excerpt(self, mark: FindingEntry) -> str:
         raise NotImplementedError
 
 
 @dataclass
 class RunSnapshot(Snapshot):
-    run: Run
+    run: StoredRun
 
-    def likenesses(self, marks: Iterable[Mark]) -> list[Likeness]:
+    def likenesses(self, marks: Iterable[FindingEntry]) -> list[Likeness]:
         return list(self._again(marks))
 
-    def _again(self, marks: Iterable[Mark]) -> Iterator[Likeness]:
+    def _again(self, marks: Iterable[FindingEntry]) -> Iterator[Likeness]:
         with (self.run.folder / Finding.file).open("rb") as file:
             for mark in marks:
                 file.seek(mark.place)
@@ -101,7 +101,7 @@ class RunSnapshot(Snapshot):
                 except (KeyError, TypeError, AttributeError) as error:
                     raise _damage(self.run, mark.place) from error
 
-    def excerpt(self, mark: Mark) -> str:
+    def excerpt(self, mark: FindingEntry) -> str:
         try:
             html = " ".join(self.run.at(Finding, mark.place).html.split())
         except ValidationError as error:
@@ -109,13 +109,13 @@ class RunSnapshot(Snapshot):
         return html if len(html) <= EXCERPT else html[: EXCERPT - 1] + "…"
 
 
-def snapshot_of(run: Run) -> RunSnapshot:
+def snapshot_of(run: StoredRun) -> RunSnapshot:
     undecided = _undecided(run)
     sheets, frames, due = {}, {}, {}
     for page in run.read(Page):
         frames[page.url], due[page.url] = _frame_names(page), page.findings
         cover = _cover(page, frames[page.url], run.manifest.settings.scan, undecided.get(page.url, {}))
-        sheets[page.url] = Sheet(page.url, cover)
+        sheets[page.url] = PageEntry(page.url, cover)
     for place, line in _lines(run):
         try:
             found = orjson.loads(line)
@@ -129,12 +129,12 @@ def snapshot_of(run: Run) -> RunSnapshot:
                 f"{run.folder / Finding.file} has lost lines: it holds {len(sheet.marks)} of the {due[url]} "
                 f"findings that {Page.file} gives for {url}."
             )
-    return RunSnapshot(str(run.folder), apparatus_of(run.manifest), list(sheets.values()), run)
+    return RunSnapshot(str(run.folder), conditions_of(run.manifest), list(sheets.values()), run)
 
 
-def _mark(found: dict[str, Any], frames: dict[int, str], place: int) -> Mark:
+def _mark(found: dict[str, Any], frames: dict[int, str], place: int) -> FindingEntry:
     impact = found["impact"]
-    return Mark(
+    return FindingEntry(
         "" + found["id"],  # a TypeError, unless it is a string
         sys.intern(found["rule"]),
         impact and sys.intern(impact),
@@ -146,7 +146,7 @@ def _mark(found: dict[str, Any], frames: dict[int, str], place: int) -> Mark:
     )
 
 
-def _lines(run: Run) -> Iterator[tuple[int, bytes]]:
+def _lines(run: StoredRun) -> Iterator[tuple[int, bytes]]:
     """Building a Finding for each line would take most of a large comparison's time."""
     path, place = run.folder / Finding.file, 0
     if not path.is_file():
@@ -162,7 +162,7 @@ def _lines(run: Run) -> Iterator[tuple[int, bytes]]:
                 yield place, file.readline()
 
 
-def _damage(run: Run, place: int) -> DamagedRunError:
+def _damage(run: StoredRun, place: int) -> DamagedRunError:
     path = run.folder / Finding.file
     with path.open("rb") as file:
         number = 1
@@ -175,7 +175,7 @@ def _damage(run: Run, place: int) -> DamagedRunError:
     return DamagedRunError(f"{path}, line {number}: a field is missing, or {Page.file} lacks its page or frame.")
 
 
-def _undecided(run: Run) -> dict[str, dict[str, int]]:
+def _undecided(run: StoredRun) -> dict[str, dict[str, int]]:
     counts: dict[str, Counter[str]] = {}
     for result in run.read(Undecided):
         counts.setdefault(result.url, Counter())[undecided_kind(result.rule, result.start_tag)] += 1
@@ -199,17 +199,17 @@ def _selector(path: Target) -> str:
     return " > ".join(part if isinstance(part, str) else " ".join(part) for part in path)
 
 
-def _cover(page: Page, frames: dict[int, str], scan: ScanSettings, undecided: dict[str, int]) -> Cover:
+def _cover(page: Page, frames: dict[int, str], scan: ScanSettings, undecided: dict[str, int]) -> Coverage:
     prefix = max((prefix for prefix in scan.sites if is_under(page.address, prefix)), key=len, default=None)
     site = scan.sites[prefix] if prefix else scan.defaults
     redirected = page.final_url and _path(page.final_url) != _path(page.address)
-    return Cover(
+    return Coverage(
         address=page.address,
         site=page.site,
         status=page.status,
         final_path=_path(page.final_url or "") if redirected else "",
         frames=tuple(
-            FrameCover(name=frames[f.index], selector=_selector(f.path), status=f.status) for f in page.frames
+            FrameCoverage(name=frames[f.index], selector=_selector(f.path), status=f.status) for f in page.frames
         ),
         include=site.include,
         exclude=site.exclude,

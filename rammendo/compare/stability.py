@@ -8,7 +8,7 @@ from rammendo.compare.fixers import Results, results_of
 from rammendo.compare.snapshot import snapshot_of
 from rammendo.model.records import Model
 from rammendo.report.figures import Summary
-from rammendo.store.run import Run
+from rammendo.store.run import StoredRun
 
 
 class Repeat(Model):
@@ -64,7 +64,7 @@ def _figures(summary: Summary) -> dict[str, int]:
     }
 
 
-def measure_stability(repeats: Sequence[Repeat], runs: Sequence[Run], gaps: Sequence[str] = ()) -> Stability:
+def measure_stability(repeats: Sequence[Repeat], runs: Sequence[StoredRun], gaps: Sequence[str] = ()) -> Stability:
     results = {repeat.name: results_of(run) for repeat, run in zip(repeats, runs, strict=True)}
     counts = {name: _figures(one.summary) for name, one in results.items()}
     first = results[repeats[0].name]

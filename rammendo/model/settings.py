@@ -1,4 +1,4 @@
-"""What a run was asked to do, and with which apparatus: the contents of run.json. It never holds a secret."""
+"""What a run was asked to do, and with which tools: the contents of run.json. It never holds a secret."""
 
 from enum import StrEnum
 from typing import Literal

@@ -7,7 +7,7 @@ from typing import Literal
 from rammendo.model.records import Model
 from rammendo.model.values import Trial
 from rammendo.patch.parse.source import Language
-from rammendo.patch.plan import Plan, all_steps
+from rammendo.patch.plan import PatchPlan, all_steps
 from rammendo.patch.proposal import Proposal
 from rammendo.patch.refusal import Reason, location_of
 
@@ -34,7 +34,7 @@ class Outcome(Model):
     candidates: tuple[str, ...] = ()
 
 
-class Checked(Model):
+class Rescan(Model):
     """What a scan of a patched copy shows, beside a scan of an unpatched one."""
 
     pages: int = 0
@@ -67,7 +67,7 @@ class Account(Model):
     files: tuple[str, ...]
     written: bool
     fixes: tuple[Outcome, ...]
-    check: Checked | None
+    check: Rescan | None
     warnings: tuple[str, ...]
 
     @property
@@ -75,7 +75,7 @@ class Account(Model):
         return Reason.NOT_TRIED in self.by_reason or bool(self.check and self.check.has_gaps)
 
 
-def account_of(plan: Plan, files: list[str], written: bool, check: Checked | None, warnings: list[str]) -> Account:
+def account_of(plan: PatchPlan, files: list[str], written: bool, check: Rescan | None, warnings: list[str]) -> Account:
     fixes = sorted(map(_outcome, plan.proposals), key=lambda fix: (fix.url, fix.rule, fix.finding_id))
     statuses, applied = Counter(fix.status for fix in fixes), {step.key for step in all_steps(plan.standing)}
     covered = sum(bool(proposal.steps) and proposal.keys <= applied for proposal in plan.untried)
@@ -160,7 +160,7 @@ def _totals(account: Account) -> Iterator[str]:
     )
 
 
-def _check_lines(check: Checked) -> Iterator[str]:
+def _check_lines(check: Rescan) -> Iterator[str]:
     yield (
         f"Check of a patched copy, on {check.pages:,} page{'s' * (check.pages != 1)}: {len(check.gone):,} gone, "
         f"{len(check.still_there):,} still there, {len(check.new):,} new, {len(check.not_checked):,} not checked."

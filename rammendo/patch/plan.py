@@ -9,9 +9,9 @@ from rammendo.model.values import MarkupOrigin
 from rammendo.patch.edit.diff import file_diff
 from rammendo.patch.edit.placing import place
 from rammendo.patch.edit.rewriting import distinct, edited, edits_for, is_sound
-from rammendo.patch.edit.steps import Edit, SetStep, Step
-from rammendo.patch.locate.finder import Finder
-from rammendo.patch.locate.likeness import Leeway
+from rammendo.patch.edit.steps import SetStep, SourceStep, TextEdit
+from rammendo.patch.locate.finder import SourceFinder
+from rammendo.patch.locate.likeness import KnownChanges
 from rammendo.patch.parse.files import SourceFile
 from rammendo.patch.parse.page import PageTree
 from rammendo.patch.parse.project import Project
@@ -21,22 +21,22 @@ from rammendo.patch.refusal import Reason, Refusal
 from rammendo.patch.selection import Chosen, Selection
 from rammendo.patch.sharing import Instance, Sharing
 from rammendo.store.frozen import FrozenPage
-from rammendo.store.run import Run
+from rammendo.store.run import StoredRun
 
 
-class Plan:
-    def __init__(self, run: Run, project: Project, selection: Selection) -> None:
+class PatchPlan:
+    def __init__(self, run: StoredRun, project: Project, selection: Selection) -> None:
         self.run, self.project, self.selection = run, project, selection
         self.pages = {page.url: page for page in run.read(Page) if page.frozen}
         self.frozen = cache(lambda url: FrozenPage.load(run.blobs, self.pages[url].frozen or ""))
         self._trees: dict[FrameKey, PageTree] = {}
-        self._finders: dict[FrameKey, Finder] = {}
+        self._finders: dict[FrameKey, SourceFinder] = {}
         self._instances: dict[Element, list[Instance]] = {}
         self._urls = [page.final_url or page.address for page in self.pages.values()]
         self.proposals = self._proposed(selection.given)
         self.untried, self._rejected = self._proposed(selection.untried), self._proposed(selection.rejected)
         everything = (*self.proposals, *self.untried, *self._rejected)
-        self._leeway = Leeway(change for proposal in everything for change in proposal.changes)
+        self._known = KnownChanges(change for proposal in everything for change in proposal.changes)
         for proposal in everything:
             self._place(proposal)
         self._check_sharing()
@@ -57,9 +57,9 @@ class Plan:
             self._trees[key] = PageTree(self.run.blobs, frame)
         return self._trees[key]
 
-    def finder(self, key: FrameKey) -> Finder:
+    def finder(self, key: FrameKey) -> SourceFinder:
         if key not in self._finders:
-            self._finders[key] = Finder(self.project, self._tree(key), self._leeway, self._urls)
+            self._finders[key] = SourceFinder(self.project, self._tree(key), self._known, self._urls)
         return self._finders[key]
 
     @cached_property
@@ -119,7 +119,7 @@ class Plan:
             for proposal in rivals:
                 if other := next((rival for rival in rivals if rival.keys != proposal.keys), None):
                     drop(proposal, f"the fix for {other.chosen.finding.id} mends the same source in another way")
-        taken: dict[object, tuple[Step, Proposal]] = {}
+        taken: dict[object, tuple[SourceStep, Proposal]] = {}
         for proposal in self.standing:
             clashes = (taken[s.place][1] for s in proposal.steps if s.place in taken and taken[s.place][0].key != s.key)
             if other := next(clashes, None):
@@ -148,7 +148,7 @@ class Plan:
             drop(more[0], "the edited file would not parse into the markup that was tried", Reason.UNWRITABLE)
         return kept
 
-    def edits(self) -> dict[Document, list[Edit]]:
+    def edits(self) -> dict[Document, list[TextEdit]]:
         return {document: edits_for(document, steps) for document, steps in steps_by_file(self.standing).items()}
 
     def contents(self) -> dict[SourceFile, bytes]:
@@ -164,11 +164,11 @@ def drop(proposal: Proposal, detail: str, reason: Reason = Reason.CONFLICT) -> N
     proposal.refusal = Refusal(reason, detail, [proposal.element] if proposal.element else [])
 
 
-def all_steps(proposals: Iterable[Proposal]) -> Iterator[Step]:
+def all_steps(proposals: Iterable[Proposal]) -> Iterator[SourceStep]:
     return iter(distinct(step for proposal in proposals for step in proposal.steps))
 
 
-def steps_by_file(proposals: Sequence[Proposal]) -> dict[Document, list[Step]]:
+def steps_by_file(proposals: Sequence[Proposal]) -> dict[Document, list[SourceStep]]:
     """Those that are still to do, in the order of the files' paths."""
     steps = defaultdict(list)
     for step in all_steps(proposals):

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from rammendo.patch.edit.changes import Change, changes_between
-from rammendo.patch.edit.steps import Step
+from rammendo.patch.edit.steps import SourceStep
 from rammendo.patch.parse.page import Node, PageTree, parse_after
 from rammendo.patch.parse.source import Element
 from rammendo.patch.refusal import Refusal
@@ -20,7 +20,7 @@ class Proposal:
     page: PageTree
     # Set once it is placed.
     element: Element | None = None
-    steps: list[Step] = field(default_factory=list)
+    steps: list[SourceStep] = field(default_factory=list)
     refusal: Refusal | None = None
 
     @property

@@ -12,7 +12,7 @@ from rammendo.model.records import Finding, Model, Reply, Verdict
 from rammendo.model.reply import Fix, read_reply
 from rammendo.model.settings import FixerKind
 from rammendo.model.values import IMPACTS, PASSING, Trial
-from rammendo.store.run import Run, explain
+from rammendo.store.run import StoredRun, explain
 from rammendo.util.errors import DamagedRunError, UsageError
 from rammendo.util.seeded import digest
 from rammendo.util.text_files import read_text
@@ -73,7 +73,7 @@ def read_decisions(path: Path) -> Decisions:
     return decisions
 
 
-def select(run: Run, decisions: Decisions | None, include_unreviewed: bool) -> Selection:
+def select(run: StoredRun, decisions: Decisions | None, include_unreviewed: bool) -> Selection:
     settings = run.manifest.settings
     if settings.dry_run:
         raise UsageError(f"{run.folder} is a dry run, which holds no fixes. Make some: rammendo verify {run.folder}")
@@ -115,7 +115,7 @@ def select(run: Run, decisions: Decisions | None, include_unreviewed: bool) -> S
 
 
 def _chosen(
-    run: Run,
+    run: StoredRun,
     verdict: Verdict,
     findings: Mapping[str, Finding],
     replies: Mapping[tuple[str, int, int], str],

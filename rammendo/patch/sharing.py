@@ -4,8 +4,8 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
-from rammendo.patch.edit.steps import SetStep, SpliceStep, Step
-from rammendo.patch.locate.finder import Finder
+from rammendo.patch.edit.steps import SetStep, SourceStep, SpliceStep
+from rammendo.patch.locate.finder import SourceFinder
 from rammendo.patch.parse.page import Node
 from rammendo.patch.parse.source import Element
 from rammendo.patch.proposal import FrameKey, Proposal
@@ -30,7 +30,7 @@ class Sharing:
     failing: set[tuple[FrameKey, int, str]]
     offered: dict[tuple[FrameKey, int, str], Proposal]
 
-    def check(self, proposal: Proposal, element: Element, finder: Finder) -> None:
+    def check(self, proposal: Proposal, element: Element, finder: SourceFinder) -> None:
         """Raises Refusal."""
         rule = proposal.chosen.finding.rule
         others = [(frame, node) for frame, node in self.instances(element) if node is not proposal.target]
@@ -51,7 +51,7 @@ class Sharing:
                 detail = "it changes some of the elements that one piece of source renders, and not all alike"
                 raise Refusal(Reason.IN_LOOP, detail, [step.element])
 
-    def _check_wording(self, proposal: Proposal, element: Element, step: Step, finder: Finder) -> None:
+    def _check_wording(self, proposal: Proposal, element: Element, step: SourceStep, finder: SourceFinder) -> None:
         instances = self.instances(element)
         here = [node for frame, node in instances if frame == proposal.frame]
         own = next((node for node in here if node is proposal.target or proposal.target in node.ancestors()), None)
@@ -75,12 +75,12 @@ class Sharing:
                         Reason.SHARED, "its wording is for one page, and other pages share the source", [element]
                     )
 
-    def _has_step(self, proposal: Proposal, node: Node, step: Step) -> bool:
+    def _has_step(self, proposal: Proposal, node: Node, step: SourceStep) -> bool:
         keys = ((proposal.frame, above.number, proposal.chosen.finding.rule) for above in (node, *node.ancestors()))
         return any(step.key in self.offered[key].keys for key in keys if key in self.offered)
 
 
-def _is_particular(step: Step) -> bool:
+def _is_particular(step: SourceStep) -> bool:
     if isinstance(step, SetStep):
         return step.slot[0] in PARTICULAR and step.value is not None and step.element.tag != "html"
     tokens = step.new if isinstance(step, SpliceStep) else ()

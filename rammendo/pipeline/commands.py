@@ -9,7 +9,7 @@ from rammendo.pipeline.from_sites import from_sites
 from rammendo.pipeline.merge import merge_shards
 from rammendo.pipeline.resume import resume_run
 from rammendo.plan.options import Options
-from rammendo.store.run import MANIFEST, RUNS, Run, is_run
+from rammendo.store.run import MANIFEST, RUNS, StoredRun, is_run
 from rammendo.util.errors import UsageError
 from rammendo.util.event_loop import run_to_end
 from rammendo.workers.progress import Progress
@@ -35,7 +35,7 @@ def scan(
 
 def verify(sites: Sequence[str], options: Options, progress: Progress, fixer: Fixer | None = None) -> list[Path]:
     if len(sites) == 1 and names_a_run(sites[0]):
-        return run_to_end(from_run(Run.open(sites[0]), options, progress, fixer))
+        return run_to_end(from_run(StoredRun.open(sites[0]), options, progress, fixer))
     return scan(sites, options, progress, dry_run=False, fixer=fixer)
 
 

@@ -13,13 +13,13 @@ from rammendo.ask.requests import addressed
 from rammendo.ask.service import key_for
 from rammendo.model.records import Finding, Page, Record, Reply, Request, Undecided
 from rammendo.model.settings import AskSettings, FixerKind, Manifest
-from rammendo.pipeline.runner import Driver
+from rammendo.pipeline.runner import Runner
 from rammendo.plan import resolve
 from rammendo.plan.options import PAGES, QUESTIONS, RULES, SITES, Options, spelled
-from rammendo.store.run import Run
+from rammendo.store.run import StoredRun
 from rammendo.store.writer import RunWriter, check_free, make_folder, now
 from rammendo.util.errors import UsageError
-from rammendo.workers.lane import Apparatus
+from rammendo.workers.lane import WorkerSetup
 from rammendo.workers.opening import open_workers
 from rammendo.workers.progress import Progress
 
@@ -34,7 +34,7 @@ class Plan:
     replies: GivenReplies | None
 
     @classmethod
-    def make(cls, options: Options, source: Run | None, fixer: Fixer | None, dry_run: bool = False) -> "Plan":
+    def make(cls, options: Options, source: StoredRun | None, fixer: Fixer | None, dry_run: bool = False) -> "Plan":
         resolve.check(options)
         check_free(options.out)
         stored = source.manifest.settings.ask if source else None
@@ -54,12 +54,12 @@ def label_of(ask: AskSettings) -> str:
     return re.sub(r"[^\w.]+", "-", ask.model).strip("-.")[:60] or "model"
 
 
-def frozen_apparatus(run: Run) -> Apparatus:
+def replay_setup(run: StoredRun) -> WorkerSetup:
     manifest = run.manifest
-    return Apparatus(run.blobs.get(manifest.versions.axe_sha256).decode(), manifest.settings.scan, scans=False)
+    return WorkerSetup(run.blobs.get(manifest.versions.axe_sha256).decode(), manifest.settings.scan, scans=False)
 
 
-async def from_run(source: Run, options: Options, progress: Progress, fixer: Fixer | None = None) -> list[Path]:
+async def from_run(source: StoredRun, options: Options, progress: Progress, fixer: Fixer | None = None) -> list[Path]:
     """Returns the folders of the new runs: one, or one for each model."""
     given = options.given(PAGES, SITES, RULES) | {k: v for k, v in options.given().items() if k in ABOUT_THE_SCAN}
     for name in given:
@@ -73,16 +73,16 @@ async def from_run(source: Run, options: Options, progress: Progress, fixer: Fix
             raise UsageError(f"{spelled(name)} changes the questions, so the stored replies would not answer them.")
     plan = Plan.make(options, source, fixer)
     prompt = Prompt.load(options.prompt) if options.prompt else None
-    async with open_workers(frozen_apparatus(source), options.lanes, options.browser, options.cluster) as workers:
+    async with open_workers(replay_setup(source), options.lanes, options.browser, options.cluster) as workers:
         await workers.browser_version()
         top = make_folder(options.out, "models") if len(plan.asks) > 1 and not plan.replies else options.out
         runs = derive_runs(source, plan, options, top, prompt, replan=bool(options.given(QUESTIONS)))
-        await Driver(workers, options, progress, fixer=fixer).finish(runs)
+        await Runner(workers, options, progress, fixer=fixer).finish(runs)
     return [run.folder for run in runs]
 
 
 def derive_runs(
-    source: Run, plan: Plan, options: Options, out: Path | None, prompt: Prompt | None, replan: bool = False
+    source: StoredRun, plan: Plan, options: Options, out: Path | None, prompt: Prompt | None, replan: bool = False
 ) -> list[RunWriter]:
     """With several fixers, `out` is the folder that holds a run for each."""
     if plan.replies:
@@ -104,11 +104,11 @@ def derive_runs(
     return runs
 
 
-def _readdressed(source: Run, ask: AskSettings) -> Iterable[Request]:
+def _readdressed(source: StoredRun, ask: AskSettings) -> Iterable[Request]:
     return (request.model_copy(update={"payload": addressed(request.payload, ask)}) for request in source.read(Request))
 
 
-def _manifest(source: Run, ask: AskSettings, options: Options, prompt: Prompt | None, replan: bool) -> Manifest:
+def _manifest(source: StoredRun, ask: AskSettings, options: Options, prompt: Prompt | None, replan: bool) -> Manifest:
     old, given = source.manifest, options.given()
     questions = resolve.laid_over(
         old.settings.questions, given | {"prompt": prompt.info if prompt else old.settings.questions.prompt}

@@ -12,7 +12,7 @@ from rammendo.ask.prompt import Prompt
 from rammendo.browser.scripts import axe_source
 from rammendo.model.settings import Manifest, RunStatus, Versions
 from rammendo.pipeline.from_run import Plan, derive_runs, label_of
-from rammendo.pipeline.runner import Driver
+from rammendo.pipeline.runner import Runner
 from rammendo.pipeline.stages.scan import list_pages, take_shard
 from rammendo.plan import resolve
 from rammendo.plan.options import Options
@@ -20,11 +20,11 @@ from rammendo.scan.config import read_config
 from rammendo.scan.secrets import Secrets
 from rammendo.scan.sources import Sources
 from rammendo.store.blobs import Blobs
-from rammendo.store.run import Run
+from rammendo.store.run import StoredRun
 from rammendo.store.writer import RunWriter, make_folder, now
 from rammendo.util.errors import UsageError
 from rammendo.util.urls import loopback_hosts
-from rammendo.workers.lane import Apparatus
+from rammendo.workers.lane import WorkerSetup
 from rammendo.workers.opening import open_workers
 from rammendo.workers.progress import Progress
 
@@ -57,8 +57,8 @@ async def from_sites(
         pages, shard = take_shard(pages, settings.shard, scan.discovery.crawl)
         settings = settings.model_copy(update={"shard": shard})
 
-    apparatus = Apparatus(axe, scan, scans=True, loopback_hosts=loopback_hosts(page.address for page in pages))
-    async with open_workers(apparatus, options.lanes, options.browser, options.cluster) as workers:
+    setup = WorkerSetup(axe, scan, scans=True, loopback_hosts=loopback_hosts(page.address for page in pages))
+    async with open_workers(setup, options.lanes, options.browser, options.cluster) as workers:
         catalogue = await workers.catalogue(site.view for site in (scan.defaults, *scan.sites.values()))
         versions = Versions(
             rammendo=__version__,
@@ -80,10 +80,10 @@ async def from_sites(
         top = make_folder(options.out if nested or not in_two_steps else None, label)
         folder = make_folder(top / "scan", "") if nested else top
         Blobs(folder).put(axe.encode())
-        driver = Driver(workers, options, progress, secrets, fixer)
-        await driver.finish([RunWriter.create(folder, manifest, prompt.text, pages)])
-        if not in_two_steps or (scanned := Run(folder)).manifest.status is not RunStatus.COMPLETE:
+        runner = Runner(workers, options, progress, secrets, fixer)
+        await runner.finish([RunWriter.create(folder, manifest, prompt.text, pages)])
+        if not in_two_steps or (scanned := StoredRun(folder)).manifest.status is not RunStatus.COMPLETE:
             return [folder]
         runs = derive_runs(scanned, plan, options, top if nested else options.out, None)
-        await driver.finish(runs)
+        await runner.finish(runs)
         return [run.folder for run in runs]

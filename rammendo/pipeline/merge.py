@@ -20,15 +20,15 @@ from rammendo.model.records import (
     Verdict,
 )
 from rammendo.model.settings import FixerKind, Manifest, RunStatus, Shard
-from rammendo.pipeline.from_run import frozen_apparatus
-from rammendo.pipeline.runner import Driver
+from rammendo.pipeline.from_run import replay_setup
+from rammendo.pipeline.runner import Runner
 from rammendo.pipeline.stages.judge import control_sample, occurrences_to_try
 from rammendo.pipeline.stages.pictures import gravest_causes
 from rammendo.pipeline.stages.requests import plan_requests
 from rammendo.plan import resolve
 from rammendo.plan.options import Options
 from rammendo.store.blobs import Blobs
-from rammendo.store.run import MANIFEST, Run, is_run
+from rammendo.store.run import MANIFEST, StoredRun, is_run
 from rammendo.store.writer import RunWriter, check_free, make_folder, now
 from rammendo.util.errors import UsageError
 from rammendo.util.seeded import digest
@@ -45,10 +45,12 @@ LOCAL_TO_A_SHARD = (
 )
 
 
-def open_shards(names: Sequence[str]) -> list[Run]:
+def open_shards(names: Sequence[str]) -> list[StoredRun]:
     """A folder of runs stands for all of them, which is how CI hands back a matrix's artifacts."""
     inside = {name: sorted(Path(name).glob(f"*/{MANIFEST}")) if not is_run(Path(name)) else [] for name in names}
-    runs = [Run.open(folder) for name in names for folder in [path.parent for path in inside[name]] or [Path(name)]]
+    runs = [
+        StoredRun.open(folder) for name in names for folder in [path.parent for path in inside[name]] or [Path(name)]
+    ]
     for run in runs:
         if run.manifest.settings.shard is None:
             raise UsageError(f"{run.folder} is not a shard: it was made without --shard.")
@@ -65,7 +67,7 @@ def open_shards(names: Sequence[str]) -> list[Run]:
     return runs
 
 
-def _shard(run: Run) -> Shard:
+def _shard(run: StoredRun) -> Shard:
     return run.manifest.settings.shard or Shard(index=1, count=1)
 
 
@@ -104,7 +106,7 @@ async def merge_shards(names: Sequence[str], options: Options, progress: Progres
         "planned": False,
         "sha256": {},
     }
-    async with open_workers(frozen_apparatus(shards[0]), options.lanes, options.browser, options.cluster) as workers:
+    async with open_workers(replay_setup(shards[0]), options.lanes, options.browser, options.cluster) as workers:
         await workers.browser_version()
         folder = make_folder(options.out, "merged")
         for shard in shards:
@@ -114,11 +116,11 @@ async def merge_shards(names: Sequence[str], options: Options, progress: Progres
         )
         await plan_requests(run, workers, progress)
         _adopt_answers(run, shards)
-        await Driver(workers, options, progress, asks=False).finish([run])
+        await Runner(workers, options, progress, asks=False).finish([run])
     return [folder]
 
 
-def _scans_and_calls(shards: list[Run]) -> Iterator[Record]:
+def _scans_and_calls(shards: list[StoredRun]) -> Iterator[Record]:
     for kind in (Page, Finding, Undecided):
         for shard in shards:
             yield from shard.read(kind)
@@ -126,7 +128,7 @@ def _scans_and_calls(shards: list[Run]) -> Iterator[Record]:
         yield call.model_copy(update={"number": number})
 
 
-def _adopt_answers(run: RunWriter, shards: list[Run]) -> None:
+def _adopt_answers(run: RunWriter, shards: list[StoredRun]) -> None:
     """A cause that spans shards was asked about in each. The answer from the shard with its first finding stands.
 
     Verdicts on the very same text are kept, and the rest are left for the judge.

@@ -3,13 +3,13 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from rammendo.patch.account import Account, Checked, account_of
+from rammendo.patch.account import Account, Rescan, account_of
 from rammendo.patch.parse.files import write_all
 from rammendo.patch.parse.project import Project
-from rammendo.patch.plan import Plan, diff_of
+from rammendo.patch.plan import PatchPlan, diff_of
 from rammendo.patch.selection import read_decisions, select
 from rammendo.report.stored import summary_of
-from rammendo.store.run import Run
+from rammendo.store.run import StoredRun
 from rammendo.util.errors import UsageError
 from rammendo.workers.progress import Progress
 
@@ -26,11 +26,11 @@ class PatchOptions:
     browser: str | None = None
 
 
-def make_patch(run: Run, options: PatchOptions, progress: Progress) -> tuple[bytes, Account]:
+def make_patch(run: StoredRun, options: PatchOptions, progress: Progress) -> tuple[bytes, Account]:
     """A patch whose check fails is not written."""
     decisions = read_decisions(options.decisions) if options.decisions else None
-    plan = Plan(run, Project(options.root), select(run, decisions, options.include_unreviewed))
-    checked = Checked() if options.check else None
+    plan = PatchPlan(run, Project(options.root), select(run, decisions, options.include_unreviewed))
+    checked = Rescan() if options.check else None
     if changed := plan.edits():
         if options.check and not any(document.static for document in changed):
             raise UsageError("--check scans static pages, and this patch changes only templates or components.")
@@ -46,22 +46,22 @@ def make_patch(run: Run, options: PatchOptions, progress: Progress) -> tuple[byt
     return diff_of(contents), account_of(plan, [file.path for file in contents], written, checked, warnings)
 
 
-async def _in_browser(plan: Plan, options: PatchOptions, progress: Progress) -> Checked | None:
+async def _in_browser(plan: PatchPlan, options: PatchOptions, progress: Progress) -> Rescan | None:
     from rammendo.patch.check.together import Together
     from rammendo.pipeline.patch_check import check_copy
-    from rammendo.workers.lane import Apparatus
-    from rammendo.workers.local import open_workshop
+    from rammendo.workers.lane import WorkerSetup
+    from rammendo.workers.local import open_local_workers
 
     manifest = plan.run.manifest
     axe = plan.run.blobs.get(manifest.versions.axe_sha256).decode()
-    apparatus = Apparatus(axe, manifest.settings.scan, scans=False)
-    async with open_workshop(apparatus, options.lanes, options.browser) as workers:
+    setup = WorkerSetup(axe, manifest.settings.scan, scans=False)
+    async with open_local_workers(setup, options.lanes, options.browser) as workers:
         await Together(plan, workers, progress).sift()
     if not options.check:
         return None
     return await check_copy(
         plan,
-        lambda scan: open_workshop(Apparatus(axe, scan, scans=True), options.lanes, options.browser),
+        lambda scan: open_local_workers(WorkerSetup(axe, scan, scans=True), options.lanes, options.browser),
         options.local_only,
         progress,
     )

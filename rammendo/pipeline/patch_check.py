@@ -11,14 +11,14 @@ from pathlib import Path, PurePosixPath
 
 from rammendo.model.records import Finding, Page
 from rammendo.model.settings import ScanSettings
-from rammendo.patch.account import Checked
-from rammendo.patch.edit.steps import Edit
-from rammendo.patch.locate.finder import Finder
-from rammendo.patch.locate.likeness import Leeway
+from rammendo.patch.account import Rescan
+from rammendo.patch.edit.steps import TextEdit
+from rammendo.patch.locate.finder import SourceFinder
+from rammendo.patch.locate.likeness import KnownChanges
 from rammendo.patch.parse.files import write_all
 from rammendo.patch.parse.page import PageTree
 from rammendo.patch.parse.project import Project, path_of
-from rammendo.patch.plan import Plan
+from rammendo.patch.plan import PatchPlan
 from rammendo.patch.proposal import Proposal
 from rammendo.scan.findings import Scanned
 from rammendo.scan.folders import address_in
@@ -26,13 +26,13 @@ from rammendo.scan.secrets import Secrets
 from rammendo.store.blobs import Blobs
 from rammendo.store.frozen import FrozenPage
 from rammendo.util.urls import LOCAL_DOMAIN
-from rammendo.workers.local import Workshop
+from rammendo.workers.local import LocalWorkers
 from rammendo.workers.progress import Progress
 from rammendo.workers.scan_job import ScanJob, Visited
 
 SIDES = ("before", "after")
 
-Opener = Callable[[ScanSettings], AbstractAsyncContextManager[Workshop]]
+Opener = Callable[[ScanSettings], AbstractAsyncContextManager[LocalWorkers]]
 # A rule, and an element: by its file and its offset there before the patch, or else by its tag and text.
 Mark = tuple[str, str, int | str]
 
@@ -46,7 +46,7 @@ class Served:
     path: PurePosixPath
 
 
-async def check_copy(plan: Plan, open_browser: Opener, local_only: bool, progress: Progress) -> Checked:
+async def check_copy(plan: PatchPlan, open_browser: Opener, local_only: bool, progress: Progress) -> Rescan:
     placed = [proposal for proposal in plan.standing if not proposal.done]
     urls = sorted({p.frame[0] for p in placed if p.element and p.element.document.static})
     pages = [served for url in urls if (served := _served(plan, url))]
@@ -67,7 +67,7 @@ async def check_copy(plan: Plan, open_browser: Opener, local_only: bool, progres
     return _compared(placed, [page.url for page in pages if page.url not in failed], marks, failed)
 
 
-def _served(plan: Plan, url: str) -> Served | None:
+def _served(plan: PatchPlan, url: str) -> Served | None:
     """Links that start with / need the web root, which is as far above the file as the address is deep."""
     finder = plan.finder((url, 0))
     if len(finder.own_files) != 1:
@@ -98,7 +98,7 @@ def _link(source: str, copy: str) -> None:
 
 
 async def _scan(
-    plan: Plan, pages: Sequence[Served], top: Path, open_browser: Opener, local_only: bool, progress: Progress
+    plan: PatchPlan, pages: Sequence[Served], top: Path, open_browser: Opener, local_only: bool, progress: Progress
 ) -> dict[tuple[str, str], Scanned]:
     manifest, secrets = plan.run.manifest, Secrets()
     roots = dict.fromkeys(top / side / page.folder for side in SIDES for page in pages)
@@ -132,10 +132,10 @@ async def _scan(
 
 
 def _marks(
-    scanned: Scanned, project: Project, blobs: Blobs, edits: Mapping[str, Sequence[Edit]]
+    scanned: Scanned, project: Project, blobs: Blobs, edits: Mapping[str, Sequence[TextEdit]]
 ) -> Iterator[tuple[Mark, Finding]]:
     frames = FrozenPage.load(blobs, scanned.page.frozen or "").frames
-    finders = {frame.index: Finder(project, PageTree(blobs, frame), Leeway(), []) for frame in frames}
+    finders = {frame.index: SourceFinder(project, PageTree(blobs, frame), KnownChanges(), []) for frame in frames}
     for finding in scanned.findings:
         finder = finders[finding.frame]
         node = finder.page.nodes.get(finding.node)
@@ -147,7 +147,7 @@ def _marks(
             yield (finding.rule, "", f"{finding.traits.tag} {finding.traits.text}"), finding
 
 
-def _before(offset: int, edits: Sequence[Edit]) -> int:
+def _before(offset: int, edits: Sequence[TextEdit]) -> int:
     """Where an offset was before the edits. A wrapper takes the place of what it wraps."""
     shift = 0
     for edit in edits:
@@ -162,7 +162,7 @@ def _compared(
     urls: Sequence[str],
     marks: Mapping[tuple[str, str], list[tuple[Mark, Finding]]],
     failed: Mapping[str, str | None],
-) -> Checked:
+) -> Rescan:
     counts = {key: Counter(mark for mark, _ in found) for key, found in marks.items() if key[1] in urls}
     gone, still_there, not_checked, new = (list[str]() for _ in range(4))
     for proposal in placed:
@@ -183,7 +183,7 @@ def _compared(
                 more[mark] -= 1
                 new.append(f"{finding.rule} on {url}: {finding.html[:100]}")
     problems = [f"{url} could not be scanned: {reason}" for url, reason in sorted(failed.items())]
-    return Checked(
+    return Rescan(
         pages=len(urls),
         gone=tuple(gone),
         still_there=tuple(still_there),

@@ -11,8 +11,8 @@ from rammendo.ask.prompt import Prompt
 from rammendo.ask.service import key_for
 from rammendo.model.records import Page, Verdict
 from rammendo.model.settings import FixerKind, Settings
-from rammendo.pipeline.from_run import frozen_apparatus
-from rammendo.pipeline.runner import Driver
+from rammendo.pipeline.from_run import replay_setup
+from rammendo.pipeline.runner import Runner
 from rammendo.pipeline.stages.ask import open_questions
 from rammendo.plan import resolve
 from rammendo.plan.options import Options, spelled
@@ -103,13 +103,13 @@ async def resume_run(name: str | Path, options: Options, progress: Progress, fix
             if not Path(folder_name).is_dir():
                 raise UsageError(f"The folder {folder_name} is gone, and {first.folder} has pages left to scan.")
         hosts = loopback_hosts(page.address for page in first.read(Page))
-        apparatus = replace(frozen_apparatus(first), scans=scans, loopback_hosts=hosts)
-        async with open_workers(apparatus, options.lanes, options.browser, options.cluster) as workers:
+        setup = replace(replay_setup(first), scans=scans, loopback_hosts=hosts)
+        async with open_workers(setup, options.lanes, options.browser, options.cluster) as workers:
             _refuse_other_browser(first, await workers.browser_version(), scans)
             for run, ask in zip(runs, asks, strict=True):
                 run.reopen()
                 run.update(settings=run.manifest.settings.model_copy(update={"ask": ask}))
-            await Driver(workers, options, progress, secrets, fixer).finish(runs)
+            await Runner(workers, options, progress, secrets, fixer).finish(runs)
     return [run.folder for run in runs]
 
 

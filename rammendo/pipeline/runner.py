@@ -26,7 +26,7 @@ NO_SANDBOX = Note(kind="no_sandbox", detail="Chromium's sandbox does not work on
 
 
 @dataclass
-class Driver:
+class Runner:
     workers: Workers
     options: Options
     progress: Progress

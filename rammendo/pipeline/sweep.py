@@ -1,4 +1,4 @@
-"""Measures the apparatus: repeats a measurement while varying, one at a time, what should not matter."""
+"""Tests the measurement itself: repeats it while varying, one at a time, what should not matter."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
@@ -13,7 +13,7 @@ from rammendo.plan import resolve
 from rammendo.plan.options import PAGES, RULES, SITES, Options
 from rammendo.report.stored import summary_of
 from rammendo.store.files import replace_file
-from rammendo.store.run import Run
+from rammendo.store.run import StoredRun
 from rammendo.store.writer import make_folder, pretty
 from rammendo.util.errors import UsageError, suggestion
 from rammendo.workers.progress import Progress
@@ -73,7 +73,7 @@ def run_sweep(
     options = replace(options, model=options.model or ["rules"], pictures=options.pictures or 0)
     existed, folder = options.out and options.out.exists(), make_folder(options.out, "sweep")
     try:
-        runs = [Run(commands.verify(sites, replace(options, out=folder / FIRST), progress)[0])]
+        runs = [StoredRun(commands.verify(sites, replace(options, out=folder / FIRST), progress)[0])]
     except UsageError:
         with suppress(OSError):
             if not existed:
@@ -97,14 +97,16 @@ def run_sweep(
     return result
 
 
-def _finished(run: Run) -> Run:
+def _finished(run: StoredRun) -> StoredRun:
     """A run that stopped halfway would make every figure move."""
     if run.manifest.status is not RunStatus.COMPLETE:
         raise UsageError(f"{run.folder} stopped: {run.manifest.stopped}.")
     return run
 
 
-def _repeat(variation: Variation, sites: Sequence[str], options: Options, done: list[Run], progress: Progress) -> Run:
+def _repeat(
+    variation: Variation, sites: Sequence[str], options: Options, done: list[StoredRun], progress: Progress
+) -> StoredRun:
     first = _finished(done[0])
     settings = first.manifest.settings
     spent = sum(spend.cost + spend.cost_unknown for spend in (summary_of(run).spend for run in done))
@@ -114,8 +116,8 @@ def _repeat(variation: Variation, sites: Sequence[str], options: Options, done: 
     elif variation.name == "order" and options.sample and options.out:
         # The seed that turns the pages round would also draw another sample, so the sample is drawn apart.
         [scan] = commands.scan(sites, replace(varied, out=options.out.with_name("order-scan")), progress, dry_run=True)
-        sites, varied = [str(_finished(Run(scan)).folder)], _for_stored_scan(replace(varied, seed=settings.seed))
-    return _finished(Run(commands.verify(sites, varied, progress)[0]))
+        sites, varied = [str(_finished(StoredRun(scan)).folder)], _for_stored_scan(replace(varied, seed=settings.seed))
+    return _finished(StoredRun(commands.verify(sites, varied, progress)[0]))
 
 
 def _for_stored_scan(options: Options) -> Options:

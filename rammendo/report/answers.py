@@ -8,11 +8,11 @@ from rammendo.model.records import Finding, Reply, Request, Retried, Verdict
 from rammendo.model.reply import Fix, read_reply
 from rammendo.model.values import PASSING, Blame, Classification
 from rammendo.report.detail import outcome_of
-from rammendo.store.run import Run
+from rammendo.store.run import StoredRun
 
 
 @dataclass(frozen=True)
-class Result:
+class FindingResult:
     """How one finding ended in one epoch, or in an attempt that a later one replaced."""
 
     outcome: str
@@ -36,8 +36,8 @@ class Result:
         return read if isinstance(read, Fix) else None
 
 
-class Answers:
-    def __init__(self, run: Run) -> None:
+class AnswerIndex:
+    def __init__(self, run: StoredRun) -> None:
         self._run = run
         # By finding id.
         self.requests = {found: at for at, request in run.located(Request) for found in request.finding_ids}
@@ -52,26 +52,28 @@ class Answers:
         # A footer's reply serves every page, and names them all.
         self._reply_at = lru_cache(maxsize=512)(lambda offset: run.at(Reply, offset))
 
-    def results(self, finding: Finding) -> list[Result]:
+    def results(self, finding: Finding) -> list[FindingResult]:
         """One for each epoch that is due, or else one that says why none is."""
         return self.history(finding)[0]
 
-    def history(self, finding: Finding) -> tuple[list[Result], list[Result]]:
+    def history(self, finding: Finding) -> tuple[list[FindingResult], list[FindingResult]]:
         """The results, and the attempts that do not count."""
         replies = {(r.epoch, r.attempt): r for r in map(self._reply_at, self._replies.get(finding.id, ()))}
         if reason := self._why_not_due(finding, bool(replies)):
-            return [Result(reason)], []
+            return [FindingResult(reason)], []
         verdicts = [self._run.at(kind, offset) for kind, offset in self._verdicts.get(finding.id, ())]
         judged = {(v.epoch, v.attempt): v for v in verdicts}
         attempts = {
-            key: Result(outcome_of(judged[key]) if key in judged else "not_judged", key[0], reply, judged.get(key))
+            key: FindingResult(
+                outcome_of(judged[key]) if key in judged else "not_judged", key[0], reply, judged.get(key)
+            )
             for key, reply in sorted(replies.items())
         }
         counted = {key[0]: key for key in attempts} | {
             v.epoch: (v.epoch, v.attempt) for v in verdicts if not isinstance(v, Retried)
         }
         epochs = range(1, max([self._run.manifest.settings.ask.epochs, *counted]) + 1)
-        results = [attempts.pop(counted.get(epoch, (0, 0)), Result("not_asked", epoch)) for epoch in epochs]
+        results = [attempts.pop(counted.get(epoch, (0, 0)), FindingResult("not_asked", epoch)) for epoch in epochs]
         return results, list(attempts.values())
 
     def _why_not_due(self, finding: Finding, replied: bool) -> str | None:

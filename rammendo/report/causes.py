@@ -5,17 +5,17 @@ from dataclasses import dataclass, field
 
 from rammendo.model.records import Finding, Picture, Request
 from rammendo.model.values import IMPACTS
-from rammendo.report.answers import Answers
-from rammendo.report.subject import Edition
-from rammendo.store.run import Run
+from rammendo.report.answers import AnswerIndex
+from rammendo.report.subject import ReportSubject
+from rammendo.store.run import StoredRun
 from rammendo.util.seeded import digest
 
 
 @dataclass(slots=True)
-class Cause:
+class FindingGroup:
     """The findings of one request. Those that no request serves share a cause if their rule and markup are alike."""
 
-    run: Run
+    run: StoredRun
     rule: str
     request_offset: int | None
     gravity: int = -1
@@ -33,15 +33,15 @@ class Cause:
         return None if self.request_offset is None else self.run.at(Request, self.request_offset)
 
 
-def ranked_causes(edition: Edition, answers: Answers) -> list[Cause]:
-    causes: dict[int | str, Cause] = {}
-    pictured = {picture.finding_id for picture in edition.run.read(Picture)}
-    for offset, finding in edition.run.located(Finding):
-        if not edition.covers(finding.site):
+def ranked_causes(subject: ReportSubject, answers: AnswerIndex) -> list[FindingGroup]:
+    causes: dict[int | str, FindingGroup] = {}
+    pictured = {picture.finding_id for picture in subject.run.read(Picture)}
+    for offset, finding in subject.run.located(Finding):
+        if not subject.covers(finding.site):
             continue
         request = answers.requests.get(finding.id)
         key = _likeness(finding) if request is None else request
-        cause = causes.setdefault(key, Cause(edition.run, finding.rule, request))
+        cause = causes.setdefault(key, FindingGroup(subject.run, finding.rule, request))
         cause.offsets.append(offset)
         cause.pictured |= finding.id in pictured
         if finding.impact in IMPACTS:

@@ -57,7 +57,7 @@ def _alarms(summary: Summary) -> Iterator[str]:
     if fallbacks := summary.source_kind["axe_fallback"]:
         yield f"AXE FALLBACK: for {counted(fallbacks, 'finding')} the markup is axe's summary, not the real element."
     if summary.injected:
-        yield "INJECTED: --inject-fault made calls fail on purpose. This run is a rehearsal, not a measurement."
+        yield "INJECTED: --inject-fault made calls fail on purpose. This run is a test, not a measurement."
 
 
 def _cheats_passed(summary: Summary) -> int:

@@ -11,7 +11,7 @@ from rammendo.model.records import Finding, Judgement, Reply, Request, Retried, 
 from rammendo.report.cautions import counted
 from rammendo.report.console import plain
 from rammendo.report.terminal import STYLES
-from rammendo.store.run import Run
+from rammendo.store.run import StoredRun
 from rammendo.util.errors import UsageError
 
 
@@ -30,11 +30,11 @@ def _heading(text: str) -> Rule:
     return Rule(plain(text, "bold"), align="left", style="dim")
 
 
-def chosen_requests(run: Run, rule: str | None, site: str | None) -> Iterator[Request]:
+def chosen_requests(run: StoredRun, rule: str | None, site: str | None) -> Iterator[Request]:
     return (request for request in run.read(Request) if rule in (None, request.rule) and site in (None, request.site))
 
 
-def render_requests(run: Run, rule: str | None = None, site: str | None = None) -> Iterator[RenderableType]:
+def render_requests(run: StoredRun, rule: str | None = None, site: str | None = None) -> Iterator[RenderableType]:
     system = None
     for number, request in enumerate(chosen_requests(run, rule, site), 1):
         payload = request.payload
@@ -56,7 +56,7 @@ def outcome_of(judgement: Judgement) -> str:
 
 
 def chosen_findings(
-    run: Run, rule: str | None, site: str | None, outcome: str | None
+    run: StoredRun, rule: str | None, site: str | None, outcome: str | None
 ) -> Iterator[tuple[Finding, list[str]]]:
     """Each with the outcome of each of its epochs."""
     outcomes: dict[str, list[str]] = {}
@@ -68,7 +68,9 @@ def chosen_findings(
             yield finding, own
 
 
-def render_findings(run: Run, rule: str | None, site: str | None, outcome: str | None) -> Iterator[RenderableType]:
+def render_findings(
+    run: StoredRun, rule: str | None, site: str | None, outcome: str | None
+) -> Iterator[RenderableType]:
     for finding, own in chosen_findings(run, rule, site, outcome):
         yield Text.assemble(
             f"{finding.id}  ",
@@ -77,7 +79,7 @@ def render_findings(run: Run, rule: str | None, site: str | None, outcome: str |
         )
 
 
-def find_finding(run: Run, start: str) -> Finding:
+def find_finding(run: StoredRun, start: str) -> Finding:
     """By its id, the start of its id, or the id of the request about it."""
     found = [finding for finding in run.read(Finding) if finding.id.startswith(start.removeprefix("q"))]
     if len(found) != 1:
@@ -86,7 +88,7 @@ def find_finding(run: Run, start: str) -> Finding:
     return found[0]
 
 
-def story_of(run: Run, finding: Finding) -> tuple[Request | None, list[tuple[Reply, Verdict | None]]]:
+def story_of(run: StoredRun, finding: Finding) -> tuple[Request | None, list[tuple[Reply, Verdict | None]]]:
     request = next((request for request in run.read(Request) if finding.id in request.finding_ids), None)
     verdicts = {
         (v.epoch, v.attempt): v for kind in (Retried, Verdict) for v in run.read(kind) if v.finding_id == finding.id
@@ -94,7 +96,7 @@ def story_of(run: Run, finding: Finding) -> tuple[Request | None, list[tuple[Rep
     return request, [(r, verdicts.get((r.epoch, r.attempt))) for r in run.read(Reply) if finding.id in r.finding_ids]
 
 
-def render_finding(run: Run, finding: Finding) -> Iterator[RenderableType]:
+def render_finding(run: StoredRun, finding: Finding) -> Iterator[RenderableType]:
     request, answers = story_of(run, finding)
     owner = {False: "own", True: "third party", None: "unknown"}[finding.third_party]
     yield _heading(f"Finding {finding.id}: {finding.rule} ({finding.impact})")

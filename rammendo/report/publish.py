@@ -9,12 +9,12 @@ from rammendo.report.formats.markdown import render_markdown
 from rammendo.report.formats.sarif import render_sarif
 from rammendo.report.html.run_report import render_html
 from rammendo.report.output import check_output, write
-from rammendo.report.subject import Edition
+from rammendo.report.subject import ReportSubject
 from rammendo.store.files import replace_file
-from rammendo.store.run import REPORT, Run
+from rammendo.store.run import REPORT, StoredRun
 from rammendo.util.errors import UsageError, first_line, suggestion
 
-FORMATS: dict[str, Callable[[Edition], Iterator[bytes]]] = {
+FORMATS: dict[str, Callable[[ReportSubject], Iterator[bytes]]] = {
     "html": render_html,
     "markdown": render_markdown,
     "csv": render_csv,
@@ -47,16 +47,16 @@ def choose_format(name: str | None, output: Path | None) -> str:
     return chosen
 
 
-def write_report(edition: Edition, format_name: str, output: Path) -> None:
+def write_report(subject: ReportSubject, format_name: str, output: Path) -> None:
     """The file is replaced only once the report is whole."""
     if output.name != REPORT or output.is_dir():  # a run's own report may be made again, with --root for one
         check_output(output.resolve())
-    write(output, FORMATS[format_name](edition))
+    write(output, FORMATS[format_name](subject))
 
 
 def write_own_report(folder: Path, say: Callable[[str], None]) -> None:
     """The report that a run holds. It can be made again, so no failure here may fail the run."""
     try:
-        replace_file(folder / REPORT, render_html(Edition.of(Run(folder))), durable=False)
+        replace_file(folder / REPORT, render_html(ReportSubject.of(StoredRun(folder))), durable=False)
     except Exception as error:
         say(f"{folder / REPORT} could not be written: {first_line(error)}. The run is safe; try `rammendo report`.")

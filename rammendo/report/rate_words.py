@@ -42,7 +42,7 @@ def too_few(sites: int) -> str:
     return f"No conclusion is possible beyond these pages: too few sites ({sites} measured, {FEWEST_SITES} needed)."
 
 
-class Decision(StrEnum):
+class GateDecision(StrEnum):
     GO = "go"
     NO_GO = "no-go"
     UNDECIDED = "undecided"
@@ -50,7 +50,7 @@ class Decision(StrEnum):
 
 class Gate(Model):
     min_verified: float
-    decision: Decision
+    decision: GateDecision
     reason: str
 
 
@@ -68,15 +68,15 @@ def gate(summary: Summary, least: float) -> Gate:
     """Only `verified` counts, and what was not measured counts against whichever answer it would help."""
     rate = summary.rates and summary.rates.verified
     if summary.alarms:
-        return Gate(min_verified=least, decision=Decision.UNDECIDED, reason=summary.alarms[0])
+        return Gate(min_verified=least, decision=GateDecision.UNDECIDED, reason=summary.alarms[0])
     if not rate or not rate.measured:
-        return Gate(min_verified=least, decision=Decision.UNDECIDED, reason="no fix was measured.")
+        return Gate(min_verified=least, decision=GateDecision.UNDECIDED, reason="no fix was measured.")
     if rate.cautious.low >= least:
-        decision, where = Decision.GO, "reaches"
+        decision, where = GateDecision.GO, "reaches"
     elif rate.cautious.high < least:
-        decision, where = Decision.NO_GO, "is below"
+        decision, where = GateDecision.NO_GO, "is below"
     else:
-        decision, where = Decision.UNDECIDED, "straddles"
+        decision, where = GateDecision.UNDECIDED, "straddles"
     reason = f"the verified rate's 95% interval, {span(rate.cautious)}, {where} {least * 100:g}%."
     if rate.interval is None:
         reason += f" With only {counted(rate.sites, 'site')}, each counts as one observation."

@@ -26,7 +26,7 @@ Scores = Sequence[Sequence[float]]
 
 
 @dataclass(slots=True)
-class Answers:
+class CauseCounts:
     """Those of one cause, over its occurrences and epochs."""
 
     due: int = 0
@@ -89,7 +89,7 @@ def site_mean(scores: Scores) -> float:
     return mean([mean(site) for site in scores])
 
 
-def rates_of(sites: Iterable[Sequence[Answers]]) -> Rates | None:
+def rates_of(sites: Iterable[Sequence[CauseCounts]]) -> Rates | None:
     """None if no answer was due."""
     asked = [causes for site in sites if (causes := [cause for cause in site if cause.due])]
     if not asked:
@@ -97,7 +97,7 @@ def rates_of(sites: Iterable[Sequence[Answers]]) -> Rates | None:
     return Rates(verified=_rate(asked, lambda c: c.verified), needs_review=_rate(asked, lambda c: c.needs_review))
 
 
-def _rate(sites: Sequence[Sequence[Answers]], hits: Callable[[Answers], int]) -> Rate:
+def _rate(sites: Sequence[Sequence[CauseCounts]], hits: Callable[[CauseCounts], int]) -> Rate:
     count, measured, due = (
         sum(part(cause) for site in sites for cause in site) for part in (hits, lambda c: c.measured, lambda c: c.due)
     )
@@ -106,7 +106,7 @@ def _rate(sites: Sequence[Sequence[Answers]], hits: Callable[[Answers], int]) ->
 
     def assuming(passed: bool) -> Interval:
         # Untried occurrences are left out: those that were tried are a fair sample of their cause.
-        def score(cause: Answers) -> float:
+        def score(cause: CauseCounts) -> float:
             tried = cause.due - cause.untried
             return (hits(cause) + passed * (tried - cause.measured)) / tried if tried else passed
 
@@ -154,9 +154,9 @@ def sign_flip(differences: Scores) -> float:
     return (as_large + 1) / (DRAWS + 1)
 
 
-def by_site(causes: Mapping[tuple[str, str, str], Answers]) -> list[list[Answers]]:
+def by_site(causes: Mapping[tuple[str, str, str], CauseCounts]) -> list[list[CauseCounts]]:
     """Groups causes whose keys start with their site."""
-    sites: dict[str, list[Answers]] = {}
+    sites: dict[str, list[CauseCounts]] = {}
     for (site, *_), answers in causes.items():
         sites.setdefault(site, []).append(answers)
     return list(sites.values())

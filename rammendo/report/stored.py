@@ -3,11 +3,11 @@
 from pydantic import ValidationError
 
 from rammendo.report.figures import Summary
-from rammendo.store.run import SUMMARY, Run, explain
+from rammendo.store.run import SUMMARY, StoredRun, explain
 from rammendo.util.errors import DamagedRunError
 
 
-def summary_of(run: Run) -> Summary:
+def summary_of(run: StoredRun) -> Summary:
     if not run.sealed:
         from rammendo.report.summary import summarise
 

@@ -12,7 +12,7 @@ from rammendo.report.figures import Summary
 from rammendo.report.stored import summary_of
 from rammendo.report.summary import summarise
 from rammendo.store.files import sha256_of
-from rammendo.store.run import Run
+from rammendo.store.run import StoredRun
 from rammendo.util.errors import DamagedRunError, UsageError, suggestion
 from rammendo.util.urls import site_of, with_scheme
 
@@ -21,14 +21,14 @@ if TYPE_CHECKING:
 
 
 @dataclass(frozen=True)
-class Edition:
-    run: Run
+class ReportSubject:
+    run: StoredRun
     summary: Summary
     site: str | None = None
     root: Path | None = None
 
     @classmethod
-    def of(cls, run: Run, site: str | None = None, root: Path | None = None) -> "Edition":
+    def of(cls, run: StoredRun, site: str | None = None, root: Path | None = None) -> "ReportSubject":
         if root and not root.is_dir():
             raise UsageError(f"--root {root} is not a folder.")
         summary = summary_of(run)
@@ -89,7 +89,7 @@ def selector_of(target: Target) -> str:
     return " |> ".join(part if isinstance(part, str) else " >>> ".join(part) for part in target)
 
 
-def _changed_files(run: Run, stored: Summary) -> list[str]:
+def _changed_files(run: StoredRun, stored: Summary) -> list[str]:
     """Refuses a run that has lost or gained records, as its report would pass for a whole one."""
     hashes = run.manifest.sha256
     kinds = [kind for kind in RECORD_TYPES if kind.file in hashes]
@@ -109,7 +109,7 @@ def _changed_files(run: Run, stored: Summary) -> list[str]:
     return changed
 
 
-def _site_named(name: str, summary: Summary, run: Run) -> str:
+def _site_named(name: str, summary: Summary, run: StoredRun) -> str:
     for candidate in (name, site_of(with_scheme(name))):
         if candidate in summary.sites:
             return candidate

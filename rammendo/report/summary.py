@@ -32,8 +32,8 @@ from rammendo.report.figures import (
     Spend,
     Summary,
 )
-from rammendo.report.statistics import Answers, by_site, rates_of
-from rammendo.store.run import Run
+from rammendo.report.statistics import CauseCounts, by_site, rates_of
+from rammendo.store.run import StoredRun
 
 F = TypeVar("F", bound=Funnel)
 # A funnel's field, or a field and the key inside it.
@@ -43,7 +43,7 @@ EXAMPLES = 3
 OWNERS = {False: "own", True: "third_party", None: "unknown"}
 
 
-def summarise(run: Run, site: str | None = None) -> Summary:
+def summarise(run: StoredRun, site: str | None = None) -> Summary:
     """With `site`, the figures are that site's alone; spending is the whole run's."""
     return _Count(run, site).summary()
 
@@ -61,15 +61,15 @@ def _funnel(kind: type[F], tally: Tally, **extra: Any) -> F:
 
 
 class _Count:
-    def __init__(self, run: Run, site: str | None) -> None:
+    def __init__(self, run: StoredRun, site: str | None) -> None:
         self.run, self.site, self.settings = run, site, run.manifest.settings
         self.notes: dict[str, tuple[int, list[str]]] = {}
         # By site, rule and whether it is a WCAG rule. Every other funnel is a sum of these.
         self.cells: dict[tuple[str, str, bool], Tally] = defaultdict(Counter)
         self.cell_of: dict[str, Tally] = {}
         # By site, rule and request.
-        self.causes: dict[tuple[str, str, str], Answers] = defaultdict(Answers)
-        self.cause_of: dict[str, Answers] = {}
+        self.causes: dict[tuple[str, str, str], CauseCounts] = defaultdict(CauseCounts)
+        self.cause_of: dict[str, CauseCounts] = {}
         self.figures: dict[str, Any] = {}
         self.site_pages: dict[str, Counter[str]] = defaultdict(Counter)
 
@@ -128,7 +128,7 @@ class _Count:
         }
 
     def rates_by(self, part_of_key: int) -> dict[str, Rates | None]:
-        groups: dict[str, dict[tuple[str, str, str], Answers]] = defaultdict(dict)
+        groups: dict[str, dict[tuple[str, str, str], CauseCounts]] = defaultdict(dict)
         for key, answers in self.causes.items():
             groups[key[part_of_key]][key] = answers
         return {name: rates_of(by_site(causes)) for name, causes in groups.items()}

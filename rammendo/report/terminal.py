@@ -12,7 +12,7 @@ from rammendo.model.settings import RunStatus
 from rammendo.report.cautions import counted
 from rammendo.report.console import dollars, plain
 from rammendo.report.figures import Counts, Funnel, Rates, Summary
-from rammendo.report.rate_words import Decision, Gate, clustered_rate, plain_rate
+from rammendo.report.rate_words import Gate, GateDecision, clustered_rate, plain_rate
 
 LONGEST_LIST = 25
 STYLES = {"verified": "bold green", "needs_review": "bold yellow"}
@@ -56,7 +56,9 @@ def _rates(rates: Rates) -> Iterator[RenderableType]:
 
 
 def render_gate(gate: Gate, name: str) -> Text:
-    style = {Decision.GO: "bold green", Decision.NO_GO: "bold red", Decision.UNDECIDED: "bold yellow"}[gate.decision]
+    style = {GateDecision.GO: "bold green", GateDecision.NO_GO: "bold red", GateDecision.UNDECIDED: "bold yellow"}[
+        gate.decision
+    ]
     return Text.assemble(plain(f"--min-verified for {name}: "), (gate.decision, style), plain(f": {gate.reason}"))
 
 

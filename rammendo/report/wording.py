@@ -7,7 +7,7 @@ from rammendo.report.cautions import counted
 from rammendo.report.console import dollars
 from rammendo.report.figures import Funnel, Summary
 from rammendo.report.rate_words import clustered_rate, plain_rate
-from rammendo.report.subject import Edition
+from rammendo.report.subject import ReportSubject
 
 
 class Group(NamedTuple):
@@ -116,10 +116,10 @@ def cautions(summary: Summary) -> list[str]:
     return [fixer(summary) + ".", *summary.alarms, *summary.gaps]
 
 
-def apparatus(edition: Edition) -> Iterator[tuple[str, str]]:
-    manifest, summary = edition.run.manifest, edition.summary
+def conditions(subject: ReportSubject) -> Iterator[tuple[str, str]]:
+    manifest, summary = subject.run.manifest, subject.summary
     versions, settings = manifest.versions, manifest.settings
-    yield "Run", f"{edition.name}, made {manifest.created[:10]}, {manifest.status}"
+    yield "Run", f"{subject.name}, made {manifest.created[:10]}, {manifest.status}"
     if settings.shard:
         yield "Shard", f"Only shard {settings.shard.index} of {settings.shard.count} of the listed pages"
     yield "Checks", f"axe-core {versions.axe}, {counted(len(manifest.enabled_rules), 'rule')}"

@@ -12,7 +12,7 @@ from rammendo.model.values import PageStatus
 from rammendo.scan.addresses import BadAddress, address_of, listed_url
 from rammendo.scan.fetch import Fetcher, FetchError
 from rammendo.scan.lists import read_list
-from rammendo.scan.page_list import Roster
+from rammendo.scan.page_list import PageList
 from rammendo.store.frozen import Link
 from rammendo.util.errors import UsageError
 from rammendo.util.urls import LOCAL_DOMAIN, host_of, origin_of, site_of
@@ -32,16 +32,16 @@ NOT_PAGES = re.compile(
 )
 
 
-class Finder:
-    def __init__(self, roster: Roster, settings: Discovery, fetcher: Fetcher) -> None:
-        self._roster, self._settings, self._fetcher = roster, settings, fetcher
+class PageDiscovery:
+    def __init__(self, page_list: PageList, settings: Discovery, fetcher: Fetcher) -> None:
+        self._page_list, self._settings, self._fetcher = page_list, settings, fetcher
         self._robots: dict[str, tuple[Callable[[str], bool], list[str]]] = {}
         self._sitemaps_read: set[str] = set()
         self._left_out: dict[tuple[str, str], set[str]] = defaultdict(set)
         self._logouts: set[str] = set()
 
     def notes(self) -> list[Note]:
-        counts = {key: len(addresses - self._roster.pages.keys()) for key, addresses in self._left_out.items()}
+        counts = {key: len(addresses - self._page_list.pages.keys()) for key, addresses in self._left_out.items()}
         return [
             Note(
                 kind="left_out",
@@ -92,7 +92,7 @@ class Finder:
     def _discover(self, url: str, where: str, sites: set[str], depth: int) -> Page | None:
         address = address_of(url)
         parts = urlsplit(address)
-        if address in self._roster or self._is_alias(address):
+        if address in self._page_list or self._is_alias(address):
             return None
         if site_of(address) not in sites:
             return self._leave(min(sites), address, "in its sitemap lead to other sites")
@@ -106,16 +106,16 @@ class Finder:
 
     def _is_alias(self, address: str) -> bool:
         twin = address.removesuffix("index.html") if address.endswith("/index.html") else address + "index.html"
-        return twin in self._roster
+        return twin in self._page_list
 
     def _offer(self, url: str, where: str, limit: int | None, depth: int = 0, discovered: bool = False) -> Page | None:
         address, site = address_of(url), site_of(url)
         wanted, unwanted = self._settings.include_urls, self._settings.exclude_urls
         if (wanted and not _matches(address, wanted)) or _matches(address, unwanted):
             return self._leave(site, address, "do not pass --include-url and --exclude-url")
-        if limit is not None and self._roster.per_site[site] >= limit:
+        if limit is not None and self._page_list.per_site[site] >= limit:
             return self._leave(site, address, f"are past --max-pages {limit}")
-        return self._roster.add(url, where, depth=depth, discovered=discovered)
+        return self._page_list.add(url, where, depth=depth, discovered=discovered)
 
     def _leave(self, site: str, address: str, why: str) -> Page | None:
         self._left_out[site, why].add(address)
@@ -128,7 +128,7 @@ class Finder:
             if url in self._sitemaps_read:
                 continue
             if len(self._sitemaps_read) >= SITEMAPS:
-                self._roster.refuse(url, where, f"past the limit of {SITEMAPS:,} sitemaps")
+                self._page_list.refuse(url, where, f"past the limit of {SITEMAPS:,} sitemaps")
                 continue
             self._sitemaps_read.add(url)
             try:
@@ -136,7 +136,7 @@ class Finder:
             except (FetchError, UsageError) as error:
                 status = getattr(error, "status", None)
                 if guessed and (status == 404 or isinstance(error, UsageError)):
-                    self._roster.note("no_sitemap", f"{site_of(url)} has no readable sitemap: {error}")
+                    self._page_list.note("no_sitemap", f"{site_of(url)} has no readable sitemap: {error}")
                 else:
                     kind = (
                         PageStatus.FAILED
@@ -145,16 +145,16 @@ class Finder:
                         if status
                         else PageStatus.UNREACHABLE
                     )
-                    self._roster.refuse(url, where, f"the sitemap could not be read: {error}", kind)
+                    self._page_list.refuse(url, where, f"the sitemap could not be read: {error}", kind)
                 continue
             guessed = False
             for detail in listing.ignored or ([] if listing.entries else [f"{url} lists no pages"]):
-                self._roster.note("list_ignored", detail)
+                self._page_list.note("list_ignored", detail)
             for entry in listing.entries:
                 try:
                     found = (listed_url(entry.text), f"{url}:{entry.line}")
                 except BadAddress as error:
-                    self._roster.refuse(entry.text, f"{url}:{entry.line}", str(error))
+                    self._page_list.refuse(entry.text, f"{url}:{entry.line}", str(error))
                     continue
                 if entry.is_sitemap:
                     waiting.append(found)
@@ -173,7 +173,7 @@ class Finder:
                 missing = error.status is not None and error.status < 500
                 text = "" if missing else "User-agent: *\nDisallow: /"
                 if not missing:
-                    self._roster.note(
+                    self._page_list.note(
                         "robots_unreachable", f"{origin}/robots.txt: {error}, so nothing was discovered there"
                     )
             rules = Protego.parse(text)

@@ -21,7 +21,7 @@ COMMENT = re.compile(r"(^|\s)#.*")
 
 
 @dataclass(frozen=True)
-class Entry:
+class ListEntry:
     text: str
     line: int
     is_sitemap: bool = False
@@ -29,7 +29,7 @@ class Entry:
 
 @dataclass
 class Listing:
-    entries: list[Entry] = field(default_factory=list)
+    entries: list[ListEntry] = field(default_factory=list)
     # What was read and not used, each with its line.
     ignored: list[str] = field(default_factory=list)
     from_sitemap: bool = False
@@ -64,7 +64,7 @@ def _read_sitemap(text: str, name: str) -> Listing:
     for item in root.iterchildren("{*}url", "{*}sitemap"):
         location, line = tidy(item.findtext("{*}loc") or ""), (item.sourceline or 1) + skipped
         if location:
-            listing.entries.append(Entry(location, line, is_sitemap=kind == "sitemapindex"))
+            listing.entries.append(ListEntry(location, line, is_sitemap=kind == "sitemapindex"))
         else:
             listing.ignored.append(f"{name}:{line} has no <loc>")
     return listing
@@ -88,7 +88,7 @@ def _read_json(text: str, name: str) -> Listing:
         if (found := text.find(spelled, position)) >= 0:
             line, position = line + text.count("\n", position, found), found + 1
         usable = isinstance(url, str) and url.encode(errors="replace").decode() == url
-        listing.entries.append(Entry(tidy(url) if usable and isinstance(url, str) else json.dumps(url), line))
+        listing.entries.append(ListEntry(tidy(url) if usable and isinstance(url, str) else json.dumps(url), line))
     if unused:
         listing.ignored.append(f"{name}: pa11y's {', '.join(sorted(unused))} are not applied; use rammendo.toml")
     return listing
@@ -167,7 +167,7 @@ def _entries(rows: Rows, name: str, is_page: Callable[[str], bool], titled: bool
         if not is_page(cell) and len(strays) == 1 and len(cells) != len(header or rows[first][1]):
             cell = strays[0]
         if cell:
-            listing.entries.append(Entry(cell, line))
+            listing.entries.append(ListEntry(cell, line))
         else:
             listing.ignored.append(f"{name}:{line} has no address in column {column + 1}")
     return listing

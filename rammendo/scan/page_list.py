@@ -11,7 +11,7 @@ from rammendo.scan.addresses import address_of, without_password
 from rammendo.util.urls import site_of
 
 
-class Roster:
+class PageList:
     def __init__(self, pages: Iterable[Page] = ()) -> None:
         self.pages: dict[str, Page] = {}
         self.notes: list[Note] = []

@@ -8,8 +8,8 @@ from urllib.parse import urlsplit
 
 from rammendo.scan import folders
 from rammendo.scan.addresses import BadAddress, is_sitemap, listed_url, tidy, without_password
-from rammendo.scan.lists import Entry, read_list
-from rammendo.scan.page_list import Roster
+from rammendo.scan.lists import ListEntry, read_list
+from rammendo.scan.page_list import PageList
 from rammendo.util.errors import UsageError
 from rammendo.util.text_files import LARGEST_FILE, read_bytes
 from rammendo.util.urls import origin_of
@@ -19,7 +19,7 @@ class Sources:
     """Reads local files only. Remote sitemaps are collected in `sitemaps`, for discovery to fetch."""
 
     def __init__(self, web_root: Path | None = None) -> None:
-        self.roster = Roster()
+        self.page_list = PageList()
         self.folders: dict[str, str] = {}
         # Each as its URL, and where it was listed.
         self.sitemaps: list[tuple[str, str]] = []
@@ -41,7 +41,7 @@ class Sources:
                     raise UsageError(f"Cannot scan {without_password(argument)!r}: {error}.") from error
 
     def origins(self) -> set[str]:
-        urls = [page.address for page in self.roster.pages.values() if page.pending]
+        urls = [page.address for page in self.page_list.pages.values() if page.pending]
         return {
             origin for url in [*urls, *(url for url, _ in self.sitemaps + self.mapped)] if (origin := origin_of(url))
         }
@@ -58,9 +58,9 @@ class Sources:
         if len(refusals) == len(listing.entries):
             raise UsageError(f"{name} lists no pages" + (f": {refusals[0]}." if refusals else "."))
         for detail in listing.ignored:
-            self.roster.note("list_ignored", detail)
+            self.page_list.note("list_ignored", detail)
 
-    def _take(self, entry: Entry, name: str, base: Path, from_sitemap: bool) -> str | None:
+    def _take(self, entry: ListEntry, name: str, base: Path, from_sitemap: bool) -> str | None:
         """Returns why the entry was refused, if it was."""
         where = f"{name}:{entry.line}"
         try:
@@ -69,7 +69,7 @@ class Sources:
             else:
                 self._add(entry.text, where, base)
         except BadAddress as error:
-            self.roster.refuse(entry.text, where, str(error))
+            self.page_list.refuse(entry.text, where, str(error))
             return f"on line {entry.line}, {error}"
         return None
 
@@ -81,7 +81,7 @@ class Sources:
         elif is_sitemap(url := listed_url(text)):
             self.sitemaps.append((url, where))
         else:
-            self.roster.add(url, where)
+            self.page_list.add(url, where)
 
     def _add_local(self, text: str, path: Path, where: str) -> None:
         path = Path(os.path.abspath(path))  # noqa: PTH100 (resolve() would follow a linked file out of its folder)
@@ -104,7 +104,7 @@ class Sources:
         host = folders.host_for(root, self.folders)
         self.folders[host] = str(root)
         for url, file in files.items():
-            self.roster.add(
+            self.page_list.add(
                 url.encode(errors="replace").decode(), where, folders.address_in(host, file.relative_to(root))
             )
 

@@ -21,19 +21,19 @@ from rammendo.model.settings import ScanSettings
 from rammendo.scan.config import DEFAULT_FILE, read_config
 from rammendo.store.run import RUNS
 from rammendo.util.errors import UsageError
-from rammendo.workers.lane import Apparatus
-from rammendo.workers.local import open_workshop
+from rammendo.workers.lane import WorkerSetup
+from rammendo.workers.local import open_local_workers
 
 
 @dataclass(frozen=True)
-class Observation:
+class Diagnosis:
     state: Literal["ok", "note", "missing"]
     subject: str
     detail: str
 
 
-def examine(browser: str | None) -> list[Observation]:
-    found = [Observation("ok", "rammendo", f"{__version__} on Python {platform.python_version()}")]
+def examine(browser: str | None) -> list[Diagnosis]:
+    found = [Diagnosis("ok", "rammendo", f"{__version__} on Python {platform.python_version()}")]
     for subject, look in (
         ("browser", lambda: asyncio.run(_browser(browser))),
         ("fonts", _fonts),
@@ -45,69 +45,65 @@ def examine(browser: str | None) -> list[Observation]:
         try:
             found.extend(look())
         except UsageError as error:
-            found.append(Observation("missing", subject, str(error)))
+            found.append(Diagnosis("missing", subject, str(error)))
     return found
 
 
-async def _browser(setting: str | None) -> list[Observation]:
+async def _browser(setting: str | None) -> list[Diagnosis]:
     executable = find_browser(setting)
-    async with open_workshop(Apparatus(axe_source(), ScanSettings(), scans=False), 1, setting) as workshop:
-        catalogue, version = await workshop.catalogue([]), await workshop.browser_version()
-        unsandboxed = [Observation("note", "sandbox", "Chromium's sandbox does not work here, so pages run without it")]
+    async with open_local_workers(WorkerSetup(axe_source(), ScanSettings(), scans=False), 1, setting) as local:
+        catalogue, version = await local.catalogue([]), await local.browser_version()
+        unsandboxed = [Diagnosis("note", "sandbox", "Chromium's sandbox does not work here, so pages run without it")]
         return [
-            Observation(
-                "ok", "browser", f"Chromium {version} starts: {executable.path}, found by {executable.found_by}"
-            ),
-            Observation(
+            Diagnosis("ok", "browser", f"Chromium {version} starts: {executable.path}, found by {executable.found_by}"),
+            Diagnosis(
                 "ok",
                 "axe",
                 f"{catalogue.version} runs, with {sum(rule.by_default for rule in catalogue.rules)} default rules",
             ),
-            *unsandboxed * workshop.lost_sandbox,
+            *unsandboxed * local.lost_sandbox,
         ]
 
 
-def _fonts() -> Iterator[Observation]:
+def _fonts() -> Iterator[Diagnosis]:
     if shutil.which("fc-list") and not subprocess.run(["fc-list", ":lang=ja"], capture_output=True, check=False).stdout:
-        yield Observation(
+        yield Diagnosis(
             "note",
             "fonts",
             "no Chinese, Japanese or Korean font, so axe skips the contrast of such text; install fonts-noto-cjk",
         )
 
 
-def _settings() -> Iterator[Observation]:
+def _settings() -> Iterator[Diagnosis]:
     prompt, config = Prompt.load(None), read_config(None)
     table = (
         f"{DEFAULT_FILE} is valid, with {len(config.sites)} sites"
         if DEFAULT_FILE.is_file()
         else f"no {DEFAULT_FILE}, which is optional"
     )
-    yield Observation("ok", "settings", f"the prompt {prompt.name} loads; {table}")
+    yield Diagnosis("ok", "settings", f"the prompt {prompt.name} loads; {table}")
 
 
-def _runs_folder() -> Iterator[Observation]:
+def _runs_folder() -> Iterator[Diagnosis]:
     folder = RUNS if RUNS.is_dir() else Path()
     try:
         with tempfile.TemporaryFile(dir=folder):
-            yield Observation(
+            yield Diagnosis(
                 "ok", "runs", f"{RUNS}/ can be written, with {shutil.disk_usage(folder).free / 1e9:,.0f} GB free"
             )
     except OSError as error:
-        yield Observation("note", "runs", f"{RUNS}/ cannot be written here ({error.strerror}); use --out")
+        yield Diagnosis("note", "runs", f"{RUNS}/ cannot be written here ({error.strerror}); use --out")
 
 
-def _key() -> Iterator[Observation]:
+def _key() -> Iterator[Diagnosis]:
     if os.environ.get(KEY_VARIABLE, "").strip():
-        yield Observation("ok", "key", f"{KEY_VARIABLE} is set; it was not tried")
+        yield Diagnosis("ok", "key", f"{KEY_VARIABLE} is set; it was not tried")
     else:
-        yield Observation(
+        yield Diagnosis(
             "note", "key", f"{KEY_VARIABLE} is not set. Claude needs it; --dry-run and --model rules do not"
         )
 
 
-def _cluster() -> Iterator[Observation]:
+def _cluster() -> Iterator[Diagnosis]:
     if not find_spec("distributed"):
-        yield Observation(
-            "note", "cluster", "Dask is not installed. Only --cluster needs it: install rammendo[cluster]"
-        )
+        yield Diagnosis("note", "cluster", "Dask is not installed. Only --cluster needs it: install rammendo[cluster]")

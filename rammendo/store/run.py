@@ -71,14 +71,14 @@ def read_manifest(folder: Path) -> Manifest:
         raise DamagedRunError(f"{path}: {explain(error)}.") from error
 
 
-class Run:
+class StoredRun:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
         self.manifest = read_manifest(folder)
         self.blobs = Blobs(folder)
 
     @classmethod
-    def open(cls, name: str | Path) -> "Run":
+    def open(cls, name: str | Path) -> "StoredRun":
         return cls(find_run(name))
 
     @property

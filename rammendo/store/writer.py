@@ -14,7 +14,7 @@ from rammendo.model.records import RECORD_TYPES, Call, Model, Record
 from rammendo.model.settings import Manifest, RunStatus
 from rammendo.store.blobs import Blobs
 from rammendo.store.files import append_lines, replace_file, sha256_of
-from rammendo.store.run import MANIFEST, PROMPT, REPORT, RUNS, SUMMARY, Run, is_run
+from rammendo.store.run import MANIFEST, PROMPT, REPORT, RUNS, SUMMARY, StoredRun, is_run
 from rammendo.util.errors import UsageError
 
 LOCK = ".lock"
@@ -72,7 +72,7 @@ def line_of(record: Record) -> bytes:
     return text.encode() + b"\n"
 
 
-class RunWriter(Run):
+class RunWriter(StoredRun):
     """A run that this process holds."""
 
     def __init__(self, folder: Path, lock: FileLock) -> None:
@@ -87,7 +87,7 @@ class RunWriter(Run):
         manifest: Manifest,
         prompt: str,
         records: Iterable[Record] = (),
-        source: Run | None = None,
+        source: StoredRun | None = None,
         copied: Iterable[type[Record]] = (),
     ) -> "RunWriter":
         """run.json is written last, so a folder is a run only once all that it starts from is there."""
@@ -137,9 +137,9 @@ class RunWriter(Run):
     def next_call_number(self) -> int:
         return next(self._call_numbers)
 
-    def seal(self, status: RunStatus, stopped: str | None, summarise: Callable[[Run], Model]) -> None:
+    def seal(self, status: RunStatus, stopped: str | None, summarise: Callable[[StoredRun], Model]) -> None:
         self._compact()
-        finished = Run(self.folder)
+        finished = StoredRun(self.folder)
         finished.manifest = self.manifest.model_copy(update={"status": status, "stopped": stopped})
         replace_file(self.folder / SUMMARY, [pretty(summarise(finished))])
         names = [*(kind.file for kind in RECORD_TYPES), PROMPT, SUMMARY]

@@ -16,7 +16,7 @@ from rammendo.store.frozen import FrozenPage
 from rammendo.util.errors import UsageError, first_line
 from rammendo.workers import cluster_worker
 from rammendo.workers.interface import Job
-from rammendo.workers.lane import Apparatus
+from rammendo.workers.lane import WorkerSetup
 
 R = TypeVar("R")
 
@@ -28,10 +28,10 @@ MOST_HELD_BACK = 1000
 
 
 class Cluster:
-    def __init__(self, client: Any, apparatus: Apparatus) -> None:
-        self._client, self._per_host, self._token = client, apparatus.scan.per_host, uuid.uuid4().hex
+    def __init__(self, client: Any, setup: WorkerSetup) -> None:
+        self._client, self._per_host, self._token = client, setup.scan.per_host, uuid.uuid4().hex
         # As a task's result it reaches each worker once, and is made again if its holder dies.
-        self._shared = client.submit(cluster_worker.identity, apparatus, pure=False)
+        self._shared = client.submit(cluster_worker.identity, setup, pure=False)
         self._refused: set[str] = set()
         self.lost_sandbox = False
 
@@ -50,20 +50,20 @@ class Cluster:
             self._client.submit(cluster_worker.describe, self._token, self._shared, workers=[w], pure=False)
             for w in workers
         ]
-        kits = {}
+        toolchains = {}
         for worker, future in zip(workers, asked, strict=True):
             try:
-                kits[worker] = await asyncio.wait_for(future, NO_WORKER_DEADLINE)
+                toolchains[worker] = await asyncio.wait_for(future, NO_WORKER_DEADLINE)
             except (UsageError, ImportError, TimeoutError) as error:
                 raise UsageError(f"The worker {worker} cannot be used: {first_line(error)}") from error
-        self._kit = cluster_worker.Kit.here(kits[workers[0]].browser)
-        for worker, kit in kits.items():
-            if difference := kit.difference(self._kit):
+        self._toolchain = cluster_worker.Toolchain.here(toolchains[workers[0]].browser)
+        for worker, toolchain in toolchains.items():
+            if difference := toolchain.difference(self._toolchain):
                 raise UsageError(f"The worker {worker} is refused: {difference}.")
-        self.lost_sandbox = any(kit.lost_sandbox for kit in kits.values())
+        self.lost_sandbox = any(toolchain.lost_sandbox for toolchain in toolchains.values())
 
     async def browser_version(self) -> str:
-        return self._kit.browser
+        return self._toolchain.browser
 
     async def catalogue(self, views: Iterable[View]) -> Catalogue:
         catalogue: Catalogue = await self._client.submit(
@@ -106,15 +106,22 @@ class Cluster:
                 await asyncio.sleep(0.5)
                 continue
             future = self._client.submit(
-                cluster_worker.run_job, self._token, self._shared, self._kit, job, given, workers=allowed, pure=False
+                cluster_worker.run_job,
+                self._token,
+                self._shared,
+                self._toolchain,
+                job,
+                given,
+                workers=allowed,
+                pure=False,
             )
             try:
-                outcome: cluster_worker.Done[R] | cluster_worker.Refusal = await future
+                outcome: cluster_worker.Done[R] | cluster_worker.WorkerRefusal = await future
             except KilledWorker:
                 return job.lost("every worker that took this job died")
             except Exception as error:  # Dask raises the worker's error, or its own when the scheduler goes
                 raise UsageError(f"the cluster failed: {type(error).__name__}: {first_line(error)}") from error
-            if isinstance(outcome, cluster_worker.Refusal):
+            if isinstance(outcome, cluster_worker.WorkerRefusal):
                 if outcome.worker not in self._refused:
                     logging.getLogger("rammendo").warning("The worker %s is refused: %s.", outcome.worker, outcome.why)
                 self._refused.add(outcome.worker)
@@ -151,7 +158,7 @@ class _Queue:
 
 
 @asynccontextmanager
-async def open_cluster(address: str, apparatus: Apparatus) -> AsyncIterator[Cluster]:
+async def open_cluster(address: str, setup: WorkerSetup) -> AsyncIterator[Cluster]:
     try:
         from distributed import Client
     except ImportError as error:
@@ -161,7 +168,7 @@ async def open_cluster(address: str, apparatus: Apparatus) -> AsyncIterator[Clus
         client = await connect(address, asynchronous=True, timeout=CONNECT_DEADLINE, set_as_default=False)
     except (OSError, ValueError) as error:
         raise UsageError(f"No Dask scheduler answers at {address}: {first_line(error)}") from error
-    cluster = Cluster(client, apparatus)
+    cluster = Cluster(client, setup)
     try:
         await cluster.vet()
         yield cluster

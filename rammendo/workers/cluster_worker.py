@@ -1,4 +1,4 @@
-"""What runs on a cluster's worker: the same workshop as on one machine, with a lane for each of its threads."""
+"""What runs on a cluster's worker: the same lanes as on one machine, one for each of its threads."""
 
 import asyncio
 import hashlib
@@ -17,14 +17,14 @@ from rammendo.model.settings import View
 from rammendo.store.blobs import Blobs
 from rammendo.util.errors import UsageError
 from rammendo.workers.interface import Job
-from rammendo.workers.lane import Apparatus, Bench
-from rammendo.workers.local import open_workshop
+from rammendo.workers.lane import Lane, WorkerSetup
+from rammendo.workers.local import open_local_workers
 
 R = TypeVar("R")
 
 
 @dataclass(frozen=True)
-class Kit:
+class Toolchain:
     """What must be the same on every machine of a run."""
 
     rammendo: str
@@ -33,10 +33,10 @@ class Kit:
     lost_sandbox: bool = False
 
     @classmethod
-    def here(cls, browser: str, lost_sandbox: bool = False) -> "Kit":
+    def here(cls, browser: str, lost_sandbox: bool = False) -> "Toolchain":
         return cls(__version__, hashlib.sha256(axe_source().encode()).hexdigest()[:12], browser, lost_sandbox)
 
-    def difference(self, wanted: "Kit") -> str | None:
+    def difference(self, wanted: "Toolchain") -> str | None:
         for part in ("rammendo", "axe", "browser"):
             if getattr(self, part) != getattr(wanted, part):
                 return f"its {part} is {getattr(self, part)}, and this run's is {getattr(wanted, part)}"
@@ -50,7 +50,7 @@ class Done(Generic[R]):
 
 
 @dataclass(frozen=True)
-class Refusal:
+class WorkerRefusal:
     worker: str
     why: str
 
@@ -70,24 +70,24 @@ class CarriedBlobs(Blobs):
         return name
 
 
-class _Outpost:
-    """A workshop on an event loop of its own, so that no page can stall the worker's heartbeat."""
+class _WorkerLanes:
+    """Local lanes on an event loop of their own, so that no page can stall the worker's heartbeat."""
 
-    def __init__(self, apparatus: Apparatus, lanes: int) -> None:
-        for folder in apparatus.scan.folders.values() if apparatus.scans else ():
+    def __init__(self, setup: WorkerSetup, lanes: int) -> None:
+        for folder in setup.scan.folders.values() if setup.scans else ():
             if not Path(folder).is_dir():
                 raise UsageError(f"it has no folder {folder}. Local folders must be at the same path on every worker.")
         self._loop, self._open = asyncio.new_event_loop(), AsyncExitStack()
         threading.Thread(target=self._loop.run_forever, daemon=True).start()
         try:
-            self.workshop = self.wait(self._open.enter_async_context(open_workshop(apparatus, lanes, None)))
-            self.kit = Kit.here(self.wait(self.workshop.browser_version()), self.workshop.lost_sandbox)
+            self.local = self.wait(self._open.enter_async_context(open_local_workers(setup, lanes, None)))
+            self.toolchain = Toolchain.here(self.wait(self.local.browser_version()), self.local.lost_sandbox)
         except UsageError:
             self.close()
             raise
-        self.free: queue.SimpleQueue[Bench] = queue.SimpleQueue()
-        for bench in self.workshop.benches:
-            self.free.put(bench)
+        self.free: queue.SimpleQueue[Lane] = queue.SimpleQueue()
+        for lane in self.local.lanes:
+            self.free.put(lane)
 
     def wait(self, work: Coroutine[Any, Any, R]) -> R:
         return asyncio.run_coroutine_threadsafe(work, self._loop).result()
@@ -97,7 +97,7 @@ class _Outpost:
         self._loop.call_soon_threadsafe(self._loop.stop)
 
 
-_outposts: dict[str, _Outpost] = {}
+_open_lanes: dict[str, _WorkerLanes] = {}
 _opening = threading.Lock()
 
 
@@ -107,41 +107,43 @@ def _worker() -> Any:
     return get_worker()
 
 
-def _outpost(token: str, apparatus: Apparatus) -> _Outpost:
+def _lanes_for(token: str, setup: WorkerSetup) -> _WorkerLanes:
     with _opening:
-        if token not in _outposts:
-            _outposts[token] = _Outpost(apparatus, _worker().state.nthreads)
-        return _outposts[token]
+        if token not in _open_lanes:
+            _open_lanes[token] = _WorkerLanes(setup, _worker().state.nthreads)
+        return _open_lanes[token]
 
 
-def identity(apparatus: Apparatus) -> Apparatus:
-    return apparatus
+def identity(setup: WorkerSetup) -> WorkerSetup:
+    return setup
 
 
-def describe(token: str, apparatus: Apparatus) -> Kit:
-    return _outpost(token, apparatus).kit
+def describe(token: str, setup: WorkerSetup) -> Toolchain:
+    return _lanes_for(token, setup).toolchain
 
 
-def catalogue(token: str, apparatus: Apparatus, views: list[View]) -> Catalogue:
-    outpost = _outpost(token, apparatus)
-    return outpost.wait(outpost.workshop.catalogue(views))
+def catalogue(token: str, setup: WorkerSetup, views: list[View]) -> Catalogue:
+    worker = _lanes_for(token, setup)
+    return worker.wait(worker.local.catalogue(views))
 
 
-def run_job(token: str, apparatus: Apparatus, wanted: Kit, job: Job[R], blobs: CarriedBlobs) -> Done[R] | Refusal:
+def run_job(
+    token: str, setup: WorkerSetup, wanted: Toolchain, job: Job[R], blobs: CarriedBlobs
+) -> Done[R] | WorkerRefusal:
     """A worker that joined late is vetted here."""
     try:
-        outpost = _outpost(token, apparatus)
+        worker = _lanes_for(token, setup)
     except UsageError as error:
-        return Refusal(_worker().address, str(error).removesuffix("."))
-    if difference := outpost.kit.difference(wanted):
-        return Refusal(_worker().address, difference)
-    bench = outpost.free.get()
+        return WorkerRefusal(_worker().address, str(error).removesuffix("."))
+    if difference := worker.toolchain.difference(wanted):
+        return WorkerRefusal(_worker().address, difference)
+    lane = worker.free.get()
     try:
-        return Done(outpost.wait(job.run(bench, blobs)), list(blobs.made.values()))
+        return Done(worker.wait(job.run(lane, blobs)), list(blobs.made.values()))
     finally:
-        outpost.free.put(bench)
+        worker.free.put(lane)
 
 
 async def close(token: str) -> None:
-    if outpost := _outposts.pop(token, None):
-        await asyncio.to_thread(outpost.close)
+    if worker := _open_lanes.pop(token, None):
+        await asyncio.to_thread(worker.close)

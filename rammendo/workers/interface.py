@@ -6,7 +6,7 @@ from typing import Protocol, TypeVar
 from rammendo.browser.catalogue import Catalogue
 from rammendo.model.settings import View
 from rammendo.store.blobs import Blobs
-from rammendo.workers.lane import Bench
+from rammendo.workers.lane import Lane
 
 R = TypeVar("R")
 R_co = TypeVar("R_co", covariant=True)
@@ -20,7 +20,7 @@ class Job(Protocol[R_co]):
     @property
     def frozen(self) -> str | None: ...
 
-    async def run(self, bench: Bench, blobs: Blobs) -> R_co: ...
+    async def run(self, lane: Lane, blobs: Blobs) -> R_co: ...
 
     def lost(self, reason: str) -> R_co:
         """The record of a job that could not be run to its end."""

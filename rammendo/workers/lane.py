@@ -4,14 +4,14 @@ import asyncio
 from dataclasses import dataclass
 
 from rammendo.browser.replay.page import Replay
-from rammendo.browser.session import Chromium, Lane, replay_flags, scan_flags
+from rammendo.browser.session import BrowserProcess, Chromium, replay_flags, scan_flags
 from rammendo.model.settings import ScanSettings
 from rammendo.store.blobs import Blobs
 
 
 @dataclass(frozen=True)
-class Apparatus:
-    """All that a bench needs to know of a run."""
+class WorkerSetup:
+    """All that a lane needs to know of a run."""
 
     axe: str
     scan: ScanSettings
@@ -20,19 +20,19 @@ class Apparatus:
     loopback_hosts: tuple[str, ...] = ()
 
 
-class Bench:
+class Lane:
     """One lane. It has a browser for live pages or one for frozen pages, never both at once."""
 
     def __init__(
-        self, owner: Chromium, apparatus: Apparatus, port: int | None, turns: dict[str, asyncio.Semaphore]
+        self, owner: Chromium, setup: WorkerSetup, port: int | None, turns: dict[str, asyncio.Semaphore]
     ) -> None:
-        self.axe, self.turns = apparatus.axe, turns
-        self._live = Lane(owner, scan_flags(apparatus.scan.local_only, port, apparatus.loopback_hosts))
-        self._frozen = Lane(owner, replay_flags())
+        self.axe, self.turns = setup.axe, turns
+        self._live = BrowserProcess(owner, scan_flags(setup.scan.local_only, port, setup.loopback_hosts))
+        self._frozen = BrowserProcess(owner, replay_flags())
         self._replay: Replay | None = None
-        self.first_lane = self._live if apparatus.scans else self._frozen
+        self.first_browser = self._live if setup.scans else self._frozen
 
-    async def live_lane(self) -> Lane:
+    async def live_browser(self) -> BrowserProcess:
         await self._frozen.close()
         return self._live
 

@@ -14,40 +14,40 @@ from rammendo.model.settings import View
 from rammendo.scan.folders import serve
 from rammendo.store.blobs import Blobs
 from rammendo.workers.interface import Job
-from rammendo.workers.lane import Apparatus, Bench
+from rammendo.workers.lane import Lane, WorkerSetup
 
 R = TypeVar("R")
 
 
-class Workshop:
-    def __init__(self, owner: Chromium, benches: list[Bench]) -> None:
-        self._owner, self.benches = owner, benches
+class LocalWorkers:
+    def __init__(self, owner: Chromium, lanes: list[Lane]) -> None:
+        self._owner, self.lanes = owner, lanes
 
     @property
     def lost_sandbox(self) -> bool:
         return self._owner.lost_sandbox
 
     async def browser_version(self) -> str:
-        return await self.benches[0].first_lane.version()
+        return await self.lanes[0].first_browser.version()
 
     async def catalogue(self, views: Iterable[View]) -> Catalogue:
         for view in views:
             self._owner.context_options(view)
         # Two lanes start together. More would be wasted on a run of few pages.
-        await asyncio.gather(*(bench.first_lane.version() for bench in self.benches[:2]))
-        return await read_catalogue(self.benches[0].first_lane, self.benches[0].axe)
+        await asyncio.gather(*(lane.first_browser.version() for lane in self.lanes[:2]))
+        return await read_catalogue(self.lanes[0].first_browser, self.lanes[0].axe)
 
     async def run(self, jobs: Iterable[Job[R]], blobs: Blobs, take: Callable[[R], None]) -> None:
         waiting = iter(jobs)
 
-        async def work(bench: Bench) -> None:
+        async def work(lane: Lane) -> None:
             for job in waiting:
-                take(await job.run(bench, blobs))
+                take(await job.run(lane, blobs))
 
         try:
-            async with asyncio.TaskGroup() as lanes:
-                for bench in self.benches:
-                    lanes.create_task(work(bench))
+            async with asyncio.TaskGroup() as tasks:
+                for lane in self.lanes:
+                    tasks.create_task(work(lane))
         except ExceptionGroup as failures:
             raise failures.exceptions[0] from None
 
@@ -58,14 +58,16 @@ def default_lanes() -> int:
 
 
 @asynccontextmanager
-async def open_workshop(apparatus: Apparatus, lanes: int | None, browser: str | None) -> AsyncIterator[Workshop]:
+async def open_local_workers(
+    setup: WorkerSetup, lane_count: int | None, browser: str | None
+) -> AsyncIterator[LocalWorkers]:
     executable = find_browser(browser).path
     async with AsyncExitStack() as stack:
-        port = stack.enter_context(serve(apparatus.scan.folders if apparatus.scans else {}))
+        port = stack.enter_context(serve(setup.scan.folders if setup.scans else {}))
         owner = await stack.enter_async_context(chromium(executable))
-        turns: dict[str, asyncio.Semaphore] = defaultdict(lambda: asyncio.Semaphore(apparatus.scan.per_host))
-        benches = [Bench(owner, apparatus, port, turns) for _ in range(lanes or default_lanes())]
+        turns: dict[str, asyncio.Semaphore] = defaultdict(lambda: asyncio.Semaphore(setup.scan.per_host))
+        lanes = [Lane(owner, setup, port, turns) for _ in range(lane_count or default_lanes())]
         try:
-            yield Workshop(owner, benches)
+            yield LocalWorkers(owner, lanes)
         finally:
-            await asyncio.gather(*(bench.close() for bench in benches))
+            await asyncio.gather(*(lane.close() for lane in lanes))

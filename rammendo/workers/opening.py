@@ -3,15 +3,15 @@
 from contextlib import AbstractAsyncContextManager
 
 from rammendo.workers.interface import Workers
-from rammendo.workers.lane import Apparatus
-from rammendo.workers.local import open_workshop
+from rammendo.workers.lane import WorkerSetup
+from rammendo.workers.local import open_local_workers
 
 
 def open_workers(
-    apparatus: Apparatus, lanes: int | None, browser: str | None, cluster: str | None
+    setup: WorkerSetup, lanes: int | None, browser: str | None, cluster: str | None
 ) -> AbstractAsyncContextManager[Workers]:
     if cluster:
         from rammendo.workers.cluster import open_cluster
 
-        return open_cluster(cluster, apparatus)
-    return open_workshop(apparatus, lanes, browser)
+        return open_cluster(cluster, setup)
+    return open_local_workers(setup, lanes, browser)

@@ -9,7 +9,7 @@ from rammendo.model.records import ControlTrial, Finding, Picture, Verdict
 from rammendo.model.values import Trial
 from rammendo.store.blobs import Blobs
 from rammendo.util.errors import first_line
-from rammendo.workers.lane import Bench
+from rammendo.workers.lane import Lane
 
 Judged = Verdict | ControlTrial
 
@@ -30,8 +30,8 @@ class TrialJob:
     thorough: bool
     host: None = None
 
-    async def run(self, bench: Bench, blobs: Blobs) -> list[Judged]:
-        replay = await bench.replay(blobs, self.frozen, self.rules)
+    async def run(self, lane: Lane, blobs: Blobs) -> list[Judged]:
+        replay = await lane.replay(blobs, self.frozen, self.rules)
         replay.thorough = self.thorough
         return [await tried(entry.finding, entry.record, entry.after, replay) for entry in self.entries]
 
@@ -49,8 +49,8 @@ class PictureJob:
     subjects: tuple[tuple[Finding, str | None], ...]
     host: None = None
 
-    async def run(self, bench: Bench, blobs: Blobs) -> list[Picture]:
-        replay = await bench.replay(blobs, self.frozen, self.rules)
+    async def run(self, lane: Lane, blobs: Blobs) -> list[Picture]:
+        replay = await lane.replay(blobs, self.frozen, self.rules)
         return [await _pictures_of(finding, after, replay, blobs) for finding, after in self.subjects]
 
     def lost(self, reason: str) -> list[Picture]:

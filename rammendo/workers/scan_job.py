@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from rammendo.browser.capture.freezing import store_frozen
 from rammendo.browser.capture.outcome import NotScanned
-from rammendo.browser.capture.visit import Capture, Order, visit
+from rammendo.browser.capture.visit import Capture, VisitSettings, visit
 from rammendo.model.faults import is_injected
 from rammendo.model.records import Call, Note, Page
 from rammendo.model.settings import Settings, SiteSettings
@@ -18,7 +18,7 @@ from rammendo.store.blobs import Blobs
 from rammendo.store.writer import now
 from rammendo.util.errors import first_line
 from rammendo.util.urls import LOCAL_DOMAIN, host_of, is_loopback, site_of
-from rammendo.workers.lane import Bench
+from rammendo.workers.lane import Lane
 
 
 @dataclass(frozen=True)
@@ -46,14 +46,14 @@ class ScanJob:
     def lost(self, reason: str) -> Visited:
         return Visited(Scanned(self.page.ended(PageStatus.FAILED, reason)))
 
-    async def run(self, bench: Bench, blobs: Blobs) -> Visited:
+    async def run(self, lane: Lane, blobs: Blobs) -> Visited:
         page, calls = self.page, list[Call]()
         if self.settings.scan.local_only and not is_loopback(page.address):
             return Visited(Scanned(page.ended(PageStatus.SKIPPED, "it is not on loopback, and --local-only is set")))
         while True:
             call = Call(number=0, kind=CallKind.PAGE, subject=page.url, status=CallStatus.OK, time=now())
             started, injected = time.monotonic(), is_injected(self.settings, "page", page.url, len(calls))
-            outcome = _injected() if injected else await self._visit(page, bench, blobs)
+            outcome = _injected() if injected else await self._visit(page, lane, blobs)
             ended = outcome.page if isinstance(outcome, Scanned) else self._refused(page, outcome)
             failure = {} if isinstance(outcome, Scanned) else {"status": CallStatus.ERROR, "detail": ended.reason}
             seconds = round(time.monotonic() - started, 3)
@@ -74,12 +74,12 @@ class ScanJob:
         reason, final_url = self.secrets.redact((str(refusal), refusal.final_url))
         return page.ended(refusal.status, reason, final_url=final_url, http_status=refusal.http_status)
 
-    async def _visit(self, page: Page, bench: Bench, blobs: Blobs) -> Scanned | NotScanned:
+    async def _visit(self, page: Page, lane: Lane, blobs: Blobs) -> Scanned | NotScanned:
         scan = self.settings.scan
-        order = Order(
+        order = VisitSettings(
             address=page.address,
             site=self.site,
-            axe=bench.axe,
+            axe=lane.axe,
             rules=self.rules,
             timeout=scan.timeout,
             local_only=scan.local_only,
@@ -88,7 +88,7 @@ class ScanJob:
             agent_suffix="" if self.host else LOCAL_AGENT,
         )
         try:
-            capture = await visit(await bench.live_lane(), order, bench.turns[self.host] if self.host else None)
+            capture = await visit(await lane.live_browser(), order, lane.turns[self.host] if self.host else None)
             if page.discovered and site_of(capture.final_url) != page.site:
                 return NotScanned(PageStatus.SKIPPED, f"it leads off the site, to {site_of(capture.final_url)}")
             return await asyncio.to_thread(self._record, page, capture, blobs)

@@ -13,7 +13,7 @@ from rammendo.model.records import Finding, Page, Surroundings, Verdict
 from rammendo.model.settings import View
 from rammendo.model.values import MarkupOrigin
 from rammendo.patch.parse.project import Project
-from rammendo.patch.plan import Plan, diff_of
+from rammendo.patch.plan import PatchPlan, diff_of
 from rammendo.patch.selection import Chosen, Selection
 from rammendo.store.blobs import Blobs
 from rammendo.store.frozen import FrozenFrame, FrozenPage
@@ -75,7 +75,7 @@ def plan_for(root, blobs, pages, fixes):
                     is_pair = isinstance(fix.after, tuple)
                     after = node.html.replace(*fix.after, 1) if is_pair else fix.after.replace("{}", node.html)
                     selection.given.append(Chosen(finding, Verdict.model_construct(trial="verified"), after))
-    return Plan(SimpleNamespace(read=records.get, blobs=blobs), Project(root), selection)
+    return PatchPlan(SimpleNamespace(read=records.get, blobs=blobs), Project(root), selection)
 
 
 def write_files(root, files):

@@ -5,9 +5,9 @@ import shutil
 
 from rammendo.model.settings import RunStatus
 from rammendo.report.publish import FORMATS
-from rammendo.report.subject import Edition
+from rammendo.report.subject import ReportSubject
 from rammendo.report.summary import summarise
-from rammendo.store.run import Run
+from rammendo.store.run import StoredRun
 from rammendo.store.writer import RunWriter
 from tests.support.commands import fix_reply, rammendo, records, scan
 from tests.support.sites import Site, page
@@ -74,7 +74,7 @@ def finding(run, element_id):
 
 
 def rendered(run, format_name, site=None, root=None):
-    return b"".join(FORMATS[format_name](Edition.of(Run(run), site, root))).decode("utf-8-sig")
+    return b"".join(FORMATS[format_name](ReportSubject.of(StoredRun(run), site, root))).decode("utf-8-sig")
 
 
 def altered(run, out, change, stopped=None):

@@ -3,7 +3,7 @@
 from rammendo.ask.offline import fix_reply
 from rammendo.ask.rules import aria, attributes, colour, structure
 from rammendo.ask.rules.repair import Decline, Repair
-from rammendo.ask.tags import Element
+from rammendo.ask.tags import ElementText
 from rammendo.model.records import Finding
 
 REPAIRS: dict[str, Repair] = {
@@ -43,7 +43,7 @@ def answer(finding: Finding) -> str:
         if finding.rule not in REPAIRS:
             needs_words = any(word in finding.rule for word in WORDING)
             raise Decline("it needs wording" if needs_words else "no fixed rule covers it")
-        after, explanation = REPAIRS[finding.rule](Element.read(finding.html), finding)
+        after, explanation = REPAIRS[finding.rule](ElementText.read(finding.html), finding)
     except Decline as reason:
         return f"UNRESOLVED: {finding.rule}: {reason}. (Built-in rules, not a language model.)"
     return fix_reply(finding.html, str(after), f"{explanation} (Built-in rules, not a language model.)")

@@ -1,7 +1,7 @@
 """Repairs of stray and misspelt ARIA."""
 
 from rammendo.ask.rules.repair import Decline, Repaired, closest
-from rammendo.ask.tags import Element
+from rammendo.ask.tags import ElementText
 from rammendo.model.records import Finding
 
 STATES = """activedescendant atomic autocomplete busy checked colcount colindex colspan controls current
@@ -27,7 +27,7 @@ TOKENS = ("true", "false", "mixed", "polite", "assertive", "horizontal", "vertic
 REFERENCES = ("aria-controls", "aria-describedby", "aria-owns", "aria-activedescendant", "aria-details", "aria-flowto")
 
 
-def _flagged(element: Element, finding: Finding) -> list[str]:
+def _flagged(element: ElementText, finding: Finding) -> list[str]:
     """The element's ARIA attributes that axe's messages name."""
     messages = " ".join(f"{check.message} {check.data}" for check in finding.checks)
     words = messages.replace("=", " ").replace(",", " ").replace("'", " ").replace('"', " ").split()
@@ -36,35 +36,35 @@ def _flagged(element: Element, finding: Finding) -> list[str]:
     return names
 
 
-def drop_stray_attributes(element: Element, finding: Finding) -> Repaired:
+def drop_stray_attributes(element: ElementText, finding: Finding) -> Repaired:
     names = _flagged(element, finding)
     return element.without(*names), f"Removed {', '.join(names)}, which this element does not support."
 
 
-def drop_role(element: Element, _: Finding) -> Repaired:
+def drop_role(element: ElementText, _: Finding) -> Repaired:
     if element.get("role") is None:
         raise Decline("the element has no role attribute to remove")
     return element.without("role"), "Removed the role, so the element keeps its own."
 
 
-def unhide(element: Element, _: Finding) -> Repaired:
+def unhide(element: ElementText, _: Finding) -> Repaired:
     return element.without("aria-hidden"), "The page is no longer hidden from assistive technology."
 
 
-def replace_deprecated_role(element: Element, finding: Finding) -> Repaired:
+def replace_deprecated_role(element: ElementText, finding: Finding) -> Repaired:
     if element.get("role") == "directory":
         return element.set("role", "list"), "The role list replaces directory."
     return drop_role(element, finding)
 
 
-def respell_role(element: Element, _: Finding) -> Repaired:
+def respell_role(element: ElementText, _: Finding) -> Repaired:
     written = (element.get("role") or "").strip().lower()
     if meant := ROLE_FOR_TAG_NAME.get(written) or closest(written, ROLES):
         return element.set("role", meant), f"The role {meant} was meant."
     return element.without("role"), "Removed a role that does not exist, and that browsers ignore."
 
 
-def respell_attributes(element: Element, finding: Finding) -> Repaired:
+def respell_attributes(element: ElementText, finding: Finding) -> Repaired:
     for name in _flagged(element, finding):
         state, value = closest(name.removeprefix("aria-"), STATES), element.get(name) or ""
         meant = f"aria-{state}" if state else "role" if name == "aria-role" else None
@@ -74,7 +74,7 @@ def respell_attributes(element: Element, finding: Finding) -> Repaired:
     return element, "Respelt the attributes that were misspelt, and removed those that mean nothing."
 
 
-def respell_values(element: Element, finding: Finding) -> Repaired:
+def respell_values(element: ElementText, finding: Finding) -> Repaired:
     for name in _flagged(element, finding):
         written = (element.get(name) or "").strip().lower()
         if name in REFERENCES or name == "aria-labelledby":

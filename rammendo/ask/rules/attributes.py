@@ -3,7 +3,7 @@
 import re
 
 from rammendo.ask.rules.repair import Decline, Repaired, closest
-from rammendo.ask.tags import Element
+from rammendo.ask.tags import ElementText
 from rammendo.model.records import Finding
 
 LANGUAGES = {
@@ -22,7 +22,7 @@ AUTOFILL_ALIASES = {
 }  # fmt: skip
 
 
-def allow_zoom(element: Element, _: Finding) -> Repaired:
+def allow_zoom(element: ElementText, _: Finding) -> Repaired:
     content = element.get("content") or ""
     parts = [
         part
@@ -32,17 +32,17 @@ def allow_zoom(element: Element, _: Finding) -> Repaired:
     return element.set("content", ",".join(parts).strip()), "Removed the limits on zooming."
 
 
-def natural_tab_order(element: Element, _: Finding) -> Repaired:
+def natural_tab_order(element: ElementText, _: Finding) -> Repaired:
     return element.set("tabindex", "0"), "The keyboard reaches it in the order of the document."
 
 
-def release_spacing(element: Element, _: Finding) -> Repaired:
+def release_spacing(element: ElementText, _: Finding) -> Repaired:
     forced = r"((?:letter-spacing|word-spacing|line-height)\s*:[^;!]*?)\s*!\s*important"
     style = re.sub(forced, r"\1", element.get("style") or "", flags=re.IGNORECASE)
     return element.set("style", style), "Without !important, readers can set their own spacing."
 
 
-def respell_language(element: Element, _: Finding) -> Repaired:
+def respell_language(element: ElementText, _: Finding) -> Repaired:
     for name in ("lang", "xml:lang"):
         if not (written := (element.get(name) or "").strip()):
             continue
@@ -54,28 +54,28 @@ def respell_language(element: Element, _: Finding) -> Repaired:
     return element, "Wrote the language as its standard code."
 
 
-def align_languages(element: Element, _: Finding) -> Repaired:
+def align_languages(element: ElementText, _: Finding) -> Repaired:
     return element.set("xml:lang", element.get("lang") or ""), "xml:lang now repeats lang, which browsers go by."
 
 
-def respell_autocomplete(element: Element, _: Finding) -> Repaired:
+def respell_autocomplete(element: ElementText, _: Finding) -> Repaired:
     written = (element.get("autocomplete") or "").strip().lower().replace("_", "-")
     if not (meant := AUTOFILL_ALIASES.get(written) or closest(written, AUTOFILL)):
         raise Decline("the purpose of the field is unknown")
     return element.set("autocomplete", meant), f"The standard token is {meant}."
 
 
-def empty_redundant_alt(element: Element, _: Finding) -> Repaired:
+def empty_redundant_alt(element: ElementText, _: Finding) -> Repaired:
     return element.set("alt", ""), "The text beside the image already says this."
 
 
-def promote_title(element: Element, _: Finding) -> Repaired:
+def promote_title(element: ElementText, _: Finding) -> Repaired:
     if not (title := element.get("title")):
         raise Decline("it needs wording")
     return element.set("aria-label", title), "The field's own title is now its label."
 
 
-def mend_scope(element: Element, _: Finding) -> Repaired:
+def mend_scope(element: ElementText, _: Finding) -> Repaired:
     scope = {"column": "col", "cols": "col", "rows": "row"}.get(
         written := (element.get("scope") or "").lower(), written
     )

@@ -1,14 +1,14 @@
 """Repairs of colour."""
 
 from rammendo.ask.rules.repair import Decline, Repaired, measured
-from rammendo.ask.tags import Element
+from rammendo.ask.tags import ElementText
 from rammendo.model.records import Finding
 
 # axe wants strictly more than the threshold, and rounds the colours that it reports.
 MARGIN = 0.03
 
 
-def nearest_passing(element: Element, finding: Finding) -> Repaired:
+def nearest_passing(element: ElementText, finding: Finding) -> Repaired:
     """Keeps the hue, and moves the lightness no further than it must."""
     from coloraide import Color
 
@@ -38,5 +38,5 @@ def nearest_passing(element: Element, finding: Finding) -> Repaired:
     ), f"{colour} is the nearest shade that passes, at {best.contrast(background):.2f}:1."
 
 
-def underline(element: Element, _: Finding) -> Repaired:
+def underline(element: ElementText, _: Finding) -> Repaired:
     return element.styled("text-decoration", "underline"), "An underline marks the link without relying on colour."

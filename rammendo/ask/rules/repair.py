@@ -4,12 +4,12 @@ from collections.abc import Callable, Iterable
 from difflib import get_close_matches
 from typing import Any
 
-from rammendo.ask.tags import Element
+from rammendo.ask.tags import ElementText
 from rammendo.model.records import Finding
 
 # The replacement, and one sentence that explains it.
-Repaired = tuple[Element | str, str]
-Repair = Callable[[Element, Finding], Repaired]
+Repaired = tuple[ElementText | str, str]
+Repair = Callable[[ElementText, Finding], Repaired]
 
 
 class Decline(Exception):

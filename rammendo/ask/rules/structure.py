@@ -3,13 +3,13 @@
 import re
 
 from rammendo.ask.rules.repair import Decline, Repaired
-from rammendo.ask.tags import Element
+from rammendo.ask.tags import ElementText
 from rammendo.model.records import Finding
 
 NOT_CONTENT = ("script", "template", "style")
 
 
-def next_heading_level(element: Element, finding: Finding) -> Repaired:
+def next_heading_level(element: ElementText, finding: Finding) -> Repaired:
     if not (previous := finding.surroundings.previous_heading_level):
         raise Decline("the heading before it is in another frame")
     level, explanation = previous + 1, f"The heading before it has level {previous}."
@@ -18,23 +18,30 @@ def next_heading_level(element: Element, finding: Finding) -> Repaired:
     return element.renamed(f"h{level}"), explanation
 
 
-def make_items(element: Element, finding: Finding) -> Repaired:
+def make_items(element: ElementText, finding: Finding) -> Repaired:
     if finding.children_omitted:
         raise Decline("the list's children were omitted")
-    parts: list[str | Element] = []
+    parts: list[str | ElementText] = []
     for child in element.children():
-        last = next((i for i in reversed(range(len(parts))) if isinstance(parts[i], Element)), None)
+        last = next((i for i in reversed(range(len(parts))) if isinstance(parts[i], ElementText)), None)
         previous = parts[last] if last is not None else None
         if isinstance(child, str):
             has_words = re.sub(r"<!--.*?-->", "", child, flags=re.DOTALL).strip()
-            parts.append(Element("li", (), child, void=False) if has_words else child)
+            parts.append(ElementText("li", (), child, void=False) if has_words else child)
         elif child.tag == "li" and child.get("role") not in (None, "listitem"):
             raise Decline("an item has a role of its own, which may be what was meant")
         elif child.tag in ("li", *NOT_CONTENT):
             parts.append(child)
-        elif child.tag in ("ul", "ol") and last is not None and isinstance(previous, Element) and previous.tag == "li":
+        elif (
+            child.tag in ("ul", "ol")
+            and last is not None
+            and isinstance(previous, ElementText)
+            and previous.tag == "li"
+        ):
             parts[last] = previous.holding(previous.inner + str(child))  # a sub-list belongs to the item before it
-        elif any(isinstance(inner, Element) and inner.tag == "li" for inner in child.children()) and child.tag not in (
+        elif any(
+            isinstance(inner, ElementText) and inner.tag == "li" for inner in child.children()
+        ) and child.tag not in (
             "ul",
             "ol",
         ):
@@ -42,11 +49,11 @@ def make_items(element: Element, finding: Finding) -> Repaired:
         elif child.tag == "div" and child.get("role") is None:
             parts.append(child.renamed("li"))
         else:
-            parts.append(Element("li", (), str(child), void=False))
+            parts.append(ElementText("li", (), str(child), void=False))
     return element.holding("".join(map(str, parts))), "Everything directly in the list is now an item."
 
 
-def wrap_in_list(element: Element, finding: Finding) -> Repaired:
+def wrap_in_list(element: ElementText, finding: Finding) -> Repaired:
     if finding.surroundings.parent_tag in ("ul", "ol", "menu"):
         raise Decline("the cause is the role of the list around it")
     return f"<ul>{element}</ul>", "The item now stands in a list."

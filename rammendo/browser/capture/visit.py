@@ -17,7 +17,7 @@ from rammendo.browser.capture.settle import Settled, Settler, short
 from rammendo.browser.capture.steps import send_headers, take_step
 from rammendo.browser.capture.traffic import Resource, Traffic
 from rammendo.browser.scripts import bundle
-from rammendo.browser.session import Lane
+from rammendo.browser.session import BrowserProcess
 from rammendo.browser.world import ScriptError, Sessions, World
 from rammendo.model.records import Note
 from rammendo.model.settings import SiteSettings
@@ -29,7 +29,7 @@ ERROR_PAGE_DEADLINE = 3
 
 
 @dataclass(frozen=True)
-class Order:
+class VisitSettings:
     """What to visit, and how. `site` has its secrets filled in."""
 
     address: str
@@ -57,10 +57,12 @@ class Capture:
     notes: list[Note]
 
 
-async def visit(lane: Lane, order: Order, turn: AbstractAsyncContextManager[Any] | None = None) -> Capture:
+async def visit(
+    process: BrowserProcess, order: VisitSettings, turn: AbstractAsyncContextManager[Any] | None = None
+) -> Capture:
     """Raises NotScanned. `turn` is held while the page loads, to limit the loads at once from one host."""
     try:
-        async with lane.context(order.site.view, order.agent_suffix, storage_state=order.login) as context:
+        async with process.context(order.site.view, order.agent_suffix, storage_state=order.login) as context:
             async with asyncio.timeout(60):
                 await context.add_init_script(bundle("watch") + ".watch()")
                 page = await context.new_page()
@@ -69,12 +71,12 @@ async def visit(lane: Lane, order: Order, turn: AbstractAsyncContextManager[Any]
     except ScriptError as error:
         raise NotScanned(PageStatus.FAILED, f"the scan threw in the page: {first_line(error)}") from error
     except (BrowserError, TimeoutError) as error:
-        reason = f"the browser failed: {first_line(error)}" if lane.alive else "the browser died"
+        reason = f"the browser failed: {first_line(error)}" if process.alive else "the browser died"
         raise NotScanned(PageStatus.FAILED, reason, transient=True) from error
 
 
 class Tab:
-    def __init__(self, page: Page, sessions: Sessions, order: Order) -> None:
+    def __init__(self, page: Page, sessions: Sessions, order: VisitSettings) -> None:
         self._page, self._sessions, self._order = page, sessions, order
         self._traffic = Traffic(page)
         self._settler = Settler(sessions, self._traffic, order.timeout, self._check_response)

@@ -13,7 +13,7 @@ from rammendo.browser.capture.traffic import without_fragment
 from rammendo.browser.replay.archive import Archive
 from rammendo.browser.replay.camera import photograph
 from rammendo.browser.replay.evidence import AxeResults, Observation
-from rammendo.browser.session import Lane
+from rammendo.browser.session import BrowserProcess
 from rammendo.browser.world import ScriptError, Sessions, World, checked
 from rammendo.store.blobs import Blobs
 from rammendo.store.frozen import FrozenFrame, FrozenPage
@@ -27,7 +27,7 @@ class Misfit(Exception):
 
 
 @dataclass(frozen=True)
-class FrameScan:
+class FrameResult:
     context: dict[str, Any]
     partial: str
     children: list[dict[str, Any]]
@@ -36,11 +36,11 @@ class FrameScan:
 class Replay:
     """Use `async with`. The page is built on first use, and again whenever an edit could not be undone exactly."""
 
-    def __init__(self, lane: Lane, blobs: Blobs, name: str, axe: str, rules: tuple[str, ...]) -> None:
-        self._lane, self._blobs, self.name, self._axe, self._rules = lane, blobs, name, axe, rules
+    def __init__(self, process: BrowserProcess, blobs: Blobs, name: str, axe: str, rules: tuple[str, ...]) -> None:
+        self._process, self._blobs, self.name, self._axe, self._rules = process, blobs, name, axe, rules
         self._open = AsyncExitStack()
         self._worlds: dict[int, World] = {}
-        self._scans: dict[int, FrameScan] = {}
+        self._scans: dict[int, FrameResult] = {}
         self._words: dict[int, str] = {}
         self._baseline: AxeResults | None = None
         self._deadline = limits.analysis_seconds(0)
@@ -59,7 +59,7 @@ class Replay:
 
     def may_recover(self, error: Exception) -> bool:
         """Whether the error was the browser's, so that a new one might do better."""
-        return isinstance(error, BrowserError) or not self._lane.alive
+        return isinstance(error, BrowserError) or not self._process.alive
 
     async def build(self) -> None:
         if self._intact:
@@ -134,7 +134,7 @@ class Replay:
             # Another frame's result stands unless the edit changed how that frame is shown.
             if scan is None or index == edited or scan.context != context:
                 found = await self._worlds[index].call("scan", index, context, self._rules, rule, self.thorough)
-                scan = FrameScan(context, found["partial"], found["frames"])
+                scan = FrameResult(context, found["partial"], found["frames"])
             if edited is None:
                 self._scans[index] = scan
             partials.append(scan.partial)
@@ -148,7 +148,7 @@ class Replay:
         return AxeResults.model_validate(await self._worlds[0].call("merge", partials, self._rules))
 
     async def _build(self, trees: dict[int, str]) -> None:
-        context = await self._open.enter_async_context(self._lane.context(self._page.view))
+        context = await self._open.enter_async_context(self._process.context(self._page.view))
         sessions = await Sessions.attach(await context.new_page())
         self._session = session = sessions.main
         archive = Archive(session, self._page, self._blobs)

@@ -7,8 +7,8 @@ from typing import Any
 import orjson
 
 from rammendo.patch.edit.splicing import own_words
-from rammendo.patch.edit.steps import RenameStep, SetStep, SpliceStep, Step, in_nesting_order
-from rammendo.patch.locate.finder import Finder
+from rammendo.patch.edit.steps import RenameStep, SetStep, SourceStep, SpliceStep, in_nesting_order
+from rammendo.patch.locate.finder import SourceFinder
 from rammendo.patch.parse.page import APART, Node, Token
 from rammendo.patch.parse.source import Mark
 from rammendo.patch.parse.values import Slot, comparable, declarations
@@ -20,10 +20,10 @@ class Clash(Exception):
     """The steps cannot all be true of the page."""
 
 
-class Rehearsal:
+class PatchedFrame:
     """For one frame. Raises Clash."""
 
-    def __init__(self, finder: Finder, steps: Sequence[Step]) -> None:
+    def __init__(self, finder: SourceFinder, steps: Sequence[SourceStep]) -> None:
         self.finder, self.page = finder, finder.page
         self._values: dict[Node, dict[Slot, str | None]] = defaultdict(dict)
         self._tags: dict[Node, str] = {}

@@ -8,14 +8,14 @@ from dataclasses import dataclass
 from rammendo.browser.replay.evidence import AxeResults, Result
 from rammendo.judge.remedies import remedy_for
 from rammendo.model.records import Finding
-from rammendo.patch.check.patched_frame import Clash, Rehearsal
-from rammendo.patch.plan import Plan, all_steps, drop
+from rammendo.patch.check.patched_frame import Clash, PatchedFrame
+from rammendo.patch.plan import PatchPlan, all_steps, drop
 from rammendo.patch.proposal import Proposal
 from rammendo.patch.refusal import Reason
 from rammendo.store.blobs import Blobs
 from rammendo.util.errors import first_line
 from rammendo.workers.interface import Workers
-from rammendo.workers.lane import Bench
+from rammendo.workers.lane import Lane
 from rammendo.workers.progress import Progress
 
 # A rule, a frame, and an element's number in the frozen page.
@@ -45,8 +45,8 @@ class AxeJob:
     rules: tuple[str, ...]
     host: None = None
 
-    async def run(self, bench: Bench, blobs: Blobs) -> tuple[str, AxeResults | str]:
-        replay = await bench.replay(Overlay(blobs, self.more), self.frozen, self.rules)
+    async def run(self, lane: Lane, blobs: Blobs) -> tuple[str, AxeResults | str]:
+        replay = await lane.replay(Overlay(blobs, self.more), self.frozen, self.rules)
         for _ in range(2):
             try:
                 return self.url, await replay.baseline()
@@ -66,7 +66,7 @@ class Trouble:
 
 
 class Together:
-    def __init__(self, plan: Plan, workers: Workers, progress: Progress) -> None:
+    def __init__(self, plan: PatchPlan, workers: Workers, progress: Progress) -> None:
         self.plan, self.workers, self.progress = plan, workers, progress
         units = defaultdict(list)
         for proposal in plan.standing:
@@ -134,12 +134,12 @@ class Together:
             (url, frozenset(own)): self._broken[url] for url, own in sets.items() if own and url in self._broken
         }
         due = {url: own for url, own in sets.items() if own and (url, frozenset(own)) not in self._outcomes}
-        staged: dict[str, dict[int, Rehearsal]] = {}
+        staged: dict[str, dict[int, PatchedFrame]] = {}
 
         def jobs() -> Iterator[AxeJob]:
             for url, own in due.items():
                 try:
-                    staged[url] = self._rehearse(url, own)
+                    staged[url] = self._patched_frames(url, own)
                 except Clash as clash:
                     self._outcomes[url, frozenset(own)] = Trouble(str(clash))
                     self._reached(url)
@@ -179,12 +179,12 @@ class Together:
             shared = result.related if remedy_for(result.rule).shared else ()
             self._known[url] |= {result.key, *((result.rule, *place) for place in shared)}
 
-    def _rehearse(self, url: str, units: Sequence[Unit]) -> dict[int, Rehearsal]:
+    def _patched_frames(self, url: str, units: Sequence[Unit]) -> dict[int, PatchedFrame]:
         steps = list(all_steps(unit[0] for unit in units))
         frames = {key for unit in units for key in self._frames[unit] if key[0] == url}
-        return {key[1]: Rehearsal(self.plan.finder(key), steps) for key in sorted(frames)}
+        return {key[1]: PatchedFrame(self.plan.finder(key), steps) for key in sorted(frames)}
 
-    def _job(self, url: str, staged: Mapping[int, Rehearsal]) -> AxeJob:
+    def _job(self, url: str, staged: Mapping[int, PatchedFrame]) -> AxeJob:
         more: dict[str, bytes] = {}
 
         def put(content: bytes) -> str:
@@ -201,7 +201,7 @@ class Together:
         return AxeJob(url, name, more, self.plan.run.manifest.enabled_rules)
 
     def _read(
-        self, url: str, units: Sequence[Unit], staged: Mapping[int, Rehearsal], results: AxeResults | str
+        self, url: str, units: Sequence[Unit], staged: Mapping[int, PatchedFrame], results: AxeResults | str
     ) -> Trouble | None:
         if isinstance(results, str):
             return Trouble(f"rammendo could not try the fixes together: {results}", Reason.NOT_TRIED)
@@ -224,10 +224,10 @@ class Together:
         return None
 
 
-def _inside(rehearsal: Rehearsal, wrapper: int) -> list[int]:
+def _inside(patched: PatchedFrame, wrapper: int) -> list[int]:
     found = {wrapper}
-    for number in range(wrapper + 1, len(rehearsal.entries)):
-        if rehearsal.entries[number][0] not in found:
+    for number in range(wrapper + 1, len(patched.entries)):
+        if patched.entries[number][0] not in found:
             break
         found.add(number)
     return sorted(found)

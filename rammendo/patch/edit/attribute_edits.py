@@ -5,14 +5,14 @@ from collections.abc import Iterator, Sequence
 from os.path import commonprefix
 
 from rammendo.patch.edit.spelling import Speller, speller_for
-from rammendo.patch.edit.steps import Edit, SetStep
+from rammendo.patch.edit.steps import SetStep, TextEdit
 from rammendo.patch.parse.source import Attribute, Element, Part
 from rammendo.patch.parse.values import BLANKS
 
 PROLOGUE = re.compile(r"(?is)\ufeff?(?:\s*(?:<!--.*?-->|<\?xml.*?>))*(?:\s*<!doctype[^>]*>)?\s*")
 
 
-def attribute_edits(steps: Sequence[SetStep]) -> Iterator[Edit]:
+def attribute_edits(steps: Sequence[SetStep]) -> Iterator[TextEdit]:
     """The steps are all of one element."""
     element = steps[0].element
     speller, added = speller_for(element.document), []
@@ -26,7 +26,7 @@ def attribute_edits(steps: Sequence[SetStep]) -> Iterator[Edit]:
     if added and element.start < 0:
         prologue = PROLOGUE.match(element.document.text)
         at = prologue.end() if prologue else 0
-        yield Edit(at, at, f"<{speller.tag(element.tag)} {' '.join(added)}>{speller.newline}", (-1, 0))
+        yield TextEdit(at, at, f"<{speller.tag(element.tag)} {' '.join(added)}>{speller.newline}", (-1, 0))
     elif added:
         separator, at = _separator(element), element.attributes_end
         # Behind `title=` it would become the value, and behind `-%}` it would lose its space.
@@ -35,7 +35,7 @@ def attribute_edits(steps: Sequence[SetStep]) -> Iterator[Edit]:
             if re.search(r"(=\s*|[-~](%[}>]|\}\}))\Z", element.document.text[element.start : at])
             else at
         )
-        yield Edit(at, at, separator + separator.join(added))
+        yield TextEdit(at, at, separator + separator.join(added))
 
 
 def editable(element: Element, name: str) -> Attribute | None:
@@ -58,7 +58,9 @@ def _joined(name: str, wanted: dict[str, str | None]) -> str:
     return " ".join(kept) if name == "class" else kept[""]
 
 
-def _changed(element: Element, attribute: Attribute, wanted: dict[str, str | None], speller: Speller) -> Iterator[Edit]:
+def _changed(
+    element: Element, attribute: Attribute, wanted: dict[str, str | None], speller: Speller
+) -> Iterator[TextEdit]:
     text, name = element.document.text, attribute.name
     gone = {key for key, value in wanted.items() if value is None}
     if gone == wanted.keys() and gone >= attribute.parts.keys() and not attribute.computed:
@@ -73,29 +75,29 @@ def _changed(element: Element, attribute: Attribute, wanted: dict[str, str | Non
         yield _with_value(element, attribute, value, speller)
 
 
-def _without(text: str, attribute: Attribute) -> Edit:
+def _without(text: str, attribute: Attribute) -> TextEdit:
     start = len(text[: attribute.start].rstrip(BLANKS))
     # Its neighbours stay apart, and a bare value must not swallow the slash of a />.
     needs_space = text[attribute.end] not in f"{BLANKS}>" and (
         text[attribute.end] != "/" or text[start - 1] not in "'\"}"
     )
-    return Edit(attribute.start if needs_space else start, attribute.end, "")
+    return TextEdit(attribute.start if needs_space else start, attribute.end, "")
 
 
-def _with_value(element: Element, attribute: Attribute, value: str, speller: Speller) -> Edit:
+def _with_value(element: Element, attribute: Attribute, value: str, speller: Speller) -> TextEdit:
     raw, start = attribute.raw, attribute.value_start
     if raw is None or attribute.quote == "{":
         written = re.split(r"[\s=]", element.document.text[attribute.start : attribute.end], maxsplit=1)[0]
         spelled = re.sub(r"^[^=]*", written, speller.attribute(attribute.name, value, element))
-        return Edit(attribute.start, attribute.end, spelled)
+        return TextEdit(attribute.start, attribute.end, spelled)
     if not attribute.quote:
-        return Edit(start, attribute.end, speller.quoted(value, ""))
+        return TextEdit(start, attribute.end, speller.quoted(value, ""))
     # What both values start with keeps its spelling.
     kept = len(commonprefix([raw.partition("&")[0], value]).rstrip("{<%"))
-    return Edit(start + kept, start + len(raw), speller.escaped(value[kept:], attribute.quote))
+    return TextEdit(start + kept, start + len(raw), speller.escaped(value[kept:], attribute.quote))
 
 
-def _in_list(text: str, attribute: Attribute, wanted: dict[str, str | None], speller: Speller) -> Iterator[Edit]:
+def _in_list(text: str, attribute: Attribute, wanted: dict[str, str | None], speller: Speller) -> Iterator[TextEdit]:
     """Classes, or style declarations."""
     raw, is_style = (attribute.raw or "").rstrip(BLANKS), attribute.name == "style"
     end, parts = attribute.value_start + len(raw), attribute.parts
@@ -104,17 +106,17 @@ def _in_list(text: str, attribute: Attribute, wanted: dict[str, str | None], spe
     yield from cuts
     for key, value in wanted.items():
         if value is not None and key in parts:
-            yield Edit(parts[key].value_start, parts[key].end, speller.escaped(value, attribute.quote))
+            yield TextEdit(parts[key].value_start, parts[key].end, speller.escaped(value, attribute.quote))
     if new := _joined(attribute.name, {key: value for key, value in wanted.items() if key not in parts}):
         left = "".join(
             c for at, c in enumerate(raw, attribute.value_start) if not any(x.start <= at < x.end for x in cuts)
         )
         ended = left.rstrip().endswith(";")
         lead = "" if not left.strip() else " " if ended or not is_style else "; "
-        yield Edit(end, end, lead + speller.escaped(new, attribute.quote) + ";" * (ended and is_style))
+        yield TextEdit(end, end, lead + speller.escaped(new, attribute.quote) + ";" * (ended and is_style))
 
 
-def _cuts(text: str, parts: list[Part], first: int, last: int, separator: str) -> Iterator[Edit]:
+def _cuts(text: str, parts: list[Part], first: int, last: int, separator: str) -> Iterator[TextEdit]:
     """Each part goes with the separator behind it, and the last ones with the separator before them."""
     spans: list[list[int]] = []
     for part in sorted(parts, key=lambda part: part.start):
@@ -125,10 +127,10 @@ def _cuts(text: str, parts: list[Part], first: int, last: int, separator: str) -
             spans.append([part.start, end, part.end])
     for start, end, own_end in spans:
         before = first + len(text[first:start].rstrip(BLANKS + separator))
-        yield Edit(before, own_end, "") if end == last and before > first else Edit(start, end, "")
+        yield TextEdit(before, own_end, "") if end == last and before > first else TextEdit(start, end, "")
 
 
-def _in_object(text: str, attribute: Attribute, wanted: dict[str, str | None], speller: Speller) -> Iterator[Edit]:
+def _in_object(text: str, attribute: Attribute, wanted: dict[str, str | None], speller: Speller) -> Iterator[TextEdit]:
     parts, first = attribute.parts, attribute.value_start + 1
     inside = text[first : attribute.value_start + len(attribute.raw or "") - 1]
     end = first + len(inside.rstrip(BLANKS + ","))
@@ -137,8 +139,8 @@ def _in_object(text: str, attribute: Attribute, wanted: dict[str, str | None], s
     for key, value in wanted.items():
         if value is not None and key in parts:
             quote = text[parts[key].value_start]
-            yield Edit(parts[key].value_start, parts[key].end, speller.style_value(value, quote * (quote in "'\"")))
+            yield TextEdit(parts[key].value_start, parts[key].end, speller.style_value(value, quote * (quote in "'\"")))
     if new := [speller.member(key, value) for key, value in wanted.items() if key not in parts and value is not None]:
         space = inside[: len(inside) - len(inside.lstrip(BLANKS))] or " "
         others = inside.strip() and (len(removed) < len(parts) or attribute.computed)
-        yield Edit(end, end, f",{space}" * bool(others) + f",{space}".join(new))
+        yield TextEdit(end, end, f",{space}" * bool(others) + f",{space}".join(new))

@@ -7,8 +7,8 @@ from rammendo.patch.edit.attribute_edits import attribute_edits, editable
 from rammendo.patch.edit.changes import Change, Rename, Set, Splice
 from rammendo.patch.edit.spelling import speller_for
 from rammendo.patch.edit.splicing import Splicer
-from rammendo.patch.edit.steps import EndTagStep, FragmentStep, RenameStep, SetStep, Step
-from rammendo.patch.locate.finder import Finder
+from rammendo.patch.edit.steps import EndTagStep, FragmentStep, RenameStep, SetStep, SourceStep
+from rammendo.patch.locate.finder import SourceFinder
 from rammendo.patch.parse.page import RAW_TEXT, Node
 from rammendo.patch.parse.source import Element
 from rammendo.patch.parse.values import HOLE, can_render, comparable_value
@@ -18,10 +18,10 @@ from rammendo.patch.refusal import Reason, Refusal
 ENDED_ALIKE = ({"td", "th"}, {"dt", "dd"})
 
 
-def place(target: Node, after: Node, changes: Sequence[Change], finder: Finder) -> list[Step]:
+def place(target: Node, after: Node, changes: Sequence[Change], finder: SourceFinder) -> list[SourceStep]:
     """Raises Refusal."""
     element = finder.find(target)
-    steps: list[Step] = []
+    steps: list[SourceStep] = []
     try:
         for change in changes:
             if isinstance(change, Set):
@@ -73,7 +73,7 @@ def _is_done(change: Set, element: Element, written: str | None) -> bool:
     return written != old or element.slots[change.slot][1].value == change.value
 
 
-def _rename(change: Rename, element: Element) -> Iterator[Step]:
+def _rename(change: Rename, element: Element) -> Iterator[SourceStep]:
     tag = change.tag.lower()
     if element.tag == tag:
         yield RenameStep(element, change.tag, done=True)

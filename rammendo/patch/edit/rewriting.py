@@ -8,13 +8,13 @@ from itertools import pairwise
 from rammendo.patch.edit.attribute_edits import attribute_edits
 from rammendo.patch.edit.spelling import speller_for
 from rammendo.patch.edit.steps import (
-    Edit,
     EndTagStep,
     FragmentStep,
     RenameStep,
     SetStep,
+    SourceStep,
     SpliceStep,
-    Step,
+    TextEdit,
     in_nesting_order,
 )
 from rammendo.patch.parse.page import Token
@@ -27,14 +27,14 @@ class Overlap(Exception):
     """Two edits want the same characters."""
 
 
-def distinct(steps: Iterable[Step]) -> list[Step]:
-    seen: dict[object, Step] = {}
+def distinct(steps: Iterable[SourceStep]) -> list[SourceStep]:
+    seen: dict[object, SourceStep] = {}
     for step in steps:
         seen.setdefault(step.key, step)
     return list(seen.values())
 
 
-def edits_for(document: Document, steps: Sequence[Step]) -> list[Edit]:
+def edits_for(document: Document, steps: Sequence[SourceStep]) -> list[TextEdit]:
     """The steps are distinct, and none is done. Raises Overlap."""
     sets = defaultdict(list)
     for step in steps:
@@ -48,38 +48,38 @@ def edits_for(document: Document, steps: Sequence[Step]) -> list[Edit]:
     return edits
 
 
-def _tag_edits(document: Document, steps: Sequence[Step]) -> Iterator[Edit]:
+def _tag_edits(document: Document, steps: Sequence[SourceStep]) -> Iterator[TextEdit]:
     speller = speller_for(document)
     names = {step.element: speller.tag(step.tag, step.element) for step in steps if isinstance(step, RenameStep)}
     for step in steps:
         element = step.element
         start, end = element.closing or (0, 0)
         if isinstance(step, RenameStep):
-            yield Edit(element.start + 1, element.name_end, names[element])
+            yield TextEdit(element.start + 1, element.name_end, names[element])
             if start < end:
-                yield Edit(start + 2, start + 2 + element.name_end - element.start - 1, names[element])
+                yield TextEdit(start + 2, start + 2 + element.name_end - element.start - 1, names[element])
         elif isinstance(step, EndTagStep):
             if element.self_closing:
-                yield Edit(element.attributes_end, element.end, ">")
+                yield TextEdit(element.attributes_end, element.end, ">")
             name = names.get(element) or document.text[element.start + 1 : element.name_end]
-            yield Edit(end, end, f"</{name}>", (document.mark_numbers["close", element][0], 0))
+            yield TextEdit(end, end, f"</{name}>", (document.mark_numbers["close", element][0], 0))
         elif isinstance(step, FragmentStep):
-            yield Edit(element.start, element.start, "<>", (-1, 0))
-            yield Edit(end, end, "</>", (len(document.marks), 0))
+            yield TextEdit(element.start, element.start, "<>", (-1, 0))
+            yield TextEdit(end, end, "</>", (len(document.marks), 0))
 
 
-def _splice_edits(document: Document, steps: list[SpliceStep]) -> Iterator[Edit]:
+def _splice_edits(document: Document, steps: list[SpliceStep]) -> Iterator[TextEdit]:
     for rank, step in enumerate(in_nesting_order(steps)):
         mark = step.mark
         if step.removed:
-            yield Edit(mark.start, document.marks[step.removed[-1]].end, step.text, (step.anchor, 0))
+            yield TextEdit(mark.start, document.marks[step.removed[-1]].end, step.text, (step.anchor, 0))
         elif step.behind:
-            yield Edit(mark.end, mark.end, step.text, (step.anchor + 0.25, -rank))
+            yield TextEdit(mark.end, mark.end, step.text, (step.anchor + 0.25, -rank))
         else:
-            yield Edit(mark.start, mark.start, step.text, (step.anchor - 0.25, rank))
+            yield TextEdit(mark.start, mark.start, step.text, (step.anchor - 0.25, rank))
 
 
-def edited(text: str, edits: Sequence[Edit]) -> str:
+def edited(text: str, edits: Sequence[TextEdit]) -> str:
     pieces, position = [], 0
     for edit in edits:
         pieces += [text[position : edit.start], edit.text]
@@ -87,7 +87,7 @@ def edited(text: str, edits: Sequence[Edit]) -> str:
     return "".join(pieces) + text[position:]
 
 
-def is_sound(document: Document, steps: Sequence[Step]) -> bool:
+def is_sound(document: Document, steps: Sequence[SourceStep]) -> bool:
     """Whether the edited file has the structure that the steps describe, and no other change."""
     try:
         text = edited(document.text, edits_for(document, steps))
@@ -109,7 +109,7 @@ def _outline(item: Mark | Token, tag: str | None = None) -> str:
     return f"<{name}>" if item.kind == "open" else f"</{name}>"
 
 
-def _intended(document: Document, steps: Sequence[Step]) -> Iterator[str]:
+def _intended(document: Document, steps: Sequence[SourceStep]) -> Iterator[str]:
     names = {step.element: step.tag.lower() for step in steps if isinstance(step, RenameStep)}
     pieces = [_outline(mark, names.get(mark.element)) for mark in document.marks]
     before, behind = defaultdict[int, str](str), defaultdict[int, str](str)

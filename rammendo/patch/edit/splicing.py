@@ -10,8 +10,8 @@ from typing import Any
 from rammendo.model.markup import BLOCKS, VOID
 from rammendo.patch.edit.changes import Splice
 from rammendo.patch.edit.spelling import is_spaced, speller_for
-from rammendo.patch.edit.steps import EndTagStep, SpliceStep, Step
-from rammendo.patch.locate.finder import Finder
+from rammendo.patch.edit.steps import EndTagStep, SourceStep, SpliceStep
+from rammendo.patch.locate.finder import SourceFinder
 from rammendo.patch.parse.page import Node, Token, tokens_of
 from rammendo.patch.parse.source import Document, Element, Mark
 from rammendo.patch.parse.values import BLANKS, comparable
@@ -48,11 +48,11 @@ def own_words(node: Node) -> list[Token]:
 
 
 class Splicer:
-    def __init__(self, finder: Finder, target: Node) -> None:
+    def __init__(self, finder: SourceFinder, target: Node) -> None:
         self.finder, self.target, self.depth = finder, target, len(list(target.ancestors()))
         self.why: Refusal | None = None
 
-    def steps(self, splices: Sequence[Splice]) -> list[Step]:
+    def steps(self, splices: Sequence[Splice]) -> list[SourceStep]:
         """A fix's splices are in the source all together, or not at all."""
         telling = [s for s in splices if s.old or any(token.kind != "close" for token in s.new)]
         if not (telling and all(map(self._is_done, telling))):
@@ -63,7 +63,7 @@ class Splicer:
             with suppress(Refusal):
                 chosen = zip(self._choose(splices), splices, strict=True)
                 return [self._step(spot, splice, (), "", done=True) for spot, splice in chosen]
-        return [Step(self.finder.find(self.target), done=True)]
+        return [SourceStep(self.finder.find(self.target), done=True)]
 
     def _choose(self, splices: Sequence[Splice]) -> list[Spot]:
         options = [self._options(splice) for splice in splices]
@@ -125,7 +125,7 @@ class Splicer:
             sum(t.kind == first.token.kind and self.finder.source_of(t.node) is first.mark.element for t in inside) <= 1
         )
 
-    def _at(self, spot: Spot, splice: Splice) -> Iterator[Step]:
+    def _at(self, spot: Spot, splice: Splice) -> Iterator[SourceStep]:
         removed = self._removed(splice)
         mark = spot.mark
         element = mark.element

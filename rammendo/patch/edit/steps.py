@@ -9,7 +9,7 @@ from rammendo.patch.parse.values import Slot
 
 
 @dataclass(frozen=True)
-class Edit:
+class TextEdit:
     start: int
     end: int
     text: str
@@ -18,7 +18,7 @@ class Edit:
 
 
 @dataclass(frozen=True, eq=False)
-class Step:
+class SourceStep:
     element: Element
     # The source has it already, from an earlier patch or by hand.
     done: bool = field(default=False, kw_only=True)
@@ -38,7 +38,7 @@ class Step:
 
 
 @dataclass(frozen=True, eq=False)
-class SetStep(Step):
+class SetStep(SourceStep):
     slot: Slot
     value: str | None
     spelled: str
@@ -53,7 +53,7 @@ class SetStep(Step):
 
 
 @dataclass(frozen=True, eq=False)
-class RenameStep(Step):
+class RenameStep(SourceStep):
     tag: str
 
     @property
@@ -61,16 +61,16 @@ class RenameStep(Step):
         return (*self.place, self.tag)
 
 
-class EndTagStep(Step):
+class EndTagStep(SourceStep):
     """Writes out an end tag that was implied, or that `/>` stood for."""
 
 
-class FragmentStep(Step):
+class FragmentStep(SourceStep):
     """Puts a JSX expression in <> and </>, so that it can have siblings."""
 
 
 @dataclass(frozen=True, eq=False)
-class SpliceStep(Step):
+class SpliceStep(SourceStep):
     """Puts `new` behind or before the mark numbered `anchor`, and takes out the marks in `removed`."""
 
     anchor: int

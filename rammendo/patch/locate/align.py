@@ -8,7 +8,7 @@ from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Callable, Hashable
 
-from rammendo.patch.locate.likeness import Leeway, agreement
+from rammendo.patch.locate.likeness import KnownChanges, agreement
 from rammendo.patch.parse.page import Node
 from rammendo.patch.parse.source import Element
 from rammendo.patch.parse.values import ascii_only
@@ -30,10 +30,10 @@ def _by_id(item: Either) -> Hashable:
     return item.tag if item.tag in ONE_OF_A_KIND else (item.tag, dict(item.signature[1]).get("id") or item)
 
 
-def align(elements: list[Element], nodes: list[Node], leeway: Leeway) -> dict[Node, Element]:
+def align(elements: list[Element], nodes: list[Node], known: KnownChanges) -> dict[Node, Element]:
     def steady(item: Either) -> tuple[tuple[str, str], ...]:
         """Leaves out what a fix or a wrong encoding can change."""
-        return tuple((name, ascii_only(value)) for name, value in item.signature[1] if name not in leeway.names)
+        return tuple((name, ascii_only(value)) for name, value in item.signature[1] if name not in known.names)
 
     keys: list[Key] = [
         _in_parent,
@@ -50,11 +50,11 @@ def align(elements: list[Element], nodes: list[Node], leeway: Leeway) -> dict[No
             return all(ours.get(name) == theirs.get(name) for name in ("src", "href"))
         if ascii_only(element.own_text) != ascii_only(node.own_text) and letters(element) != letters(node):
             return False
-        return element.signature == node.signature or agreement(element, node, leeway) is not None
+        return element.signature == node.signature or agreement(element, node, known) is not None
 
     def letters(item: Either) -> list[str]:
         """Of all the text inside it, which stays the same when a fix wraps some of it."""
-        return sorted("".join(ascii_only(leeway.without_words(inner.own_text)) for inner in item.elements()))
+        return sorted("".join(ascii_only(known.without_words(inner.own_text)) for inner in item.elements()))
 
     pairs: dict[Node, Element] = {}
     stretches = [(elements, nodes)]

@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from itertools import accumulate
 from typing import NamedTuple
 
-from rammendo.patch.locate.likeness import Leeway, agreement, same_tag
+from rammendo.patch.locate.likeness import KnownChanges, agreement, same_tag
 from rammendo.patch.parse.page import RAW_TEXT, Node
 from rammendo.patch.parse.source import Element, Hole, Scope, Text
 from rammendo.patch.parse.values import HOLE, can_render, comparable
@@ -42,15 +42,15 @@ class Weighed(NamedTuple):
     whole: Fit
 
 
-class Scales:
+class Scorer:
     """For one page."""
 
-    def __init__(self, leeway: Leeway) -> None:
-        self.leeway = leeway
+    def __init__(self, known: KnownChanges) -> None:
+        self.known = known
         self._fits: dict[tuple[Element, Node], Fit | None] = {}
 
     def own_fit(self, element: Element, node: Node) -> Fit | None:
-        return self._fit(element, node, 0) if same_tag(element, node, self.leeway) else None
+        return self._fit(element, node, 0) if same_tag(element, node, self.known) else None
 
     def weigh(self, element: Element, node: Node) -> Weighed | None:
         if (own := self.own_fit(element, node)) is None:
@@ -64,9 +64,9 @@ class Scales:
             whole = whole.plus(self._compare([*ours[i + 1 :], *edge], theirs[j + 1 :], 0))
             if parent.tag == "#root":
                 break
-            if not same_tag(parent, holder, self.leeway):
+            if not same_tag(parent, holder, self.known):
                 return None
-            hits = agreement(parent, holder, self.leeway)
+            hits = agreement(parent, holder, self.known)
             # Scripts often put classes on these two. On any other, the parent is another one.
             if hits is None and source is element and holder.tag not in ("html", "body"):
                 return None
@@ -76,7 +76,7 @@ class Scales:
 
     def _is_passed_over(self, item: Element | Node) -> bool:
         """A wrapper that a fix adds or removes is looked through on both sides."""
-        return item.tag in IMPLIED or item.signature in self.leeway.elements
+        return item.tag in IMPLIED or item.signature in self.known.elements
 
     def _source_parent(self, element: Element) -> Element | None:
         parent = element.parent
@@ -110,7 +110,7 @@ class Scales:
 
     def _fit(self, element: Element, node: Node, depth: int) -> Fit | None:
         if (element, node) not in self._fits:
-            hits = agreement(element, node, self.leeway)
+            hits = agreement(element, node, self.known)
             if hits is None and element.tag == node.tag and node.tag in ("html", "body"):
                 hits = 0
             fit = None if hits is None else Fit(hits=hits)
@@ -131,7 +131,7 @@ class Scales:
     def _texts(self, pieces: list[str], shown: str) -> Fit:
         pattern, text = comparable("".join(pieces)), comparable(shown)
         if not can_render(pattern, text):
-            pattern, text = self.leeway.without_words(pattern), self.leeway.without_words(text)
+            pattern, text = self.known.without_words(pattern), self.known.without_words(text)
         if not can_render(pattern, text):
             return Fit(misses=1)
         return Fit(hits=sum(len(piece) > 1 for piece in pattern.split(HOLE)))

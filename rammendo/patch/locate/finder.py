@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from functools import cache, cached_property
 
 from rammendo.patch.locate.align import ONE_OF_A_KIND
-from rammendo.patch.locate.context import Scales, Weighed
-from rammendo.patch.locate.likeness import Leeway, agreement
+from rammendo.patch.locate.context import Scorer, Weighed
+from rammendo.patch.locate.likeness import KnownChanges, agreement
 from rammendo.patch.locate.own_file import OUTPUT_FOLDER, WEB_FOLDER, OwnFile, OwnFileSearch
 from rammendo.patch.parse.page import Node, PageTree
 from rammendo.patch.parse.project import WHOLE_PAGE, Project, path_of, route_of
@@ -31,13 +31,13 @@ def names_route(path: str, route: tuple[str, ...]) -> bool:
     return shared > 0 and own[-shared:] == route[-shared:]
 
 
-class Finder:
+class SourceFinder:
     """For one frame of one page. `urls` are those of all the run's pages."""
 
-    def __init__(self, project: Project, page: PageTree, leeway: Leeway, urls: Sequence[str]) -> None:
-        self.project, self.page, self.leeway, self._urls = project, page, leeway, urls
+    def __init__(self, project: Project, page: PageTree, known: KnownChanges, urls: Sequence[str]) -> None:
+        self.project, self.page, self.known, self._urls = project, page, known, urls
         self.route = route_of(path_of(page.url))
-        self._scales = Scales(leeway)
+        self._scorer = Scorer(known)
         self._found: dict[Node, Element | Refusal] = {}
         self._rendered: dict[Element, list[Node]] = {}
         self._names_another = cache(lambda path: any(names_route(path, route) for route in self._other_routes))
@@ -64,7 +64,7 @@ class Finder:
         if element.document.static:
             return self._copies.get((element.document, element.tag, element.start), [])
         if element not in self._rendered:
-            alike = (node for node in self.page.elements if self._scales.own_fit(element, node) is not None)
+            alike = (node for node in self.page.elements if self._scorer.own_fit(element, node) is not None)
             self._rendered[element] = [node for node in alike if self.source_of(node) is element]
         return self._rendered[element]
 
@@ -77,7 +77,7 @@ class Finder:
 
     @cached_property
     def own_files(self) -> list[OwnFile]:
-        return OwnFileSearch(self.project, self.page, self.leeway).files(self._urls)
+        return OwnFileSearch(self.project, self.page, self.known).files(self._urls)
 
     @cached_property
     def _copies(self) -> dict[tuple[Document, str, int], list[Node]]:
@@ -119,9 +119,9 @@ class Finder:
 
     def _in_templates(self, node: Node) -> list[Weighed]:
         own = {file.document.file for file in self.own_files}
-        tags = [*sorted(self.leeway.tags_for(node)), HOLE]
+        tags = [*sorted(self.known.tags_for(node)), HOLE]
         elements = (e for tag in tags for e in self.project.by_tag.get(tag, ()) if e.document.file not in own)
-        weighed = filter(None, (self._scales.weigh(element, node) for element in elements))
+        weighed = filter(None, (self._scorer.weigh(element, node) for element in elements))
         return [found for found in weighed if _is_plausible(found, node) and not self._is_another_pages(found)]
 
     def _the_one(self, weighed: list[Weighed], node: Node) -> Element:
@@ -140,7 +140,7 @@ class Finder:
 
     def _no_match(self, node: Node) -> Refusal:
         def is_alike(element: Element) -> bool:
-            return bool(agreement(element, node, self.leeway)) or element.own_text == node.own_text != ""
+            return bool(agreement(element, node, self.known)) or element.own_text == node.own_text != ""
 
         unpaired = [e for file in self.own_files for e in {*file.document.elements} - {*file.pairs.values()}]
         if twins := [e for e in unpaired if (e.signature, e.own_text) == (node.signature, node.own_text)]:

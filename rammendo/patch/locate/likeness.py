@@ -14,7 +14,7 @@ GENERATED = re.compile(r"data-(v-\w+|reactroot|svelte-h)=|(value|checked|selecte
 COLOUR = re.compile(r"rgb\([\d,]+\)")
 
 
-class Leeway:
+class KnownChanges:
     """What the run's fixes change. A source is the same one with or without that, so a second patch finds it again."""
 
     def __init__(self, changes: Iterable[Change] = ()) -> None:
@@ -43,15 +43,15 @@ class Leeway:
         return {node.tag, *self.tags.get(node.signature, ())}
 
 
-def same_tag(element: Element, node: Node, leeway: Leeway) -> bool:
-    return can_render(element.tag, node.tag) or element.tag in leeway.tags.get(node.signature, ())
+def same_tag(element: Element, node: Node, known: KnownChanges) -> bool:
+    return can_render(element.tag, node.tag) or element.tag in known.tags.get(node.signature, ())
 
 
-def agreement(element: Element, node: Node, leeway: Leeway) -> int | None:
+def agreement(element: Element, node: Node, known: KnownChanges) -> int | None:
     """How many of the node's values the source spells out, or None if it cannot have rendered them."""
-    if not same_tag(element, node, leeway):
+    if not same_tag(element, node, known):
         return None
-    allowed, hits = leeway.values.get(node.signature, set()), 0
+    allowed, hits = known.values.get(node.signature, set()), 0
     component = element.document.language.is_component
     for slot, (attribute, part) in element.slots.items():
         pattern, value = comparable_value(slot[0], part.value), node.slots.get(slot)

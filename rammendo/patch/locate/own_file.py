@@ -8,7 +8,7 @@ from functools import cached_property
 
 from rammendo.patch.locate.align import align
 from rammendo.patch.locate.context import UNSEEN
-from rammendo.patch.locate.likeness import Leeway
+from rammendo.patch.locate.likeness import KnownChanges
 from rammendo.patch.parse.page import Node, PageTree
 from rammendo.patch.parse.project import Project, path_of, route_of
 from rammendo.patch.parse.source import Document, Element
@@ -36,8 +36,8 @@ class OwnFile:
 
 
 class OwnFileSearch:
-    def __init__(self, project: Project, page: PageTree, leeway: Leeway) -> None:
-        self.project, self.page, self.leeway = project, page, leeway
+    def __init__(self, project: Project, page: PageTree, known: KnownChanges) -> None:
+        self.project, self.page, self.known = project, page, known
         self.route = route_of(path_of(page.url))
 
     def files(self, urls: Iterable[str]) -> list[OwnFile]:
@@ -69,10 +69,10 @@ class OwnFileSearch:
 
     def _read(self, path: str) -> OwnFile:
         document = self.project.static(path)
-        pairs = align(document.elements, self.page.elements, self.leeway)
-        rewords = self.leeway.words or self.leeway.elements
+        pairs = align(document.elements, self.page.elements, self.known)
+        rewords = self.known.words or self.known.elements
         held = {e for node, e in pairs.items() if rewords or ascii_only(e.own_text) == ascii_only(node.own_text)}
-        telling = (e for e in document.elements if e.tag not in UNSEEN and e.signature not in self.leeway.elements)
+        telling = (e for e in document.elements if e.tag not in UNSEEN and e.signature not in self.known.elements)
         counted = [element for element in {*held, *telling} if element.start >= 0 and element.tag != "title"]
         share = sum(element in held for element in counted) / len(counted) if counted else 0
         return OwnFile(document, pairs, share, self.route in (route_of(path), route_of(WEB_FOLDER.sub("", path))))

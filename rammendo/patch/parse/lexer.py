@@ -47,19 +47,19 @@ class Tag:
 
 
 @dataclass(frozen=True)
-class Run:
+class TextRun:
     start: int
     end: int
     # The content of an element that can hold no markup.
     raw: bool = False
 
 
-def lex(text: str, components: bool = False) -> Iterator[Tag | Run]:
+def lex(text: str, components: bool = False) -> Iterator[Tag | TextRun]:
     """Comments and the doctype are passed over. With `components`, any tag can close itself and case counts."""
     position, foreign = int(text.startswith("\ufeff")), 0
     while found := MARKUP.search(text, position):
         if found.start() > position:
-            yield Run(position, found.start())
+            yield TextRun(position, found.start())
         position = found.end()
         if not found[2]:
             continue
@@ -72,10 +72,10 @@ def lex(text: str, components: bool = False) -> Iterator[Tag | Run]:
         closed = tag.is_end or (tag.self_closing and (foreign or components))
         if tag.name in TEXT_ONLY and not closed:
             end = _raw_end(text, position, tag.name)
-            yield Run(position, end, raw=True)
+            yield TextRun(position, end, raw=True)
             position = end
     if position < len(text):
-        yield Run(position, len(text))
+        yield TextRun(position, len(text))
 
 
 def _read_tag(text: str, opening: re.Match[str], components: bool) -> Tag | None:

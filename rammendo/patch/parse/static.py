@@ -11,7 +11,7 @@ from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser, LexborNod
 
 from rammendo.model.markup import VOID
 from rammendo.patch.parse.files import SourceFile
-from rammendo.patch.parse.lexer import TEXT_ONLY, Run, Tag, lex
+from rammendo.patch.parse.lexer import TEXT_ONLY, Tag, TextRun, lex
 from rammendo.patch.parse.source import Document, Element, Language, Text
 from rammendo.patch.parse.values import BLANKS
 
@@ -40,11 +40,11 @@ def parse_static(file: SourceFile) -> Document:
     return document
 
 
-def _marked(text: str, tokens: list[Tag | Run]) -> Iterator[str]:
+def _marked(text: str, tokens: list[Tag | TextRun]) -> Iterator[str]:
     position, shadow_roots = int(text.startswith("\ufeff")), []
     for number, token in enumerate(tokens):
         marker = f"<!--{NUMBER} {number}-->"
-        if isinstance(token, Run):
+        if isinstance(token, TextRun):
             if not token.raw and text[token.start : token.end].strip(BLANKS):
                 yield text[position : token.end] + marker
                 position = token.end
@@ -63,14 +63,14 @@ def _marked(text: str, tokens: list[Tag | Run]) -> Iterator[str]:
     yield text[position:]
 
 
-def _element(node: LexborNode, tokens: list[Tag | Run], document: Document) -> Element:
+def _element(node: LexborNode, tokens: list[Tag | TextRun], document: Document) -> Element:
     number = int(node.attributes.get(NUMBER) or -1)
     tag = tokens[number] if number >= 0 else None
     if not isinstance(tag, Tag):
         return Element((node.tag or "").lower(), document)
     element = tag.element(document)
     following = tokens[number + 1 : number + 3]
-    if following and isinstance(following[0], Run) and following[0].raw:
+    if following and isinstance(following[0], TextRun) and following[0].raw:
         element.children.append(Text(following[0].start, following[0].end))
         element.closing = (following[-1].start, following[-1].end) if len(following) > 1 else None
     elif tag.name in VOID or (tag.self_closing and node.child is None):
@@ -80,9 +80,9 @@ def _element(node: LexborNode, tokens: list[Tag | Run], document: Document) -> E
     return element
 
 
-def _take(token: Tag | Run, current: Element) -> None:
+def _take(token: Tag | TextRun, current: Element) -> None:
     """`current` is the element that was open when the parser came to the token."""
-    if isinstance(token, Run):
+    if isinstance(token, TextRun):
         current.children.append(Text(token.start, token.end))
         return
     element: Element | None = current

@@ -10,7 +10,7 @@ from rammendo.model.markup import BLOCKS, VOID
 from rammendo.patch.parse import directives
 from rammendo.patch.parse.code import Code, Effect, asset_in, find_code, is_constant
 from rammendo.patch.parse.files import SourceFile
-from rammendo.patch.parse.lexer import Run, Tag, lex
+from rammendo.patch.parse.lexer import Tag, TextRun, lex
 from rammendo.patch.parse.source import Block, Document, Element, Hole, Language, Scope, Text
 from rammendo.patch.parse.values import BLANKS, HOLE
 
@@ -59,7 +59,7 @@ class Builder:
             masked[piece.start : piece.end] = HOLE * (piece.end - piece.start)
         for token in lex("".join(masked), self.document.language.is_component):
             self._run_code(token.start, in_content=False)
-            if isinstance(token, Run):
+            if isinstance(token, TextRun):
                 self._text(token)
             elif token.is_end:
                 self._end(token)
@@ -72,7 +72,7 @@ class Builder:
     def _pieces_in(self, start: int, end: int) -> list[Code]:
         return self.pieces[bisect_right(self.starts, start - 1) : bisect_right(self.starts, end - 1)]
 
-    def _text(self, run: Run) -> None:
+    def _text(self, run: TextRun) -> None:
         position = run.start
         for piece in [*self._pieces_in(run.start, run.end), Code(run.end, run.end, ())]:
             if words := self.text[position : piece.start].rstrip(BLANKS):

@@ -5,7 +5,7 @@ from itertools import groupby
 from typing import TypeVar
 
 from rammendo.model.records import Finding, Page
-from rammendo.store.run import Run
+from rammendo.store.run import StoredRun
 
 T = TypeVar("T")
 
@@ -13,7 +13,7 @@ T = TypeVar("T")
 JOB_SIZE = 60
 
 
-def findings_by_page(run: Run, wanted: Container[str]) -> Iterator[tuple[str, list[Finding]]]:
+def findings_by_page(run: StoredRun, wanted: Container[str]) -> Iterator[tuple[str, list[Finding]]]:
     """The wanted findings of each page, with the name of its frozen copy."""
     frozen = {page.url: page.frozen for page in run.read(Page)}
     for url, findings in groupby((f for f in run.read(Finding) if f.id in wanted), key=lambda finding: finding.url):

@@ -5,9 +5,9 @@ from itertools import count, zip_longest
 
 from rammendo.model.records import Note, Page
 from rammendo.model.settings import ScanSettings, Shard
-from rammendo.scan.discovery import Finder
+from rammendo.scan.discovery import PageDiscovery
 from rammendo.scan.fetch import Fetcher
-from rammendo.scan.page_list import Roster
+from rammendo.scan.page_list import PageList
 from rammendo.scan.secrets import Secrets
 from rammendo.scan.sources import Sources
 from rammendo.store.frozen import FrozenPage
@@ -18,23 +18,23 @@ from rammendo.workers.progress import Progress
 from rammendo.workers.scan_job import ScanJob, Visited
 
 
-def _finder(roster: Roster, settings: ScanSettings, secrets: Secrets) -> Finder:
+def _finder(page_list: PageList, settings: ScanSettings, secrets: Secrets) -> PageDiscovery:
     fetcher = Fetcher(
         settings.local_only, settings.timeout, lambda url: secrets.headers(secrets.site_for(settings, url))
     )
-    return Finder(roster, settings.discovery, fetcher)
+    return PageDiscovery(page_list, settings.discovery, fetcher)
 
 
 def list_pages(sources: Sources, settings: ScanSettings, secrets: Secrets) -> tuple[list[Page], list[Note]]:
     """The listed pages, with those of their sitemaps."""
-    finder, origins = _finder(sources.roster, settings, secrets), sources.origins()
+    finder, origins = _finder(sources.page_list, settings, secrets), sources.origins()
     for url, where in sources.mapped:
         finder.take_mapped(url, where)
     for url, where in sources.sitemaps:
         finder.read_listed_sitemap(url, where)
     if settings.discovery.sitemap:
         finder.read_site_sitemaps(origins)
-    return list(sources.roster.pages.values()), [*sources.roster.notes, *finder.notes()]
+    return list(sources.page_list.pages.values()), [*sources.page_list.notes, *finder.notes()]
 
 
 def take_shard(pages: list[Page], shard: Shard, crawl: bool) -> tuple[list[Page], Shard]:
@@ -52,8 +52,8 @@ async def scan_pages(run: RunWriter, workers: Workers, secrets: Secrets, progres
     if not settings.discovery.crawl:
         return []
     # A resumed crawl walks the same levels again, from the frozen pages, and so makes the same choices.
-    roster = Roster(run.read(Page))
-    finder = _finder(roster, settings, secrets)
+    page_list = PageList(run.read(Page))
+    finder = _finder(page_list, settings, secrets)
     for depth in count():
         level = [page for page in run.read(Page) if page.depth == depth]
         if not level:
@@ -61,7 +61,7 @@ async def scan_pages(run: RunWriter, workers: Workers, secrets: Secrets, progres
         linked = [(page, FrozenPage.load(run.blobs, page.frozen).links) for page in level if page.frozen]
         run.append(*finder.follow(linked))
         await _scan_pending(run, workers, secrets, progress)
-    return [*roster.notes, *finder.notes()]
+    return [*page_list.notes, *finder.notes()]
 
 
 async def _scan_pending(run: RunWriter, workers: Workers, secrets: Secrets, progress: Progress) -> None:

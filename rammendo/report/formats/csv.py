@@ -8,9 +8,9 @@ from collections.abc import Iterable, Iterator
 from rammendo.model.records import Finding
 from rammendo.model.values import PageStatus
 from rammendo.report import wording
-from rammendo.report.answers import Answers, Result
+from rammendo.report.answers import AnswerIndex, FindingResult
 from rammendo.report.console import printable
-from rammendo.report.subject import Edition, selector_of
+from rammendo.report.subject import ReportSubject, selector_of
 from rammendo.report.wcag import criteria_of
 
 COLUMNS = """record findingId site url rule impact wcag help target thirdParty iframeOrigin epoch outcome
@@ -28,12 +28,12 @@ def cell(value: object) -> str:
     return f"'{text}" if FORMULA.match(text) else text
 
 
-def render_csv(edition: Edition) -> Iterator[bytes]:
+def render_csv(subject: ReportSubject) -> Iterator[bytes]:
     # Every row has them, as a sheet gets sorted and filtered.
-    cautions = " ".join(wording.cautions(edition.summary))
+    cautions = " ".join(wording.cautions(subject.summary))
     yield "\ufeff".encode()  # without it, Excel reads UTF-8 as a legacy encoding
     yield _line(COLUMNS)
-    for row in _rows(edition):
+    for row in _rows(subject):
         yield _line(map((row | {"cautions": cautions}).get, COLUMNS))
 
 
@@ -43,12 +43,12 @@ def _line(values: Iterable[object]) -> bytes:
     return line.getvalue().encode()
 
 
-def _rows(edition: Edition) -> Iterator[Row]:
-    answers, summary = Answers(edition.run), edition.summary
-    for finding in edition.findings():
+def _rows(subject: ReportSubject) -> Iterator[Row]:
+    answers, summary = AnswerIndex(subject.run), subject.summary
+    for finding in subject.findings():
         for result in answers.results(finding):
-            yield _of_finding(finding, edition) | _of_result(result, finding)
-    for page in edition.pages():
+            yield _of_finding(finding, subject) | _of_result(result, finding)
+    for page in subject.pages():
         if page.status is not PageStatus.SCANNED:
             about = {"site": page.site, "url": page.url, "outcome": page.status, "reason": page.reason}
             yield {"record": "page_not_scanned", **about}
@@ -56,7 +56,7 @@ def _rows(edition: Edition) -> Iterator[Row]:
         yield {"record": "run", "outcome": summary.status}
 
 
-def _of_finding(finding: Finding, edition: Edition) -> Row:
+def _of_finding(finding: Finding, subject: ReportSubject) -> Row:
     return {
         "record": "finding",
         "findingId": finding.id,
@@ -71,12 +71,12 @@ def _of_finding(finding: Finding, edition: Edition) -> Row:
         "thirdParty": finding.third_party,
         "iframeOrigin": finding.iframe_origin,
         "html": finding.html,
-        "source": edition.source_of(finding.id),
+        "source": subject.source_of(finding.id),
         "helpUrl": finding.help_url,
     }
 
 
-def _of_result(result: Result, finding: Finding) -> Row:
+def _of_result(result: FindingResult, finding: Finding) -> Row:
     row: Row = {"epoch": result.epoch, "outcome": result.outcome, "reason": wording.OUTCOMES[result.outcome][1]}
     if result.verdict:
         row |= result.verdict.model_dump(include={"classification", "trial", "reason", "name_before", "name_after"})

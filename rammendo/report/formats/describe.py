@@ -2,16 +2,16 @@
 
 from collections.abc import Sequence
 
-from rammendo.report.answers import Result
+from rammendo.report.answers import FindingResult
 from rammendo.report.wording import OUTCOMES
 
 
-def reason_of(result: Result) -> str:
+def reason_of(result: FindingResult) -> str:
     return result.verdict.reason.removeprefix("declined: ") if result.verdict else OUTCOMES[result.outcome][1]
 
 
-def describe(results: Sequence[Result]) -> str:
-    def sentence(result: Result) -> str:
+def describe(results: Sequence[FindingResult]) -> str:
+    def sentence(result: FindingResult) -> str:
         label = f"Fix, epoch {result.epoch}" if len(results) > 1 else "Fix"
         return f"{label}: {result.outcome} ({reason_of(result).removesuffix('.')})."
 

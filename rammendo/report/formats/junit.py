@@ -7,17 +7,17 @@ from xml.etree.ElementTree import Element, SubElement, indent, tostring
 from rammendo.model.records import Finding, Page
 from rammendo.model.values import PageStatus
 from rammendo.report import wording
-from rammendo.report.answers import Answers
+from rammendo.report.answers import AnswerIndex
 from rammendo.report.console import printable
 from rammendo.report.formats.describe import describe
-from rammendo.report.subject import Edition, selector_of
+from rammendo.report.subject import ReportSubject, selector_of
 
 TOTALS = {"failures": "failure", "errors": "error", "skipped": "skipped"}
 
 
-def render_junit(edition: Edition) -> Iterator[bytes]:
-    summary, answers = edition.summary, Answers(edition.run)
-    funnel, measurement = summary.funnel, _measurement(edition)
+def render_junit(subject: ReportSubject) -> Iterator[bytes]:
+    summary, answers = subject.summary, AnswerIndex(subject.run)
+    funnel, measurement = summary.funnel, _measurement(subject)
     totals = {
         "tests": int(measurement.attrib["tests"]) + summary.pages_listed + funnel.findings,
         "failures": funnel.own + funnel.unknown,
@@ -27,11 +27,11 @@ def render_junit(edition: Edition) -> Iterator[bytes]:
     counts = " ".join(f'{name}="{number}"' for name, number in totals.items())
     yield f'<?xml version="1.0" encoding="UTF-8"?>\n<testsuites name="rammendo" {counts}>\n'.encode()
     yield _written(measurement)
-    pages = {page.url: page for page in edition.pages()}
-    for url, findings in groupby(edition.findings(), key=lambda finding: finding.url):
-        yield _written(_page_suite(pages.pop(url), findings, edition, answers))
+    pages = {page.url: page for page in subject.pages()}
+    for url, findings in groupby(subject.findings(), key=lambda finding: finding.url):
+        yield _written(_page_suite(pages.pop(url), findings, subject, answers))
     for page in pages.values():
-        yield _written(_page_suite(page, (), edition, answers))
+        yield _written(_page_suite(page, (), subject, answers))
     yield b"</testsuites>\n"
 
 
@@ -58,11 +58,11 @@ def _written(suite: Element) -> bytes:
     return tostring(suite, encoding="unicode").encode() + b"\n"
 
 
-def _measurement(edition: Edition) -> Element:
-    summary, suite = edition.summary, Element("testsuite", name="The measurement")
+def _measurement(subject: ReportSubject) -> Element:
+    summary, suite = subject.summary, Element("testsuite", name="The measurement")
     properties = SubElement(suite, "properties")
     for name, value in {
-        "run": edition.name,
+        "run": subject.name,
         "fixer": wording.fixer(summary),
         **wording.grouped(summary.funnel),
     }.items():
@@ -77,7 +77,7 @@ def _measurement(edition: Edition) -> Element:
     return _counted(suite)
 
 
-def _page_suite(page: Page, findings: Iterable[Finding], edition: Edition, answers: Answers) -> Element:
+def _page_suite(page: Page, findings: Iterable[Finding], subject: ReportSubject, answers: AnswerIndex) -> Element:
     suite = Element("testsuite", name=_legal(page.url))
     scanned = _add(suite, "testcase", classname=page.url, name="The page was scanned")
     if page.status is not PageStatus.SCANNED:
@@ -85,13 +85,13 @@ def _page_suite(page: Page, findings: Iterable[Finding], edition: Edition, answe
     for finding in findings:
         target, results = selector_of(finding.target), answers.results(finding)
         case = _add(suite, "testcase", classname=page.url, name=f"{finding.rule}: {target} ({finding.id})")
-        if place := edition.locations.get(finding.id):
+        if place := subject.locations.get(finding.id):
             case.attrib.update(file=_legal(place.path), line=str(place.line))
         message = f"{finding.help} ({finding.impact}). {describe(results)}"
         if finding.third_party:
             _add(case, "skipped", message=f"Third party, from {finding.iframe_origin}. {message}")
             continue
         fixes = [f"Proposed ({result.outcome}): {fix.after}" for result in results if (fix := result.fix(finding))]
-        lines = [message, f"Element: {finding.html}", *fixes, f"{wording.fixer(edition.summary)}.", finding.help_url]
+        lines = [message, f"Element: {finding.html}", *fixes, f"{wording.fixer(subject.summary)}.", finding.help_url]
         _add(case, "failure", "\n".join(lines), type=finding.rule, message=message)
     return _counted(suite)

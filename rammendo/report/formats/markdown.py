@@ -5,13 +5,13 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 
 from rammendo.report import wording
-from rammendo.report.answers import Answers
-from rammendo.report.causes import Cause, ranked_causes
+from rammendo.report.answers import AnswerIndex
+from rammendo.report.causes import FindingGroup, ranked_causes
 from rammendo.report.cautions import counted
 from rammendo.report.console import printable
 from rammendo.report.figures import Funnel, Summary
 from rammendo.report.formats.describe import reason_of
-from rammendo.report.subject import Edition
+from rammendo.report.subject import ReportSubject
 
 # GitHub refuses a comment of more than 65,536 characters.
 ROOM = 60_000
@@ -48,9 +48,9 @@ def code(value: str) -> str:
     return f"{fence}{pad}{content}{pad}{fence}"
 
 
-def render_markdown(edition: Edition) -> Iterator[bytes]:
-    overview = "\n\n".join(_overview(edition))
-    causes = "\n\n".join(_causes(edition, ROOM - len(overview)))
+def render_markdown(subject: ReportSubject) -> Iterator[bytes]:
+    overview = "\n\n".join(_overview(subject))
+    causes = "\n\n".join(_causes(subject, ROOM - len(overview)))
     yield f"{overview}\n\n{causes}".rstrip().encode() + b"\n"
 
 
@@ -60,8 +60,8 @@ def _table(headings: Sequence[str], rows: Sequence[Sequence[str]], numeric: bool
     return table + (f"\n\nAnd {len(rows) - MOST_ROWS:,} more, in the HTML report." if len(rows) > MOST_ROWS else "")
 
 
-def _overview(edition: Edition) -> Iterator[str]:
-    summary = edition.summary
+def _overview(subject: ReportSubject) -> Iterator[str]:
+    summary = subject.summary
     yield f"## {text(wording.title(summary))}"
     yield from (f"> [!CAUTION]\n> {text(alarm)}" for alarm in summary.alarms)
     yield f"**{text(wording.headline(summary))}**"
@@ -80,10 +80,10 @@ def _overview(edition: Edition) -> Iterator[str]:
         yield from _breakdown("Site", summary.sites, summary)
     if summary.rules:
         yield from _breakdown("Rule", summary.rules, summary)
-    yield from _set_apart(edition)
+    yield from _set_apart(subject)
     yield "### About this measurement"
-    lines = [f"**Warning:** {text(edition.shortened_within(warning))}" for warning in summary.warnings]
-    lines += [f"{name}: {text(value)}" for name, value in wording.apparatus(edition)]
+    lines = [f"**Warning:** {text(subject.shortened_within(warning))}" for warning in summary.warnings]
+    lines += [f"{name}: {text(value)}" for name, value in wording.conditions(subject)]
     lines.append(f"Undecided: {counted(summary.undecided, 'result')} that axe could neither pass nor fail")
     yield "\n".join(f"- {line}" for line in lines)
 
@@ -99,11 +99,11 @@ def _breakdown(heading: str, funnels: Mapping[str, Funnel], summary: Summary) ->
     yield _table([heading, "Findings", *(wording.GROUPS[group].name for group in groups)], rows, numeric=True)
 
 
-def _set_apart(edition: Edition) -> Iterator[str]:
-    summary = edition.summary
+def _set_apart(subject: ReportSubject) -> Iterator[str]:
+    summary = subject.summary
     if summary.not_scanned:
         yield "### Pages that were not scanned"
-        rows = [[code(edition.shortened(p.url)), p.status, text(p.reason or "")] for p in summary.not_scanned]
+        rows = [[code(subject.shortened(p.url)), p.status, text(p.reason or "")] for p in summary.not_scanned]
         yield _table(["Page", "Status", "Why"], rows)
     if summary.third_party:
         yield "### Third-party findings"
@@ -114,13 +114,13 @@ def _set_apart(edition: Edition) -> Iterator[str]:
         yield _table(["Origin", "Findings"], rows)
 
 
-def _causes(edition: Edition, room: int) -> Iterator[str]:
-    answers = Answers(edition.run)
-    causes, shown = ranked_causes(edition, answers), 0
+def _causes(subject: ReportSubject, room: int) -> Iterator[str]:
+    answers = AnswerIndex(subject.run)
+    causes, shown = ranked_causes(subject, answers), 0
     if causes:
         yield "### Findings by cause, gravest first"
     for cause in causes[:MOST_CAUSES]:
-        story = "\n\n".join(_story(cause, edition, answers))
+        story = "\n\n".join(_story(cause, subject, answers))
         if (room := room - len(story) - 2) < 0:
             break
         shown += 1
@@ -130,7 +130,7 @@ def _causes(edition: Edition, room: int) -> Iterator[str]:
         yield f"And {counted(len(rest), 'more cause')} ({findings}), in the HTML report."
 
 
-def _story(cause: Cause, edition: Edition, answers: Answers) -> Iterator[str]:
+def _story(cause: FindingGroup, subject: ReportSubject, answers: AnswerIndex) -> Iterator[str]:
     first = next(cause.findings())
     outcomes = Counter(result.outcome for finding in cause.findings() for result in answers.results(finding))
     result = answers.results(first)[0]
@@ -138,7 +138,7 @@ def _story(cause: Cause, edition: Edition, answers: Answers) -> Iterator[str]:
     listing = ", ".join(f"{number:,} {outcome}" for outcome, number in outcomes.most_common())
     rule = re.sub(r"[^\w-]", "", cause.rule)
     yield f"<details><summary><b>{rule}</b> ({cause.impact or 'no impact given'}): {listing}</summary>"
-    where = code(edition.source_of(first.id) or edition.shortened(first.url))
+    where = code(subject.source_of(first.id) or subject.shortened(first.url))
     yield f"{text(first.help)}. {counted(len(cause.offsets), 'occurrence')}, the first in {where} ({code(first.id)})."
     sides = {"-": first.html, "+": fix.after} if fix else {" ": first.html}
     lines = [

@@ -12,10 +12,10 @@ import orjson
 from rammendo import __version__
 from rammendo.model.records import Finding
 from rammendo.report import wording
-from rammendo.report.answers import Answers, Result
+from rammendo.report.answers import AnswerIndex, FindingResult
 from rammendo.report.console import printable
 from rammendo.report.formats.describe import describe, reason_of
-from rammendo.report.subject import Edition, selector_of
+from rammendo.report.subject import ReportSubject, selector_of
 from rammendo.report.wcag import criteria_of
 
 SCHEMA = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
@@ -24,18 +24,18 @@ NOT_IN_SOURCE = "not-in-source"
 Json = dict[str, Any]
 
 
-def render_sarif(edition: Edition) -> Iterator[bytes]:
-    answers, addresses = Answers(edition.run), {page.url: page.address for page in edition.pages()}
+def render_sarif(subject: ReportSubject) -> Iterator[bytes]:
+    answers, addresses = AnswerIndex(subject.run), {page.url: page.address for page in subject.pages()}
     rules: dict[str, Json] = {}
-    for finding in edition.findings():
+    for finding in subject.findings():
         if finding.rule not in rules:
             rules[finding.rule] = _rule(finding)
-    run = orjson.dumps(_run(edition, list(rules.values())))
+    run = orjson.dumps(_run(subject, list(rules.values())))
     # Written in pieces, so that the results need not all be held.
     yield b'{"$schema":"%b","version":"2.1.0","runs":[%b,"results":[' % (SCHEMA.encode(), run.removesuffix(b"}"))
     indexes = {rule: index for index, rule in enumerate(rules)}
-    for number, finding in enumerate(edition.findings()):
-        result = _result(finding, answers.results(finding), addresses[finding.url], edition)
+    for number, finding in enumerate(subject.findings()):
+        result = _result(finding, answers.results(finding), addresses[finding.url], subject)
         yield (b",\n" if number else b"\n") + orjson.dumps(result | {"ruleIndex": indexes[finding.rule]})
     yield b"\n]}]}\n"
 
@@ -58,8 +58,8 @@ def _rule(finding: Finding) -> Json:
     }
 
 
-def _run(edition: Edition, rules: list[Json]) -> Json:
-    summary = edition.summary
+def _run(subject: ReportSubject, rules: list[Json]) -> Json:
+    summary = subject.summary
     missed = [f"Not scanned ({page.status}): {page.url}: {page.reason}" for page in summary.not_scanned]
     notices = {
         "error": [*summary.alarms, *summary.gaps, *missed],
@@ -76,16 +76,16 @@ def _run(edition: Edition, rules: list[Json]) -> Json:
         "tool": {"driver": {"name": "rammendo", "version": __version__, "rules": rules}},
         "invocations": [invocation],
         "columnKind": "unicodeCodePoints",
-        "properties": {"run": edition.name, "status": summary.status, "answers": wording.grouped(summary.funnel)},
+        "properties": {"run": subject.name, "status": summary.status, "answers": wording.grouped(summary.funnel)},
     }
 
 
-def _result(finding: Finding, results: list[Result], address: str, edition: Edition) -> Json:
-    target, located = selector_of(finding.target), finding.id in edition.locations
-    sentences = [f"{finding.help}: {target} on {edition.shortened(finding.url)}.", describe(results)]
+def _result(finding: Finding, results: list[FindingResult], address: str, subject: ReportSubject) -> Json:
+    target, located = selector_of(finding.target), finding.id in subject.locations
+    sentences = [f"{finding.help}: {target} on {subject.shortened(finding.url)}.", describe(results)]
     if any(result.reply for result in results):
-        sentences += [f"{wording.fixer(edition.summary)}.", *edition.summary.alarms]
-    if edition.root and not located:
+        sentences += [f"{wording.fixer(subject.summary)}.", *subject.summary.alarms]
+    if subject.root and not located:
         sentences.append("The element was not found in the source, so this location is only its page.")
     fixes = [
         {"epoch": one.epoch, "outcome": one.outcome, "reason": reason_of(one), "after": fix and fix.after}
@@ -97,7 +97,7 @@ def _result(finding: Finding, results: list[Result], address: str, edition: Edit
         "message": _message(" ".join(sentences)),
         "locations": [
             {
-                "physicalLocation": _physical(finding, address, edition),
+                "physicalLocation": _physical(finding, address, subject),
                 "logicalLocations": [{"fullyQualifiedName": target, "kind": "element"}],
             }
         ],
@@ -111,12 +111,12 @@ def _result(finding: Finding, results: list[Result], address: str, edition: Edit
     }
 
 
-def _physical(finding: Finding, address: str, edition: Edition) -> Json:
-    if edition.root is None:
+def _physical(finding: Finding, address: str, subject: ReportSubject) -> Json:
+    if subject.root is None:
         return {"artifactLocation": {"uri": _as_uri(address)}}
-    place = edition.locations.get(finding.id)
+    place = subject.locations.get(finding.id)
     # GitHub refuses the whole file for one web address, so an element that was not found gets a relative path too.
-    path = place.path if place else _page_file(finding.url, address, edition.root)
+    path = place.path if place else _page_file(finding.url, address, subject.root)
     return {
         "artifactLocation": {"uri": quote(path), "uriBaseId": "%SRCROOT%"},
         "region": {"startLine": place.line, "startColumn": place.column} if place else {"startLine": 1},

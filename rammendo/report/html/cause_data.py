@@ -8,10 +8,10 @@ from typing import Any
 from rammendo.model.records import Finding, Picture, Request
 from rammendo.model.settings import RunStatus
 from rammendo.model.values import MarkupOrigin, SourceKind
-from rammendo.report.answers import Answers, Result
-from rammendo.report.causes import Cause, ranked_causes
+from rammendo.report.answers import AnswerIndex, FindingResult
+from rammendo.report.causes import FindingGroup, ranked_causes
 from rammendo.report.detail import text_of
-from rammendo.report.subject import Edition, selector_of
+from rammendo.report.subject import ReportSubject, selector_of
 from rammendo.report.wcag import criteria_of
 from rammendo.report.wording import GROUPS, OUTCOMES
 from rammendo.util.seeded import digest
@@ -29,12 +29,12 @@ def _filled(fields: Json) -> Json:
 class CauseData:
     """Read `causes` first: it gathers what `shared` and `pictures` hold."""
 
-    def __init__(self, edition: Edition) -> None:
-        self.edition = edition
-        self._answers = Answers(edition.run)
-        self.ranked = ranked_causes(edition, self._answers)
-        self._pictures = {picture.finding_id: picture for picture in edition.run.read(Picture)}
-        self._pages = {page.url: page.address for page in edition.pages()}
+    def __init__(self, subject: ReportSubject) -> None:
+        self.subject = subject
+        self._answers = AnswerIndex(subject.run)
+        self.ranked = ranked_causes(subject, self._answers)
+        self._pictures = {picture.finding_id: picture for picture in subject.run.read(Picture)}
+        self._pages = {page.url: page.address for page in subject.pages()}
         self._page_numbers = {url: number for number, url in enumerate(self._pages)}
         self._systems: dict[str, int] = {}
         self._rules: dict[str, Json] = {}
@@ -48,25 +48,25 @@ class CauseData:
             return address if host_of(address) and not host_of(address).endswith(LOCAL_DOMAIN) else None
 
         return {
-            "run": self.edition.name,
-            "pictureLimit": self.edition.run.manifest.settings.judge.pictures,
-            "located": self.edition.root is not None,
-            "complete": self.edition.summary.status is RunStatus.COMPLETE,
-            "dryRun": self.edition.summary.dry_run,
-            "manySites": len(self.edition.summary.sites) > 1,
-            "pages": [{"name": self.edition.shortened(url), "link": link(at)} for url, at in self._pages.items()],
+            "run": self.subject.name,
+            "pictureLimit": self.subject.run.manifest.settings.judge.pictures,
+            "located": self.subject.root is not None,
+            "complete": self.subject.summary.status is RunStatus.COMPLETE,
+            "dryRun": self.subject.summary.dry_run,
+            "manySites": len(self.subject.summary.sites) > 1,
+            "pages": [{"name": self.subject.shortened(url), "link": link(at)} for url, at in self._pages.items()],
             "systems": list(self._systems),
             "rules": self._rules,
-            "vendors": list(self.edition.summary.third_party),
+            "vendors": list(self.subject.summary.third_party),
             "groups": {key: group._asdict() for key, group in GROUPS.items()},
             "outcomes": {key: {"name": name, "about": about} for key, (name, about) in OUTCOMES.items()},
         }
 
     def pictures(self) -> Iterator[tuple[str, str]]:
         for name in sorted(self._blobs):
-            yield name, base64.b64encode(self.edition.run.blobs.get(name)).decode()
+            yield name, base64.b64encode(self.subject.run.blobs.get(name)).decode()
 
-    def _cause(self, cause: Cause) -> Json:
+    def _cause(self, cause: FindingGroup) -> Json:
         places: list[Json] = []
         answers: dict[object, Json] = {}
         findings = cause.findings()
@@ -99,13 +99,13 @@ class CauseData:
             ]
         }
 
-    def _place(self, finding: Finding, results: list[Result]) -> Json:
+    def _place(self, finding: Finding, results: list[FindingResult]) -> Json:
         return _filled(
             {
                 "id": finding.id,
                 "page": self._page_numbers[finding.url],
                 "target": selector_of(finding.target),
-                "source": self.edition.source_of(finding.id),
+                "source": self.subject.source_of(finding.id),
                 "results": [[result.outcome, result.group] for result in results],
             }
         )
@@ -144,7 +144,7 @@ def _notes(finding: Finding, request: Request | None) -> Iterator[str]:
     yield from (note.detail for note in finding.notes)
 
 
-def _add_answer(answers: dict[object, Json], result: Result, finding: Finding, place: int, counts: bool) -> None:
+def _add_answer(answers: dict[object, Json], result: FindingResult, finding: Finding, place: int, counts: bool) -> None:
     """Occurrences that got the same words share an answer, and those that were judged alike share a verdict."""
     if (reply := result.reply) is None:
         return

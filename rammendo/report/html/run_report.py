@@ -11,7 +11,7 @@ from rammendo.report.html.cause_data import CauseData
 from rammendo.report.html.funnel import shares_of, stages_of
 from rammendo.report.html.page import render_page
 from rammendo.report.statistics import FEWEST_SITES
-from rammendo.report.subject import Edition
+from rammendo.report.subject import ReportSubject
 
 SCRIPTS = [
     f"{name}.js"
@@ -19,8 +19,8 @@ SCRIPTS = [
 ]
 
 
-def render_html(edition: Edition) -> Iterator[bytes]:
-    summary, data = edition.summary, CauseData(edition)
+def render_html(subject: ReportSubject) -> Iterator[bytes]:
+    summary, data = subject.summary, CauseData(subject)
     impacts = Counter[str | None]()
     for cause in data.ranked:
         impacts[cause.impact] += len(cause.offsets)
@@ -28,7 +28,7 @@ def render_html(edition: Edition) -> Iterator[bytes]:
         "run.html",
         styles=["run.css"],
         scripts=SCRIPTS if data.ranked else [],
-        edition=edition,
+        subject=subject,
         summary=summary,
         wording=wording,
         data=data,
@@ -36,15 +36,15 @@ def render_html(edition: Edition) -> Iterator[bytes]:
         fewest_sites=FEWEST_SITES,
         stages=list(stages_of(summary)),
         impacts={impact: impacts[impact] for impact in reversed(IMPACTS)},
-        missed_frames=list(_missed_frames(edition)),
-        undecided=_undecided(edition),
+        missed_frames=list(_missed_frames(subject)),
+        undecided=_undecided(subject),
     )
 
 
-def _missed_frames(edition: Edition) -> Iterator[tuple[Page, Frame]]:
-    return ((page, frame) for page in edition.pages() for frame in page.frames if frame.status in UNSCANNED_FRAMES)
+def _missed_frames(subject: ReportSubject) -> Iterator[tuple[Page, Frame]]:
+    return ((page, frame) for page in subject.pages() for frame in page.frames if frame.status in UNSCANNED_FRAMES)
 
 
-def _undecided(edition: Edition) -> list[tuple[str, int]]:
-    urls = {page.url for page in edition.pages()}
-    return Counter(one.rule for one in edition.run.read(Undecided) if one.url in urls).most_common()
+def _undecided(subject: ReportSubject) -> list[tuple[str, int]]:
+    urls = {page.url for page in subject.pages()}
+    return Counter(one.rule for one in subject.run.read(Undecided) if one.url in urls).most_common()
