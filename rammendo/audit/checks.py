@@ -39,7 +39,7 @@ def records(run: Index) -> Iterator[str]:
 
 def blobs(run: Index) -> Iterator[str]:
     names = {run.manifest.versions.axe_sha256, *run.pictures}
-    for frozen in {page.frozen for page in run.pages if page.frozen}:
+    for frozen in {frozen for page in run.pages for frozen in page.frozen_copies().values()}:
         names.update(FrozenPage.load(run.blobs, frozen).blob_names())
     for name in sorted(names):
         try:

@@ -2,7 +2,7 @@
 
 from typing import Any, ClassVar
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, Field
 from pydantic.alias_generators import to_camel
 
 from rammendo.model.values import (
@@ -58,6 +58,20 @@ class Frame(Model):
     third_party: bool | None = None
 
 
+# The variant that every run scans: the page as the site's own settings show it.
+DEFAULT_VARIANT = "default"
+
+
+class PageVariant(Model):
+    """A further state in which a page was scanned, such as on a phone."""
+
+    name: str
+    status: PageStatus
+    reason: str | None = None
+    frames: tuple[Frame, ...] = ()
+    frozen: str | None = None
+
+
 class Page(Record):
     file: ClassVar[str] = "pages.jsonl"
 
@@ -80,10 +94,25 @@ class Page(Record):
     notes: tuple[Note, ...] = ()
     findings: int = 0
     undecided: int = 0
+    # Of the default variant. A finding's own frozen page is `page.in_variant(finding.variant).frozen`.
     frozen: str | None = None
+    variants: tuple[PageVariant, ...] = ()
 
     def key(self) -> tuple[str]:
         return (self.url,)
+
+    def in_variant(self, name: str) -> "Page":
+        """This page with the status, frames and frozen copy of one variant."""
+        if name == DEFAULT_VARIANT:
+            return self
+        missing = PageVariant(name=name, status=PageStatus.SKIPPED, reason=f"the variant {name} was not asked for")
+        variant = next((variant for variant in self.variants if variant.name == name), missing)
+        return self.model_copy(update={field: value for field, value in variant if field != "name"})
+
+    def frozen_copies(self) -> dict[str, str]:
+        """By variant, for those that were scanned."""
+        copies = {DEFAULT_VARIANT: self.frozen, **{variant.name: variant.frozen for variant in self.variants}}
+        return {name: frozen for name, frozen in copies.items() if frozen}
 
     def ended(self, status: PageStatus, reason: str | None, **fields: Any) -> "Page":
         return self.model_copy(update={"status": status, "reason": reason, "pending": False, **fields})
@@ -154,9 +183,18 @@ class Finding(Record):
     surroundings: Surroundings
     traits: Traits
     notes: tuple[Note, ...] = ()
+    # The variants that show it. Empty in a run without --variant.
+    variants: tuple[str, ...] = ()
+    # What axe measured in the later of those variants, where it differs from `checks`.
+    variant_checks: dict[str, tuple[Check, ...]] = Field(default_factory=dict)
 
-    def key(self) -> tuple[str, str, int, int]:
-        return (self.url, self.rule, self.frame, self.node)
+    def key(self) -> tuple[str, str, str, int, int]:
+        return (self.url, self.variant, self.rule, self.frame, self.node)
+
+    @property
+    def variant(self) -> str:
+        """The variant that the other fields describe. `frame` and `node` are places in its frozen page."""
+        return self.variants[0] if self.variants else DEFAULT_VARIANT
 
     @property
     def is_wcag(self) -> bool:
@@ -175,9 +213,11 @@ class Undecided(Record):
     node: int
     start_tag: str
     reason: str
+    # The first variant in which axe was undecided.
+    variant: str = DEFAULT_VARIANT
 
-    def key(self) -> tuple[str, str, int, int]:
-        return (self.url, self.rule, self.frame, self.node)
+    def key(self) -> tuple[str, str, str, int, int]:
+        return (self.url, self.variant, self.rule, self.frame, self.node)
 
 
 class Request(Record):

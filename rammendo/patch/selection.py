@@ -42,7 +42,7 @@ class Chosen:
     stale: bool = False
 
     @property
-    def priority(self) -> tuple[bool, int, tuple[str, str, int, int]]:
+    def priority(self) -> tuple[bool, int, tuple[str, str, str, int, int]]:
         """Of two fixes that clash, the first stays."""
         gravity = IMPACTS.index(self.finding.impact) if self.finding.impact in IMPACTS else 0
         return self.verdict.trial is not Trial.VERIFIED, -gravity, self.finding.key()

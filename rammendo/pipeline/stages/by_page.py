@@ -14,10 +14,11 @@ JOB_SIZE = 60
 
 
 def findings_by_page(run: StoredRun, wanted: Container[str]) -> Iterator[tuple[str, list[Finding]]]:
-    """The wanted findings of each page, with the name of its frozen copy."""
-    frozen = {page.url: page.frozen for page in run.read(Page)}
-    for url, findings in groupby((f for f in run.read(Finding) if f.id in wanted), key=lambda finding: finding.url):
-        yield frozen[url] or "", list(findings)
+    """The wanted findings of each page and variant, with the name of the frozen copy that shows them."""
+    pages = {page.url: page for page in run.read(Page)}
+    chosen = (finding for finding in run.read(Finding) if finding.id in wanted)
+    for (url, variant), findings in groupby(chosen, key=lambda finding: (finding.url, finding.variant)):
+        yield pages[url].in_variant(variant).frozen or "", list(findings)
 
 
 def in_jobs(items: Sequence[T]) -> Iterator[tuple[T, ...]]:
