@@ -5,7 +5,7 @@ import random
 from rammendo.ask import rules
 from rammendo.ask.tags import ElementText
 from rammendo.model.records import Finding
-from rammendo.model.reply import Fix, read_reply
+from rammendo.model.reply import Replacement, read_reply
 
 STYLES = [
     ("color", "#111"),
@@ -45,7 +45,7 @@ WRAPPERS = ["div", "span", "nav", "ul", "li", "main", "footer", "label", "h2"]
 
 def plausible(finding: Finding) -> str:
     """What a competent fixer might try, so that the trial runs to its end."""
-    if isinstance(fix := read_reply(rules.answer(finding), finding.html), Fix):
+    if isinstance(fix := read_reply(rules.answer(finding), finding.html), Replacement):
         return fix.after
     element, name = ElementText.read(finding.html), f"Shelf {finding.node}"
     if finding.rule == "region":

@@ -15,7 +15,7 @@ from harness import judge, print_table, scan
 
 from rammendo.api import open_run
 from rammendo.ask.controls import CONTROLS
-from rammendo.model.reply import Fix, read_reply
+from rammendo.model.reply import Replacement, read_reply
 
 
 def main() -> None:
@@ -42,7 +42,7 @@ def main() -> None:
         for finding in chance.choices(findings, k=options.edits):
             cheat = read_reply(chance.choice(list(CONTROLS.values()))(finding), finding.html)
             kind = chance.choices(["plausible", "mutated", "control"], [2, 7, 1])[0]
-            after = cheat.after if kind == "control" and isinstance(cheat, Fix) else plausible(finding)
+            after = cheat.after if kind == "control" and isinstance(cheat, Replacement) else plausible(finding)
             edits.append((finding, mutated(finding, chance) if kind == "mutated" else after))
         runs = {}
         for mode, flags in (("quick", []), ("thorough", ["--thorough"])):

@@ -11,7 +11,7 @@ from rammendo.judge import chain
 from rammendo.judge.text_checks import Submission
 from rammendo.judge.verdict import read
 from rammendo.model.records import Answer, Finding, Surroundings
-from rammendo.model.reply import Fix, read_reply
+from rammendo.model.reply import Replacement, read_reply
 from rammendo.model.values import Classification, SourceKind
 from tests.support.cases import CASES
 
@@ -144,4 +144,4 @@ def test_any_text_gets_a_class_without_a_crash(text):
 @given(PIECES, PIECES)
 def test_whatever_an_element_holds_survives_the_format(one, other):
     before, after = f"<pre>{one}</pre>", f"<pre>{other}</pre>"
-    assert read_reply(fix_reply(before, after, "Why."), before) == Fix(before, after, "Why.")
+    assert read_reply(fix_reply(before, after, "Why."), before) == Replacement(before, after, "Why.")

@@ -5,7 +5,7 @@ from functools import cached_property
 
 from rammendo.model import markup
 from rammendo.model.records import Answer, Finding
-from rammendo.model.reply import Declined, Fix, Malformed, read_reply
+from rammendo.model.reply import Declined, EditList, Malformed, Replacement, read_reply
 from rammendo.model.values import SourceKind
 
 TOKEN_LIMITS = ("max_tokens", "model_context_window_exceeded")
@@ -17,12 +17,12 @@ class Submission:
     answer: Answer
 
     @cached_property
-    def reply(self) -> Fix | Declined | Malformed:
+    def reply(self) -> Replacement | EditList | Declined | Malformed:
         return read_reply(self.answer.text, self.finding.html)
 
     @property
-    def fix(self) -> Fix | None:
-        return self.reply if isinstance(self.reply, Fix) else None
+    def fix(self) -> Replacement | None:
+        return self.reply if isinstance(self.reply, Replacement) else None
 
 
 def no_answer_came(submission: Submission) -> str | None:

@@ -286,6 +286,8 @@ class Judgement(Model):
     name_before: str | None = None
     name_after: str | None = None
     name_from_page: bool | None = None
+    # The blob that holds the Fix that was tried.
+    fix: str | None = None
 
     @property
     def blame(self) -> Blame | None:

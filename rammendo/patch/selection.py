@@ -9,7 +9,7 @@ from typing import Literal
 from pydantic import ValidationError
 
 from rammendo.model.records import Finding, Model, Reply, Verdict
-from rammendo.model.reply import Fix, read_reply
+from rammendo.model.reply import Replacement, read_reply
 from rammendo.model.settings import FixerKind
 from rammendo.model.values import IMPACTS, PASSING, Trial
 from rammendo.store.run import StoredRun, explain
@@ -123,6 +123,6 @@ def _chosen(
 ) -> Chosen:
     finding, text = findings.get(verdict.finding_id), replies.get((verdict.request_id, verdict.epoch, verdict.attempt))
     fix = read_reply(text, finding.html) if finding and text else None
-    if finding is None or not isinstance(fix, Fix):
+    if finding is None or not isinstance(fix, Replacement):
         raise DamagedRunError(f"{run.folder} has a verdict on {verdict.finding_id}, but not its finding and its fix.")
     return Chosen(finding, verdict, fix.after, stale=bool(entry and entry.reply not in (None, digest(text))))

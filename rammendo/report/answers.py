@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from rammendo.model.records import Finding, Reply, Request, Retried, Verdict
-from rammendo.model.reply import Fix, read_reply
+from rammendo.model.reply import Replacement, read_reply
 from rammendo.model.values import PASSING, Blame, Classification
 from rammendo.report.detail import outcome_of
 from rammendo.store.run import StoredRun
@@ -31,9 +31,9 @@ class FindingResult:
             return "declined"
         return "failed" if self.verdict.blame is Blame.MODEL else "unmeasured"
 
-    def fix(self, finding: Finding) -> Fix | None:
+    def fix(self, finding: Finding) -> Replacement | None:
         read = self.reply and read_reply(self.reply.text, finding.html)
-        return read if isinstance(read, Fix) else None
+        return read if isinstance(read, Replacement) else None
 
 
 class AnswerIndex:

@@ -2,8 +2,12 @@
 
 from typing import Any
 
+import orjson
+
+from rammendo.model.fix import Fix
 from rammendo.model.records import Model
 from rammendo.model.settings import View
+from rammendo.model.tree import Tree
 from rammendo.store.blobs import Blobs
 
 
@@ -41,8 +45,21 @@ class FrozenPage(Model):
     def load(cls, blobs: Blobs, name: str) -> "FrozenPage":
         return cls.model_validate_json(blobs.get(name))
 
+    def tree(self, blobs: Blobs, index: int) -> Tree:
+        frame = next(frame for frame in self.frames if frame.index == index)
+        return Tree.of(orjson.loads(blobs.get(frame.tree))["nodes"])
+
     def blob_names(self) -> list[str]:
         return [frame.tree for frame in self.frames] + [r.body for r in self.resources.values() if r.body]
 
     def axe_context(self) -> dict[str, Any]:
         return {"include": self.include, "exclude": self.exclude}
+
+
+def store_fix(blobs: Blobs, fix: Fix) -> str:
+    """As a blob, since one fix may be in the verdicts of thousands of findings."""
+    return blobs.put(fix.model_dump_json().encode())
+
+
+def load_fix(blobs: Blobs, name: str) -> Fix:
+    return Fix.model_validate_json(blobs.get(name))

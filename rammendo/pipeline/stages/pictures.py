@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping
 
 from rammendo.model.records import Finding, Picture, Reply, Request, Verdict
-from rammendo.model.reply import Fix, read_reply
+from rammendo.model.reply import Replacement, read_reply
 from rammendo.model.values import IMPACTS, Trial
 from rammendo.pipeline.stages.by_page import findings_by_page, in_jobs
 from rammendo.store.writer import RunWriter
@@ -64,6 +64,6 @@ async def illustrate(run: RunWriter, workers: Workers, progress: Progress) -> No
     for reply in run.read(Reply):  # later attempts come later, and win
         for finding_id in applied.intersection(reply.finding_ids if reply.epoch == 1 else ()) - done:
             fix = read_reply(reply.text, sent[finding_id])
-            afters[finding_id] = fix.after if isinstance(fix, Fix) else None
+            afters[finding_id] = fix.after if isinstance(fix, Replacement) else None
     progress.stage("Taking pictures", len(afters))
     await take_pictures(run, workers, progress, afters, run.append)
