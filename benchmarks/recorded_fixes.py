@@ -18,7 +18,10 @@ from rammendo.model import markup
 from rammendo.model.records import Finding, Surroundings
 from rammendo.model.values import PASSING
 
-PAGE = '<!doctype html><html lang="en"><head><meta charset="utf-8"><title>Page</title>{}</head><body><main><h1>Page</h1>{}</main></body></html>'  # noqa: E501
+PAGE = (
+    '<!doctype html><html lang="en"><head><meta charset="utf-8"><title>Page</title>{}</head>'
+    "<body><main><h1>Page</h1>{}</main></body></html>"
+)
 
 
 def page_with(element: str) -> str:

@@ -83,6 +83,30 @@ DAMAGE = [
 ]
 
 
+def rewrite_summary(run, change):
+    stored = json.loads((run / "summary.json").read_text())
+    change(stored)
+    (run / "summary.json").write_text(json.dumps(stored))
+    rehash(run)
+
+
+@pytest.mark.parametrize(
+    ("change", "passes"),
+    [
+        (lambda stored: stored.pop("rates"), True),
+        (lambda stored: stored["funnel"]["trial"].pop("unsafe"), True),
+        (lambda stored: stored["funnel"]["trial"].pop("verified"), False),
+        (lambda stored: stored.pop("spend"), False),
+        (lambda stored: stored["sites"].clear(), False),
+        (lambda stored: stored.update(alarms=["Made up."]), False),
+    ],
+)
+def test_a_summary_may_lack_only_what_an_older_version_did_not_write(paid, tmp_path, change, passes):
+    run = shutil.copytree(paid, tmp_path / "run")
+    rewrite_summary(run, change)
+    assert audit_run(StoredRun(run)).passed == passes
+
+
 def test_a_sound_run_passes_wherever_it_is_moved(paid, tmp_path):
     assert audit_run(StoredRun(shutil.copytree(paid, tmp_path / "moved")), strict=True).passed
     assert {name for name, _ in DAMAGE} == CHECKS.keys()

@@ -5,7 +5,7 @@ import socket
 
 import pytest
 
-from rammendo.ask import pacing
+from rammendo.ask import pacing, retries
 from rammendo.ask.service import Failure
 from tests.support.commands import rammendo, records, refusal, summary
 from tests.support.service import COST, Service, as_json, element_in, error, message, natural_order
@@ -85,7 +85,7 @@ def test_a_passing_fault_is_logged_and_retried(troubled, number, detail, may_be_
 @pytest.mark.parametrize(
     ("number", "classification", "reason", "tries"),
     [
-        (7, "api_error", "HTTP 500", pacing.TRIES),
+        (7, "api_error", "HTTP 500", retries.TRIES),
         (8, "api_error", "too long", 1),
         (9, "no_text", "refused", 1),
         (10, "no_text", "thinking", 1),
@@ -185,11 +185,11 @@ def test_no_key_is_said_before_any_page_is_loaded(site, tmp_path):
     assert not site.requests and not (tmp_path / "run").exists()
 
 
-@pytest.mark.parametrize(("asked", "waited"), [(2, 2), (3600, pacing.LONGEST_WAIT)])
+@pytest.mark.parametrize(("asked", "waited"), [(2, 2), (3600, retries.LONGEST_WAIT)])
 def test_retry_after_is_honoured_within_reason(asked, waited):
     failure = Failure("HTTP 429", 429, retry=True)
     failure.wait = asked
-    assert pacing.wait_after(failure, 1, "q") == waited
+    assert retries.retry_wait(failure, 1, "q") == waited
 
 
 def test_a_rate_limit_halves_the_calls_at_once_and_answers_win_them_back():

@@ -10,7 +10,7 @@ import orjson
 
 from rammendo.ask.calling import ServiceStopped
 from rammendo.ask.ledger import Ledger, Question
-from rammendo.ask.pacing import LONGEST_WAIT, TRIES, wait_after
+from rammendo.ask.retries import LONGEST_WAIT, retry_wait
 from rammendo.ask.service import OUT_OF_MONEY, Failure, Service, answer_of, well_formed
 from rammendo.model.records import Call
 from rammendo.model.values import CallStatus
@@ -142,7 +142,7 @@ class Batcher:
         self._tries[ledger, question.subject] += 1
         if failure.fatal:
             self._fatal = failure
-        elif failure.retry and self._tries[ledger, question.subject] < TRIES:
+        elif retry_wait(failure, self._tries[ledger, question.subject], question.subject) is not None:
             self._waiting.appendleft((ledger, question))
         else:
             ledger.gave_up(question, failure)
@@ -153,7 +153,7 @@ class Batcher:
             try:
                 return await send()
             except Failure as failure:
-                if not failure.retry or tries >= TRIES or (failure.billed and not repeatable):
+                if (wait := retry_wait(failure, tries, "batch")) is None or (failure.billed and not repeatable):
                     raise
-                await asyncio.sleep(wait_after(failure, tries, "batch"))
+                await asyncio.sleep(wait)
         raise AssertionError

@@ -5,7 +5,8 @@ from collections.abc import Callable, Iterable
 from typing import Any
 
 from rammendo.ask.ledger import Ledger, Question
-from rammendo.ask.pacing import TRIES, Throttle, wait_after
+from rammendo.ask.pacing import Throttle
+from rammendo.ask.retries import retry_wait
 from rammendo.ask.service import Failure, Service
 
 # This many questions in a row with no answer are an outage or a wrong setting, not that many bad answers.
@@ -77,12 +78,13 @@ class Caller:
                     raise injected
                 answer = await self._service.message(payload)
             except Failure as failure:
-                again = failure.retry and tries < TRIES
+                wait = retry_wait(failure, tries, question.subject)
+                again = wait is not None
                 # An unbilled failure keeps its place under the cap, ahead of the questions that are waiting.
                 ledger.failed(call, failure)
                 kept = again and not failure.billed and ledger.budget.try_reserve(worst)
-                if again:
-                    await self._back_off(failure, tries, question)
+                if wait is not None:
+                    await self._back_off(failure, wait)
                 if not (kept or (again and await ledger.budget.reserve(worst))):
                     return self._give_up(ledger, question, failure)
             else:
@@ -90,8 +92,7 @@ class Caller:
                 self._throttle.answered()
                 return ledger.answered(call, question, answer)
 
-    async def _back_off(self, failure: Failure, tries: int, question: Question) -> None:
-        wait = wait_after(failure, tries, question.subject)
+    async def _back_off(self, failure: Failure, wait: float) -> None:
         if failure.status == 429:
             self._throttle.limited(wait)
         else:

@@ -1,21 +1,7 @@
-"""How fast calls go out, and how long a failed one waits."""
+"""How many calls go out at once."""
 
 import asyncio
 import time
-
-from rammendo.ask.service import Failure
-from rammendo.util.seeded import chance
-
-TRIES = 5
-FIRST_WAIT = 0.5
-LONGEST_WAIT = 60.0
-
-
-def wait_after(failure: Failure, tries: int, subject: str) -> float:
-    """The server's own wish, within reason; else a wait that doubles, spread so that calls do not return together."""
-    if failure.wait is not None:
-        return min(failure.wait, LONGEST_WAIT)
-    return min(FIRST_WAIT * 2.0 ** (tries - 1) * (0.5 + chance(subject, tries)), LONGEST_WAIT)
 
 
 class Throttle:

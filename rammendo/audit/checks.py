@@ -2,17 +2,15 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from typing import Any
-
-import orjson
 
 from rammendo.ask.prices import cost_of
 from rammendo.audit.index import Index
+from rammendo.audit.recount import compare_summary
 from rammendo.model.records import Call, Finding, Undecided
 from rammendo.model.settings import FixerKind, RunStatus
 from rammendo.model.values import CallKind, CallStatus, PageStatus
 from rammendo.store.frozen import FrozenPage
-from rammendo.store.run import PROMPT, SUMMARY
+from rammendo.store.run import PROMPT
 from rammendo.util.errors import DamagedRunError
 
 ROUNDING = 1e-8
@@ -99,20 +97,8 @@ def answers(run: Index) -> Iterator[str]:
 
 
 def summary(run: Index) -> Iterator[str]:
-    try:
-        stored = orjson.loads((run.folder / SUMMARY).read_bytes())
-    except (OSError, orjson.JSONDecodeError) as error:
-        raise DamagedRunError(f"{SUMMARY} cannot be read: {error}") from error
     if run.recount:
-        yield from _differences(stored, run.recount.model_dump(mode="json"), "summary")
-
-
-def _differences(stored: Any, recounted: Any, path: str) -> Iterator[str]:
-    if isinstance(stored, dict) and isinstance(recounted, dict):
-        for key in sorted(stored.keys() | recounted.keys()):
-            yield from _differences(stored.get(key), recounted.get(key), f"{path}.{key}")
-    elif stored != recounted:
-        yield f"{path} is {str(stored)[:100]}, but the records give {str(recounted)[:100]}"
+        yield from compare_summary(run.folder, run.recount).differences
 
 
 def spend(run: Index) -> Iterator[str]:

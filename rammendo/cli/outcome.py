@@ -7,7 +7,7 @@ from pathlib import Path
 import orjson
 
 from rammendo.cli import exits
-from rammendo.model.settings import RunStatus
+from rammendo.model.settings import RunStatus, StopReason
 from rammendo.report.console import console, plain
 from rammendo.report.figures import Summary
 from rammendo.report.rate_words import GateDecision, gate
@@ -60,7 +60,7 @@ def conclude(folders: Sequence[Path], as_json: bool, least: float | None = None)
     runs = [StoredRun(folder) for folder in folders]
     summaries = print_summaries(runs, as_json, least=least)
     console(stderr=True).print(plain(f"\n{_next_step(runs[0], summaries[0])}", "dim"), soft_wrap=True)
-    refused = (summaries[0].stopped or "").startswith("the service stopped it")
+    refused = runs[0].manifest.stopped_by is StopReason.SERVICE
     # A refused key, with nothing scanned and nothing answered, is a wrong set-up and not a run with gaps.
     if refused and all(
         run.manifest.scanned_in and s.funnel.not_asked == s.funnel.due for run, s in zip(runs, summaries, strict=True)
@@ -73,7 +73,7 @@ def conclude(folders: Sequence[Path], as_json: bool, least: float | None = None)
 def _next_step(run: StoredRun, summary: Summary) -> str:
     name = shlex.quote(str(run.folder))
     if summary.status is not RunStatus.COMPLETE or summary.funnel.classification["api_error"]:
-        higher = " --max-cost USD" if (summary.stopped or "").startswith("the cap") else ""
+        higher = " --max-cost USD" if run.manifest.stopped_by is StopReason.CAP else ""
         return f"To finish it: rammendo resume {name}{higher}"
     if summary.dry_run:
         return f"Read the requests: rammendo show {name} --requests\nSend them:         rammendo verify {name}"

@@ -161,11 +161,22 @@ class RunStatus(StrEnum):
     INCOMPLETE = "incomplete"
 
 
+class StopReason(StrEnum):
+    INTERRUPTED = "interrupted"
+    CAP = "cap"
+    SERVICE = "service"
+    # Something that the user can mend, such as a browser or a cluster that went away.
+    SETUP = "setup"
+    DISK = "disk"
+    CRASH = "crash"
+
+
 class Manifest(Model):
     format: int = FORMAT
     status: RunStatus = RunStatus.RUNNING
-    # Why the run stopped before its work was done.
+    # Why the run stopped before its work was done: in words, and as a value for programs.
     stopped: str | None = None
+    stopped_by: StopReason | None = None
     created: str
     scanned_in: str | None = None
     merged_from: tuple[str, ...] = ()
@@ -178,3 +189,7 @@ class Manifest(Model):
     # Set once requests.jsonl is whole.
     planned: bool = False
     sha256: dict[str, str] = Field(default_factory=dict)
+
+    @property
+    def still_scanning(self) -> bool:
+        return not self.planned and not self.scanned_in

@@ -1,4 +1,7 @@
-"""The ways to make or finish a run, as plain functions. Each returns the folders of its runs."""
+"""The ways to make or finish a run, as plain functions. Each turns the options into a plan and follows it.
+
+Each returns the folders of its runs.
+"""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -8,7 +11,11 @@ from rammendo.pipeline.from_run import from_run
 from rammendo.pipeline.from_sites import from_sites
 from rammendo.pipeline.merge import merge_shards
 from rammendo.pipeline.resume import resume_run
+from rammendo.plan.merge import plan_merge
 from rammendo.plan.options import Options
+from rammendo.plan.resume import plan_resume
+from rammendo.plan.scan import plan_scan
+from rammendo.plan.verify import plan_verify
 from rammendo.store.run import MANIFEST, RUNS, StoredRun, is_run
 from rammendo.util.errors import UsageError
 from rammendo.util.event_loop import run_to_end
@@ -30,18 +37,18 @@ def scan(
 ) -> list[Path]:
     for name in filter(names_a_run, sites):
         raise UsageError(f"{name} names a run, not a site. `verify` takes one run by itself.")
-    return run_to_end(from_sites(sites, options, progress, dry_run, fixer))
+    return run_to_end(from_sites(plan_scan(sites, options, dry_run, fixer), progress))
 
 
 def verify(sites: Sequence[str], options: Options, progress: Progress, fixer: Fixer | None = None) -> list[Path]:
     if len(sites) == 1 and names_a_run(sites[0]):
-        return run_to_end(from_run(StoredRun.open(sites[0]), options, progress, fixer))
+        return run_to_end(from_run(plan_verify(StoredRun.open(sites[0]), options, fixer), progress))
     return scan(sites, options, progress, dry_run=False, fixer=fixer)
 
 
 def resume(run: str | Path, options: Options, progress: Progress, fixer: Fixer | None = None) -> list[Path]:
-    return run_to_end(resume_run(run, options, progress, fixer))
+    return run_to_end(resume_run(plan_resume(run, options, fixer), progress))
 
 
 def merge(shards: Sequence[str], options: Options, progress: Progress) -> list[Path]:
-    return run_to_end(merge_shards(shards, options, progress))
+    return run_to_end(merge_shards(plan_merge(shards, options), progress))

@@ -1,9 +1,8 @@
 """Joins the shards of one run. The result holds the records that a single run would."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
 
 from rammendo.model.records import (
     Call,
@@ -19,78 +18,22 @@ from rammendo.model.records import (
     Undecided,
     Verdict,
 )
-from rammendo.model.settings import FixerKind, Manifest, RunStatus, Shard
+from rammendo.model.settings import FixerKind, RunStatus
 from rammendo.pipeline.from_run import replay_setup
-from rammendo.pipeline.runner import Runner
+from rammendo.pipeline.runner import Runner, workers_for
 from rammendo.pipeline.stages.judge import control_sample, occurrences_to_try
 from rammendo.pipeline.stages.pictures import gravest_causes
 from rammendo.pipeline.stages.requests import plan_requests
-from rammendo.plan import resolve
-from rammendo.plan.options import Options
+from rammendo.plan.merge import MergePlan
 from rammendo.store.blobs import Blobs
-from rammendo.store.run import MANIFEST, StoredRun, is_run
-from rammendo.store.writer import RunWriter, check_free, make_folder, now
-from rammendo.util.errors import UsageError
+from rammendo.store.run import StoredRun
+from rammendo.store.writer import RunWriter, make_folder, now
 from rammendo.util.seeded import digest
-from rammendo.workers.opening import open_workers
 from rammendo.workers.progress import Progress
 
-# These may differ between the machines of one run.
-LOCAL_TO_A_SHARD = (
-    "settings.shard.index",
-    "settings.ask.maxCost",
-    "settings.ask.sharesCapWith",
-    "settings.scan.folders.",
-    "versions.python",
-)
 
-
-def open_shards(names: Sequence[str]) -> list[StoredRun]:
-    """A folder of runs stands for all of them, which is how CI hands back a matrix's artifacts."""
-    inside = {name: sorted(Path(name).glob(f"*/{MANIFEST}")) if not is_run(Path(name)) else [] for name in names}
-    runs = [
-        StoredRun.open(folder) for name in names for folder in [path.parent for path in inside[name]] or [Path(name)]
-    ]
-    for run in runs:
-        if run.manifest.settings.shard is None:
-            raise UsageError(f"{run.folder} is not a shard: it was made without --shard.")
-        if run.manifest.status is not RunStatus.COMPLETE:
-            raise UsageError(f"{run.folder} is not complete. Run `rammendo resume {run.folder}` first.")
-        if difference := next(_differences(_comparable(runs[0].manifest), _comparable(run.manifest), ""), None):
-            raise UsageError(f"{runs[0].folder} and {run.folder} are not shards of one run: {difference}.")
-    runs.sort(key=lambda run: _shard(run).index)
-    indexes, count = [_shard(run).index for run in runs], _shard(runs[0]).count
-    if repeated := [index for index in indexes if indexes.count(index) > 1]:
-        raise UsageError(f"Shard {repeated[0]}/{count} is given twice.")
-    if missing := [f"{index}/{count}" for index in range(1, count + 1) if index not in indexes]:
-        raise UsageError(f"Missing shards: {', '.join(missing[:20])}. Without them, pages would vanish.")
-    return runs
-
-
-def _shard(run: StoredRun) -> Shard:
-    return run.manifest.settings.shard or Shard(index=1, count=1)
-
-
-def _comparable(manifest: Manifest) -> dict[str, Any]:
-    return manifest.model_dump(mode="json", include={"settings", "versions", "enabled_rules", "rejudged"})
-
-
-def _differences(one: Any, other: Any, path: str) -> Iterator[str]:
-    if path.startswith(LOCAL_TO_A_SHARD) or one == other:
-        return
-    if isinstance(one, dict) and isinstance(other, dict):
-        for key in one | other:
-            yield from _differences(one.get(key), other.get(key), f"{path}.{key}".removeprefix("."))
-    elif path == "settings.shard.listing":
-        yield "they were given different lists of pages"
-    else:
-        yield f"{path} is {str(one)[:60]} in one and {str(other)[:60]} in the other"
-
-
-async def merge_shards(names: Sequence[str], options: Options, progress: Progress) -> list[Path]:
-    resolve.check(options)
-    check_free(options.out)
-    shards = open_shards(names)
+async def merge_shards(plan: MergePlan, progress: Progress) -> list[Path]:
+    shards = plan.shards
     first = shards[0].manifest
     ask = first.settings.ask
     if ask.kind is FixerKind.MODEL and not first.settings.dry_run:  # each shard spent under a cap of its own
@@ -106,9 +49,9 @@ async def merge_shards(names: Sequence[str], options: Options, progress: Progres
         "planned": False,
         "sha256": {},
     }
-    async with open_workers(replay_setup(shards[0]), options.lanes, options.browser, options.cluster) as workers:
+    async with workers_for(replay_setup(shards[0]), plan.resources) as workers:
         await workers.browser_version()
-        folder = make_folder(options.out, "merged")
+        folder = make_folder(plan.out, "merged")
         for shard in shards:
             Blobs(folder).take_all(shard.blobs)
         run = RunWriter.create(
@@ -116,7 +59,7 @@ async def merge_shards(names: Sequence[str], options: Options, progress: Progres
         )
         await plan_requests(run, workers, progress)
         _adopt_answers(run, shards)
-        await Runner(workers, options, progress, asks=False).finish([run])
+        await Runner(workers, plan.resources, progress, asks=False).finish([run])
     return [folder]
 
 

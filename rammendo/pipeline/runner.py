@@ -2,33 +2,47 @@
 
 import asyncio
 from collections.abc import Sequence
+from contextlib import AbstractAsyncContextManager
 from dataclasses import dataclass, field
 
 from rammendo.ask.calling import ServiceStopped
 from rammendo.ask.custom import Fixer
 from rammendo.model.records import Note
-from rammendo.model.settings import RunStatus
+from rammendo.model.settings import RunStatus, StopReason
 from rammendo.pipeline.stages.ask import Asker
 from rammendo.pipeline.stages.judge import judge_answers
 from rammendo.pipeline.stages.pictures import illustrate
 from rammendo.pipeline.stages.requests import plan_requests
 from rammendo.pipeline.stages.scan import scan_pages
-from rammendo.plan.options import Options
+from rammendo.plan.resources import Resources
 from rammendo.report.summary import summarise
 from rammendo.scan.secrets import Secrets
 from rammendo.store.writer import RunWriter
 from rammendo.util.errors import UsageError, first_line
 from rammendo.workers.interface import Workers
+from rammendo.workers.lane import WorkerSetup
+from rammendo.workers.opening import open_workers
 from rammendo.workers.progress import Progress
 
-INTERRUPTED = "it was interrupted"
 NO_SANDBOX = Note(kind="no_sandbox", detail="Chromium's sandbox does not work on this machine, so pages ran without it")
+
+
+@dataclass(frozen=True)
+class Stop:
+    """Why a run ended before its work was done."""
+
+    reason: StopReason
+    text: str
+
+
+def workers_for(setup: WorkerSetup, resources: Resources) -> AbstractAsyncContextManager[Workers]:
+    return open_workers(setup, resources.lanes, resources.browser, resources.cluster)
 
 
 @dataclass
 class Runner:
     workers: Workers
-    options: Options
+    resources: Resources
     progress: Progress
     secrets: Secrets = field(default_factory=Secrets)
     fixer: Fixer | None = None
@@ -36,20 +50,20 @@ class Runner:
 
     async def finish(self, runs: Sequence[RunWriter]) -> None:
         """The runs share one cap. Each is sealed and released, whatever happens."""
-        stopped: str | None = "rammendo crashed"
+        stopped: Stop | None = Stop(StopReason.CRASH, "rammendo crashed")
         try:
             stopped = await self._work(runs)
         except asyncio.CancelledError:
-            stopped = INTERRUPTED
+            stopped = Stop(StopReason.INTERRUPTED, "it was interrupted")
         except UsageError as error:
-            stopped = str(error).removesuffix(".")
+            stopped = Stop(StopReason.SETUP, str(error).removesuffix("."))
         except OSError as error:
-            stopped = f"it could not be written: {error.strerror or first_line(error)}"
+            stopped = Stop(StopReason.DISK, f"it could not be written: {error.strerror or first_line(error)}")
         finally:
             for run in runs:
                 self._seal(run, stopped)
 
-    async def _work(self, runs: Sequence[RunWriter]) -> str | None:
+    async def _work(self, runs: Sequence[RunWriter]) -> Stop | None:
         """Returns why the work stopped early, if it did."""
         for run in runs:
             if not run.manifest.planned:
@@ -63,18 +77,18 @@ class Runner:
         for run in runs:
             run.update(versions=run.manifest.versions.model_copy(update={"judge_browser": browser}))
         stopped = await self._ask_and_judge(runs)
-        for run in () if stopped and stopped.startswith("the service") else runs:
+        for run in () if stopped and stopped.reason is StopReason.SERVICE else runs:
             await illustrate(run, self.workers, self.progress)
         return stopped
 
-    async def _ask_and_judge(self, runs: Sequence[RunWriter]) -> str | None:
-        asker = Asker(runs, self.options.concurrency, self.progress, self.fixer)
+    async def _ask_and_judge(self, runs: Sequence[RunWriter]) -> Stop | None:
+        asker = Asker(runs, self.resources.concurrency, self.progress, self.fixer)
         stopped, first_round = None, True
         while True:
             try:
                 asked = self.asks and await asker.ask()
             except ServiceStopped as stop:
-                asked, stopped = False, f"the service stopped it: {stop}"
+                asked, stopped = False, Stop(StopReason.SERVICE, f"the service stopped it: {stop}")
             for run in runs:
                 await judge_answers(run, self.workers, self.progress, retry_crashes=first_round)
             # A further attempt needs the verdict on the one before it.
@@ -84,12 +98,15 @@ class Runner:
         budget = asker.budget
         if budget.refused is not None and not stopped:
             why = f"${budget.spent:.4f} is spent, and the next call could cost ${budget.refused:.4f}"
-            return f"the cap of ${budget.cap:g} was reached: {why}"
+            return Stop(StopReason.CAP, f"the cap of ${budget.cap:g} was reached: {why}")
         return stopped
 
-    def _seal(self, run: RunWriter, stopped: str | None) -> None:
+    def _seal(self, run: RunWriter, stopped: Stop | None) -> None:
         try:
-            run.seal(RunStatus.INCOMPLETE if stopped else RunStatus.COMPLETE, stopped, summarise)
+            if stopped:
+                run.seal(RunStatus.INCOMPLETE, stopped.text, summarise, stopped.reason)
+            else:
+                run.seal(RunStatus.COMPLETE, None, summarise)
         except OSError as error:
             self.progress.say(
                 f"{run.folder} could not be sealed: {error.strerror}. What it holds is safe; make room and resume it."

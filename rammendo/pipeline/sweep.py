@@ -8,9 +8,9 @@ from typing import Any
 from rammendo.compare.stability import Repeat, Stability, measure_stability
 from rammendo.model.settings import RunStatus, Settings
 from rammendo.pipeline import commands
-from rammendo.pipeline.from_run import ABOUT_THE_SCAN
 from rammendo.plan import resolve
-from rammendo.plan.options import PAGES, RULES, SITES, Options
+from rammendo.plan.options import Options
+from rammendo.plan.verify import shaping_a_scan
 from rammendo.report.stored import summary_of
 from rammendo.store.files import replace_file
 from rammendo.store.run import StoredRun
@@ -121,5 +121,5 @@ def _repeat(
 
 
 def _for_stored_scan(options: Options) -> Options:
-    shaping = {*options.given(PAGES, SITES, RULES), *ABOUT_THE_SCAN}
+    shaping = shaping_a_scan(options)
     return Options(**{one.name: getattr(options, one.name) for one in fields(options) if one.name not in shaping})

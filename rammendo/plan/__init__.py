@@ -1,1 +1,1 @@
-"""The user's options, and the checks that turn them into the plan of a run."""
+"""The door of a run: the user's options are checked here, once, and become a typed plan that the pipeline follows."""

@@ -11,7 +11,7 @@ import orjson
 from filelock import FileLock, Timeout
 
 from rammendo.model.records import RECORD_TYPES, Call, Model, Record
-from rammendo.model.settings import Manifest, RunStatus
+from rammendo.model.settings import Manifest, RunStatus, StopReason
 from rammendo.store.blobs import Blobs
 from rammendo.store.files import append_lines, replace_file, sha256_of
 from rammendo.store.run import MANIFEST, PROMPT, REPORT, RUNS, SUMMARY, StoredRun, is_run
@@ -117,7 +117,7 @@ class RunWriter(StoredRun):
     def reopen(self) -> None:
         """Makes the run a journal again. Torn and uncommitted lines go first, or new lines would adopt them."""
         self._compact()
-        self.update(status=RunStatus.RUNNING, stopped=None, sha256={})
+        self.update(status=RunStatus.RUNNING, stopped=None, stopped_by=None, sha256={})
         for derived in (SUMMARY, REPORT):
             (self.folder / derived).unlink(missing_ok=True)
 
@@ -137,13 +137,20 @@ class RunWriter(StoredRun):
     def next_call_number(self) -> int:
         return next(self._call_numbers)
 
-    def seal(self, status: RunStatus, stopped: str | None, summarise: Callable[[StoredRun], Model]) -> None:
+    def seal(
+        self,
+        status: RunStatus,
+        stopped: str | None,
+        summarise: Callable[[StoredRun], Model],
+        stopped_by: StopReason | None = None,
+    ) -> None:
         self._compact()
         finished = StoredRun(self.folder)
-        finished.manifest = self.manifest.model_copy(update={"status": status, "stopped": stopped})
+        ending = {"status": status, "stopped": stopped, "stopped_by": stopped_by}
+        finished.manifest = self.manifest.model_copy(update=ending)
         replace_file(self.folder / SUMMARY, [pretty(summarise(finished))])
         names = [*(kind.file for kind in RECORD_TYPES), PROMPT, SUMMARY]
-        self.update(status=status, stopped=stopped, sha256={name: sha256_of(self.folder / name) for name in names})
+        self.update(**ending, sha256={name: sha256_of(self.folder / name) for name in names})
 
     def release(self) -> None:
         self._lock.release()

@@ -21,8 +21,6 @@ from rammendo.store.writer import RunWriter
 from rammendo.util.seeded import spread
 from rammendo.workers.progress import Progress
 
-DEFAULT_CONCURRENCY = 8
-
 
 def spent_by(runs: Sequence[RunWriter]) -> float:
     return sum(call.cost for run in runs for call in run.read(Call))
@@ -58,10 +56,8 @@ def open_questions(run: RunWriter, retry_errors: bool) -> list[Question]:
 class Asker:
     """Asks for all the runs that share one cap."""
 
-    def __init__(
-        self, runs: Sequence[RunWriter], concurrency: int | None, progress: Progress, custom: Fixer | None
-    ) -> None:
-        self._concurrency, self._progress, self._custom = concurrency or DEFAULT_CONCURRENCY, progress, custom
+    def __init__(self, runs: Sequence[RunWriter], concurrency: int, progress: Progress, custom: Fixer | None) -> None:
+        self._concurrency, self._progress, self._custom = concurrency, progress, custom
         self.budget = Budget(runs[0].manifest.settings.ask.max_cost, spent_by(runs))
         asking = [
             run for run in runs if not run.manifest.rejudged and run.manifest.settings.ask.kind is not FixerKind.REPLIES

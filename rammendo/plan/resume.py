@@ -1,0 +1,80 @@
+"""The plan for finishing a run in place, with the settings that it was started with."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from rammendo.ask.custom import Fixer
+from rammendo.ask.prompt import Prompt
+from rammendo.model.settings import AskSettings, Settings
+from rammendo.plan import resolve
+from rammendo.plan.options import Options, spelled
+from rammendo.plan.resources import Resources
+from rammendo.store.run import MANIFEST, find_run, is_run, read_manifest
+from rammendo.util.errors import UsageError
+
+# These change how fast a run goes or how far, and never what it finds.
+MAY_CHANGE = ("lanes", "browser", "cluster", "concurrency", "max_cost", "api_key_env")
+
+
+@dataclass(frozen=True)
+class ResumePlan:
+    # The runs that share one cap, each with the settings under which it will ask.
+    runs: dict[Path, AskSettings]
+    resources: Resources
+    custom: Fixer | None
+
+
+def plan_resume(name: str | Path, options: Options, custom: Fixer | None = None) -> ResumePlan:
+    resolve.check(options)
+    manifests = {folder: read_manifest(folder) for folder in _sharing_a_cap(name, options)}
+    first = next(iter(manifests.values()))
+    options = replace(options, local_only=options.local_only and first.still_scanning)
+    _refuse_changes(first.settings, options, [manifest.settings.ask.model for manifest in manifests.values()])
+    changed = {name: value for name, value in options.given().items() if name in ("max_cost", "api_key_env")}
+    asks = {folder: manifest.settings.ask.model_copy(update=changed) for folder, manifest in manifests.items()}
+    return ResumePlan(asks, Resources.of(options), custom)
+
+
+def _sharing_a_cap(name: str | Path, options: Options) -> list[Path]:
+    """The run, and those that share its cap. The folder that holds such runs stands for all of them."""
+    inside = sorted(path.parent for path in Path(name).glob(f"*/{MANIFEST}")) if not is_run(Path(name)) else []
+    siblings = [folder for folder in inside if read_manifest(folder).settings.ask.shares_cap_with]
+    folder = siblings[0] if siblings else find_run(name)
+    others = [folder.resolve().parent / other for other in read_manifest(folder).settings.ask.shares_cap_with]
+    if (missing := [other.name for other in others if not is_run(other)]) and options.max_cost is None:
+        raise UsageError(
+            f"{folder} shares its cap with {', '.join(missing)}, which is not beside it. "
+            "Give --max-cost for those that are."
+        )
+    return [folder, *(other for other in others if is_run(other))]
+
+
+def _refuse_changes(settings: Settings, options: Options, models: list[str]) -> None:
+    scan = settings.scan
+    stored: dict[str, Any] = {
+        name: value
+        for part in (scan, scan.discovery, settings.questions, settings.ask, settings.judge)
+        for name, value in dict(part).items()
+    }
+    stored |= {"seed": settings.seed, "inject_fault": settings.faults, "model": sorted(models)}
+    spelling: dict[str, Callable[[], object]] = {
+        "model": lambda: sorted(options.model),
+        "prompt": lambda: Prompt.load(options.prompt).info,
+        "base_url": lambda: resolve.base_url(options.base_url),
+        "inject_fault": lambda: resolve.faults(options),
+    }
+    for name, value in options.given().items():
+        wanted = (
+            spelling[name]()
+            if name in spelling
+            else resolve.listed(value)
+            if isinstance(value, list | tuple)
+            else value
+        )
+        harmless = name in MAY_CHANGE or (name == "local_only" and settings.scan.local_only)
+        if not harmless and stored.get(name) != wanted:
+            raise UsageError(
+                f"{spelled(name)} would change this run's results. Resume without it, or start a new run with it."
+            )

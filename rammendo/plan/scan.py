@@ -1,0 +1,64 @@
+"""The plan of a run that starts from sites."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from rammendo.ask.custom import Fixer
+from rammendo.ask.prompt import Prompt
+from rammendo.browser.scripts import axe_source
+from rammendo.model.settings import Settings
+from rammendo.plan import resolve
+from rammendo.plan.answers import AnswerPlan, plan_answers
+from rammendo.plan.options import Options
+from rammendo.plan.resources import Resources
+from rammendo.scan.config import read_config
+from rammendo.scan.secrets import Secrets
+from rammendo.scan.sources import Sources
+from rammendo.store.writer import check_free
+from rammendo.util.errors import UsageError
+
+DEFAULT_LIST = "sites.txt"
+
+
+@dataclass(frozen=True)
+class ScanPlan:
+    out: Path | None
+    resources: Resources
+    sources: Sources
+    secrets: Secrets
+    axe: str
+    prompt: Prompt
+    settings: Settings
+    answers: AnswerPlan
+    # Several fixers, or replies that name findings, need the scan as a dry run of its own first.
+    in_two_steps: bool
+
+
+def plan_scan(sites: Sequence[str], options: Options, dry_run: bool, custom: Fixer | None = None) -> ScanPlan:
+    resolve.check(options)
+    check_free(options.out)
+    if options.rejudge:
+        raise UsageError("--rejudge needs a run that holds replies: rammendo verify RUN --rejudge.")
+    if not sites and not Path(DEFAULT_LIST).is_file():
+        raise UsageError(f"Name the pages to scan, or list them in {DEFAULT_LIST}. `rammendo demo` shows an example.")
+    prompt, config, sources = Prompt.load(options.prompt), read_config(options.config), Sources(options.web_root)
+    sources.read(sites or [DEFAULT_LIST])
+    answers = plan_answers(options, None, custom, dry_run)
+    secrets = Secrets()
+    scan = secrets.withhold(resolve.scan_settings(options, config, sources))
+    for prefix in ("", *scan.sites):
+        secrets.site_for(scan, prefix)  # refuses a variable that is not set
+    in_two_steps = not dry_run and (len(answers.fixers) > 1 or answers.replies is not None)
+    ask = answers.fixers[0].ask.model_copy(update={"shares_cap_with": ()})
+    return ScanPlan(
+        out=options.out,
+        resources=Resources.of(options),
+        sources=sources,
+        secrets=secrets,
+        axe=axe_source(options.axe_script),
+        prompt=prompt,
+        settings=resolve.new_settings(options, scan, prompt, ask, dry_run or in_two_steps),
+        answers=answers,
+        in_two_steps=in_two_steps,
+    )
