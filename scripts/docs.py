@@ -1,4 +1,7 @@
-"""Makes the generated blocks of README.md and docs/ again. It compares them, or with --write replaces them."""
+"""Makes the generated blocks of README.md and docs/ again. It compares them, or with --write replaces them.
+
+The demo's figures need a whole run, so only --demo makes them again. The tests, which have that run, compare them.
+"""
 
 import difflib
 import re
@@ -8,7 +11,6 @@ import tomllib
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import fields
-from functools import cache
 from pathlib import Path
 
 from rammendo import api
@@ -111,15 +113,14 @@ def test_cases() -> str:
     return f"The tests hold {counts[False]} bad fixes and {counts[True]} good ones, for {len(rules)} rules.\n"
 
 
-@cache
-def _demo() -> api.Summary:
+def demo() -> str:
     with tempfile.TemporaryDirectory() as scratch:
         chosen = Options(model=["rules"], local_only=True, pictures=0, out=Path(scratch, "run"))
-        return api.verify(EXAMPLE / "bakery", chosen).summary()
+        return demo_figures(api.verify(EXAMPLE / "bakery", chosen).summary())
 
 
-def demo() -> str:
-    summary, funnel = _demo(), _demo().funnel
+def demo_figures(summary: api.Summary) -> str:
+    funnel = summary.funnel
     return (
         f"On the example site that gives {funnel.findings} findings on {summary.pages_listed} pages. "
         f"{funnel.third_party} are a vendor's; of the other {funnel.own}, {funnel.verified} fixes are verified,\n"
@@ -159,10 +160,15 @@ GENERATORS: dict[str, Callable[[], str]] = {
 
 def main() -> int:
     used, stale = set(), []
+    skipped = set() if "--demo" in sys.argv else {"demo"}
+
+    def made_again(block: re.Match[str]) -> str:
+        return block[0] if block[2] in skipped else block[1] + GENERATORS[block[2]]() + block[3]
+
     for path in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]:
         old = path.read_text(encoding="utf-8")
         used |= {block[2] for block in BLOCK.finditer(old)}
-        new = BLOCK.sub(lambda block: block[1] + GENERATORS[block[2]]() + block[3], old)
+        new = BLOCK.sub(made_again, old)
         if "--write" in sys.argv:
             path.write_text(new, encoding="utf-8")
         else:
@@ -174,7 +180,9 @@ def main() -> int:
             f"{path.name} links to {link}, which is missing" for link in links if not (path.parent / link).exists()
         ]
     stale += [f"No page has the block {name}" for name in sorted(GENERATORS.keys() - used)]
-    print(*stale, f"Compared: {', '.join(sorted(used))}, and the links between pages.", NOT_COMPARED, sep="\n")
+    print(
+        *stale, f"Compared: {', '.join(sorted(used - skipped))}, and the links between pages.", NOT_COMPARED, sep="\n"
+    )
     if stale:
         print("The docs are stale. Run: python scripts/docs.py --write")
     return bool(stale)

@@ -52,8 +52,9 @@ def test_the_built_in_rules_fix_a_dozen_rules_and_say_what_they_are(example_run)
     assert "not a language model" in rammendo("show", example_run).stdout
 
 
+@pytest.mark.slow
 def test_the_demo_gives_the_same_records_with_one_lane_from_anywhere(example_run, tmp_path):
-    done = rammendo("demo", "--lanes", 1, "--pictures", 0, "--json", cwd=tmp_path)
+    done = rammendo("demo", "--lanes", 1, "--pictures", 0, "--json", cwd=tmp_path, fresh=True)
     run = tmp_path / json.loads(done.stdout)["run"]
     assert results(run) == results(example_run)
     assert "verified" in rammendo("show", "latest", cwd=tmp_path).stdout

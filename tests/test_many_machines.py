@@ -119,6 +119,7 @@ def cluster(folder, *environments):
         yield address, workers
 
 
+@pytest.mark.slow
 def test_a_cluster_that_loses_a_worker_loses_nothing_and_counts_nothing_twice(shop, tmp_path):
     arguments, _, single = shop
     run = tmp_path / "run"
@@ -133,6 +134,7 @@ def test_a_cluster_that_loses_a_worker_loses_nothing_and_counts_nothing_twice(sh
     rammendo("audit", run)
 
 
+@pytest.mark.slow
 def test_a_worker_with_another_axe_is_refused_before_anything_is_run(shop, tmp_path):
     package = tmp_path / "packages/axe_playwright_python"
     package.mkdir(parents=True)

@@ -1,12 +1,14 @@
 """What a newcomer gets: the wheel, the set-up script, and the example in the docs."""
 
 import re
+import runpy
 import subprocess
 import sys
 import zipfile
 
 from hatchling.builders.wheel import WheelBuilder
 
+from rammendo import api
 from tests.support.commands import ROOT, environment
 from tests.support.sites import page
 
@@ -52,3 +54,8 @@ def test_the_example_in_the_api_docs_runs(tmp_path):
     (tmp_path / "site/index.html").write_text(page('<a href="/" tabindex="1">Home</a>'))
     example = re.search(r"```python\n(.*?)```", (ROOT / "docs/api.md").read_text(), re.DOTALL)[1]
     assert python("-c", example, cwd=tmp_path).startswith("1 ['the element passes tabindex")
+
+
+def test_the_readme_gives_the_demos_figures(example_run):
+    figures = runpy.run_path(str(ROOT / "scripts/docs.py"))["demo_figures"](api.open_run(example_run).summary())
+    assert figures in (ROOT / "README.md").read_text(), "Run `python scripts/docs.py --write --demo`."

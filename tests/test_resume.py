@@ -48,6 +48,7 @@ def work_done(run):
     return sum(lines_in(run, name) for name in ("findings", "replies", "verdicts"))
 
 
+@pytest.mark.slow
 def test_a_run_killed_at_twenty_seeded_points_equals_the_uninterrupted_one(shop, tmp_path):
     arguments, service, whole = shop
     run, before = tmp_path / "run", len(service.payloads)
@@ -74,7 +75,7 @@ def test_ctrl_c_prints_the_totals_keeps_what_was_paid_for_and_holds_off_a_second
     arguments, service, whole = shop
     run, before, gate = tmp_path / "run", len(service.payloads), threading.Event()
     service.behave = lambda payload, _: (len(service.payloads) - before < 10 or gate.wait()) and natural_order(payload)
-    process = start(*arguments, "--out", run, start_new_session=True)
+    process = start(*arguments, "--out", run)
     wait_until(lambda: len(service.payloads) - before == 11, process)
     assert "Another process" in refusal("resume", run)
     os.killpg(process.pid, signal.SIGINT)

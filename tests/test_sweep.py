@@ -29,6 +29,7 @@ def test_it_fires_on_a_page_that_is_flaky_on_purpose(site, tmp_path):
     assert unstable["id"] in done.stdout
 
 
+@pytest.mark.slow
 def test_each_variation_is_made_and_only_the_one_that_matters_is_blamed(site, tmp_path):
     wide = "<style>.wide{display:none} @media (min-width:1300px){.wide{display:inline}}</style>"
     urls = [site.add("/a", page(STEADY)), site.add("/b", page('<img class="wide" src="/wide.png">', wide))]

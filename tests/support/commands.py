@@ -2,10 +2,15 @@
 
 import json
 import os
+import shutil
 import subprocess
 import sys
 import time
 from pathlib import Path
+
+from filelock import FileLock
+
+from tests.support.launcher import Launched
 
 ROOT = Path(__file__).parent.parent.parent
 COMMAND = [sys.executable, "-m", "rammendo"]
@@ -13,20 +18,23 @@ COMMAND = [sys.executable, "-m", "rammendo"]
 
 def environment(**extra):
     """Without any key or server of the developer's own."""
-    return {name: value for name, value in os.environ.items() if not name.startswith("ANTHROPIC_")} | extra
+    return {name: value for name, value in os.environ.items() if not name.startswith(("ANTHROPIC_", "OPENAI_"))} | extra
 
 
-def rammendo(*args, status=0, cwd=None, stdin=None, env=None):
-    done = subprocess.run(
-        [*COMMAND, *map(str, args)],
-        capture_output=True,
-        text=True,
-        cwd=cwd,
-        input=stdin or "",
-        env=environment(**env or {}),
-        timeout=600,
-        check=False,
-    )
+def start(*args, cwd=None, env=None, browser=True):
+    """With `browser=False`, the judge is the stand-in of no_browser.py."""
+    return Launched(list(map(str, args)), cwd, environment(**env or {}), browser)
+
+
+def rammendo(*args, status=0, cwd=None, stdin=None, env=None, browser=True, fresh=False):
+    """`fresh` starts a new Python, for a test of what is settled at its start, such as the order of a set."""
+    if fresh:
+        where = {"cwd": cwd, "env": environment(**env or {}), "input": stdin or ""}
+        done = subprocess.run([*COMMAND, *map(str, args)], capture_output=True, text=True, timeout=600, **where)
+    else:
+        process = start(*args, cwd=cwd, env=env, browser=browser)
+        printed = process.communicate(stdin or "")
+        done = subprocess.CompletedProcess(args, process.returncode, *printed)
     assert "Traceback" not in done.stderr, done.stderr
     assert status is None or done.returncode == status, f"exit {done.returncode}\n{done.stdout}\n{done.stderr}"
     return done
@@ -69,24 +77,25 @@ def judge(out, run, replies, *args):
     return [verdicts[key] for key in keys]
 
 
-def start(*args, **keywords):
-    return subprocess.Popen(
-        [*COMMAND, *map(str, args)],
-        stdin=subprocess.DEVNULL,
-        stdout=subprocess.PIPE,
-        stderr=subprocess.PIPE,
-        text=True,
-        env=environment(),
-        **keywords,
-    )
-
-
 def wait_until(condition, process=None):
     deadline = time.monotonic() + 120
     while not condition():
         assert time.monotonic() < deadline, "the awaited state never came"
         assert process is None or process.poll() is None or condition(), process.communicate()
         time.sleep(0.005)
+
+
+def made_once(tmp_path_factory, name, make):
+    """A folder that `make(folder)` fills once for the whole session, however many processes run the tests."""
+    base = tmp_path_factory.getbasetemp()
+    folder = (base.parent if "PYTEST_XDIST_WORKER" in os.environ else base) / name
+    with FileLock(f"{folder}.lock"):
+        if not (folder / ".made").exists():
+            shutil.rmtree(folder, ignore_errors=True)
+            folder.mkdir()
+            make(folder)
+            (folder / ".made").touch()
+    return folder
 
 
 def lines_in(run, name):

@@ -9,18 +9,17 @@ from rammendo.report.subject import ReportSubject
 from rammendo.report.summary import summarise
 from rammendo.store.run import StoredRun
 from rammendo.store.writer import RunWriter
-from tests.support.commands import fix_reply, rammendo, records, scan
+from tests.support.commands import fix_reply, made_once, rammendo, records, scan
 from tests.support.sites import Site, page
 
 # Text that would be markup, a formula, a mention or a link if it were not kept as text.
 AWKWARD = '=1+1 </script><img src=x onerror="window.ran=1"> <!-- ]]> ``` | @octocat [here](1) {0} \x1b \u202e \uffff é'
-_made = {}
 
 
 def clients_run(tmp_path_factory):
-    """Made once in each process. Its replies end as verified, needs_review, harmful, malformed, declined and absent."""
-    if "run" not in _made:
-        folder = tmp_path_factory.mktemp("clients")
+    """Made once. Its replies end as verified, needs_review, harmful, malformed, declined and absent."""
+
+    def make(folder):
         with Site() as shop, Site() as clinic:
             _scan_both(folder / "scan", shop, clinic)
         lines = [
@@ -31,8 +30,8 @@ def clients_run(tmp_path_factory):
         (folder / "replies.jsonl").write_text("".join(json.dumps(line) + "\n" for line in lines))
         options = ["--replies", folder / "replies.jsonl", "--pictures", 2, "--out", folder / "run"]
         rammendo("verify", folder / "scan", *options, status=3)
-        _made["run"] = folder / "run"
-    return _made["run"]
+
+    return made_once(tmp_path_factory, "clients", make) / "run"
 
 
 def _scan_both(out, shop, clinic):
