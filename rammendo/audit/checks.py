@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from rammendo.ask.prices import cost_of
 from rammendo.audit.index import Index
 from rammendo.audit.recount import compare_summary
-from rammendo.model.records import Call, Finding, Undecided
+from rammendo.model.records import Call, Cause, Finding, Undecided
 from rammendo.model.settings import FixerKind, RunStatus
 from rammendo.model.values import CallKind, CallStatus, PageStatus
 from rammendo.store.frozen import FrozenPage
@@ -64,6 +64,16 @@ def pages(run: Index) -> Iterator[str]:
         ({url for _, url in run.per_page} | {c.subject for c in run.calls if c.kind is CallKind.PAGE}) - listed
     ):
         yield f"{url} has records, but is not in pages.jsonl"
+
+
+def causes(run: Index) -> Iterator[str]:
+    recorded = list(run.read(Cause))
+    held = Counter(finding_id for cause in recorded for finding_id in cause.finding_ids)
+    for finding_id in sorted(held.keys() | run.findings.keys()) if recorded else ():
+        if finding_id not in run.findings:
+            yield f"a cause names {finding_id}, which is not in findings.jsonl"
+        elif held[finding_id] != 1:
+            yield f"the finding {finding_id} is in {held[finding_id]} causes"
 
 
 def answers(run: Index) -> Iterator[str]:

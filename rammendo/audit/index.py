@@ -58,7 +58,9 @@ class Index(StoredRun):
         self.hashes = hashing.result()
 
     def _hash_files(self) -> dict[str, str | None]:
-        paths = [self.folder / name for name in (*(kind.file for kind in RECORD_TYPES), PROMPT, SUMMARY)]
+        paths = [
+            self.folder / name for name in (*(kind.file for kind in RECORD_TYPES if self.has(kind)), PROMPT, SUMMARY)
+        ]
         return {path.name: sha256_of(path) if path.is_file() else None for path in paths}
 
     def _recount(self) -> None:

@@ -7,7 +7,9 @@ from pathlib import Path
 import orjson
 
 from rammendo.cli import exits
+from rammendo.model.records import Cause, by_gain
 from rammendo.model.settings import RunStatus, StopReason
+from rammendo.report.cause_list import MOST_SHOWN, render_causes
 from rammendo.report.console import console, plain
 from rammendo.report.figures import Summary
 from rammendo.report.rate_words import GateDecision, gate
@@ -31,6 +33,10 @@ def print_summaries(
     for run, summary in zip(runs, summaries, strict=True):
         for part in () if as_json else render_summary(summary, str(run.folder), everything):
             out.print(part)
+        if not as_json and (causes := by_gain(run.read(Cause))):
+            out.print()
+            for part in render_causes(causes, None if everything else MOST_SHOWN):
+                out.print(part, soft_wrap=True)
         for caution in render_cautions(summary):
             err.print(caution, soft_wrap=True)
     if len(runs) > 1 and not as_json:

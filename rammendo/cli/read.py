@@ -19,12 +19,14 @@ if TYPE_CHECKING:
 def show(
     run: RunName = "latest",
     finding: Annotated[
-        str | None, typer.Argument(metavar="[FINDING]", help="A finding's id, or its start.", show_default=False)
+        str | None,
+        typer.Argument(metavar="[FINDING]", help="The id of a finding or a cause, or its start.", show_default=False),
     ] = None,
     requests: Annotated[bool, typer.Option("--requests", "--payloads", help="Page through the raw requests.")] = False,
     findings: Annotated[
         bool, typer.Option("--findings", help="List the findings, with their ids and outcomes.")
     ] = False,
+    causes: Annotated[bool, typer.Option("--causes", help="List the causes, by what fixing them would gain.")] = False,
     rule: Annotated[str | None, typer.Option(metavar="ID", help="Only this rule's requests or findings.")] = None,
     site: Annotated[str | None, typer.Option(metavar="NAME", help="Only this site's requests or findings.")] = None,
     outcome: Annotated[
@@ -48,9 +50,11 @@ def show(
     opened = StoredRun.open(run)
     _check_filters(opened, rule, site, outcome)
     if min_verified is not None:
-        if finding or requests or findings or rule or site or outcome:
+        if finding or requests or findings or causes or rule or site or outcome:
             raise UsageError("--min-verified judges a whole run, so it goes with the summary alone.")
         _show_gate(opened, min_verified, as_json, everything)
+    elif causes or (finding or "").startswith("cause-"):
+        _show_causes(opened, finding, rule, site, as_json)
     elif finding and as_json:
         found = detail.find_finding(opened, finding)
         request, answers = detail.story_of(opened, found)
@@ -79,6 +83,19 @@ def show(
             if requests
             else detail.render_findings(opened, rule, site, outcome)
         )
+
+
+def _show_causes(run: "StoredRun", name: str | None, rule: str | None, site: str | None, as_json: bool) -> None:
+    from rammendo.cli.outcome import print_json
+    from rammendo.report.cause_list import find_cause, render_cause, render_causes
+    from rammendo.scan.causes.grouping import causes_of
+
+    causes = [cause for cause in causes_of(run) if rule in (None, *cause.rules) and site in (None, cause.site)]
+    chosen = find_cause(causes, name) if name else None
+    if as_json:
+        print_json(chosen.model_dump(mode="json") if chosen else [cause.model_dump(mode="json") for cause in causes])
+    else:
+        _page(render_cause(chosen) if chosen else render_causes(causes))
 
 
 def _show_gate(run: "StoredRun", min_verified: str, as_json: bool, everything: bool) -> None:

@@ -41,6 +41,19 @@ class MarkupOrigin(StrEnum):
     UNKNOWN = "unknown"
 
 
+class CauseKind(StrEnum):
+    TEXT_COLOUR = "text_colour"
+    BACKGROUND_COLOUR = "background_colour"
+    OPACITY = "opacity"
+    # Contrast findings that could not be traced to a declaration, by the colours that axe measured.
+    COLOUR_PAIR = "colour_pair"
+    LINK_STYLE = "link_style"
+    WRAPPER = "wrapper"
+    PARENT = "parent"
+    OUTLINE = "outline"
+    COMPONENT = "component"
+
+
 class Classification(StrEnum):
     API_ERROR = "api_error"
     NO_TEXT = "no_text"

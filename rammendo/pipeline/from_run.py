@@ -10,6 +10,7 @@ from rammendo.model.settings import AskSettings, Manifest
 from rammendo.pipeline.runner import Runner, workers_for
 from rammendo.plan.answers import PlannedFixer
 from rammendo.plan.verify import VerifyPlan
+from rammendo.scan.causes.grouping import causes_of
 from rammendo.store.run import StoredRun
 from rammendo.store.writer import RunWriter, make_folder, now
 from rammendo.workers.lane import WorkerSetup
@@ -38,11 +39,12 @@ def derive_runs(plan: VerifyPlan, out: Path | None) -> list[RunWriter]:
         answers.replies.check_against(finding.id for finding in source.read(Finding))
     copied: list[type[Record]] = [Page, Finding, Undecided]
     copied += (Request, Reply) if answers.rejudge else ()
+    causes = causes_of(source)
     runs = []
     for fixer in answers.fixers:
         folder = make_folder(out / fixer.label if out and len(answers.fixers) > 1 else out, fixer.label)
         requests = () if plan.new_questions or answers.rejudge else _readdressed(source, fixer.ask)
-        records = chain[Record](requests, answers.replies.records() if answers.replies else ())
+        records = chain[Record](causes, requests, answers.replies.records() if answers.replies else ())
         runs.append(RunWriter.create(folder, _manifest(plan, fixer), plan.prompt_text, records, source, copied))
     return runs
 

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from rammendo.model.records import (
     Call,
+    Cause,
     ControlTrial,
     Finding,
     Note,
@@ -21,10 +22,12 @@ from rammendo.model.records import (
 from rammendo.model.settings import FixerKind, RunStatus
 from rammendo.pipeline.from_run import replay_setup
 from rammendo.pipeline.runner import Runner, workers_for
+from rammendo.pipeline.stages.causes import record_causes
 from rammendo.pipeline.stages.judge import control_sample, occurrences_to_try
 from rammendo.pipeline.stages.pictures import gravest_causes
 from rammendo.pipeline.stages.requests import plan_requests
 from rammendo.plan.merge import MergePlan
+from rammendo.scan.causes.originals import Originals
 from rammendo.store.blobs import Blobs
 from rammendo.store.run import StoredRun
 from rammendo.store.writer import RunWriter, make_folder, now
@@ -45,7 +48,7 @@ async def merge_shards(plan: MergePlan, progress: Progress) -> list[Path]:
         "created": now(),
         "merged_from": tuple(shard.folder.resolve().name for shard in shards),
         "settings": first.settings.model_copy(update={"shard": None, "ask": ask}),
-        "notes": tuple(dict.fromkeys(note for shard in shards for note in shard.manifest.notes)),
+        "notes": tuple(dict.fromkeys(note for shard in shards for note in _own_notes(shard))),
         "planned": False,
         "sha256": {},
     }
@@ -57,10 +60,16 @@ async def merge_shards(plan: MergePlan, progress: Progress) -> list[Path]:
         run = RunWriter.create(
             folder, first.model_copy(update=changed), shards[0].prompt_text(), _scans_and_calls(shards)
         )
-        await plan_requests(run, workers, progress)
+        notes = record_causes(run, Originals(known=(cause for shard in shards for cause in shard.read(Cause))))
+        await plan_requests(run, workers, progress, notes)
         _adopt_answers(run, shards)
         await Runner(workers, plan.resources, progress, asks=False).finish([run])
     return [folder]
+
+
+def _own_notes(shard: StoredRun) -> Iterator[Note]:
+    """Without the counts that tracing the merged run gives afresh."""
+    return (note for note in shard.manifest.notes if note.kind != "cause_not_traced")
 
 
 def _scans_and_calls(shards: list[StoredRun]) -> Iterator[Record]:

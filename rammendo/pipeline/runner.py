@@ -10,6 +10,7 @@ from rammendo.ask.custom import Fixer
 from rammendo.model.records import Note
 from rammendo.model.settings import RunStatus, StopReason
 from rammendo.pipeline.stages.ask import Asker
+from rammendo.pipeline.stages.causes import originals_from_sites, record_causes
 from rammendo.pipeline.stages.judge import judge_answers
 from rammendo.pipeline.stages.pictures import illustrate
 from rammendo.pipeline.stages.requests import plan_requests
@@ -68,6 +69,8 @@ class Runner:
         for run in runs:
             if not run.manifest.planned:
                 notes = await scan_pages(run, self.workers, self.secrets, self.progress)
+                if run.manifest.still_scanning:
+                    notes += record_causes(run, originals_from_sites(run.manifest.settings.scan, self.secrets))
                 await plan_requests(
                     run, self.workers, self.progress, [*notes, *[NO_SANDBOX] * self.workers.lost_sandbox]
                 )

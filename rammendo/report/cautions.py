@@ -9,6 +9,8 @@ from rammendo.util.urls import origin_of
 NOTE_TITLES = {
     "autoplay_not_checked": "media that plays by itself was not checked",
     "closed_shadow_root": "closed shadow roots were not scanned",
+    "bad_source_map": "source maps could not be read",
+    "cause_not_traced": "findings were grouped by likeness, since their cause could not be traced",
     "covered": "pages were covered by a banner or modal",
     "embedded_object": "embedded objects were not scanned",
     "ill_formed_text": "elements had broken Unicode replaced",

@@ -58,6 +58,11 @@ def _find(root: Path, path: str) -> Path | None:
     return None
 
 
+def file_served(folders: Mapping[str, str], url: str) -> Path | None:
+    """The file that the server would send for an address in one of the folders."""
+    return _find(Path(folders[urlsplit(url).hostname or ""]), urlsplit(url).path)
+
+
 def _content_type(file: Path, body: bytes) -> str:
     kind = mimetypes.guess_type(file.name)[0] or "application/octet-stream"
     declares = re.search(rb"<meta[^>]+charset|^@charset", body[:4096], re.IGNORECASE)

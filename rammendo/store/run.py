@@ -85,6 +85,10 @@ class StoredRun:
     def sealed(self) -> bool:
         return self.manifest.status is not RunStatus.RUNNING
 
+    def has(self, kind: type[Record]) -> bool:
+        """False if the run was made before there was such a file."""
+        return not kind.optional or kind.file in self.manifest.sha256 or (self.folder / kind.file).is_file()
+
     def read(self, kind: type[R]) -> Iterator[R]:
         """The records of one file in sorted order, streamed."""
         return (record for _, record in self.located(kind))
@@ -105,7 +109,7 @@ class StoredRun:
 
     def _current(self, kind: type[Record]) -> Iterator[tuple[int, bytes]]:
         """The lines of a journal that count, sorted. Only their keys and offsets are held in memory."""
-        if kind is Request and not self.manifest.planned:
+        if (kind is Request and not self.manifest.planned) or not self.has(kind):
             return
         # A page's own line is written after its findings, and commits them.
         ended = {page.url for page in self.read(Page) if not page.pending} if kind in (Finding, Undecided) else None
@@ -119,6 +123,8 @@ class StoredRun:
 
     def _scan(self, kind: type[R]) -> Iterator[tuple[int, R]]:
         path, offset = self.folder / kind.file, 0
+        if not self.has(kind):
+            return
         if not path.is_file():
             raise DamagedRunError(f"{path} is missing.")
         with path.open("rb", buffering=1 << 20) as file:

@@ -1,0 +1,36 @@
+"""From findings to their causes."""
+
+from rammendo.model.records import Cause, Note
+from rammendo.model.settings import ScanSettings
+from rammendo.scan.causes.grouping import trace_causes
+from rammendo.scan.causes.originals import Originals
+from rammendo.scan.fetch import Fetcher, FetchError
+from rammendo.scan.folders import file_served
+from rammendo.scan.secrets import Secrets
+from rammendo.store.writer import RunWriter
+from rammendo.util.urls import host_of
+
+
+def originals_from_sites(settings: ScanSettings, secrets: Secrets) -> Originals:
+    """Source maps are no part of a page, so they are fetched apart, and only for sheets that cause a finding."""
+    fetcher = Fetcher(
+        settings.local_only, settings.timeout, lambda url: secrets.headers(secrets.site_for(settings, url))
+    )
+
+    def fetch(url: str) -> bytes:
+        if host_of(url) not in settings.folders:
+            return fetcher.get(url)
+        if not (file := file_served(settings.folders, url)):
+            raise FetchError("the folder has no such file")
+        return file.read_bytes()
+
+    return Originals(fetch)
+
+
+def record_causes(run: RunWriter, originals: Originals) -> list[Note]:
+    causes = trace_causes(run, originals)
+    run.replace(Cause, causes)
+    untraced = [note for cause in causes for note in cause.notes]
+    reasons = dict.fromkeys(note.detail for note in untraced)
+    totals = {why: sum(note.count for note in untraced if note.detail == why) for why in reasons}
+    return [*originals.notes, *(Note(kind="cause_not_traced", detail=why, count=n) for why, n in totals.items())]

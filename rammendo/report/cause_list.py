@@ -1,0 +1,72 @@
+"""Causes as a person reads them in the terminal."""
+
+from collections.abc import Iterator, Sequence
+from urllib.parse import urlsplit
+
+from rich.console import RenderableType
+from rich.text import Text
+
+from rammendo.model.records import Cause, StyleSource
+from rammendo.report.cautions import counted
+from rammendo.report.console import plain
+from rammendo.util.errors import UsageError
+from rammendo.util.urls import LOCAL_DOMAIN, host_of
+
+MOST_SHOWN = 10
+
+
+def gain_words(cause: Cause) -> str:
+    """Such as "106 findings on 5 pages: the text colour $gray-600 (#858796)"."""
+    return f"{counted(len(cause.finding_ids), 'finding')} on {counted(len(cause.pages), 'page')}: {cause.title}"
+
+
+def place_words(source: StyleSource) -> str:
+    if source.inline:
+        return "a style attribute"
+    sheet = source.sheet or "a <style>"
+    sheet = urlsplit(sheet).path.lstrip("/") if source.sheet and host_of(sheet).endswith(LOCAL_DOMAIN) else sheet
+    original = f", built from {source.original.file}:{source.original.line}" if source.original else ""
+    return f"{sheet}:{source.line}:{source.column}{original}"
+
+
+def render_causes(causes: Sequence[Cause], limit: int | None = None) -> Iterator[RenderableType]:
+    if not causes:
+        return
+    yield plain(f"{counted(len(causes), 'cause')}, by what fixing them would gain", "bold")
+    several_sites = len({cause.site for cause in causes}) > 1
+    for cause in causes[:limit]:
+        asides = [cause.site] * several_sites + ["third party"] * bool(cause.third_party)
+        yield Text.assemble(
+            (f"{cause.id}  ", "dim"), plain(gain_words(cause)), plain(f"  ({', '.join(asides)})" * bool(asides), "dim")
+        )
+    if limit and len(causes) > limit:
+        yield plain(f"and {len(causes) - limit:,} more: see `show --causes`", "dim")
+
+
+def find_cause(causes: Sequence[Cause], start: str) -> Cause:
+    found = [cause for cause in causes if cause.id.startswith(start)]
+    if len(found) != 1:
+        problem = f"{len(found):,} causes whose id starts with" if found else "no cause"
+        raise UsageError(f"The run has {problem} {start!r}. `rammendo show RUN --causes` lists them.")
+    return found[0]
+
+
+def render_cause(cause: Cause) -> Iterator[RenderableType]:
+    yield plain(f"{cause.id}: {gain_words(cause)}", "bold")
+    written = [
+        f"{' '.join([*one.at, one.selector])} {{ {one.property}: {one.value}{' !important' * one.important} }}"
+        f"  in {place_words(one)}"
+        for one in cause.declarations
+    ]
+    facts = {
+        "Rules": [f"{', '.join(cause.rules)} ({cause.impact or 'impact unknown'})"],
+        "Written": written,
+        "Elements": [one.selector + (f" through {one.through}" if one.through else "") for one in cause.elements],
+        "Untraced": [note.detail for note in cause.notes],
+        "Pages": list(cause.pages),
+        "Findings": list(cause.finding_ids),
+    }
+    for name, lines in facts.items():
+        more = [f"and {len(lines) - MOST_SHOWN:,} more: see --json"] * (len(lines) > MOST_SHOWN)
+        for number, line in enumerate([*lines[:MOST_SHOWN], *more]):
+            yield Text.assemble((f"{'' if number else name:<10}", "bold"), plain(line))

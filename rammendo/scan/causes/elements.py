@@ -1,0 +1,72 @@
+"""Causes in the markup: a list's or a widget's parent, a page's outline, and a component that is used many times."""
+
+import re
+
+from rammendo.model.records import Finding
+from rammendo.model.tree import TreeNode
+from rammendo.model.values import CauseKind
+from rammendo.scan.causes.trace import Trace, TracedFrame
+from rammendo.style.content import headings, role_of
+from rammendo.style.naming import label_of, plain_classes
+from rammendo.util.seeded import digest
+
+ABOUT_CHILDREN = ("list", "definition-list", "aria-required-children")
+ABOUT_THE_PARENT = ("listitem", "dlitem", "aria-required-parent")
+OUTLINE_RULES = ("heading-order", "page-has-heading-one")
+# The fix for these is the same wherever the element stands.
+NEED_NO_WORDS = ("meta-viewport", "meta-viewport-large", "tabindex", "scrollable-region-focusable")
+
+
+def parent_at_fault(frame: TracedFrame, finding: Finding) -> TreeNode:
+    node = frame.tree[finding.node]
+    if finding.rule in ABOUT_CHILDREN:
+        return node
+    above = list(frame.tree.ancestors(node.number))
+    wanted = {role for check in finding.checks if isinstance(check.data, list) for role in check.data}
+    if finding.rule == "aria-required-parent":
+        if holder := next((one for one in above if role_of(one) in wanted), None):
+            return holder
+        if len(above) > 1 and above[0].tag == "li":
+            return above[1]
+    return above[0] if above else node
+
+
+def trace_parent(frame: TracedFrame, parent: TreeNode) -> Trace:
+    children = [frame.tree[child] for child in parent.children if frame.tree[child].is_element]
+    # Edits name the children that are not plain items, so only pages on which those are the same can share them.
+    odd = [
+        (frame.document.namer.selector(child.number), child.tag, role_of(child))
+        for child in children
+        if child.tag != "li" or role_of(child)
+    ]
+    source = frame.source(parent)
+    key = (source.selector, parent.tag, role_of(parent))
+    return Trace(CauseKind.PARENT, f"the structure of {label_of(parent)}", (*key, digest(odd)), key, element=source)
+
+
+def trace_outline(frame: TracedFrame, page: str) -> Trace:
+    outline = [(frame.document.namer.selector(one.node.number), one.level) for one in headings(frame.layout)]
+    return Trace(CauseKind.OUTLINE, "the levels of the page's headings", (digest(outline),), (page,))
+
+
+def trace_component(frame: TracedFrame, finding: Finding) -> Trace:
+    node = frame.tree[finding.node]
+    family = next((one for one in (node, *frame.tree.ancestors(node.number)) if plain_classes(one)), node)
+    name = "".join(f".{one}" for one in plain_classes(family)[:1])
+    label = node.tag + name if family is node else f"{node.tag} in {family.tag}{name}"
+    source, around = frame.source(node), finding.surroundings
+    context = () if finding.rule in NEED_NO_WORDS else (around.resources, around.text_before[-20:], around.lang)
+    whole_page = (around.page_title,) if node.tag in ("html", "body") else ()
+    return Trace(
+        CauseKind.COMPONENT,
+        f"{label}: {re.sub(r'^[A-Z](?=[a-z])', lambda first: first[0].lower(), finding.help)}",
+        (finding.rule, label, role_of(node)),
+        instance=digest(source.selector, source.start_tag, finding.traits.text, context, whole_page),
+        element=source,
+    )
+
+
+def trace_by_markup(finding: Finding, why: str) -> Trace:
+    """For a finding that is not in its frozen page."""
+    key = (finding.rule, digest(finding.html), finding.url)
+    return Trace(CauseKind.COMPONENT, f"{finding.traits.tag}: {finding.help}", key, untraced=why)

@@ -1,0 +1,157 @@
+"""The causes of content outside landmarks: the wrappers that ought to be landmarks."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from functools import cached_property
+
+from rammendo.model.records import Finding
+from rammendo.model.tree import CONTENT, RAW_TEXT, TEXT, TreeNode
+from rammendo.model.values import CauseKind
+from rammendo.scan.causes.trace import Trace, TracedFrame
+from rammendo.style.content import body_of, is_announced, landmark_of
+from rammendo.style.matching import CONTROLS
+from rammendo.style.naming import label_of
+
+# These cannot stand inside the main landmark.
+TOP_LEVEL = frozenset({"banner", "contentinfo", "main"})
+NAMED_LIKE = {
+    "contentinfo": re.compile(r"((site|page|main|app|sticky)[-_]?)?footer"),
+    "banner": re.compile(r"((site|main|app|top)[-_]?)?(header|masthead)|top[-_]?bar"),
+    "navigation": re.compile(r"((site|main|app|top|side)[-_]?)?(nav|navbar|navigation|menu|sidebar)|breadcrumbs?"),
+}
+# A picture or a field counts as this many characters.
+OBJECT_WEIGHT = 20
+MENU_LINKS, MENU_SHARE = 3, 0.6
+
+
+class Wrappers:
+    """Divides one frame's stray content between the main landmark and the blocks around it."""
+
+    def __init__(self, frame: TracedFrame, findings: Sequence[Finding]) -> None:
+        self._frame, self._tree = frame, frame.tree
+        # By element: the stray content inside it, the part of that in links, the links, and the landmarks.
+        self._weight, self._linked, self._links = Counter[int](), Counter[int](), Counter[int]()
+        self._holds: dict[int, set[str]] = {}
+        self._traces: dict[int, Trace] = {}
+        for node in self._tree.elements():
+            if (role := landmark_of(self._tree, node)) and self._is_shown(node):
+                for around in (node, *self._tree.ancestors(node.number)):
+                    self._holds.setdefault(around.number, set()).add(role)
+        self._body = body_of(self._tree)
+        strays = [self._tree[finding.node] for finding in findings if finding.rule == "region"]
+        for stray in strays or filter(None, [self._body]):
+            self._weigh(stray)
+
+    def trace(self, finding: Finding) -> Trace:
+        node, main = self._tree[finding.node], self._main
+        chain = [node, *self._tree.ancestors(node.number)]
+        if main and (finding.rule != "region" or any(one.number in self._in_main for one in chain)):
+            return self._trace(main[0], main[-1], "main")
+        if finding.rule != "region":
+            return self._trace(self._body or node, None, None)
+        free = [one for one in chain if one.number not in self._holds and one.number not in self._around_main]
+        block = next((one for one in reversed(free) if one.tag not in ("html", "body")), node)
+        if block.number in self._traces:
+            return self._traces[block.number]
+        # A side column is navigation if a menu holds its links, whatever else is in it.
+        links = self._links[block.number]
+        menus = (one for one in self._tree.elements(block.number) if self._links[one.number] > links / 2)
+        is_menu = links >= MENU_LINKS and any(self._looks_like(one) == "navigation" for one in menus)
+        return self._trace(block, None, self._looks_like(block) or ("navigation" if is_menu else None))
+
+    def _trace(self, first: TreeNode, last: TreeNode | None, role: str | None) -> Trace:
+        if first.number not in self._traces:
+            source = self._frame.source(first, last, role)
+            where = label_of(first) + (f" to {label_of(last)}" if last and source.through else "")
+            title = f"no {role + ' ' if role else ''}landmark around {where}"
+            key = (source.selector, source.through, role, first.tag)
+            self._traces[first.number] = Trace(CauseKind.WRAPPER, title, key, element=source)
+        return self._traces[first.number]
+
+    def _is_shown(self, node: TreeNode) -> bool:
+        return all(is_announced(self._frame.layout, one) for one in (node, *self._tree.ancestors(node.number)))
+
+    def _weigh(self, stray: TreeNode) -> None:
+        for node in self._tree.walk(stray.number, (CONTENT, *RAW_TEXT - {"iframe"})):
+            is_object = node.tag in CONTROLS or node.tag in ("img", "iframe", "svg", "video", "canvas")
+            size = len(node.data.strip()) if node.tag == TEXT else OBJECT_WEIGHT * is_object
+            if size or node.tag == "a" or node is stray:
+                chain = [node, *self._tree.ancestors(node.number)]
+                linked = any(one.tag == "a" for one in chain)
+                for one in chain:
+                    self._weight[one.number] += size or 1
+                    self._linked[one.number] += (size or 1) * linked
+                    self._links[one.number] += node.tag == "a"
+
+    def _looks_like(self, node: TreeNode) -> str | None:
+        """The landmark that its name or its content suggests, other than main."""
+        names = [name.lower() for name in (node.attributes.get("id", ""), *node.classes)]
+        for role, pattern in NAMED_LIKE.items():
+            if any(map(pattern.fullmatch, names)) and (role != "navigation" or self._links[node.number]):
+                return role
+        mostly_links = self._linked[node.number] >= MENU_SHARE * self._weight[node.number]
+        has_heading = any(one.tag == "h2" for one in self._tree.elements(node.number)) if mostly_links else False
+        listed = mostly_links and any(one.tag in ("ul", "ol") for one in self._tree.elements(node.number))
+        return "navigation" if listed and not has_heading and self._links[node.number] >= MENU_LINKS else None
+
+    def _stands_apart(self, node: TreeNode) -> bool:
+        holds = self._holds.get(node.number, set())
+        only_a_menu = "navigation" in holds and not self._weight[node.number]
+        own = landmark_of(self._tree, node)
+        return bool(
+            holds & TOP_LEVEL or only_a_menu or own in ("navigation", "complementary") or self._looks_like(node)
+        )
+
+    @cached_property
+    def _main(self) -> list[TreeNode]:
+        """The siblings that hold the page's own content. Empty if the page has a main landmark, or no content."""
+        node, found = self._body, list[TreeNode]()
+        if node is None or "main" in self._holds.get(node.number, ()):
+            return []
+        while True:
+            children = [self._tree[child] for child in node.children if self._tree[child].is_element]
+            content = [one for one in children if self._weight[one.number] and not self._is_furniture(one)]
+            if not content:
+                return found
+            node = max(content, key=lambda one: self._weight[one.number] - self._linked[one.number] / 2)
+            if self._holds.get(node.number, set()) & TOP_LEVEL:
+                found = []
+                continue
+            found = self._run_around(node, children)
+            inside = (self._tree[child] for child in node.children if self._tree[child].is_element)
+            if len(found) > 1 or not self._begins_with_furniture(list(inside)):
+                return found
+
+    def _is_furniture(self, node: TreeNode) -> bool:
+        """A wrapper that is only named like a menu may still hold the whole page."""
+        whole_page = self._body is not None and self._weight[node.number] > 0.9 * self._weight[self._body.number]
+        own = landmark_of(self._tree, node)
+        return own not in (None, "region", "form") or (bool(self._looks_like(node)) and not whole_page)
+
+    def _begins_with_furniture(self, children: list[TreeNode]) -> bool:
+        """Whether a menu comes before the content, or a footer after it. A menu within the content is part of it."""
+        counted = [one for one in children if self._weight[one.number] or one.number in self._holds]
+        return len(counted) > 1 and (self._stands_apart(counted[0]) or self._looks_like(counted[-1]) == "contentinfo")
+
+    def _run_around(self, middle: TreeNode, siblings: list[TreeNode]) -> list[TreeNode]:
+        first = last = siblings.index(middle)
+        while first > 0 and not self._stands_apart(siblings[first - 1]):
+            first -= 1
+        while last + 1 < len(siblings) and not self._stands_apart(siblings[last + 1]):
+            last += 1
+        # A lone link at either end, such as "back to top", is not the page's content.
+        held = [
+            at
+            for at in range(first, last + 1)
+            if siblings[at] is middle or (self._weight[siblings[at].number] and siblings[at].tag != "a")
+        ]
+        return siblings[held[0] : held[-1] + 1]
+
+    @cached_property
+    def _in_main(self) -> set[int]:
+        return {node.number for node in self._main}
+
+    @cached_property
+    def _around_main(self) -> set[int]:
+        return {above.number for node in self._main[:1] for above in self._tree.ancestors(node.number)}

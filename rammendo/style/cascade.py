@@ -1,0 +1,252 @@
+"""Which declaration wins for an element, in any state."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+from itertools import combinations
+from typing import NamedTuple
+
+from rammendo.model.css import declarations
+from rammendo.model.tree import CONTENT, SHADOW, TreeNode
+from rammendo.style.conditions import Screen, holds
+from rammendo.style.document import PageSheet, StyledDocument, index_of
+from rammendo.style.matching import AT_REST, is_link
+from rammendo.style.selectors import Selector
+from rammendo.style.sheets import CONDITIONS, StyleRule, layer_path
+from rammendo.style.values import INLINE, Slot, Value, Written, slot_of
+
+# The rules that can bear on colour. Leaving out the others makes matching several times as fast.
+PAINTS = re.compile(r"(?:^|[;{\s/])(?:color|background|opacity|--)", re.IGNORECASE)
+INHERITED = frozenset({"color", "color-scheme", "visibility", "list-style-type"})
+SHORTHANDS = {
+    "background": ("background-color", "background-image"),
+    "text-decoration": ("text-decoration-line",),
+    "list-style": ("list-style-type",),
+}
+VARIABLE = re.compile(r"var\(\s*(--[^\s,)]+)", re.IGNORECASE)
+FIELD = "color: #000; background-color: #fff"
+DEFAULTS = {
+    "a": "color: light-dark(#00e, #9e9eff); text-decoration: underline",
+    "button": "color: #000; background-color: #efefef",
+    "mark": "color: #000; background-color: #ff0",
+    **dict.fromkeys(("input", "select", "textarea", "dialog"), FIELD),
+}
+MOST_SWITCHES = 5
+UNLAYERED = 1 << 20
+
+
+class State(NamedTuple):
+    screen: Screen
+    on: frozenset[str] = AT_REST
+
+
+@dataclass(frozen=True)
+class Match:
+    sheet: PageSheet
+    rule: StyleRule
+    selector: Selector
+    # Its sheet's and its own place. A rule that comes from inside the element's shadow root loses to the others.
+    order: tuple[int, int]
+    layer: int
+    from_inside: bool
+    # The sets of the selector's switches under which it matches.
+    when: frozenset[frozenset[str]]
+
+    @cached_property
+    def conditions(self) -> tuple[str, ...]:
+        return (*(at for at in self.sheet.at if at.startswith(CONDITIONS)), *self.rule.conditions)
+
+    def applies(self, state: State) -> bool:
+        matches = state.on & self.selector.switches in self.when
+        return matches and all(holds(condition, state.screen) for condition in self.conditions)
+
+
+class Style:
+    """The style of all the elements that match the same rules under ancestors that do too."""
+
+    def __init__(
+        self,
+        parent: "Style | None",
+        matches: tuple[Match, ...],
+        own: tuple[Written, ...],
+        registered: dict[str, str],
+    ) -> None:
+        """`own` holds the browser's defaults and the style attribute."""
+        self.parent, self.matches, self._own, self._registered = parent, matches, own, registered
+        self._declared: dict[State, dict[str, Written]] = {}
+        self._values: dict[tuple[str, State], Value | None] = {}
+
+    def lineage(self) -> Iterator["Style"]:
+        """Itself, then its ancestors."""
+        style: Style | None = self
+        while style:
+            yield style
+            style = style.parent
+
+    def declared(self, state: State) -> dict[str, Written]:
+        """The winning declaration of each property that is set on the element itself."""
+        if state not in self._declared:
+            ranked: list[tuple[tuple[int, ...], Written]] = []
+            for written in self._own:
+                important = written.declaration.important
+                ranked.append(((important, 2 if written.slot else -2), written))
+            for match in (match for match in self.matches if match.applies(state)):
+                for written in written_in(match.sheet, match.rule):
+                    sign = -1 if (important := written.declaration.important) else 1
+                    place = (-sign * match.from_inside, sign * match.layer, match.selector.specificity, *match.order)
+                    ranked.append(((important, *place), written))
+            ranked.sort(key=lambda entry: entry[0])
+            self._declared[state] = {
+                name: written for _, written in ranked for name in (written.name, *SHORTHANDS.get(written.name, ()))
+            }
+        return self._declared[state]
+
+    def value(self, name: str, state: State) -> Value | None:
+        """None where nothing sets it. A longhand's value may be that of its shorthand."""
+        passed, found = [], None
+        for style in self.lineage():
+            if (name, state) in style._values:
+                found = style._values[name, state]
+                break
+            passed.append(style)
+            style._values[name, state] = None  # so a custom property that names itself has no value
+            found, inherits = style._own_value(name, state)
+            if not inherits:
+                break
+        else:
+            initial = declarations(f"{name}: {self._registered[name]}") if name in self._registered else ()
+            found = Value(Written(initial[0])) if initial else None
+        for style in passed:
+            style._values[name, state] = found
+        return found
+
+    def keyword(self, name: str, state: State) -> str:
+        value = self.value(name, state)
+        return value.text().strip().lower() if value else ""
+
+    def _own_value(self, name: str, state: State) -> tuple[Value | None, bool]:
+        """The value, or whether the parent's is taken."""
+        inherited = name in INHERITED or name.startswith("--")
+        if not (written := self.declared(state).get(name)):
+            return None, inherited
+        used = ((other, self.value(other, state)) for other in VARIABLE.findall(written.declaration.value))
+        value = Value(written, tuple((other, found) for other, found in used if found))
+        match value.text().strip().lower():
+            case "inherit":
+                return None, True
+            case "currentcolor" if name == "color":
+                return None, True
+            case "initial":
+                return None, False
+            case "" | "unset" | "revert" | "revert-layer":
+                return None, inherited
+        return value, False
+
+
+@lru_cache(maxsize=20_000)
+def written_in(sheet: PageSheet, rule: StyleRule) -> tuple[Written, ...]:
+    return tuple(Written(one, slot_of(rule, one.name), sheet, rule) for one in rule.declarations)
+
+
+@lru_cache(maxsize=5000)
+def _subsets(switches: frozenset[str]) -> list[frozenset[str]]:
+    most = len(switches) if len(switches) <= MOST_SWITCHES else 1
+    return [frozenset(some) for size in range(most + 1) for some in combinations(sorted(switches), size)]
+
+
+class Cascade:
+    def __init__(
+        self, document: StyledDocument, declaring: re.Pattern[str] | None = None, added: Sequence[PageSheet] = ()
+    ) -> None:
+        """`declaring` keeps only the rules whose text it finds. `added` come after the last sheet of every root."""
+        self.document, self.tree, self.rest = document, document.tree, State(document.screen)
+        self._declaring, self._added = declaring, added
+        self._styles: dict[int, Style] = {}
+        self._shared: dict[object, Style] = {}
+        self._candidates: dict[tuple[int, str], list[Match]] = {}
+        self._layers: dict[int, dict[tuple[str, ...], int]] = {}
+        self._slots: dict[int, dict[str, int]] = {}
+
+    def style(self, number: int) -> Style:
+        pending, at = [], self.tree[number]
+        while at.is_element and at.number not in self._styles:
+            pending.append(at)
+            at = self._drawn_in(at)
+        parent = self._styles.get(at.number)
+        for node in reversed(pending):
+            parent = self._styles[node.number] = self._style(node, parent)
+        return self._styles[number]
+
+    def keyword(self, number: int, name: str) -> str:
+        """The element's value for a property, at rest."""
+        return self.style(number).keyword(name, self.rest)
+
+    def _drawn_in(self, node: TreeNode) -> TreeNode:
+        parent = self.tree.parent_of(node.number)
+        if parent.tag == SHADOW:
+            return self.tree.parent_of(parent.number)
+        if (shadow := self._shadow_of(parent)) is None:
+            return parent
+        if shadow not in self._slots:
+            slots = [other for other in self.tree.elements(shadow, (CONTENT, SHADOW)) if other.tag == "slot"]
+            self._slots[shadow] = {slot.attributes.get("name", ""): slot.number for slot in reversed(slots)}
+        return self.tree[self._slots[shadow].get(node.attributes.get("slot", ""), parent.number)]
+
+    def _shadow_of(self, node: TreeNode) -> int | None:
+        return next((child for child in node.children[:1] if self.tree[child].tag == SHADOW), None)
+
+    def _style(self, node: TreeNode, parent: Style | None) -> Style:
+        matches = list(self._matches(node, self.tree.root_of(node.number), host=False))
+        if (shadow := self._shadow_of(node)) is not None:
+            matches += self._matches(node, shadow, host=True)
+        defaults = DEFAULTS.get(node.tag, "") if node.tag != "a" or is_link(node) else ""
+        own = [Written(one) for one in declarations(defaults)]
+        inline = node.attributes.get("style", "") if not node.state.get("styleRefused") else ""
+        if inline and (self._declaring is None or self._declaring.search(inline)):
+            selector = self.document.namer.selector(node.number)
+            own += [Written(one, Slot(INLINE, selector, one.name)) for one in declarations(inline)]
+        key = (parent, *((m.selector, m.order, m.rule, m.when) for m in matches), *own)
+        if key not in self._shared:
+            self._shared[key] = Style(parent, tuple(matches), tuple(own), self._registered)
+        return self._shared[key]
+
+    @cached_property
+    def _registered(self) -> dict[str, str]:
+        return {name: value for sheet in self.document.sheets() for name, value in sheet.parsed.registered.items()}
+
+    def _matches(self, node: TreeNode, root: int, host: bool) -> Iterator[Match]:
+        matcher = self.document.matcher
+        keys = [
+            "*",
+            node.tag.lower(),
+            f"#{node.attributes.get('id', '')}",
+            *sorted(f".{c}" for c in matcher.classes(node)),
+        ]
+        for key in keys[:1] if host else keys:
+            for one in self._candidates_for(root, key):
+                states = _subsets(one.selector.switches)
+                if when := frozenset(on for on in states if matcher.matches(one.selector, node, on, host)):
+                    yield Match(one.sheet, one.rule, one.selector, one.order, one.layer, host, when)
+
+    def _candidates_for(self, root: int, key: str) -> list[Match]:
+        if (root, key) not in self._candidates:
+            self._candidates[root, key] = [
+                Match(sheet, rule, selector, (place, order), self._rank(root, sheet, rule), False, frozenset())
+                for place, sheet in enumerate([*self.document.sheets(root), *self._added])
+                for order, rule, selector in index_of(sheet.parsed, self._declaring).get(key, ())
+            ]
+        return self._candidates[root, key]
+
+    def _rank(self, root: int, sheet: PageSheet, rule: StyleRule) -> int:
+        if not (path := layer_path(sheet.at) + rule.layer):
+            return UNLAYERED
+        if root not in self._layers:
+            # A sheet's imports are listed before it, but a statement that orders their layers comes first.
+            sheets = sorted(self.document.sheets(root), key=lambda one: bool(layer_path(one.at)))
+            named = [layer_path(one.at) + layer for one in sheets for layer in ((), *one.parsed.layers)]
+            seen = list(dict.fromkeys(layer[:depth] for layer in named for depth in range(1, len(layer) + 1)))
+            # A layer's own rules beat those of the layers inside it.
+            seen = sorted(seen, key=lambda layer: [*(seen.index(layer[: n + 1]) for n in range(len(layer))), UNLAYERED])
+            self._layers[root] = {layer: rank for rank, layer in enumerate(seen)}
+        return self._layers[root].get(path, len(self._layers[root]))

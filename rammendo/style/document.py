@@ -1,0 +1,128 @@
+"""One frame of a frozen page, with the style sheets that apply in it."""
+
+import re
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+from typing import Any
+from urllib.parse import urldefrag, urljoin
+
+import orjson
+
+from rammendo.model.fix import DOCUMENT
+from rammendo.model.tree import CONTENT, SHADOW, Tree, TreeNode
+from rammendo.store.blobs import Blobs
+from rammendo.store.frozen import FrozenPage
+from rammendo.style.conditions import Screen
+from rammendo.style.matching import Matcher
+from rammendo.style.naming import Namer
+from rammendo.style.selectors import Selector, parse_selectors
+from rammendo.style.sheets import ParsedSheet, StyleRule, parse_sheet
+
+RuleIndex = dict[str, list[tuple[int, StyleRule, Selector]]]
+
+
+@dataclass(frozen=True)
+class PageSheet:
+    parsed: ParsedSheet
+    # None for the text of a <style>, and for a sheet that a script made.
+    url: str | None = None
+    # What its `media` attribute and its imports put around it.
+    at: tuple[str, ...] = ()
+
+
+@lru_cache(maxsize=512)
+def index_of(sheet: ParsedSheet, declaring: re.Pattern[str] | None) -> RuleIndex:
+    """The selectors by their key, each with its rule and that rule's place. `declaring` leaves out other rules."""
+    index: RuleIndex = defaultdict(list)
+    for order, rule in enumerate(sheet.rules):
+        if declaring is None or declaring.search(rule.body):
+            for selector in parse_selectors(rule.resolved):
+                if all(simple.kind != "element" for simple in selector.compounds[-1][1]):
+                    index[selector.key].append((order, rule, selector))
+    return dict(index)
+
+
+class StyledDocument:
+    def __init__(
+        self,
+        tree: Tree,
+        screen: Screen | None = None,
+        base: str = "",
+        fetch: Callable[[str], str | None] = lambda _: None,
+        frozen: dict[str, Any] | None = None,
+    ) -> None:
+        """`fetch` gives the text of a linked sheet. `frozen` is all that freeze.js wrote, for the adopted sheets."""
+        self.tree, self.screen, self.matcher = tree, screen or Screen(), Matcher(tree)
+        self._base, self._fetch, self._frozen = base, fetch, frozen or {}
+        self._sheets: dict[int, list[PageSheet]] = {}
+
+    @classmethod
+    def load(cls, blobs: Blobs, name: str, index: int) -> "StyledDocument":
+        page = FrozenPage.load(blobs, name)
+        frame = next(frame for frame in page.frames if frame.index == index)
+        frozen = orjson.loads(blobs.get(frame.tree))
+
+        def fetch(url: str) -> str | None:
+            resource = page.resources.get(url)
+            resource = page.resources.get(resource.redirect) if resource and resource.redirect else resource
+            return _sheet_text(blobs, resource.body) if resource and resource.body else None
+
+        screen = Screen(page.view.width, page.view.height, page.view.color_scheme == "dark")
+        return cls(Tree.of(frozen["nodes"]), screen, frame.base, fetch, frozen)
+
+    def with_tree(self, tree: Tree) -> "StyledDocument":
+        return StyledDocument(tree, self.screen, self._base, self._fetch, self._frozen)
+
+    @cached_property
+    def namer(self) -> Namer:
+        return Namer(self.matcher)
+
+    def sheets(self, root: int = DOCUMENT) -> list[PageSheet]:
+        """Those of the document or of a shadow root, in the order of the cascade."""
+        if root not in self._sheets:
+            owners = (node for node in self.tree.elements(root, (CONTENT, SHADOW)) if node.tag in ("style", "link"))
+            self._sheets[root] = [*(sheet for owner in owners for sheet in self._owned(owner)), *self._adopted(root)]
+        return self._sheets[root]
+
+    def _owned(self, owner: TreeNode) -> Iterator[PageSheet]:
+        attributes = owner.attributes
+        if owner.state.get("sheetDisabled"):
+            return
+        at = (f"@media {attributes['media']}",) if attributes.get("media", "all").strip() not in ("", "all") else ()
+        edited = "\n".join(owner.state["rules"]) if "rules" in owner.state else None
+        if owner.tag == "style" and attributes.get("type", "").lower() in ("", "text/css"):
+            text = "".join(self.tree[child].data for child in owner.children) if edited is None else edited
+            yield from self._with_imports(PageSheet(parse_sheet(text), None, at), ())
+        elif "stylesheet" in (rel := attributes.get("rel", "").lower().split()) and "alternate" not in rel:
+            url = _joined(self._base, attributes.get("href", ""))
+            if "disabled" not in attributes and (linked := edited or self._fetch(url)):
+                yield from self._with_imports(PageSheet(parse_sheet(linked), url, at), ())
+
+    def _with_imports(self, sheet: PageSheet, importers: tuple[str | None, ...]) -> Iterator[PageSheet]:
+        for address, at in sheet.parsed.imports:
+            url = _joined(sheet.url or self._base, address)
+            if url not in (*importers, sheet.url) and (text := self._fetch(url)):
+                yield from self._with_imports(PageSheet(parse_sheet(text), url, sheet.at + at), (*importers, sheet.url))
+        yield sheet
+
+    def _adopted(self, root: int) -> Iterator[PageSheet]:
+        nodes = self._frozen.get("nodes", ())
+        holder = self._frozen if root == DOCUMENT else nodes[root][2] if root < len(nodes) else {}
+        for sheet in (self._frozen["sheets"][index] for index in holder.get("adopted", ())):
+            if not sheet.get("disabled"):
+                at = (f"@media {sheet['media']}",) if sheet.get("media") else ()
+                yield PageSheet(parse_sheet("\n".join(sheet["rules"])), None, at)
+
+
+@lru_cache(maxsize=64)
+def _sheet_text(blobs: Blobs, name: str) -> str:
+    return blobs.get(name).decode(errors="replace")
+
+
+def _joined(base: str, address: str) -> str:
+    try:
+        return urldefrag(urljoin(base, address.strip())).url.replace(" ", "%20")
+    except ValueError:
+        return address
