@@ -85,10 +85,11 @@ def resume(
     *,
     fixer: Fixer | None = None,
     progress: Progress | None = None,
+    trust: bool = False,
 ) -> Run:
-    """Finishes a run in place. One that was started with a fixer needs it again."""
+    """Finishes a run in place. One that was started with a fixer needs it again. `trust` is `resume --trust`."""
     folder = run.folder if isinstance(run, Run) else run
-    return Run(commands.resume(folder, options or Options(), progress or Progress(), fixer)[0])
+    return Run(commands.resume(folder, options or Options(), progress or Progress(), fixer, trust)[0])
 
 
 def _names(sites: Sites) -> list[str]:

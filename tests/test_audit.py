@@ -29,7 +29,7 @@ def edit(name, change):
         lines = records(run, name)
         (run / f"{name}.jsonl").write_text("".join(json.dumps(line) + "\n" for line in change(lines)))
         if "verdicts" not in name or all(line["trial"] != "perfect" for line in records(run, name)):
-            (run / "summary.json").write_bytes(pretty(summarise(StoredRun(run))))
+            (run / "summary.json").write_bytes(pretty(summarise(StoredRun(run, check_seal=False))))
         rehash(run)
 
     return damage
@@ -116,5 +116,5 @@ def test_a_sound_run_passes_wherever_it_is_moved(paid, tmp_path):
 def test_damage_is_caught_by_its_own_check(paid, tmp_path, name, damage):
     run = shutil.copytree(paid, tmp_path / "run")
     damage(run)
-    audit = audit_run(StoredRun(run))
+    audit = audit_run(StoredRun(run, check_seal=False))
     assert ([check.name for check in audit.checks if check.passed is False], audit.passed) == ([name], False)

@@ -119,8 +119,8 @@ def test_a_bad_waiver_is_refused(tmp_path, text, message):
     [
         ("findings.jsonl", lambda text: text[:-20], r"findings\.jsonl, line 2"),
         ("findings.jsonl", lambda text: text.replace('"rule":"image-alt"', '"rule":7'), r"line 1: rule"),
-        ("findings.jsonl", lambda text: text.splitlines(True)[0], "has lost lines"),
-        ("pages.jsonl", lambda text: "", r"findings\.jsonl, line 1"),
+        ("findings.jsonl", lambda text: text.splitlines(True)[0], "changed or damaged"),
+        ("pages.jsonl", lambda text: "", r"pages\.jsonl does not have the hash"),
         ("pages.jsonl", lambda text: "[]\n", r"pages\.jsonl, line 1"),
         ("run.json", lambda text: text.replace('"format": 1', '"format": 99'), "Upgrade"),
     ],

@@ -47,19 +47,6 @@ def test_a_damaged_line_is_named_and_the_old_file_stays(copy, tmp_path):
     assert (tmp_path / "out.csv").read_text() == "old"
 
 
-def test_a_run_that_lost_whole_lines_is_refused(copy):
-    lines = (copy / "findings.jsonl").read_bytes().splitlines(keepends=True)
-    (copy / "findings.jsonl").write_bytes(b"".join(lines[:3]))
-    with pytest.raises(UsageError, match=r"findings\.jsonl, which ends at line 3, changed"):
-        ReportSubject.of(StoredRun(copy))
-
-
-def test_an_edit_that_keeps_the_figures_raises_an_alarm(copy):
-    replies = copy / "replies.jsonl"
-    replies.write_bytes(replies.read_bytes().replace(b"Corner shop", b"Other words"))
-    assert "EDITED: replies.jsonl" in rendered(copy, "html")
-
-
 def test_a_killed_run_is_reported_as_far_as_it_got(copy):
     manifest = json.loads((copy / "run.json").read_bytes())
     (copy / "run.json").write_text(json.dumps(manifest | {"status": "running", "sha256": {}}))

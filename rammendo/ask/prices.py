@@ -1,7 +1,6 @@
 """What a call cost, what it may cost at worst, and what a run is likely to cost."""
 
 import re
-import tomllib
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -12,6 +11,7 @@ from rammendo.model.records import Usage
 from rammendo.model.settings import Price
 from rammendo.store.run import explain
 from rammendo.util.errors import UsageError, suggestion
+from rammendo.util.nesting import parse_toml
 from rammendo.util.text_files import read_text
 from rammendo.util.urls import is_loopback
 
@@ -46,7 +46,7 @@ def listed_prices(file: Path | None = None) -> dict[str, Price]:
 
 def _read(path: Path, name: str) -> dict[str, Price]:
     try:
-        table = tomllib.loads(read_text(path))
+        table = parse_toml(read_text(path))
         for key in table.keys() - {"date", "models", *FACTORS}:
             raise UsageError(f"{path}: unknown key {key!r}.{suggestion(key, ('date', 'models', *FACTORS))}")
         shared = {key: table[key] for key in FACTORS if key in table}

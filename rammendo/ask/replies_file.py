@@ -9,6 +9,7 @@ from pathlib import Path
 from rammendo.ask.service import well_formed
 from rammendo.model.records import Reply
 from rammendo.util.errors import UsageError, suggestion
+from rammendo.util.nesting import parse_json
 from rammendo.util.text_files import read_text
 
 KEYS = ("findingId", "text", "stopReason")
@@ -54,7 +55,7 @@ class GivenReplies:
 
 def _fields(line: str, where: str) -> dict[str, str | None]:
     try:
-        given = json.loads(line)
+        given = parse_json(line)
     except json.JSONDecodeError as error:
         raise UsageError(f"{where}: not valid JSON ({error.msg}). Each line must be one object.") from error
     if not isinstance(given, dict):

@@ -44,10 +44,13 @@ class Failure(Exception):
         self.injected = False
 
 
+def key_variable(ask: AskSettings) -> str | None:
+    return ask.api_key_env or (None if ask.base_url and origin_of(ask.base_url) != ANTHROPIC else KEY_VARIABLE)
+
+
 def key_for(ask: AskSettings) -> str:
-    if ask.base_url and origin_of(ask.base_url) != ANTHROPIC and not ask.api_key_env:
+    if not (name := key_variable(ask)):
         return DUMMY_KEY
-    name = ask.api_key_env or KEY_VARIABLE
     if not (key := os.environ.get(name, "").strip()):
         raise UsageError(
             f"{name} is not set, so no model can be asked. Without a key, `scan --dry-run` writes the requests "

@@ -9,9 +9,8 @@ from rammendo.audit.recount import compare_summary
 from rammendo.model.records import Call, Cause, Finding, Undecided
 from rammendo.model.settings import FixerKind, RunStatus
 from rammendo.model.values import CallKind, CallStatus, PageStatus
-from rammendo.store.frozen import FrozenPage
+from rammendo.store.frozen_check import damaged_blobs
 from rammendo.store.run import PROMPT
-from rammendo.util.errors import DamagedRunError
 
 ROUNDING = 1e-8
 
@@ -22,13 +21,9 @@ def finished(run: Index) -> Iterator[str]:
 
 
 def hashes(run: Index) -> Iterator[str]:
-    for name, found in run.hashes.items():
-        if found is None:
-            yield f"{name} is missing"
-        elif found != run.manifest.sha256.get(name):
-            yield f"{name} does not have the hash in run.json"
-        elif name == PROMPT and run.manifest.sha256[name] != run.manifest.settings.questions.prompt.sha256:
-            yield f"{name} is not the prompt that the settings name"
+    yield from (f"{name} {fault}" for name, fault in run.unsealed.items())
+    if PROMPT not in run.unsealed and run.manifest.sha256[PROMPT] != run.manifest.settings.questions.prompt.sha256:
+        yield f"{PROMPT} is not the prompt that the settings name"
 
 
 def records(run: Index) -> Iterator[str]:
@@ -36,14 +31,8 @@ def records(run: Index) -> Iterator[str]:
 
 
 def blobs(run: Index) -> Iterator[str]:
-    names = {run.manifest.versions.axe_sha256, *run.pictures}
-    for frozen in {frozen for page in run.pages for frozen in page.frozen_copies().values()}:
-        names.update(FrozenPage.load(run.blobs, frozen).blob_names())
-    for name in sorted(names):
-        try:
-            run.blobs.get(name)
-        except DamagedRunError as error:
-            yield str(error)
+    frozen_pages = (page.frozen for page in run.pages if page.frozen)
+    return damaged_blobs(run.blobs, frozen_pages, {run.manifest.versions.axe_sha256, *run.pictures})
 
 
 def pages(run: Index) -> Iterator[str]:

@@ -21,8 +21,7 @@ from rammendo.model.records import (
 from rammendo.model.values import PASSING, Classification
 from rammendo.report.figures import Summary
 from rammendo.report.summary import summarise
-from rammendo.store.files import sha256_of
-from rammendo.store.run import PROMPT, SUMMARY, StoredRun
+from rammendo.store.run import StoredRun
 from rammendo.util.errors import DamagedRunError
 
 R = TypeVar("R", bound=Record)
@@ -34,7 +33,7 @@ class Index(StoredRun):
     """A run that notes each record as it is first read."""
 
     def __init__(self, run: StoredRun) -> None:
-        super().__init__(run.folder)
+        super().__init__(run.folder, check_seal=False)
         self.faults: list[str] = []
         self.pages: list[Page] = []
         self.calls: list[Call] = []
@@ -53,15 +52,9 @@ class Index(StoredRun):
         self.damage: str | None = None
         self.recount: Summary | None = None
         with ThreadPoolExecutor(1) as thread:
-            hashing = thread.submit(self._hash_files)
+            hashing = thread.submit(lambda: dict(self.broken_seals()))
             self._recount()
-        self.hashes = hashing.result()
-
-    def _hash_files(self) -> dict[str, str | None]:
-        paths = [
-            self.folder / name for name in (*(kind.file for kind in RECORD_TYPES if self.has(kind)), PROMPT, SUMMARY)
-        ]
-        return {path.name: sha256_of(path) if path.is_file() else None for path in paths}
+        self.unsealed = hashing.result()
 
     def _recount(self) -> None:
         try:

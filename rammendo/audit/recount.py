@@ -4,13 +4,13 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-import orjson
 from pydantic import BaseModel
 from pydantic_core import to_jsonable_python
 
 from rammendo.report.figures import Summary
 from rammendo.store.run import SUMMARY
 from rammendo.util.errors import DamagedRunError
+from rammendo.util.nesting import parse_json
 
 # A later version may word these differently, so it is only checked that they are there when they should be.
 SENTENCES = ("summary.alarms", "summary.gaps", "summary.fixer.caveat")
@@ -51,8 +51,8 @@ class SummaryComparison:
 
 def compare_summary(folder: Path, recount: Summary) -> SummaryComparison:
     try:
-        stored = orjson.loads((folder / SUMMARY).read_bytes())
-    except (OSError, orjson.JSONDecodeError) as error:
+        stored = parse_json((folder / SUMMARY).read_bytes())
+    except (OSError, ValueError) as error:
         raise DamagedRunError(f"{SUMMARY} cannot be read: {error}") from error
     comparison = SummaryComparison()
     comparison.add(stored, recount, "summary")

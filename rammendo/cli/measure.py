@@ -20,6 +20,9 @@ MinVerified = Annotated[
     str | None,
     typer.Option(metavar="RATE", help="Exit 1 unless the verified rate's whole interval reaches this, such as 0.8."),
 ]
+Trust = Annotated[
+    bool, typer.Option("--trust", help="Use the server, variables and files that a run made elsewhere names.")
+]
 
 
 def _make(work: Callable[["Progress"], list[Path]], as_json: bool, min_verified: str | None = None) -> None:
@@ -68,12 +71,16 @@ def verify(
     _make(lambda progress: commands.verify(sites or [], options, progress), as_json, min_verified)
 
 
-@with_options(leave_out=["out"], shown=["lanes", "browser", "cluster", "concurrency", "max_cost", "api_key_env"])
-def resume(options: Options, run: RunName, min_verified: MinVerified = None, as_json: AsJson = False) -> None:
+@with_options(
+    leave_out=["out"], shown=["lanes", "browser", "cluster", "concurrency", "max_cost", "base_url", "api_key_env"]
+)
+def resume(
+    options: Options, run: RunName, trust: Trust = False, min_verified: MinVerified = None, as_json: AsJson = False
+) -> None:
     """Finish an interrupted or capped run in place, and ask again where no answer came."""
     from rammendo.pipeline import commands
 
-    _make(lambda progress: commands.resume(run, options, progress), as_json, min_verified)
+    _make(lambda progress: commands.resume(run, options, progress, trust=trust), as_json, min_verified)
 
 
 @with_options(leave_out=["rejudge"], shown=["out", "model", "lanes", "browser", "base_url", "max_cost"])

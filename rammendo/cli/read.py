@@ -148,9 +148,9 @@ def audit(
     from rammendo.audit.verifier import audit_run, render_audit
     from rammendo.cli.outcome import print_json
     from rammendo.report.console import console
-    from rammendo.store.run import StoredRun
+    from rammendo.store.run import StoredRun, find_run
 
-    result = audit_run(StoredRun.open(run), strict)
+    result = audit_run(StoredRun(find_run(run), check_seal=False), strict)
     if as_json:
         print_json(result.model_dump(mode="json"))
     for line in () if as_json else render_audit(result):

@@ -1,6 +1,5 @@
 """Waivers, which let a known new finding through the gate for a stated reason and a limited time."""
 
-import tomllib
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import date, datetime
@@ -11,6 +10,7 @@ from typing import Any
 from rammendo.compare.changes import Changes, Item
 from rammendo.model.values import IMPACTS
 from rammendo.util.errors import UsageError, suggestion
+from rammendo.util.nesting import parse_toml
 from rammendo.util.text_files import read_text
 from rammendo.util.urls import origin_of
 
@@ -43,8 +43,8 @@ class Waiver:
 
 def read_waivers(path: Path) -> list[Waiver]:
     try:
-        document = tomllib.loads(read_text(path))
-    except tomllib.TOMLDecodeError as error:
+        document = parse_toml(read_text(path))
+    except ValueError as error:
         raise UsageError(f"{path} is not valid TOML: {error}.") from error
     tables = document.pop("waiver", [])
     if document or not isinstance(tables, list) or not all(isinstance(table, dict) for table in tables):

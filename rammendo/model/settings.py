@@ -192,4 +192,4 @@ class Manifest(Model):
 
     @property
     def still_scanning(self) -> bool:
-        return not self.planned and not self.scanned_in
+        return not (self.planned or self.scanned_in or self.merged_from)

@@ -46,8 +46,10 @@ def verify(sites: Sequence[str], options: Options, progress: Progress, fixer: Fi
     return scan(sites, options, progress, dry_run=False, fixer=fixer)
 
 
-def resume(run: str | Path, options: Options, progress: Progress, fixer: Fixer | None = None) -> list[Path]:
-    return run_to_end(resume_run(plan_resume(run, options, fixer), progress))
+def resume(
+    run: str | Path, options: Options, progress: Progress, fixer: Fixer | None = None, trust: bool = False
+) -> list[Path]:
+    return run_to_end(resume_run(plan_resume(run, options, fixer, trust), progress))
 
 
 def merge(shards: Sequence[str], options: Options, progress: Progress) -> list[Path]:

@@ -9,9 +9,11 @@ from rammendo.model.records import Page, Verdict
 from rammendo.model.settings import FixerKind
 from rammendo.pipeline.from_run import replay_setup
 from rammendo.pipeline.runner import Runner, workers_for
+from rammendo.pipeline.stages.adopt import is_merging
 from rammendo.pipeline.stages.ask import open_questions
 from rammendo.plan.resume import ResumePlan
 from rammendo.scan.secrets import Secrets
+from rammendo.store.frozen_check import check_frozen_pages
 from rammendo.store.writer import RunWriter
 from rammendo.util.errors import UsageError
 from rammendo.util.urls import loopback_hosts
@@ -25,19 +27,16 @@ async def resume_run(plan: ResumePlan, progress: Progress) -> list[Path]:
             runs.append(RunWriter.hold(folder))
             held.callback(runs[-1].release)
         first = runs[0]
-        pending = [page for page in first.read(Page) if page.pending]
         scans, asks = first.manifest.still_scanning, list(plan.runs.values())
-        for run, ask in zip(runs, asks, strict=True):
-            idle = run.manifest.settings.dry_run or run.manifest.rejudged
-            will_ask = not idle and (
-                not run.manifest.planned or ask.attempts > 1 or open_questions(run, retry_errors=True)
-            )
-            if will_ask and ask.kind is FixerKind.MODEL:
-                key_for(ask)
-            if will_ask and ask.kind is FixerKind.CUSTOM and not plan.custom:
-                raise UsageError(
-                    f"{run.folder} has a fixer of your own, so resume it with rammendo.api.resume(run, fixer=...)."
-                )
+        if scans and plan.may_not_scan:
+            raise UsageError(plan.may_not_scan)
+        pending = [page for page in first.read(Page) if page.pending and scans]
+        merging = is_merging(first)
+        asking = [run for run in runs if not merging and _may_have_questions(run)]
+        for run in asking:
+            _check_fixer(run, plan)
+        for run in () if first.manifest.settings.dry_run else runs:
+            check_frozen_pages(run)
         secrets, scan = Secrets(), first.manifest.settings.scan
         for page in pending:
             secrets.site_for(scan, page.address)
@@ -51,8 +50,27 @@ async def resume_run(plan: ResumePlan, progress: Progress) -> list[Path]:
             for run, ask in zip(runs, asks, strict=True):
                 run.reopen()
                 run.update(settings=run.manifest.settings.model_copy(update={"ask": ask}))
-            await Runner(workers, plan.resources, progress, secrets, plan.custom).finish(runs)
+            await Runner(workers, plan.resources, progress, secrets, plan.custom, asks=bool(asking)).finish(runs)
     return [run.folder for run in runs]
+
+
+def _may_have_questions(run: RunWriter) -> bool:
+    manifest = run.manifest
+    if manifest.settings.dry_run or manifest.rejudged:
+        return False
+    return not manifest.planned or manifest.settings.ask.attempts > 1 or bool(open_questions(run, retry_errors=True))
+
+
+def _check_fixer(run: RunWriter, plan: ResumePlan) -> None:
+    ask = plan.runs[run.folder]
+    if objection := plan.may_not_ask.get(run.folder):
+        raise UsageError(objection)
+    if ask.kind is FixerKind.MODEL:
+        key_for(ask)
+    if ask.kind is FixerKind.CUSTOM and not plan.custom:
+        raise UsageError(
+            f"{run.folder} has a fixer of your own, so resume it with rammendo.api.resume(run, fixer=...)."
+        )
 
 
 def _refuse_other_browser(run: RunWriter, browser: str, scans: bool) -> None:

@@ -9,6 +9,7 @@ from rammendo.ask.calling import ServiceStopped
 from rammendo.ask.custom import Fixer
 from rammendo.model.records import Note
 from rammendo.model.settings import RunStatus, StopReason
+from rammendo.pipeline.stages.adopt import adopt_answers, is_merging, shards_causes
 from rammendo.pipeline.stages.ask import Asker
 from rammendo.pipeline.stages.causes import originals_from_sites, record_causes
 from rammendo.pipeline.stages.judge import judge_answers
@@ -17,6 +18,7 @@ from rammendo.pipeline.stages.requests import plan_requests
 from rammendo.pipeline.stages.scan import scan_pages
 from rammendo.plan.resources import Resources
 from rammendo.report.summary import summarise
+from rammendo.scan.causes.originals import Originals
 from rammendo.scan.secrets import Secrets
 from rammendo.store.writer import RunWriter
 from rammendo.util.errors import UsageError, first_line
@@ -67,13 +69,17 @@ class Runner:
     async def _work(self, runs: Sequence[RunWriter]) -> Stop | None:
         """Returns why the work stopped early, if it did."""
         for run in runs:
-            if not run.manifest.planned:
+            notes = []
+            if run.manifest.still_scanning:
                 notes = await scan_pages(run, self.workers, self.secrets, self.progress)
-                if run.manifest.still_scanning:
-                    notes += record_causes(run, originals_from_sites(run.manifest.settings.scan, self.secrets))
-                await plan_requests(
-                    run, self.workers, self.progress, [*notes, *[NO_SANDBOX] * self.workers.lost_sandbox]
-                )
+                notes += record_causes(run, originals_from_sites(run.manifest.settings.scan, self.secrets))
+                notes += [NO_SANDBOX] * self.workers.lost_sandbox
+            elif is_merging(run) and not run.manifest.planned:
+                notes = record_causes(run, Originals(known=shards_causes(run)))
+            if not run.manifest.planned:
+                await plan_requests(run, self.workers, self.progress, notes)
+            if is_merging(run):
+                adopt_answers(run)
         if runs[0].manifest.settings.dry_run:
             return None
         browser = await self.workers.browser_version()

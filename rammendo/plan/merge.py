@@ -9,6 +9,7 @@ from rammendo.model.settings import Manifest, RunStatus, Shard
 from rammendo.plan import resolve
 from rammendo.plan.options import Options
 from rammendo.plan.resources import Resources
+from rammendo.store.frozen_check import check_frozen_pages
 from rammendo.store.run import MANIFEST, StoredRun, is_run
 from rammendo.store.writer import check_free
 from rammendo.util.errors import UsageError
@@ -50,6 +51,7 @@ def _open_shards(names: Sequence[str]) -> list[StoredRun]:
             raise UsageError(f"{run.folder} is not complete. Run `rammendo resume {run.folder}` first.")
         if difference := next(_differences(_comparable(runs[0].manifest), _comparable(run.manifest), ""), None):
             raise UsageError(f"{runs[0].folder} and {run.folder} are not shards of one run: {difference}.")
+        check_frozen_pages(run)
     runs.sort(key=lambda run: _shard(run).index)
     indexes, count = [_shard(run).index for run in runs], _shard(runs[0]).count
     if repeated := [index for index in indexes if indexes.count(index) > 1]:

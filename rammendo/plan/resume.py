@@ -1,5 +1,6 @@
 """The plan for finishing a run in place, with the settings that it was started with."""
 
+import re
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -7,15 +8,19 @@ from typing import Any
 
 from rammendo.ask.custom import Fixer
 from rammendo.ask.prompt import Prompt
-from rammendo.model.settings import AskSettings, Settings
+from rammendo.model.settings import AskSettings, FixerKind, Settings
 from rammendo.plan import resolve
 from rammendo.plan.options import Options, spelled
 from rammendo.plan.resources import Resources
+from rammendo.plan.trust import asking_objection, scan_objection
+from rammendo.store.ownership import is_own
 from rammendo.store.run import MANIFEST, find_run, is_run, read_manifest
-from rammendo.util.errors import UsageError
+from rammendo.util.errors import DamagedRunError, UsageError
 
 # These change how fast a run goes or how far, and never what it finds.
 MAY_CHANGE = ("lanes", "browser", "cluster", "concurrency", "max_cost", "api_key_env")
+# These are only compared with the stored price, and only for someone else's run.
+PRICES = ("price", "prices")
 
 
 @dataclass(frozen=True)
@@ -24,17 +29,29 @@ class ResumePlan:
     runs: dict[Path, AskSettings]
     resources: Resources
     custom: Fixer | None
+    # For someone else's run: why it may not scan, and why each may not ask. They count only if there is such work left.
+    may_not_scan: str | None
+    may_not_ask: dict[Path, str | None]
 
 
-def plan_resume(name: str | Path, options: Options, custom: Fixer | None = None) -> ResumePlan:
+def plan_resume(name: str | Path, options: Options, custom: Fixer | None = None, trusted: bool = False) -> ResumePlan:
     resolve.check(options)
     manifests = {folder: read_manifest(folder) for folder in _sharing_a_cap(name, options)}
     first = next(iter(manifests.values()))
     options = replace(options, local_only=options.local_only and first.still_scanning)
-    _refuse_changes(first.settings, options, [manifest.settings.ask.model for manifest in manifests.values()])
+    foreign = [folder for folder in manifests if not trusted and not is_own(folder)]
+    models = [manifest.settings.ask.model for manifest in manifests.values()]
+    _refuse_changes(first.settings, options, models, bool(foreign))
     changed = {name: value for name, value in options.given().items() if name in ("max_cost", "api_key_env")}
     asks = {folder: manifest.settings.ask.model_copy(update=changed) for folder, manifest in manifests.items()}
-    return ResumePlan(asks, Resources.of(options), custom)
+    lead = next(iter(manifests))
+    return ResumePlan(
+        runs=asks,
+        resources=Resources.of(options),
+        custom=custom,
+        may_not_scan=scan_objection(lead, first.settings.scan) if lead in foreign else None,
+        may_not_ask={f: asking_objection(f, asks[f], options) for f in foreign if asks[f].kind is FixerKind.MODEL},
+    )
 
 
 def _sharing_a_cap(name: str | Path, options: Options) -> list[Path]:
@@ -42,7 +59,11 @@ def _sharing_a_cap(name: str | Path, options: Options) -> list[Path]:
     inside = sorted(path.parent for path in Path(name).glob(f"*/{MANIFEST}")) if not is_run(Path(name)) else []
     siblings = [folder for folder in inside if read_manifest(folder).settings.ask.shares_cap_with]
     folder = siblings[0] if siblings else find_run(name)
-    others = [folder.resolve().parent / other for other in read_manifest(folder).settings.ask.shares_cap_with]
+    names = read_manifest(folder).settings.ask.shares_cap_with
+    others = [folder.resolve().parent / other for other in names]
+    for other, path in zip(names, others, strict=True):
+        if not re.fullmatch(r"\w[\w.-]*", other) or path.is_symlink():
+            raise DamagedRunError(f"{folder} shares its cap with {other!r}, which is not a plain folder beside it.")
     if (missing := [other.name for other in others if not is_run(other)]) and options.max_cost is None:
         raise UsageError(
             f"{folder} shares its cap with {', '.join(missing)}, which is not beside it. "
@@ -51,7 +72,7 @@ def _sharing_a_cap(name: str | Path, options: Options) -> list[Path]:
     return [folder, *(other for other in others if is_run(other))]
 
 
-def _refuse_changes(settings: Settings, options: Options, models: list[str]) -> None:
+def _refuse_changes(settings: Settings, options: Options, models: list[str], foreign: bool) -> None:
     scan = settings.scan
     stored: dict[str, Any] = {
         name: value
@@ -73,7 +94,9 @@ def _refuse_changes(settings: Settings, options: Options, models: list[str]) -> 
             if isinstance(value, list | tuple)
             else value
         )
-        harmless = name in MAY_CHANGE or (name == "local_only" and settings.scan.local_only)
+        harmless = (
+            name in MAY_CHANGE or (name in PRICES and foreign) or (name == "local_only" and settings.scan.local_only)
+        )
         if not harmless and stored.get(name) != wanted:
             raise UsageError(
                 f"{spelled(name)} would change this run's results. Resume without it, or start a new run with it."

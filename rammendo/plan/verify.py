@@ -11,6 +11,7 @@ from rammendo.plan import resolve
 from rammendo.plan.answers import AnswerPlan, plan_answers
 from rammendo.plan.options import PAGES, QUESTIONS, RULES, SITES, Options, spelled
 from rammendo.plan.resources import Resources
+from rammendo.store.frozen_check import check_frozen_pages
 from rammendo.store.run import StoredRun
 from rammendo.store.writer import check_free
 from rammendo.util.errors import UsageError
@@ -46,6 +47,7 @@ def plan_verify(source: StoredRun, options: Options, custom: Fixer | None = None
             raise UsageError(f"{source.folder} holds no replies to judge again.")
         for name in options.given(QUESTIONS):
             raise UsageError(f"{spelled(name)} changes the questions, so the stored replies would not answer them.")
+    check_frozen_pages(source)
     old = source.manifest.settings
     answers = plan_answers(options, old.ask, custom)
     prompt = Prompt.load(options.prompt) if options.prompt else None

@@ -6,14 +6,13 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from rammendo.model.records import RECORD_TYPES, Finding, Page, Target, Usage
+from rammendo.model.records import Finding, Page, Target, Usage
 from rammendo.report.cautions import with_cautions
 from rammendo.report.figures import Summary
 from rammendo.report.stored import summary_of
 from rammendo.report.summary import summarise
-from rammendo.store.files import sha256_of
 from rammendo.store.run import StoredRun
-from rammendo.util.errors import DamagedRunError, UsageError, suggestion
+from rammendo.util.errors import UsageError, suggestion
 from rammendo.util.urls import site_of, with_scheme
 
 if TYPE_CHECKING:
@@ -32,13 +31,9 @@ class ReportSubject:
         if root and not root.is_dir():
             raise UsageError(f"--root {root} is not a folder.")
         summary = summary_of(run)
-        changed = _changed_files(run, summary)
         if site is not None:
             site = _site_named(site, summary, run)
             summary = _for_one_client(summarise(run, site))
-        if changed:
-            alarm = f"EDITED: {', '.join(changed)} changed after the run was sealed."
-            summary = summary.model_copy(update={"alarms": (*summary.alarms, alarm)})
         return cls(run, summary, site, root)
 
     @cached_property
@@ -87,26 +82,6 @@ class ReportSubject:
 def selector_of(target: Target) -> str:
     """Steps into frames stand as |>, and steps into shadow roots as >>>."""
     return " |> ".join(part if isinstance(part, str) else " >>> ".join(part) for part in target)
-
-
-def _changed_files(run: StoredRun, stored: Summary) -> list[str]:
-    """Refuses a run that has lost or gained records, as its report would pass for a whole one."""
-    hashes = run.manifest.sha256
-    kinds = [kind for kind in RECORD_TYPES if kind.file in hashes]
-    for kind in kinds:
-        if not (run.folder / kind.file).is_file():
-            raise DamagedRunError(f"{run.folder / kind.file} is missing.")
-    changed = [
-        name for name in hashes if (run.folder / name).is_file() and sha256_of(run.folder / name) != hashes[name]
-    ]
-    lines = {kind.file: sum(1 for _ in run.read(kind)) for kind in kinds if kind.file in changed}
-    if changed and summarise(run) != stored:
-        where = f", which ends at line {lines[changed[0]]}," if changed[0] in lines else ""
-        raise DamagedRunError(
-            f"{run.folder / changed[0]}{where} changed after the run was sealed, and the figures no longer add up. "
-            f"See `rammendo audit {run.folder}`."
-        )
-    return changed
 
 
 def _site_named(name: str, summary: Summary, run: StoredRun) -> str:

@@ -1,7 +1,6 @@
 """Reads rammendo.toml, and lays the command line's flags over it."""
 
 import re
-import tomllib
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -10,6 +9,7 @@ from typing import Any
 from rammendo.model.settings import SiteSettings, Step, View
 from rammendo.scan.addresses import BadAddress, address_of, listed_url
 from rammendo.util.errors import UsageError, suggestion
+from rammendo.util.nesting import parse_toml
 from rammendo.util.text_files import read_text
 from rammendo.util.urls import origin_of
 
@@ -64,8 +64,8 @@ def read_config(path: Path | None) -> Config:
         return Config()
     path = path or DEFAULT_FILE
     try:
-        table = tomllib.loads(read_text(path))
-    except tomllib.TOMLDecodeError as error:
+        table = parse_toml(read_text(path))
+    except ValueError as error:
         raise UsageError(f"{path} is not valid TOML: {error}.") from error
     top = _checked(table, {**RUN_KEYS, **SITE_KEYS, "sites": dict}, str(path), path.parent)
     config = Config(

@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 
 from rammendo.scan.addresses import is_url, tidy
 from rammendo.util.errors import UsageError
+from rammendo.util.nesting import parse_json
 from rammendo.util.text_files import decode
 
 SEPARATORS = "\t;,|"
@@ -72,7 +73,7 @@ def _read_sitemap(text: str, name: str) -> Listing:
 
 def _read_json(text: str, name: str) -> Listing:
     try:
-        config = json.loads(text)
+        config = parse_json(text)
     except json.JSONDecodeError as error:
         raise UsageError(f"{name}, line {error.lineno}: not valid JSON ({error.msg}).") from error
     items = config.get("urls") if isinstance(config, dict) else config

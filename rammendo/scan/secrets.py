@@ -15,6 +15,7 @@ from rammendo.model.records import Model
 from rammendo.model.settings import ScanSettings, SiteSettings
 from rammendo.scan.config import is_under
 from rammendo.util.errors import UsageError
+from rammendo.util.nesting import parse_json
 
 T = TypeVar("T")
 
@@ -129,7 +130,7 @@ def _with_values(site: SiteSettings, change: Callable[[str], str]) -> SiteSettin
 def _read_login(path: Path) -> tuple[dict[str, Any], list[str]]:
     """The storage state, and the values in it."""
     try:
-        state = json.loads(path.read_bytes())
+        state = parse_json(path.read_bytes())
         items = [*state["cookies"], *(item for origin in state.get("origins", ()) for item in origin["localStorage"])]
         return state, [str(item["value"]) for item in items]
     except OSError as error:

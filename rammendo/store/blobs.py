@@ -20,7 +20,10 @@ class Blobs:
     def path(self, name: str) -> Path:
         if not re.fullmatch(r"[0-9a-f]{64}", name):
             raise DamagedRunError(f"{name!r} is not the name of a blob in {self.folder}.")
-        return self.folder / name[:2] / f"{name}.gz"
+        path = self.folder / name[:2] / f"{name}.gz"
+        if path.is_symlink() or (path.exists() and not path.is_file()):
+            raise DamagedRunError(f"{path} is a link or a special file, and a run may hold neither.")
+        return path
 
     def put(self, content: bytes) -> str:
         name = hashlib.sha256(content).hexdigest()

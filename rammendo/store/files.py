@@ -1,10 +1,19 @@
-"""Writing that a kill cannot corrupt."""
+"""Plain files: writing that a kill cannot corrupt, and reading that stays inside the run."""
 
 import hashlib
 import os
 import threading
 from collections.abc import Iterable
 from pathlib import Path
+
+from rammendo.util.errors import DamagedRunError
+
+
+def refuse_links(folder: Path) -> None:
+    """A link could make us read or overwrite a file outside the run, and reading a pipe would never end."""
+    for entry in list(os.scandir(folder)) if folder.is_dir() else ():
+        if not (entry.is_file(follow_symlinks=False) or entry.is_dir(follow_symlinks=False)):
+            raise DamagedRunError(f"{entry.path} is a link or a special file, and a run may hold neither.")
 
 
 def replace_file(path: Path, chunks: Iterable[bytes], durable: bool = True) -> None:

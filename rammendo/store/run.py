@@ -1,4 +1,4 @@
-"""Reads a run folder, finished or not."""
+"""The one door into a run, finished or not. A sealed run opens only if its files are as they were sealed."""
 
 from collections.abc import Iterator
 from pathlib import Path
@@ -7,9 +7,10 @@ from typing import TypeVar
 import orjson
 from pydantic import ValidationError
 
-from rammendo.model.records import Finding, Page, Record, Request, Undecided
+from rammendo.model.records import RECORD_TYPES, Finding, Page, Record, Request, Undecided
 from rammendo.model.settings import FORMAT, Manifest, RunStatus
 from rammendo.store.blobs import Blobs
+from rammendo.store.files import refuse_links, sha256_of
 from rammendo.util.errors import DamagedRunError, UsageError
 
 R = TypeVar("R", bound=Record)
@@ -55,6 +56,8 @@ def find_run(name: str | Path) -> Path:
 
 
 def read_manifest(folder: Path) -> Manifest:
+    refuse_links(folder)
+    refuse_links(folder / "blobs")  # the many files one level down are checked as each is used
     path = folder / MANIFEST
     try:
         fields = orjson.loads(path.read_bytes())
@@ -72,10 +75,32 @@ def read_manifest(folder: Path) -> Manifest:
 
 
 class StoredRun:
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, check_seal: bool = True) -> None:
+        """`check_seal` is False only to seal the run, and for the audit, whose job is to describe the damage."""
         self.folder = folder
         self.manifest = read_manifest(folder)
         self.blobs = Blobs(folder)
+        if check_seal and self.sealed:
+            self._check_seal()
+
+    def broken_seals(self) -> Iterator[tuple[str, str]]:
+        """Each file that is not as it was sealed, with what is wrong. No name in run.json is used as a path."""
+        for name in (*(kind.file for kind in RECORD_TYPES if self.has(kind)), PROMPT, SUMMARY):
+            if not (self.folder / name).is_file():
+                yield name, "is missing"
+            elif sha256_of(self.folder / name) != self.manifest.sha256.get(name):
+                yield name, "does not have the hash in run.json"
+
+    def _check_seal(self) -> None:
+        for name, fault in self.broken_seals():
+            for kind in (kind for kind in RECORD_TYPES if kind.file == name):
+                sum(1 for _ in self._scan(kind))  # raises an error that names the line, if one cannot be read
+            if read_manifest(self.folder) != self.manifest:
+                raise UsageError(f"Another process is working on {self.folder}. Try again.")
+            raise DamagedRunError(
+                f"{self.folder / name} {fault}, so the run was changed or damaged after it was sealed. "
+                "Get a whole copy of it; `rammendo audit` says more."
+            )
 
     @classmethod
     def open(cls, name: str | Path) -> "StoredRun":

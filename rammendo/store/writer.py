@@ -13,7 +13,8 @@ from filelock import FileLock, Timeout
 from rammendo.model.records import RECORD_TYPES, Call, Model, Record
 from rammendo.model.settings import Manifest, RunStatus, StopReason
 from rammendo.store.blobs import Blobs
-from rammendo.store.files import append_lines, replace_file, sha256_of
+from rammendo.store.files import append_lines, refuse_links, replace_file, sha256_of
+from rammendo.store.ownership import is_own, mark_as_own
 from rammendo.store.run import MANIFEST, PROMPT, REPORT, RUNS, SUMMARY, StoredRun, is_run
 from rammendo.util.errors import UsageError
 
@@ -54,6 +55,7 @@ def make_folder(out: Path | None, label: str) -> Path:
 
 
 def hold(folder: Path) -> FileLock:
+    refuse_links(folder)
     lock = FileLock(folder / LOCK, timeout=0, thread_local=False)
     try:
         lock.acquire()
@@ -78,6 +80,7 @@ class RunWriter(StoredRun):
     def __init__(self, folder: Path, lock: FileLock) -> None:
         super().__init__(folder)
         self._lock = lock
+        self.is_own = is_own(folder)
         self._call_numbers = count(max((call.number for call in self.read(Call)), default=0) + 1)
 
     @classmethod
@@ -89,8 +92,12 @@ class RunWriter(StoredRun):
         records: Iterable[Record] = (),
         source: StoredRun | None = None,
         copied: Iterable[type[Record]] = (),
+        own: bool = True,
     ) -> "RunWriter":
-        """run.json is written last, so a folder is a run only once all that it starts from is there."""
+        """run.json is written last, so a folder is a run only once all that it starts from is there.
+
+        `own` is False when the settings that say whom to ask were taken from someone else's run.
+        """
         lock = hold(folder)
         if is_run(folder):
             raise UsageError(f"{folder} already holds a run, and a run is never overwritten.")
@@ -100,29 +107,38 @@ class RunWriter(StoredRun):
         if source:
             Blobs(folder).take_all(source.blobs)
             for kind in copied:
-                if source.sealed:
+                if source.sealed and kind.file in source.manifest.sha256:
                     shutil.copyfile(source.folder / kind.file, folder / kind.file)
                 else:
                     replace_file(folder / kind.file, source.current_lines(kind))
         for name, some in groupby(records, key=lambda record: record.file):
             with (folder / name).open("ab") as file:
                 file.writelines(map(line_of, some))
+        if own:
+            mark_as_own(folder, pretty(manifest))
         replace_file(folder / MANIFEST, [pretty(manifest)])
         return cls(folder, lock)
 
     @classmethod
     def hold(cls, folder: Path) -> "RunWriter":
-        return cls(folder, hold(folder))
+        lock = hold(folder)
+        try:
+            return cls(folder, lock)
+        except UsageError:
+            lock.release()
+            raise
 
     def reopen(self) -> None:
         """Makes the run a journal again. Torn and uncommitted lines go first, or new lines would adopt them."""
-        self._compact()
         self.update(status=RunStatus.RUNNING, stopped=None, stopped_by=None, sha256={})
+        self._compact()
         for derived in (SUMMARY, REPORT):
             (self.folder / derived).unlink(missing_ok=True)
 
     def update(self, **fields: Any) -> None:
         manifest = self.manifest.model_copy(update=fields)
+        if self.is_own:
+            mark_as_own(self.folder, (self.folder / MANIFEST).read_bytes(), pretty(manifest))
         replace_file(self.folder / MANIFEST, [pretty(manifest)])
         self.manifest = manifest
 
@@ -145,7 +161,7 @@ class RunWriter(StoredRun):
         stopped_by: StopReason | None = None,
     ) -> None:
         self._compact()
-        finished = StoredRun(self.folder)
+        finished = StoredRun(self.folder, check_seal=False)
         ending = {"status": status, "stopped": stopped, "stopped_by": stopped_by}
         finished.manifest = self.manifest.model_copy(update=ending)
         replace_file(self.folder / SUMMARY, [pretty(summarise(finished))])

@@ -21,18 +21,18 @@ def environment(**extra):
     return {name: value for name, value in os.environ.items() if not name.startswith(("ANTHROPIC_", "OPENAI_"))} | extra
 
 
-def start(*args, cwd=None, env=None, browser=True):
-    """With `browser=False`, the judge is the stand-in of no_browser.py."""
-    return Launched(list(map(str, args)), cwd, environment(**env or {}), browser)
+def start(*args, cwd=None, env=None, judge=True):
+    """With `judge=False`, the judge is the stand-in of no_judge.py."""
+    return Launched(list(map(str, args)), cwd, environment(**env or {}), judge)
 
 
-def rammendo(*args, status=0, cwd=None, stdin=None, env=None, browser=True, fresh=False):
+def rammendo(*args, status=0, cwd=None, stdin=None, env=None, judge=True, fresh=False):
     """`fresh` starts a new Python, for a test of what is settled at its start, such as the order of a set."""
     if fresh:
         where = {"cwd": cwd, "env": environment(**env or {}), "input": stdin or ""}
         done = subprocess.run([*COMMAND, *map(str, args)], capture_output=True, text=True, timeout=600, **where)
     else:
-        process = start(*args, cwd=cwd, env=env, browser=browser)
+        process = start(*args, cwd=cwd, env=env, judge=judge)
         printed = process.communicate(stdin or "")
         done = subprocess.CompletedProcess(args, process.returncode, *printed)
     assert "Traceback" not in done.stderr, done.stderr
@@ -77,12 +77,12 @@ def judge(out, run, replies, *args):
     return [verdicts[key] for key in keys]
 
 
-def wait_until(condition, process=None):
+def wait_until(condition, process=None, every=0.005):
     deadline = time.monotonic() + 120
     while not condition():
         assert time.monotonic() < deadline, "the awaited state never came"
         assert process is None or process.poll() is None or condition(), process.communicate()
-        time.sleep(0.005)
+        time.sleep(every)
 
 
 def made_once(tmp_path_factory, name, make):

@@ -24,7 +24,7 @@ PRELOADED = (
     "rammendo.cli.outcome",
     "rammendo.audit.verifier",
     "rammendo.report.publish",
-    "tests.support.no_browser",
+    "tests.support.no_judge",
 )
 # These take seconds, so they are loaded when the first command that may need them comes.
 CLIENTS = {"--base-url": "anthropic.resources.messages", "openai": "openai.resources.chat"}
@@ -46,7 +46,7 @@ def _launcher():
 class Launched:
     """A running command, with the part of Popen's interface that the tests use. It leads its own process group."""
 
-    def __init__(self, args, cwd, env, browser):
+    def __init__(self, args, cwd, env, judge):
         self.args, self.returncode = args, None
         (stdin, feed), (out, stdout), (err, stderr) = os.pipe(), os.pipe(), os.pipe()
         self._line, theirs = socket.socketpair()
@@ -55,7 +55,7 @@ class Launched:
         theirs.close()
         for given in (stdin, stdout, stderr):
             os.close(given)
-        order = {"args": args, "cwd": str(cwd or Path.cwd()), "env": env, "browser": browser}
+        order = {"args": args, "cwd": str(cwd or Path.cwd()), "env": env, "judge": judge}
         self._line.sendall(json.dumps(order).encode() + b"\n")
         self.pid = self._number()
         self._feed, self._threads = feed, ThreadPoolExecutor(3)
@@ -145,8 +145,8 @@ def main():
     sys.argv = ["rammendo", *order["args"]]
     sys.stdin, sys.stdout = os.fdopen(0, closefd=False), os.fdopen(1, "w", closefd=False)
     sys.stderr = os.fdopen(2, "w", buffering=1, closefd=False)
-    if not order["browser"]:
-        import_module("tests.support.no_browser").install()
+    if not order["judge"]:
+        import_module("tests.support.no_judge").install()
     import_module("rammendo.cli").main()
 
 

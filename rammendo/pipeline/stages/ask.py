@@ -23,7 +23,7 @@ from rammendo.workers.progress import Progress
 
 
 def spent_by(runs: Sequence[RunWriter]) -> float:
-    return sum(call.cost for run in runs for call in run.read(Call))
+    return sum(max(call.cost, 0) for run in runs for call in run.read(Call))
 
 
 def open_questions(run: RunWriter, retry_errors: bool) -> list[Question]:

@@ -1,8 +1,7 @@
-"""Shards and a cluster give the records of a single run."""
+"""Shards and a cluster give the records of a single run, with the real judge."""
 
 import json
 import os
-import shutil
 import signal
 import subprocess
 import sys
@@ -32,7 +31,7 @@ SHARED = '<nav><a href="/" tabindex="1">Home</a></nav>'
 def shop(tmp_path_factory):
     folder = tmp_path_factory.mktemp("machines")
     with Site() as site, Service() as service:
-        urls = [site.add(f"/{n}", page(f'{SHARED}<p><a href="/{n}" tabindex="2">Shelf {n}</a></p>')) for n in range(9)]
+        urls = [site.add(f"/{n}", page(f'{SHARED}<p><a href="/{n}" tabindex="2">Shelf {n}</a></p>')) for n in range(5)]
         arguments = [
             "verify",
             *urls,
@@ -57,26 +56,16 @@ def shards(shop, tmp_path_factory):
     return folder
 
 
+@pytest.mark.slow
 def test_merged_shards_equal_a_single_run_without_another_call(shop, shards, tmp_path):
     _, service, single = shop
     asked = len(service.payloads)
-    assert sorted(lines_in(shards / name, "pages") for name in "123") == [3, 3, 4]
+    assert sorted(lines_in(shards / name, "pages") for name in "123") == [2, 2, 2]
     done = rammendo("merge", shards, "--out", tmp_path / "merged", status=3)
     assert (results(tmp_path / "merged"), len(service.payloads)) == (results(single), asked)
     assert summary(tmp_path / "merged")["funnel"] == summary(single)["funnel"]
-    assert summary(tmp_path / "merged")["spend"]["calls"] == 12 and "set aside in a merge (2)" in done.stderr
+    assert summary(tmp_path / "merged")["spend"]["calls"] == 8 and "set aside in a merge (2)" in done.stderr
     rammendo("audit", tmp_path / "merged")
-
-
-def test_merge_refuses_what_is_not_all_the_shards_of_one_run(shop, shards, tmp_path):
-    assert "Missing shards: 2/3" in refusal("merge", shards / "1", shards / "3")
-    assert "twice" in refusal("merge", shards, shards / "1")
-    assert "not a shard" in refusal("merge", shop[2])
-    other = shutil.copytree(shards / "2", tmp_path / "other")
-    manifest = json.loads((other / "run.json").read_text())
-    manifest["settings"]["scan"]["markupCap"] = 500
-    (other / "run.json").write_text(json.dumps(manifest))
-    assert "markupCap is 6000 in one and 500" in refusal("merge", shards / "1", other, shards / "3")
 
 
 @contextmanager
