@@ -19,6 +19,11 @@ SHAPES = {
     "tabs.tsv": f"url\tnote\n{A}\tshop.example\n{B}\t\n",
     "pa11yci.json": json.dumps({"defaults": {}, "urls": [A, {"url": B}]}, indent=1),
     "sitemap.xml": SITEMAP,
+    "feed.rss": f'<rss xmlns:a="http://www.w3.org/2005/Atom"><channel><link>{A}x</link><item><a:link href="x"/><link>{A}</link></item><item><guid>{B}</guid></item></channel></rss>',
+    "feed.atom": f'<feed xmlns="http://www.w3.org/2005/Atom" xml:base="{A}"><entry><link rel="edit" href="x"/><link href="/"/></entry><entry><link href="{B}"/></entry></feed>',
+    "tickets.csv": f'Ticket,URL\n#1042,{A}\n# done, {A}old\n#N/A,"{B}"\n',
+    "spaced.txt": f"{A} {B}\n",
+    "ragged.txt": f"{A}\n{A}; {B}\n",
 }
 
 
@@ -76,6 +81,32 @@ def test_a_bad_line_is_a_record_with_its_number_and_no_password(tmp_path):
 def test_what_is_no_list_is_refused_with_its_cause(tmp_path, content, cause):
     with pytest.raises(UsageError, match=cause):
         read(tmp_path, "sites.csv", content)
+
+
+@pytest.mark.parametrize(
+    ("text", "scanned", "refused", "ignored"),
+    [
+        (f"Name,URL\nAcme,no website\nBeta,tbd\nRye,{A}", [A], ["no website", "tbd"], []),
+        (f"Client sites,\nName,URL\nAcme,htp:/acme\nRye,{A}", [A], ["htp:/acme"], [":1 was taken for a title"]),
+        (f"Wer,Wo\nAcme,tbd\nRye,{A}", [A], ["tbd"], [":1 was taken for a title"]),
+        (f"url,name\n#N/A,Acme\n{A},Rye\n#REF!,Beta", [A], ["#N/A", "#REF!"], []),
+        (f"url\n#N/A\n{A}\n#12", [A], ["#N/A"], []),
+        (f"name,url\n#Acme,{A}old\nRye,{A}", [A], [], [":2 starts with #"]),
+        (
+            f"{A}\n{A}1,{A}2\nc.example,b.example",
+            [A, f"{A}1", f"{A}2", "https://c.example", "https://b.example"],
+            [],
+            [],
+        ),
+        (f"url,logo\n{A},{A}logo.png", [A], [], ["column 2 has 1 more"]),
+        (f"name,url\nRye,{A} {A}2", [A, f"{A}2"], [], []),
+    ],
+)
+def test_no_row_and_no_address_goes_without_a_word(tmp_path, text, scanned, refused, ignored):
+    page_list = read(tmp_path, "sites.csv", text.encode()).page_list
+    assert [page.url for page in page_list.pages.values() if page.pending] == scanned
+    assert [page.url for page in page_list.pages.values() if not page.pending] == refused
+    assert all(words in note.detail for words, note in zip(ignored, page_list.notes, strict=True))
 
 
 def test_a_sitemap_cannot_name_a_local_file(tmp_path):

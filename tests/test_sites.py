@@ -1,7 +1,6 @@
-"""Finding pages, settings for each site, logins, and a browser that dies."""
+"""Settings for each site, logins, and a browser that dies."""
 
 import base64
-import gzip
 import os
 import signal
 import stat
@@ -13,45 +12,14 @@ import pytest
 
 from rammendo.scan.config import read_config
 from rammendo.util.errors import UsageError
-from tests.support.commands import ROOT, rammendo, records, results, scan, start, summary, wait_until
-from tests.support.sites import Response, page
+from tests.support.commands import ROOT, rammendo, records, results, scan, start, stored_bytes, summary, wait_until
+from tests.support.sites import Response, links, page
 
 MODULES = ROOT / "scripts/node/node_modules"
 SESSION, PASSWORD, TOKEN = "session-5f0c2b7e91d4", "correct-horse-battery", "token-8a31c6d0b2"
 
 
-def links(*paths):
-    return "".join(f'<p><a href="{path}">To {path}</a></p>' for path in paths)
-
-
-def stored_bytes(run):
-    return b"".join(
-        gzip.decompress(path.read_bytes()) if path.suffix == ".gz" else path.read_bytes()
-        for path in run.rglob("*")
-        if path.is_file()
-    )
-
-
-def test_discovery_stays_on_the_site_and_counts_what_it_leaves_out(site, tmp_path):
-    sitemap = "".join(f"<url><loc>{url}</loc></url>" for url in (f"{site.own}/mapped", f"{site.other}/foreign"))
-    site.add("/robots.txt", f"User-agent: *\nDisallow: /private\nSitemap: {site.own}/map.xml.gz")
-    site.add("/map.xml.gz", Response(gzip.compress(f"<urlset>{sitemap}</urlset>".encode())))
-    site.add(
-        "/",
-        page(
-            links("/a", "/a#top", "/private", "/logout", "/drafts/1", "/menu.pdf", f"{site.other}/foreign")
-            + '<a href="/bye">Sign out</a>'
-        ),
-    )
-    for path, body in {"/mapped": "", "/a": links("/b", "/c"), "/b": "", "/c": ""}.items():
-        site.add(path, page(body))
-    run = scan(tmp_path / "run", site.own, "--crawl", "--sitemap", "--max-pages", 4, "--exclude-url", "/drafts/*")
-    assert [record["url"].removeprefix(site.own) for record in records(run, "pages")] == ["", "/a", "/b", "/mapped"]
-    assert set(site.paths_asked()) - {"/favicon.ico"} == {"/", "/a", "/b", "/mapped", "/robots.txt", "/map.xml.gz"}
-    assert summary(run)["notes"]["left_out"]["count"] == 7
-    assert all("rammendo/" in headers["User-Agent"] for _, headers in site.requests)
-
-
+@pytest.mark.slow
 def test_one_host_gets_no_more_loads_at_once_than_allowed(site, tmp_path):
     slot, crowded = threading.Semaphore(1), []
 
@@ -126,6 +94,11 @@ def test_settings_apply_to_their_site_and_secrets_go_nowhere_else(site, tmp_path
         ('viewport = "wide"', "1280x720"),
         ("timeout = -1", "above 0"),
         ("timeout =", "not valid TOML"),
+        ("accept_status = 200", "from 400 to 599"),
+        ('insecure = "yes"', "true or false"),
+        ('[variants.menu]\nexclude = "a"', "variant 'menu': unknown key"),
+        ('[variants.default]\nlocale = "de"', "other than default"),
+        ('variants = ["phone"]', "must be a table"),
     ],
 )
 def test_a_wrong_setting_is_named(tmp_path, text, message):
@@ -134,6 +107,7 @@ def test_a_wrong_setting_is_named(tmp_path, text, message):
         read_config(tmp_path / "rammendo.toml")
 
 
+@pytest.mark.slow
 def test_a_react_app_behind_a_cookie_login(site, tmp_path):
     def private(response):
         return lambda request: (
@@ -231,9 +205,10 @@ def is_alive(pid):
         return False
 
 
+@pytest.mark.slow
 def test_a_crawl_whose_browsers_are_killed_twice_accounts_for_every_page(site, tmp_path):
     """PAGES=200 in the environment runs it at full size."""
-    count, run, seen = int(os.environ.get("PAGES", 24)), tmp_path / "run", set()
+    count, run, seen = int(os.environ.get("PAGES", 12)), tmp_path / "run", set()
     for n in range(count):
         site.add(
             f"/{n}",

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from rammendo.browser.session import BrowserProcess
 from rammendo.browser.world import ScriptError, Sessions, World
+from rammendo.model.records import Note
 from rammendo.model.settings import ScanSettings, View
 from rammendo.util.errors import UsageError, first_line, suggestion
 
@@ -21,6 +22,14 @@ class RuleInfo:
 class Catalogue:
     version: str
     rules: tuple[RuleInfo, ...]
+    # The parts of this axe that could not be replaced by faster ones.
+    untuned: tuple[str, ...] = ()
+
+    def notes(self) -> list[Note]:
+        return [
+            Note(kind="tuning_not_applied", detail=f"axe {self.version} keeps its own {part}, which is slower")
+            for part in self.untuned
+        ]
 
     def select(self, settings: ScanSettings) -> tuple[str, ...]:
         """The rules named by --rules together with those that have one of --tags, less --disable."""
@@ -49,4 +58,4 @@ async def read_catalogue(process: BrowserProcess, axe: str) -> Catalogue:
         except ScriptError as error:
             raise UsageError(f"The axe script is not axe-core 4.8 or newer: {first_line(error)}") from error
     rules = (RuleInfo(r["id"], tuple(r["tags"]), r["byDefault"], tuple(r["heldBackBy"])) for r in found["rules"])
-    return Catalogue(found["version"], tuple(rules))
+    return Catalogue(found["version"], tuple(rules), tuple(found["untuned"]))

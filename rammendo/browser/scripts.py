@@ -11,8 +11,8 @@ from rammendo.util.errors import UsageError
 MODULES = {path.stem: path for path in Path(__file__).parent.glob("**/js/*.js")}
 IMPORT = re.compile(r'^import (\{[^}]*\}) from "[\w./]*/([\w-]+)\.js";$', re.MULTILINE)
 EXPORT = re.compile(r"^export ((?:async )?(?:function\*?|const|class) (\w+))", re.MULTILINE)
-# The one place where axe names its memoiser. A version in which it is not found keeps its own, and is only slower.
-MEMOISER = re.compile(r"\(0, ?[\w$]+(?:\.default|\['default'\])\)(?=\([\w$]+\)[,;]\s*axe\._memoizedFns\.push)")
+# The one place where axe names its memoiser. A version without it keeps its own, which is slower, and gets a note.
+MEMOISER = re.compile(r"\(0, ?[\w$]+(?:\.default|\['default'\])\)(?=\([\w$, ]+\)[,;]\s*axe\._memoizedFns\.push)")
 
 
 @cache

@@ -18,6 +18,7 @@ from rammendo.util.urls import LOCAL_DOMAIN
 __all__ = ["BrowserError", "BrowserProcess", "Chromium", "chromium", "replay_flags", "scan_flags"]
 
 AGENT = f"rammendo/{__version__}"
+START_DEADLINE = 60
 CLOSE_DEADLINE = 5
 QUIET_FLAGS = ["--disable-quic", "--disable-gpu", "--no-pings", "--disable-domain-reliability"]
 # axe runs once in each process, too briefly to repay the optimising compilers or an eager garbage collector.
@@ -51,7 +52,10 @@ class Chromium:
     def __init__(self, playwright: Playwright, executable: str) -> None:
         self.playwright, self.executable = playwright, executable
         self.sandboxed = not (hasattr(os, "geteuid") and os.geteuid() == 0)  # Chromium refuses a sandbox as root
-        self.lost_sandbox = False
+
+    @property
+    def lost_sandbox(self) -> bool:
+        return not self.sandboxed
 
     async def launch(self, flags: list[str], headless: bool = True) -> Browser:
         sandboxed = self.sandboxed
@@ -63,12 +67,12 @@ class Chromium:
                 chromium_sandbox=sandboxed,
                 handle_sigint=False,
                 handle_sigterm=False,
-                timeout=60_000,
+                timeout=START_DEADLINE * 1000,
             )
         except BrowserError as error:
             if not (sandboxed and "sandbox" in str(error).lower()):
                 raise
-            self.sandboxed, self.lost_sandbox = False, True
+            self.sandboxed = False
             return await self.launch(flags, headless)
 
     def context_options(self, view: View) -> dict[str, Any]:
@@ -99,9 +103,10 @@ class BrowserProcess:
             return self._browser
         await self.close()
         browser = self._browser = await self._owner.launch(self.flags)
-        session = await browser.new_browser_cdp_session()
-        self._agent = (await session.send("Browser.getVersion"))["userAgent"]
-        processes = (await session.send("SystemInfo.getProcessInfo"))["processInfo"]
+        async with self.while_alive(START_DEADLINE):
+            session = await browser.new_browser_cdp_session()
+            self._agent = (await session.send("Browser.getVersion"))["userAgent"]
+            processes = (await session.send("SystemInfo.getProcessInfo"))["processInfo"]
         if hasattr(os, "getpgid"):
             with suppress(ProcessLookupError):
                 group = os.getpgid(next(process["id"] for process in processes if process["type"] == "browser"))
@@ -112,7 +117,7 @@ class BrowserProcess:
         """Also the first start, where a failure is the user's set-up and not a page's."""
         try:
             return (await self.browser()).version
-        except BrowserError as error:
+        except (BrowserError, TimeoutError) as error:
             raise UsageError(f"The browser {self._owner.executable} did not start: {first_line(error)}") from error
 
     @property
@@ -120,12 +125,30 @@ class BrowserProcess:
         return bool(self._browser and self._browser.is_connected())
 
     @asynccontextmanager
+    async def while_alive(self, seconds: float) -> AsyncIterator[None]:
+        """A time limit that also ends when the browser dies, because some calls to a dead browser never return."""
+        browser = self._browser
+        async with asyncio.timeout(seconds if self.alive else 0) as limit:
+
+            def expire(_: Browser) -> None:
+                if not limit.expired():
+                    limit.reschedule(0)
+
+            if browser:
+                browser.on("disconnected", expire)
+            try:
+                yield
+            finally:
+                if browser:
+                    browser.remove_listener("disconnected", expire)
+
+    @asynccontextmanager
     async def context(self, view: View, agent_suffix: str = "", **extra: Any) -> AsyncIterator[BrowserContext]:
         browser = await self.browser()
         options = self._owner.context_options(view)
         options["user_agent"] = f"{options.get('user_agent', self._agent)} {AGENT} {agent_suffix}".strip()
         try:
-            async with asyncio.timeout(60):
+            async with self.while_alive(START_DEADLINE):
                 context = await browser.new_context(service_workers="block", accept_downloads=False, **options, **extra)
         except TimeoutError:
             await self.close()

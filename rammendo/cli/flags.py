@@ -14,14 +14,23 @@ from typer.core import TyperCommand
 
 from rammendo.cli import completion, exits
 from rammendo.plan.options import Options, spelled
+from rammendo.util.errors import UsageError
 
 PYTHON_TYPE = re.compile(r" <.*>$")
+# Someone who repeats one of these wants both states scanned, so keeping the last would mislead.
+ONE_VIEW = ("viewport", "device", "color_scheme", "locale")
 Command = Callable[..., None]
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON, for scripts.")]
 RUN_HELP = "A run's folder, its name in runs/, or `latest`."
 RunName = Annotated[
     str, typer.Argument(metavar="RUN", help=RUN_HELP, show_default=False, autocompletion=completion.runs)
 ]
+
+
+def _only(name: str, values: list[str]) -> str:
+    if len(set(values)) > 1:
+        raise UsageError(f"{spelled(name)} takes one value. To scan several states in one run, use --variant.")
+    return values[0]
 
 
 def with_options(leave_out: Iterable[str] = (), shown: Iterable[str] | None = None) -> Callable[[Command], Command]:
@@ -39,7 +48,8 @@ def with_options(leave_out: Iterable[str] = (), shown: Iterable[str] | None = No
             hidden=shown is not None and option.name not in shown,
             autocompletion=completion.OPTION_VALUES.get(option.name),
         )
-        kind, default = (list[str] | None, None) if option.default == () else (option.type, option.default)
+        repeats = option.default == () or option.name in ONE_VIEW
+        kind, default = (list[str] | None, None) if repeats else (option.type, option.default)
         return inspect.Parameter(
             option.name, inspect.Parameter.KEYWORD_ONLY, default=default, annotation=Annotated[kind, declared]
         )
@@ -48,6 +58,7 @@ def with_options(leave_out: Iterable[str] = (), shown: Iterable[str] | None = No
         @functools.wraps(command)
         def run(**arguments: Any) -> None:
             given = {option.name: arguments.pop(option.name) for option in taken}
+            given |= {name: _only(name, given[name]) for name in ONE_VIEW if given.get(name)}
             command(options=Options(**{name: value for name, value in given.items() if value is not None}), **arguments)
 
         own = [p for p in inspect.signature(command).parameters.values() if p.name != "options"]

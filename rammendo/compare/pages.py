@@ -8,7 +8,7 @@ from pathlib import Path
 
 from rammendo.compare.conditions import Difference
 from rammendo.compare.snapshot import PageEntry
-from rammendo.scan.config import is_under
+from rammendo.scan.addresses import is_under
 from rammendo.scan.folders import host_for
 from rammendo.util.errors import UsageError
 from rammendo.util.urls import LOCAL_DOMAIN, origin_of, with_scheme

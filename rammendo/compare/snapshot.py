@@ -14,7 +14,7 @@ from rammendo.compare.likeness import Likeness, checksum, likeness_of, quick_key
 from rammendo.model.records import Finding, Model, Page, Target, Undecided
 from rammendo.model.settings import ScanSettings
 from rammendo.model.values import FrameStatus, PageStatus
-from rammendo.scan.config import is_under
+from rammendo.scan.config import site_of_address
 from rammendo.scan.identity import stable_url
 from rammendo.store.run import StoredRun, explain
 from rammendo.util.errors import DamagedRunError
@@ -200,8 +200,7 @@ def _selector(path: Target) -> str:
 
 
 def _cover(page: Page, frames: dict[int, str], scan: ScanSettings, undecided: dict[str, int]) -> Coverage:
-    prefix = max((prefix for prefix in scan.sites if is_under(page.address, prefix)), key=len, default=None)
-    site = scan.sites[prefix] if prefix else scan.defaults
+    site = site_of_address(scan, page.address)
     redirected = page.final_url and _path(page.final_url) != _path(page.address)
     return Coverage(
         address=page.address,

@@ -87,6 +87,8 @@ class Page(Record):
     # How many links away from a listed page it was found; 0 for a page that was listed or in a sitemap.
     depth: int = 0
     discovered: bool = False
+    # Addresses that a crawl found, and that redirect to this page.
+    aliases: tuple[str, ...] = ()
     status: PageStatus = PageStatus.SKIPPED
     reason: str | None = "not reached yet"
     pending: bool = True

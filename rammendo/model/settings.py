@@ -27,6 +27,13 @@ class View(Model):
     locale: str = "en-US"
 
 
+class Variant(Model):
+    """A further state in which a site's pages are scanned. Its steps follow the site's own."""
+
+    view: View
+    steps: tuple[Step, ...] = ()
+
+
 class SiteSettings(Model):
     """Secrets stand here as ${NAME}, and are read from the environment when a page is loaded."""
 
@@ -38,6 +45,14 @@ class SiteSettings(Model):
     include: tuple[str, ...] = ()
     exclude: tuple[str, ...] = ()
     steps: tuple[Step, ...] = ()
+    insecure: bool = False
+    accept_status: tuple[int, ...] = ()
+    # Those of the run's variants that this site has.
+    variants: dict[str, Variant] = Field(default_factory=dict)
+
+    def in_variant(self, name: str) -> "SiteSettings":
+        variant = self.variants[name]
+        return self.model_copy(update={"view": variant.view, "steps": self.steps + variant.steps, "variants": {}})
 
 
 class Discovery(Model):
@@ -46,6 +61,8 @@ class Discovery(Model):
     max_pages: int | None = None
     include_urls: tuple[str, ...] = ()
     exclude_urls: tuple[str, ...] = ()
+    # Addresses that are found under one origin or prefix, and are scanned under another.
+    map_origins: dict[str, str] = Field(default_factory=dict)
 
 
 class ScanSettings(Model):
@@ -62,6 +79,21 @@ class ScanSettings(Model):
     sites: dict[str, SiteSettings] = Field(default_factory=dict)
     # Local folders, by the host name that each is served under.
     folders: dict[str, str] = Field(default_factory=dict)
+    variants: tuple[str, ...] = ()
+    # For each stored address that had a secret taken out, the variable that holds the real one.
+    secret_addresses: dict[str, str] = Field(default_factory=dict)
+
+    def views(self) -> list[View]:
+        sites = (self.defaults, *self.sites.values())
+        return [site.view for site in sites] + [variant.view for site in sites for variant in site.variants.values()]
+
+    @property
+    def uses_credentials(self) -> bool:
+        sites = (self.defaults, *self.sites.values())
+        steps = [step for site in sites for step in site.steps]
+        steps += [step for site in sites for variant in site.variants.values() for step in variant.steps]
+        logs_in = any(site.auth or site.basic_auth or site.headers for site in sites)
+        return logs_in or bool(self.secret_addresses) or any(step.action == "fill" for step in steps)
 
 
 class PromptInfo(Model):

@@ -3,6 +3,8 @@
 from enum import StrEnum
 
 IMPACTS = ("minor", "moderate", "serious", "critical")
+# What a run holds in place of a secret.
+REDACTED = "REDACTED"
 
 
 class PageStatus(StrEnum):

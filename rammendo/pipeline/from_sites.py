@@ -27,13 +27,15 @@ async def from_sites(plan: ScanPlan, progress: Progress) -> list[Path]:
     pages, notes = list_pages(plan.sources, scan, plan.secrets)
     if not pages:
         raise UsageError(f"There is no page to scan. {' '.join(f'{note.detail}.' for note in notes[:3])}".strip())
+    scan, pages = plan.secrets.withhold_addresses(scan, pages)
+    settings, notes = settings.model_copy(update={"scan": scan}), plan.secrets.redact(notes)
     if settings.shard:
         pages, shard = take_shard(pages, settings.shard, scan.discovery.crawl)
         settings = settings.model_copy(update={"shard": shard})
 
     setup = WorkerSetup(axe, scan, scans=True, loopback_hosts=loopback_hosts(page.address for page in pages))
     async with workers_for(setup, plan.resources) as workers:
-        catalogue = await workers.catalogue(site.view for site in (scan.defaults, *scan.sites.values()))
+        catalogue = await workers.catalogue(scan.views())
         versions = Versions(
             rammendo=__version__,
             python=platform.python_version(),
@@ -47,7 +49,7 @@ async def from_sites(plan: ScanPlan, progress: Progress) -> list[Path]:
             settings=settings,
             versions=versions,
             enabled_rules=catalogue.select(scan),
-            notes=tuple(notes),
+            notes=(*notes, *catalogue.notes()),
         )
         nested = plan.in_two_steps and len(plan.answers.fixers) > 1
         label = "models" if nested else "scan" if settings.dry_run else plan.answers.fixers[0].label

@@ -27,7 +27,7 @@ from rammendo.workers.lane import WorkerSetup
 from rammendo.workers.opening import open_workers
 from rammendo.workers.progress import Progress
 
-NO_SANDBOX = Note(kind="no_sandbox", detail="Chromium's sandbox does not work on this machine, so pages ran without it")
+NO_SANDBOX = Note(kind="no_sandbox", detail="Chromium's sandbox does not work as root, or on this machine")
 
 
 @dataclass(frozen=True)

@@ -35,6 +35,7 @@ class Options:
     max_pages: int | None = flag(PAGES, "N", "The most pages to find for one site. Default: 50.", least=1)
     include_url: Sequence[str] = flag(PAGES, "PATTERN", "Find only addresses that match, such as /blog/*.", ())
     exclude_url: Sequence[str] = flag(PAGES, "PATTERN", "Leave out addresses that match.", ())
+    map_origin: Sequence[str] = flag(PAGES, "FROM=TO", "Scan what a sitemap or link names at FROM under TO.", ())
     per_host: int | None = flag(PAGES, "N", "Pages loading at once from one host. Default: 4.", least=1)
     web_root: Path | None = flag(PAGES, "DIR", "Serve local files from this folder, for links that start with /.")
 
@@ -43,9 +44,14 @@ class Options:
     device: str | None = flag(SITES, "NAME", "One of Playwright's devices, such as 'Pixel 7'.")
     color_scheme: str | None = flag(SITES, "SCHEME", "light or dark. Default: light.")
     locale: str | None = flag(SITES, "TAG", "The browser's language. Default: en-US.")
+    variant: Sequence[str] = flag(SITES, "A,B", "Also scan these variants: phone, dark, or your own.", ())
     header: Sequence[str] = flag(SITES, "'NAME: VALUE'", "A header for the site's own origin.", ())
     basic_auth: str | None = flag(SITES, "USER:PASSWORD", "HTTP basic auth for the site's own origin.")
     auth: Path | None = flag(SITES, "FILE", "A login that `rammendo login` saved.")
+    insecure: bool = flag(SITES, "", "Accept any TLS certificate, such as a staging site's own.", False)
+    accept_status: Sequence[str] = flag(
+        SITES, "STATUS", "Scan pages that are served with this status, such as 404.", ()
+    )
     include: Sequence[str] = flag(SITES, "SELECTOR", "Scan only this part of each page.", ())
     exclude: Sequence[str] = flag(SITES, "SELECTOR", "Leave this part of each page out.", ())
 

@@ -24,7 +24,8 @@ from rammendo.model.settings import (
     Shard,
 )
 from rammendo.plan.options import Options, spelled
-from rammendo.scan.config import Config, Table, resolve_sites
+from rammendo.scan.addresses import read_origin_map
+from rammendo.scan.config import Config, Table, chosen_variants, resolve_sites
 from rammendo.scan.sources import Sources
 from rammendo.util.errors import UsageError, suggestion
 from rammendo.util.urls import origin_of, with_scheme
@@ -71,7 +72,10 @@ def scan_settings(options: Options, config: Config, sources: Sources) -> ScanSet
     given = {name.replace("_url", "_urls"): value for name, value in options.given().items()}
     given = config.run | given
     given |= {name: listed(given[name]) for name in ("tags", "rules", "disable") if name in given}
-    defaults, sites = resolve_sites(config, _site_flags(options), sources.origins(), sources.folders)
+    given["map_origins"] = read_origin_map([*given.get("map_origins", ()), *options.map_origin])
+    given["variants"] = chosen_variants(config, listed(options.variant))
+    origins = sources.origins(given["map_origins"])
+    defaults, sites = resolve_sites(config, _site_flags(options), origins, sources.folders, given["variants"])
     derived = {
         "discovery": laid_over(Discovery(), given),
         "defaults": defaults,
@@ -85,11 +89,13 @@ def _site_flags(options: Options) -> Table:
     given = options.given()
     flags: Table = {
         name: given[name]
-        for name in ("viewport", "device", "color_scheme", "locale", "basic_auth", "include", "exclude")
+        for name in ("viewport", "device", "color_scheme", "locale", "basic_auth", "include", "exclude", "insecure")
         if name in given
     }
     if options.auth:
         flags["auth"] = str(options.auth.resolve())
+    if options.accept_status:
+        flags["accept_status"] = listed(map(str, options.accept_status))
     if options.own_origin:
         flags["own_origins"] = listed(options.own_origin)
     for header in options.header:

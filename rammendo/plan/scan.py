@@ -47,8 +47,7 @@ def plan_scan(sites: Sequence[str], options: Options, dry_run: bool, custom: Fix
     answers = plan_answers(options, None, custom, dry_run)
     secrets = Secrets()
     scan = secrets.withhold(resolve.scan_settings(options, config, sources))
-    for prefix in ("", *scan.sites):
-        secrets.site_for(scan, prefix)  # refuses a variable that is not set
+    secrets.check(scan, (page.address for page in sources.page_list.pages.values() if page.pending))
     in_two_steps = not dry_run and (len(answers.fixers) > 1 or answers.replies is not None)
     ask = answers.fixers[0].ask.model_copy(update={"shares_cap_with": ()})
     return ScanPlan(

@@ -8,11 +8,13 @@ from rammendo.util.urls import origin_of
 
 NOTE_TITLES = {
     "autoplay_not_checked": "media that plays by itself was not checked",
+    "certificate_not_checked": "pages were loaded without checking certificates",
     "closed_shadow_root": "closed shadow roots were not scanned",
     "bad_source_map": "source maps could not be read",
     "cause_not_traced": "findings were grouped by likeness, since their cause could not be traced",
     "covered": "pages were covered by a banner or modal",
     "embedded_object": "embedded objects were not scanned",
+    "error_status_accepted": "pages were scanned in spite of their HTTP status",
     "ill_formed_text": "elements had broken Unicode replaced",
     "left_out": "addresses were left out by discovery",
     "list_ignored": "parts of a list were not used",
@@ -26,7 +28,11 @@ NOTE_TITLES = {
     "retried": "pages were loaded a second time",
     "robots_unreachable": "robots.txt files could not be read",
     "rule_crashed": "runs of an axe rule crashed",
+    "secrets_replaced": "secrets were replaced by REDACTED",
+    "sheet_not_checked": "style sheets could not be checked for an orientation lock",
     "superseded_replies": "replies were set aside in a merge",
+    "tuning_not_applied": "parts of axe could not be sped up",
+    "variant_not_scanned": "variants of pages were not scanned",
 }
 UNSCANNED_FRAMES = ("not_loaded", "http_error", "not_html", "timeout", "failed", "skipped")
 
@@ -73,6 +79,7 @@ def _gaps(summary: Summary) -> Iterator[str]:
         yield f"The run is incomplete: {summary.stopped or 'it is still running, or was killed'}."
     for number, noun, what in (
         (len(summary.not_scanned), "page", "not scanned, which is not the same as clean"),
+        (variants.count if (variants := summary.notes.get("variant_not_scanned")) else 0, "variant", "not scanned"),
         (funnel.not_asked, "answer", "not given" if summary.fixer.kind is FixerKind.REPLIES else "not asked for"),
         (funnel.classification["api_error"], "answer", "lost to the service"),
         (funnel.not_judged, "answer", "not judged yet"),

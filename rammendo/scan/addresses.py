@@ -1,8 +1,10 @@
 """Web addresses as people write them."""
 
 import re
+from collections.abc import Iterable, Mapping
 from urllib.parse import quote, urlsplit
 
+from rammendo.util.errors import UsageError
 from rammendo.util.urls import origin_of, with_scheme
 
 # A name with one of these endings is a file that may be missing, not a host.
@@ -64,4 +66,34 @@ def without_password(text: str) -> str:
 
 
 def is_sitemap(url: str) -> bool:
-    return urlsplit(url).path.lower().endswith((".xml", ".xml.gz", "sitemap.txt"))
+    return urlsplit(url).path.lower().endswith((".xml", ".xml.gz", ".rss", ".atom", "sitemap.txt"))
+
+
+def is_under(address: str, prefix: str) -> bool:
+    return address.startswith(prefix) and (prefix.endswith("/") or address[len(prefix) :][:1] in ("", "/", "?", "#"))
+
+
+def read_origin_map(texts: Iterable[str]) -> dict[str, str]:
+    """From texts like `https://shop.example=https://preview.example`, each side as a prefix with no closing slash."""
+    found = {}
+    for text in texts:
+        try:
+            source, target = (address_of(listed_url(side.strip())).rstrip("/") for side in text.partition("=")[::2])
+        except BadAddress:
+            example = "https://shop.example=https://preview.example"
+            raise UsageError(f"--map-origin is written like {example}, not {without_password(text)!r}.") from None
+        found[source] = target
+    return found
+
+
+def mapped_url(url: str, origin_map: Mapping[str, str]) -> str:
+    """The scheme and a leading www make no difference, since sitemaps are often careless about them."""
+
+    def bare(address: str) -> str:
+        return address.partition("://")[2].removeprefix("www.")
+
+    for source in sorted(origin_map, key=len, reverse=True) if origin_of(url) else ():
+        address, target = address_of(url), origin_map[source]
+        if is_under(bare(address), bare(source)) and not (is_under(address, target) and len(target) > len(source)):
+            return target + bare(address).removeprefix(bare(source))
+    return url

@@ -1,13 +1,14 @@
 """Reads rammendo.toml, and lays the command line's flags over it."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from rammendo.model.settings import SiteSettings, Step, View
-from rammendo.scan.addresses import BadAddress, address_of, listed_url
+from rammendo.model.records import DEFAULT_VARIANT
+from rammendo.model.settings import ScanSettings, SiteSettings, Step, Variant, View
+from rammendo.scan.addresses import BadAddress, address_of, is_under, listed_url
 from rammendo.util.errors import UsageError, suggestion
 from rammendo.util.nesting import parse_toml
 from rammendo.util.text_files import read_text
@@ -26,7 +27,12 @@ SITE_KEYS: dict[str, type] = {
     "include": list,
     "exclude": list,
     "steps": list,
+    "insecure": bool,
+    "accept_status": list,
+    "variants": dict,
 }
+VARIANT_KEYS = {key: SITE_KEYS[key] for key in ("viewport", "device", "color_scheme", "locale", "steps")}
+BUILT_IN_VARIANTS = {"phone": {"device": "Pixel 7"}, "dark": {"color_scheme": "dark"}}
 RUN_KEYS: dict[str, type] = {
     "timeout": float,
     "per_host": int,
@@ -37,9 +43,11 @@ RUN_KEYS: dict[str, type] = {
     "max_pages": int,
     "include_urls": list,
     "exclude_urls": list,
+    "map_origins": list,
 }
 TYPE_NAMES = {
     list: "a list",
+    bool: "true or false",
     str: "a string",
     dict: "a table",
     float: "a number above 0",
@@ -96,21 +104,45 @@ def _checked(table: Table, keys: Mapping[str, type], where: str, base: Path) -> 
         if key not in keys:
             raise UsageError(f"{where}: unknown key {spelled!r}.{suggestion(key, keys)}")
         kind = keys[key]
-        value: Any = [given] if kind is list and isinstance(given, str) else given
+        value: Any = [given] if kind is list and type(given) in (str, int if key == "accept_status" else str) else given
+        if key == "accept_status" and isinstance(value, list):
+            value = list(map(str, value))
         fits = type(value) in (kind, int if kind is float else kind) and (kind not in (int, float) or value > 0)
         items = (
             value.values() if key == "headers" and fits else value if kind is list and key != "steps" and fits else ()
         )
         if not fits or not all(isinstance(item, str) for item in items):
             raise UsageError(f"{where}: {spelled} must be {TYPE_NAMES[kind]}{' of strings' if fits else ''}.")
+        if key == "variants":
+            value = {name: _variant(name, one, f"{where}, variant {name!r}", base) for name, one in value.items()}
         checked[key] = str((base / Path(value).expanduser()).resolve()) if key == "auth" else value
     site_settings([{key: value for key, value in checked.items() if key in SITE_KEYS}], where)
     return checked
 
 
-def site_settings(layers: list[Table], where: str) -> SiteSettings:
-    """Later layers win. Headers and own origins add up."""
-    merged: Table = {"headers": {}, "own_origins": []}
+def _variant(name: str, table: object, where: str, base: Path) -> Table:
+    if name == DEFAULT_VARIANT or not re.fullmatch(r"[\w-]{1,40}", name):
+        raise UsageError(f"{where}: a name is one word of letters, digits and dashes, other than {DEFAULT_VARIANT}.")
+    if not isinstance(table, dict) or not table:
+        raise UsageError(f"{where} must be a table with some of: {', '.join(VARIANT_KEYS)}.")
+    return _checked(table, VARIANT_KEYS, where, base)
+
+
+def chosen_variants(config: Config, names: Sequence[str]) -> tuple[str, ...]:
+    """In sorted order, so that the order of the flags changes no result."""
+    tables = (config.defaults, *config.sites.values())
+    known = sorted({*BUILT_IN_VARIANTS, *(name for table in tables for name in table.get("variants", ()))})
+    for name in sorted(set(names) - {DEFAULT_VARIANT, *known}):
+        raise UsageError(
+            f"Unknown variant {name!r}.{suggestion(name, known)} There are {', '.join(known)}; "
+            f"[variants.{name}] in rammendo.toml would add it."
+        )
+    return tuple(sorted(set(names) - {DEFAULT_VARIANT}))
+
+
+def site_settings(layers: list[Table], where: str, variants: Sequence[str] = ()) -> SiteSettings:
+    """Later layers win. Headers, own origins and variants add up."""
+    merged: Table = {"headers": {}, "own_origins": [], "variants": BUILT_IN_VARIANTS}
     for layer in layers:
         if "viewport" in layer and "device" in layer:
             raise UsageError(f"{where}: a device has its own viewport, so give one or the other.")
@@ -119,6 +151,7 @@ def site_settings(layers: list[Table], where: str) -> SiteSettings:
         headers = {name.title(): value for name, value in layer.get("headers", {}).items()}
         added = {
             "headers": merged["headers"] | headers,
+            "variants": merged["variants"] | layer.get("variants", {}),
             "own_origins": [*merged["own_origins"], *layer.get("own_origins", ())],
         }
         merged |= layer | added
@@ -127,11 +160,21 @@ def site_settings(layers: list[Table], where: str) -> SiteSettings:
             raise UsageError(f"{where}: the header {name!r} is not valid in HTTP.")
     if "basic_auth" in merged and ":" not in merged["basic_auth"] and "${" not in merged["basic_auth"]:
         raise UsageError(f"{where}: basic auth is written USER:PASSWORD.")
+    for status in merged.get("accept_status", ()):
+        if not re.fullmatch(r"[45][0-9][0-9]", status):
+            raise UsageError(f"{where}: a status to accept is one from 400 to 599, not {status!r}.")
+    shown = {
+        name: site_settings([*layers, {"steps": [], **merged["variants"][name]}], where)
+        for name in variants
+        if name in merged["variants"]
+    }
+    plain = ("headers", "basic_auth", "auth", "include", "exclude", "insecure", "accept_status")
     return SiteSettings(
+        variants={name: Variant(view=site.view, steps=site.steps) for name, site in shown.items()},
         own_origins=tuple(dict.fromkeys(_own_origin(text, where) for text in merged["own_origins"])),
         view=_view(merged, where),
         steps=tuple(_step(step, f"{where}, step {number}") for number, step in enumerate(merged.get("steps", ()), 1)),
-        **{key: merged[key] for key in ("headers", "basic_auth", "auth", "include", "exclude") if key in merged},
+        **{key: merged[key] for key in plain if key in merged},
     )
 
 
@@ -175,7 +218,7 @@ def _step(step: object, where: str) -> Step:
 
 
 def resolve_sites(
-    config: Config, flags: Table, origins: set[str], folders: Mapping[str, str]
+    config: Config, flags: Table, origins: set[str], folders: Mapping[str, str], variants: Sequence[str] = ()
 ) -> tuple[SiteSettings, dict[str, SiteSettings]]:
     """The settings for any page, and those for each URL prefix."""
     served = {str(Path(folder).resolve()): f"http://{host}/" for host, folder in folders.items()}
@@ -196,10 +239,12 @@ def resolve_sites(
         if not (home and prefix.startswith(home)):
             shared = [{key: value for key, value in layer.items() if key not in CREDENTIALS} for layer in shared]
         own = [sections[other] for other in sorted(sections, key=len) if is_under(prefix, other)]
-        return site_settings([shared[0], *own, shared[1]], "The flags")
+        return site_settings([shared[0], *own, shared[1]], "The flags", variants)
 
     return settings_for(""), {prefix: settings_for(prefix) for prefix in sorted(sections)}
 
 
-def is_under(address: str, prefix: str) -> bool:
-    return address.startswith(prefix) and (prefix.endswith("/") or address[len(prefix) :][:1] in ("", "/", "?", "#"))
+def site_of_address(settings: ScanSettings, address: str) -> SiteSettings:
+    """The settings of the longest prefix that the address is under."""
+    prefix = max((prefix for prefix in settings.sites if is_under(address, prefix)), key=len, default=None)
+    return settings.sites[prefix] if prefix else settings.defaults

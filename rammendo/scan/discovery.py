@@ -4,12 +4,13 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable
 from fnmatch import fnmatchcase
+from functools import partial
 from urllib.parse import unquote, urlsplit
 
 from rammendo.model.records import Note, Page
 from rammendo.model.settings import Discovery
 from rammendo.model.values import PageStatus
-from rammendo.scan.addresses import BadAddress, address_of, listed_url
+from rammendo.scan.addresses import BadAddress, address_of, listed_url, mapped_url
 from rammendo.scan.fetch import Fetcher, FetchError
 from rammendo.scan.lists import read_list
 from rammendo.scan.page_list import PageList
@@ -39,9 +40,12 @@ class PageDiscovery:
         self._sitemaps_read: set[str] = set()
         self._left_out: dict[tuple[str, str], set[str]] = defaultdict(set)
         self._logouts: set[str] = set()
+        self._destinations: dict[str, str] = {}
 
     def notes(self) -> list[Note]:
-        counts = {key: len(addresses - self._page_list.pages.keys()) for key, addresses in self._left_out.items()}
+        counts = {
+            key: sum(one not in self._page_list for one in addresses) for key, addresses in self._left_out.items()
+        }
         return [
             Note(
                 kind="left_out",
@@ -54,7 +58,8 @@ class PageDiscovery:
 
     def take_mapped(self, url: str, where: str) -> None:
         """A page of a sitemap that the user listed: theirs to scan, so robots.txt has no say."""
-        self._offer(url, where, limit=self._settings.max_pages)
+        url = mapped_url(url, self._settings.map_origins)
+        self._offer(url, where, site_of(url), limit=self._settings.max_pages)
 
     def read_listed_sitemap(self, url: str, where: str) -> None:
         self._read_sitemap(url, where, self.take_mapped)
@@ -63,59 +68,74 @@ class PageDiscovery:
         for origin in sorted(origins):
             if host_of(origin).endswith(LOCAL_DOMAIN):
                 continue  # every page of a folder is listed already
-            site = site_of(origin)
-
-            def take(url: str, where: str, site: str = site) -> None:
-                self._discover(url, where, {site}, depth=0)
-
+            take = partial(self._take_from_sitemap, origin)
             named = self._robots_of(origin)[1]
             for url in named or [f"{origin}/sitemap.xml"]:
                 self._read_sitemap(url, f"--sitemap {origin}", take, guessed=not named)
 
+    def _take_from_sitemap(self, origin: str, url: str, where: str) -> None:
+        url, site = mapped_url(url, self._settings.map_origins), site_of(origin)
+        if site_of(url) == site or site_of(url) == self._destination_of(origin):
+            self._discover(url, where, site, depth=0)
+        else:
+            remedy = f"--map-origin {origin_of(url)}={origin} would scan them on this one"
+            self._leave(site, address_of(url), f"in its sitemap lead to another site, {site_of(url)}; {remedy}")
+
+    def _destination_of(self, origin: str) -> str:
+        """The site that an origin's home page redirects to, which is then the same site under another name."""
+        if origin not in self._destinations:
+            try:
+                self._destinations[origin] = site_of(self._fetcher.destination(f"{origin}/"))
+            except FetchError:
+                self._destinations[origin] = site_of(origin)
+        return self._destinations[origin]
+
     def follow(self, pages: list[tuple[Page, tuple[Link, ...]]]) -> list[Page]:
         """The new pages that one level of a crawl links to. The order of `pages` decides who gets the last places."""
-        self._logouts |= {
-            address_of(link.url)
-            for _, links in pages
-            for link in links
-            if link.acts or LOGOUT.search(link.label)
-            if origin_of(link.url)
-        }
+        for page, links in pages:
+            self._page_list.mark_reached(page)
+            self._logouts |= {self._target(link) for link in links if link.acts or LOGOUT.search(link.label)}
         found = []
         for page, links in pages:
-            sites = {page.site} if page.discovered else {page.site, site_of(page.final_url or page.address)}
-            for link in links:
-                if origin_of(link.url) and site_of(link.url) in sites:
-                    found.append(self._discover(address_of(link.url), f"link on {page.url}", sites, page.depth + 1))
+            # A listed address may redirect to another host. What is found there belongs to the site that was listed.
+            hosts = {page.site, site_of(page.address), site_of(page.final_url or page.address)}
+            for target in map(self._target, links):
+                if target and site_of(target) in hosts:
+                    found.append(self._discover(target, f"link on {page.url}", page.site, page.depth + 1))
         return [page for page in found if page]
 
-    def _discover(self, url: str, where: str, sites: set[str], depth: int) -> Page | None:
+    def _target(self, link: Link) -> str:
+        return address_of(mapped_url(link.url, self._settings.map_origins)) if origin_of(link.url) else ""
+
+    def _discover(self, url: str, where: str, site: str, depth: int) -> Page | None:
         address = address_of(url)
         parts = urlsplit(address)
         if address in self._page_list or self._is_alias(address):
             return None
-        if site_of(address) not in sites:
-            return self._leave(min(sites), address, "in its sitemap lead to other sites")
         if address in self._logouts or LOGOUT.search(unquote(f"{parts.path}?{parts.query}")):
-            return self._leave(site_of(address), address, "would log out or change something")
+            return self._leave(site, address, "would log out or change something")
         if NOT_PAGES.search(parts.path):
-            return self._leave(site_of(address), address, "lead to files, not pages")
+            return self._leave(site, address, "lead to files, not pages")
         if not host_of(address).endswith(LOCAL_DOMAIN) and not self._robots_of(origin_of(address) or "")[0](address):
-            return self._leave(site_of(address), address, "are closed by robots.txt")
-        return self._offer(url, where, self._settings.max_pages or DEFAULT_MAX_PAGES, depth=depth, discovered=True)
+            return self._leave(site, address, "are closed by robots.txt")
+        return self._offer(
+            url, where, site, self._settings.max_pages or DEFAULT_MAX_PAGES, depth=depth, discovered=True
+        )
 
     def _is_alias(self, address: str) -> bool:
         twin = address.removesuffix("index.html") if address.endswith("/index.html") else address + "index.html"
         return twin in self._page_list
 
-    def _offer(self, url: str, where: str, limit: int | None, depth: int = 0, discovered: bool = False) -> Page | None:
-        address, site = address_of(url), site_of(url)
+    def _offer(
+        self, url: str, where: str, site: str, limit: int | None, depth: int = 0, discovered: bool = False
+    ) -> Page | None:
+        address = address_of(url)
         wanted, unwanted = self._settings.include_urls, self._settings.exclude_urls
         if (wanted and not _matches(address, wanted)) or _matches(address, unwanted):
             return self._leave(site, address, "do not pass --include-url and --exclude-url")
         if limit is not None and self._page_list.per_site[site] >= limit:
             return self._leave(site, address, f"are past --max-pages {limit}")
-        return self._page_list.add(url, where, depth=depth, discovered=discovered)
+        return self._page_list.add(url, where, site=site, depth=depth, discovered=discovered)
 
     def _leave(self, site: str, address: str, why: str) -> Page | None:
         self._left_out[site, why].add(address)
@@ -125,6 +145,7 @@ class PageDiscovery:
         waiting = [(url, where)]
         while waiting:
             url, where = waiting.pop(0)
+            url = mapped_url(url, self._settings.map_origins)
             if url in self._sitemaps_read:
                 continue
             if len(self._sitemaps_read) >= SITEMAPS:

@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from rammendo.browser.capture.visit import Capture
@@ -23,6 +23,8 @@ class Scanned:
     page: Page
     findings: tuple[Finding, ...] = ()
     undecided: tuple[Undecided, ...] = ()
+    # By finding id, its path of tags from the top of the page. Variants are joined by it.
+    places: dict[str, str] = field(default_factory=dict)
 
 
 def records_of(page: Page, capture: Capture, own_origins: tuple[str, ...], cap: int, frozen: str) -> Scanned:
@@ -65,7 +67,8 @@ def records_of(page: Page, capture: Capture, own_origins: tuple[str, ...], cap: 
         undecided=len(undecided),
         frozen=frozen,
     )
-    return Scanned(ended, findings, undecided)
+    paths = {(result["frame"], result["node"]): result["ancestry"] for result in capture.results["violations"]}
+    return Scanned(ended, findings, undecided, {f.id: str((f.frame_path, paths[f.frame, f.node])) for f in findings})
 
 
 def _notes(capture: Capture) -> Iterator[Note]:

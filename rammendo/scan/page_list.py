@@ -18,13 +18,15 @@ class PageList:
         self.per_site: Counter[str] = Counter()
         self._identities: set[str] = set()
         self._urls: set[str] = set()
+        # The addresses that redirect to a page, and those that a page redirects to.
+        self._reached: set[str] = set()
         for page in pages:
             self._keep(page)
 
     def __contains__(self, address: str) -> bool:
-        return address in self.pages
+        return address in self.pages or address in self._reached
 
-    def add(self, url: str, listed_in: str, address: str | None = None, **fields: Any) -> Page | None:
+    def add(self, url: str, listed_in: str, address: str | None = None, site: str = "", **fields: Any) -> Page | None:
         """None for a page that is there already."""
         address = address or address_of(url)
         if address in self.pages:
@@ -36,7 +38,7 @@ class PageList:
                 url=address if url in self._urls else url,
                 address=address,
                 identity=address if identity in self._identities else identity,
-                site=site_of(address),
+                site=site or site_of(address),
                 listed_in=listed_in,
                 **fields,
             )
@@ -49,12 +51,18 @@ class PageList:
             page = Page(url=text, address=text, identity=text, site="(not a page)", listed_in=listed_in)
             self._keep(page.ended(status, f"{listed_in}: {reason}"))
 
+    def mark_reached(self, page: Page) -> None:
+        if page.final_url and page.status is PageStatus.SCANNED:
+            self._reached.add(address_of(page.final_url))
+
     def note(self, kind: str, detail: str) -> None:
         self.notes.append(Note(kind=kind, detail=detail))
 
     def _keep(self, page: Page) -> Page:
         self.pages[page.address] = page
-        self.per_site[page.site] += 1
+        # An alias took one of the places of --max-pages when it was found, so a resumed crawl must count it too.
+        self.per_site[page.site] += 1 + len(page.aliases)
+        self._reached.update(page.aliases)
         self._identities.add(page.identity)
         self._urls.add(page.url)
         return page

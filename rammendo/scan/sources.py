@@ -2,13 +2,14 @@
 
 import os
 import sys
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from urllib.parse import urlsplit
 
 from rammendo.scan import folders
-from rammendo.scan.addresses import BadAddress, is_sitemap, listed_url, tidy, without_password
-from rammendo.scan.lists import ListEntry, read_list
+from rammendo.scan.addresses import BadAddress, is_sitemap, listed_url, mapped_url, tidy, without_password
+from rammendo.scan.listing import ListEntry
+from rammendo.scan.lists import read_list
 from rammendo.scan.page_list import PageList
 from rammendo.util.errors import UsageError
 from rammendo.util.text_files import LARGEST_FILE, read_bytes
@@ -40,11 +41,10 @@ class Sources:
                 except BadAddress as error:
                     raise UsageError(f"Cannot scan {without_password(argument)!r}: {error}.") from error
 
-    def origins(self) -> set[str]:
-        urls = [page.address for page in self.page_list.pages.values() if page.pending]
-        return {
-            origin for url in [*urls, *(url for url, _ in self.sitemaps + self.mapped)] if (origin := origin_of(url))
-        }
+    def origins(self, origin_map: Mapping[str, str]) -> set[str]:
+        listed = [page.address for page in self.page_list.pages.values() if page.pending]
+        in_sitemaps = [mapped_url(url, origin_map) for url, _ in self.sitemaps + self.mapped]
+        return {origin for url in [*listed, *in_sitemaps] if (origin := origin_of(url))}
 
     def _read_list(self, content: bytes, name: str, base: Path) -> None:
         def is_path(text: str) -> bool:

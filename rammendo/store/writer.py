@@ -101,6 +101,8 @@ class RunWriter(StoredRun):
         lock = hold(folder)
         if is_run(folder):
             raise UsageError(f"{folder} already holds a run, and a run is never overwritten.")
+        if manifest.settings.scan.uses_credentials:
+            folder.chmod(0o700)  # it will hold what the site shows only to someone who has logged in
         for kind in RECORD_TYPES:
             (folder / kind.file).touch()
         (folder / PROMPT).write_bytes(prompt.encode())

@@ -14,6 +14,7 @@ from rammendo.model.values import CallKind, CallStatus, PageStatus
 from rammendo.scan.findings import Scanned, records_of
 from rammendo.scan.folders import LOCAL_AGENT
 from rammendo.scan.secrets import Secrets
+from rammendo.scan.variants import join_variants
 from rammendo.store.blobs import Blobs
 from rammendo.store.writer import now
 from rammendo.util.errors import first_line
@@ -36,6 +37,8 @@ class ScanJob:
     settings: Settings
     rules: tuple[str, ...]
     secrets: Secrets
+    # The address to load, where the page's own has had a secret taken out.
+    address: str = ""
     frozen: None = None
 
     @property
@@ -50,10 +53,21 @@ class ScanJob:
         page, calls = self.page, list[Call]()
         if self.settings.scan.local_only and not is_loopback(page.address):
             return Visited(Scanned(page.ended(PageStatus.SKIPPED, "it is not on loopback, and --local-only is set")))
+        scanned = await self._scan(self.site, lane, blobs, calls)
+        if self.settings.scan.variants and scanned.page.status is PageStatus.SCANNED:
+            others = {
+                name: await self._scan(self.site.in_variant(name), lane, blobs, calls) for name in self.site.variants
+            }
+            scanned = join_variants(scanned, others)
+        return Visited(scanned, calls)
+
+    async def _scan(self, site: SiteSettings, lane: Lane, blobs: Blobs, calls: list[Call]) -> Scanned:
+        """One variant, with one retry after a transient failure. Each load is added to `calls`."""
+        page, retried = self.page, False
         while True:
             call = Call(number=0, kind=CallKind.PAGE, subject=page.url, status=CallStatus.OK, time=now())
             started, injected = time.monotonic(), is_injected(self.settings, "page", page.url, len(calls))
-            outcome = _injected() if injected else await self._visit(page, lane, blobs)
+            outcome = _injected() if injected else await self._visit(page, site, lane, blobs)
             ended = outcome.page if isinstance(outcome, Scanned) else self._refused(page, outcome)
             failure = {} if isinstance(outcome, Scanned) else {"status": CallStatus.ERROR, "detail": ended.reason}
             seconds = round(time.monotonic() - started, 3)
@@ -63,35 +77,35 @@ class ScanJob:
                 )
             )
             if isinstance(outcome, Scanned):
-                return Visited(outcome, calls)
-            if not outcome.transient or len(calls) > 1:
-                return Visited(Scanned(ended), calls)
-            page = page.model_copy(
-                update={"notes": (Note(kind="retried", detail=f"the first load failed: {ended.reason}"),)}
-            )
+                return outcome
+            if retried or not outcome.transient:
+                return Scanned(ended)
+            note = Note(kind="retried", detail=f"the first load failed: {ended.reason}")
+            page, retried = page.model_copy(update={"notes": (note,)}), True
 
     def _refused(self, page: Page, refusal: NotScanned) -> Page:
-        reason, final_url = self.secrets.redact((str(refusal), refusal.final_url))
+        reason = self.secrets.redact(str(refusal))
+        final_url = refusal.final_url and self.secrets.redact_address(refusal.final_url)
         return page.ended(refusal.status, reason, final_url=final_url, http_status=refusal.http_status)
 
-    async def _visit(self, page: Page, lane: Lane, blobs: Blobs) -> Scanned | NotScanned:
+    async def _visit(self, page: Page, site: SiteSettings, lane: Lane, blobs: Blobs) -> Scanned | NotScanned:
         scan = self.settings.scan
         order = VisitSettings(
-            address=page.address,
-            site=self.site,
+            address=self.address or page.address,
+            site=site,
             axe=lane.axe,
             rules=self.rules,
             timeout=scan.timeout,
             local_only=scan.local_only,
-            headers=Secrets.headers(self.site),
-            login=self.secrets.logins.get(self.site.auth or ""),
+            headers=Secrets.headers(site),
+            login=self.secrets.logins.get(site.auth or ""),
             agent_suffix="" if self.host else LOCAL_AGENT,
         )
         try:
             capture = await visit(await lane.live_browser(), order, lane.turns[self.host] if self.host else None)
-            if page.discovered and site_of(capture.final_url) != page.site:
+            if page.discovered and site_of(capture.final_url) not in (page.site, site_of(page.address)):
                 return NotScanned(PageStatus.SKIPPED, f"it leads off the site, to {site_of(capture.final_url)}")
-            return await asyncio.to_thread(self._record, page, capture, blobs)
+            return await asyncio.to_thread(self._record, page, site, capture, blobs)
         except NotScanned as refusal:
             return refusal
         except OSError:
@@ -101,10 +115,10 @@ class ScanJob:
                 PageStatus.FAILED, f"rammendo failed on this page: {type(error).__name__}: {first_line(error)}"
             )
 
-    def _record(self, page: Page, capture: Capture, blobs: Blobs) -> Scanned:
-        capture = self.secrets.redact(capture)
-        frozen = store_frozen(capture, self.site, blobs)
-        return records_of(page, capture, self.site.own_origins, self.settings.scan.markup_cap, frozen)
+    def _record(self, page: Page, site: SiteSettings, capture: Capture, blobs: Blobs) -> Scanned:
+        capture = self.secrets.redact_capture(capture)
+        frozen = store_frozen(capture, site, blobs)
+        return records_of(page, capture, site.own_origins, self.settings.scan.markup_cap, frozen)
 
 
 def _injected() -> NotScanned:

@@ -1,5 +1,6 @@
 """Runs rammendo as a user does, and reads what it wrote."""
 
+import gzip
 import json
 import os
 import shutil
@@ -53,6 +54,11 @@ def scan(out, *args, **keywords):
 
 def records(run, name):
     return [json.loads(line) for line in (run / f"{name}.jsonl").read_bytes().splitlines()]
+
+
+def stored_bytes(run):
+    files = (path for path in run.rglob("*") if path.is_file())
+    return b"".join(gzip.decompress(path.read_bytes()) if path.suffix == ".gz" else path.read_bytes() for path in files)
 
 
 def summary(run):

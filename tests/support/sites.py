@@ -20,6 +20,10 @@ def page(body, head=""):
     )
 
 
+def links(*paths):
+    return "".join(f'<p><a href="{path}">To {path}</a></p>' for path in paths)
+
+
 @dataclass
 class Response:
     body: str | bytes = ""
@@ -46,8 +50,10 @@ class Server(ThreadingHTTPServer):
     request_queue_size = 256
     block_on_close = False
 
-    def __init__(self, handler):
+    def __init__(self, handler, tls=None):
         super().__init__(("127.0.0.1", 0), handler)
+        if tls:
+            self.socket = tls.wrap_socket(self.socket, server_side=True)
         threading.Thread(target=self.serve_forever, args=(0.02,), daemon=True).start()
 
     def stop(self):

@@ -9,7 +9,7 @@ from playwright.async_api import Error as BrowserError
 from rammendo.browser import limits
 from rammendo.browser.capture.outcome import NotScanned
 from rammendo.browser.capture.traffic import Traffic, body_of, without_fragment
-from rammendo.browser.capture.walls import HTML_TYPES
+from rammendo.browser.capture.walls import HTML_TYPES, network_failure
 from rammendo.browser.world import ScriptError, Sessions, World
 from rammendo.model.records import Target
 from rammendo.model.values import FrameStatus, PageStatus
@@ -43,8 +43,11 @@ class FrameRefused(Exception):
 
 
 class FrameScan:
-    def __init__(self, sessions: Sessions, traffic: Traffic, axe: str, rules: tuple[str, ...]) -> None:
+    def __init__(
+        self, sessions: Sessions, traffic: Traffic, axe: str, rules: tuple[str, ...], local_only: bool
+    ) -> None:
         self._sessions, self._traffic, self._axe, self._rules = sessions, traffic, axe, rules
+        self._local_only = local_only
         self.frames: list[CapturedFrame] = []
         # axe wants one entry for each frame that it named, depth first, and null for one that failed.
         self._partials: list[str | None] = []
@@ -76,12 +79,13 @@ class FrameScan:
         frame.written = frame.parent >= 0 and not loaded and state["url"].startswith("http")
         response = self._traffic.documents.get(without_fragment(state["loadedFrom"]))
         if state["url"].startswith("chrome-error:"):
-            raise FrameRefused(FrameStatus.NOT_LOADED, "it could not be loaded, or refused to be framed")
+            raise self._not_loaded(frame, state["loadedFrom"])
         awaited = not (frame.src or "about:").startswith(("about:", "javascript:"))
         if state["url"] == "about:blank" and awaited and not state["hasContent"]:
             raise FrameRefused(FrameStatus.NOT_LOADED, "its document had not arrived, or may not be loaded")
         frame.url = state["url"]
-        if response and response.status >= 400:
+        # The page's own status is checked by the visit, which knows the statuses that the site's settings accept.
+        if response and response.status >= 400 and frame.parent >= 0:
             raise FrameRefused(FrameStatus.HTTP_ERROR, f"HTTP {response.status}")
         if state["contentType"] not in HTML_TYPES:
             raise FrameRefused(FrameStatus.NOT_HTML, f"it is {state['contentType']}")
@@ -98,6 +102,15 @@ class FrameScan:
             frame.result = await world.call("capture", len(self.frames) - 1, context, self._rules)
         if response and isinstance(served := await body_of(response, limits.DOCUMENT_BYTES), bytes):
             frame.served = served
+
+    def _not_loaded(self, frame: CapturedFrame, loaded_from: str) -> FrameRefused:
+        """Why a frame shows the browser's own error page."""
+        response = self._traffic.documents.get(without_fragment(loaded_from))
+        if response and response.status >= 400:
+            return FrameRefused(FrameStatus.HTTP_ERROR, f"HTTP {response.status}")
+        failure = self._traffic.failure_of(loaded_from, frame.src)
+        reason = network_failure(failure, self._local_only).reason if failure else "the browser would not load it"
+        return FrameRefused(FrameStatus.NOT_LOADED, reason)
 
     async def _descend(self, world: World, parent: CapturedFrame, depth: int) -> None:
         parent_index = len(self.frames) - 1

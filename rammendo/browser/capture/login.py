@@ -37,7 +37,9 @@ async def log_in(executable: str, login: Login, say: Callable[[str], None]) -> d
             browser = await owner.launch(
                 scan_flags(login.local_only, None, loopback_hosts([login.address])), login.headless
             )
-            context = await browser.new_context(**owner.context_options(login.site.view))
+            context = await browser.new_context(
+                ignore_https_errors=login.site.insecure, **owner.context_options(login.site.view)
+            )
             page = await context.new_page()
             await send_headers(await context.new_cdp_session(page), login.address, login.headers)
             await page.goto(login.address, wait_until="domcontentloaded", timeout=login.timeout * 1000)

@@ -11,14 +11,17 @@ from playwright.async_api import CDPSession, Request
 from playwright.async_api import Error as BrowserError
 
 from rammendo.browser import limits
+from rammendo.browser.capture.navigation import Navigations
 from rammendo.browser.capture.outcome import NotScanned
 from rammendo.browser.capture.traffic import CONTENT, Traffic
 from rammendo.browser.world import ScriptError, Sessions, World
 from rammendo.model.records import Note
 from rammendo.model.values import PageStatus
 
-# Long enough for a few animation frames, in which a script that is still drawing would show itself.
+# A script that is still drawing shows itself within this time and this many animation frames. Both must pass,
+# because a busy machine can go the whole time without a frame.
 STILL_FOR = 0.06
+STILL_FRAMES = 2
 POLL = 0.02
 DECORATION_PATIENCE = 3.0
 RESTLESS_PATIENCE = 1.5
@@ -42,11 +45,13 @@ class Settler:
         self._patience = max(min(timeout * 0.8, 10), timeout / 3)
         self._worlds: dict[str, World] = {}
         self._busy: set[str] = set()
+        self.navigations = Navigations(sessions.main_frame_id)
         self.script_errors: list[str] = []
         sessions.page.on("pageerror", lambda error: self.script_errors.append(error.message))
 
     async def settle(self, deadline: float) -> Settled:
-        parsed_at = idle_since = still_since = last_shape = None
+        parsed_at = idle_since = last_shape = None
+        still_since, frames_then = 0.0, 0
         while True:
             self._traffic.changed.clear()
             self._check()
@@ -62,14 +67,19 @@ class Settler:
             frames = [top, *(await self._probe_frames() if len(self._sessions.page.frames) > 1 else [])]
             pending = self._traffic.pending()
             awaited = [request for request, age in pending if age < self._patience_for(request)]
-            busy = bool(awaited) or any(frame["timers"] or frame["woke"] for frame in frames)
+            parsing = any(frame["parsing"] for frame in frames) and now - parsed_at < self._patience
+            drawing = any(frame["timers"] or frame["woke"] for frame in frames)
+            busy = bool(awaited) or parsing or drawing or self.navigations.under_way
             shape = [(frame["document"], frame["mutations"]) for frame in frames]
-            if shape != last_shape or busy or still_since is None:
-                last_shape, still_since = shape, now
+            if shape != last_shape or busy:
+                last_shape, still_since, frames_then = shape, now, top["painted"]
             idle_since = None if busy else idle_since or now
             scripted = any(frame["scripted"] for frame in frames)
-            still = not busy and (not scripted or now - still_since >= STILL_FOR)
-            restless = idle_since is not None and now - idle_since >= RESTLESS_PATIENCE
+            painted = not top["scripted"] or top["painted"] - frames_then >= STILL_FRAMES
+            # A page that has stopped painting altogether is still too.
+            unchanged = now - still_since >= (STILL_FOR if painted else RESTLESS_PATIENCE)
+            still = not busy and (not scripted or unchanged)
+            restless = idle_since is not None and still_since - idle_since >= RESTLESS_PATIENCE
             out_of_time = now >= deadline or now - parsed_at >= 2 * self._patience
             if still or restless or out_of_time:
                 unanswered = [request for request, _ in pending]
@@ -78,6 +88,14 @@ class Settler:
                 elif not top["indicator"] or now >= deadline or now - parsed_at >= self._patience:
                     return _describe(top, unanswered, scripted, still)
             await self._next_change()
+
+    async def has_left(self, documents: int) -> bool:
+        """Whether the page has gone on to another document, or is about to, since it had shown that many."""
+        with suppress(TimeoutError):
+            async with asyncio.timeout(BUSY_FRAME):
+                # The answer comes after every event that the page's process has sent so far.
+                await self._probe(self._sessions.main, self._sessions.main_frame_id)
+        return self.navigations.documents != documents or self._navigating()
 
     def _patience_for(self, request: Request) -> float:
         return self._patience if request.resource_type in CONTENT else DECORATION_PATIENCE

@@ -66,6 +66,17 @@ class Traffic:
         now = time.monotonic()
         return [(request, now - started) for request, started in self._started.items()]
 
+    def failure_of(self, *urls: str | None) -> str | None:
+        """The browser's error for the document that one of these addresses led to."""
+        wanted = {without_fragment(url) for url in urls if url}
+        for request in reversed(self.broken):
+            hop: Request | None = request
+            while hop and request.resource_type == "document":
+                if without_fragment(hop.url) in wanted:
+                    return request.failure
+                hop = hop.redirected_from
+        return None
+
     def _on_request(self, request: Request) -> None:
         if request.resource_type in ("fetch", "xhr"):
             # Time stamps and random numbers that defeat caches do not make it another request.

@@ -17,7 +17,7 @@ from rammendo.browser.capture.settle import Settled, Settler, short
 from rammendo.browser.capture.steps import send_headers, take_step
 from rammendo.browser.capture.traffic import Resource, Traffic
 from rammendo.browser.scripts import bundle
-from rammendo.browser.session import BrowserProcess
+from rammendo.browser.session import START_DEADLINE, BrowserProcess
 from rammendo.browser.world import ScriptError, Sessions, World
 from rammendo.model.records import Note
 from rammendo.model.settings import SiteSettings
@@ -26,6 +26,8 @@ from rammendo.util.errors import first_line
 
 # How long an error page gets to show whether it is a bot check.
 ERROR_PAGE_DEADLINE = 3
+# How often a page may go on to another document after it seemed ready.
+LATE_NAVIGATIONS = 3
 
 
 @dataclass(frozen=True)
@@ -55,16 +57,19 @@ class Capture:
     results: dict[str, Any]
     resources: dict[str, Resource]
     notes: list[Note]
+    # Each as its name and value. They are never stored, and tell which values in the page are secrets.
+    cookies: list[tuple[str, str]] = field(default_factory=list)
 
 
 async def visit(
     process: BrowserProcess, order: VisitSettings, turn: AbstractAsyncContextManager[Any] | None = None
 ) -> Capture:
     """Raises NotScanned. `turn` is held while the page loads, to limit the loads at once from one host."""
+    options = {"storage_state": order.login, "ignore_https_errors": order.site.insecure}
     try:
-        async with process.context(order.site.view, order.agent_suffix, storage_state=order.login) as context:
-            async with asyncio.timeout(60):
-                await context.add_init_script(bundle("watch") + ".watch()")
+        async with process.context(order.site.view, order.agent_suffix, **options) as context:
+            async with process.while_alive(START_DEADLINE):
+                await context.add_init_script(f"{bundle('watch')}.watch(); {bundle('internals')}.serveInternals()")
                 page = await context.new_page()
                 tab = Tab(page, await Sessions.attach(page), order)
             return await tab.run(turn or nullcontext())
@@ -80,7 +85,6 @@ class Tab:
         self._page, self._sessions, self._order = page, sessions, order
         self._traffic = Traffic(page)
         self._settler = Settler(sessions, self._traffic, order.timeout, self._check_response)
-        self._notes: list[Note] = []
         self._lost: asyncio.Future[str] = asyncio.get_running_loop().create_future()
         page.on("crash", lambda _: self._lose("the tab crashed"))
         page.on("close", lambda _: self._lose("the browser died, or the page closed itself"))
@@ -113,6 +117,26 @@ class Tab:
             for number, step in enumerate(order.site.steps, 1):
                 await take_step(self._page, number, step, order.timeout)
                 settled = await self._settler.settle(time.monotonic() + order.timeout)
+        for _ in range(LATE_NAVIGATIONS):
+            if capture := await self._scan_unless_it_leaves(settled):
+                return capture
+            settled = await self._settler.settle(time.monotonic() + order.timeout)
+        raise NotScanned(PageStatus.FAILED, "it kept going on to another page while it was scanned")
+
+    async def _scan_unless_it_leaves(self, settled: Settled) -> Capture | None:
+        """None if another document came meanwhile. Then neither a result nor an error can be trusted."""
+        documents = self._settler.navigations.documents
+        try:
+            capture = await self._scan(settled)
+        except (NotScanned, BrowserError, ScriptError):
+            if await self._settler.has_left(documents):
+                return None
+            self._check_response()
+            raise
+        return None if self._settler.navigations.documents != documents else capture
+
+    async def _scan(self, settled: Settled) -> Capture:
+        order, notes = self._order, list[Note]()
         face = await self._face(order.timeout)
         if (
             wall := walls.bot_check(face)
@@ -120,28 +144,37 @@ class Tab:
             or walls.error_page(order.address, face)
         ):
             raise wall
-        scan = FrameScan(self._sessions, self._traffic, order.axe, order.rules)
+        scan = FrameScan(self._sessions, self._traffic, order.axe, order.rules, order.local_only)
         results = await scan.run(order.site.include, order.site.exclude)
         self._check_response()
         if (served := scan.frames[0].served) is not None and not served.strip():
-            raise NotScanned(PageStatus.NOT_HTML, "it is empty")
+            main = self._traffic.main
+            error = main and walls.refusal_in_response(main.status, main.headers)
+            raise error or NotScanned(PageStatus.NOT_HTML, "it is empty")
         recording = await self._traffic.record()
         missing = sorted({short(r.url) for r in self._traffic.broken if r.resource_type in ("stylesheet", "script")})
         if missing:
             more = f" and {len(missing) - 1} more" if len(missing) > 1 else ""
-            self._notes.append(Note(kind="resources_missing", detail=f"{missing[0]}{more} did not load"))
+            notes.append(Note(kind="resources_missing", detail=f"{missing[0]}{more} did not load"))
+        status = self._traffic.main.status if self._traffic.main else None
+        if status in order.site.accept_status:
+            notes.append(Note(kind="error_status_accepted", detail=f"it was served with HTTP {status}"))
+        if order.site.insecure and self._page.url.startswith("https:"):
+            notes.append(Note(kind="certificate_not_checked", detail="--insecure accepts any TLS certificate"))
         return Capture(
             final_url=scan.frames[0].url or self._page.url,
-            http_status=self._traffic.main.status if self._traffic.main else None,
+            http_status=status,
             settled=settled.how,
             frames=scan.frames,
             results=results,
             resources=recording.resources,
-            notes=[*self._notes, *settled.notes, *recording.notes],
+            notes=[*notes, *settled.notes, *recording.notes],
+            cookies=[(cookie["name"], cookie["value"]) for cookie in await self._page.context.cookies()],
         )
 
     async def _load(self) -> Settled:
         order = self._order
+        await self._settler.navigations.listen(self._sessions.main)
         await send_headers(self._sessions.main, order.address, order.headers)
         deadline = time.monotonic() + order.timeout
         try:
@@ -175,7 +208,9 @@ class Tab:
 
     def _check_response(self) -> None:
         main, failure = self._traffic.main, self._traffic.main_failure
-        if main and (refusal := walls.refusal_in_response(main.status, main.headers)):
+        # For an error status with no body, the browser may fail the request and show a page of its own.
+        accepted = () if failure else self._order.site.accept_status
+        if main and (refusal := walls.refusal_in_response(main.status, main.headers, accepted)):
             raise refusal
         if failure and "AUTH_CREDENTIALS" not in failure:
             raise walls.network_failure(failure, self._order.local_only)

@@ -1,7 +1,7 @@
 """Tells the site from what stands in its place: an error, a download, a bot check or a login wall."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -18,7 +18,9 @@ NETWORK_CAUSES = {
     "ERR_NAME_NOT_RESOLVED": "the host name was not found",
     "ERR_CONNECTION_REFUSED": "the connection was refused",
     "ERR_TOO_MANY_REDIRECTS": "it redirects in a loop",
-    "ERR_CERT_": "its TLS certificate is not trusted",
+    "ERR_CERT_": "its TLS certificate is not trusted; see --insecure",
+    "ERR_BLOCKED_BY_RESPONSE": "it refuses to be framed",
+    "ERR_BLOCKED_BY_CSP": "the page's Content Security Policy forbids it",
     "ERR_SSL_": "the TLS handshake failed",
     "ERR_UNSAFE_PORT": "browsers refuse that port",
     "ERR_UNSAFE_REDIRECT": "it redirects to something that is not a web page",
@@ -62,12 +64,13 @@ def network_failure(error: str, local_only: bool) -> NotScanned:
     return NotScanned(PageStatus.UNREACHABLE, f"{cause} ({code})", transient=bool(TRANSIENT_NETWORK.search(code)))
 
 
-def refusal_in_response(status: int, headers: Mapping[str, str]) -> NotScanned | None:
+def refusal_in_response(status: int, headers: Mapping[str, str], accepted: Container[int] = ()) -> NotScanned | None:
+    """`accepted` holds the error statuses with which the site serves real pages."""
     if headers.get("cf-mitigated") == "challenge" or headers.get("x-amzn-waf-action") in ("challenge", "captcha"):
         return NotScanned(PageStatus.BLOCKED, f"a bot check answered (HTTP {status})")
-    if status in (401, 407):
+    if status in (401, 407) and status not in accepted:
         return NotScanned(PageStatus.BLOCKED, f"it needs a login (HTTP {status}); see --auth and --basic-auth")
-    if status >= 300 and status != 304:
+    if status >= 300 and status != 304 and status not in accepted:
         return NotScanned(PageStatus.HTTP_ERROR, f"HTTP {status}", transient=status in TRANSIENT_STATUSES)
     if status in (204, 205):
         return NotScanned(PageStatus.NOT_HTML, f"HTTP {status}, with no content")
@@ -92,16 +95,12 @@ def bot_check(face: Mapping[str, Any]) -> NotScanned | None:
 
 
 def error_page(listed: str, face: Mapping[str, Any]) -> NotScanned | None:
-    """A server's or a proxy's bare error page, sent with the status of a success."""
+    """A server's or a proxy's bare error page, sent with a status that counts as a success."""
     meant = re.search(r"[45]\d\d|error|not-?found", urlsplit(listed).path.rpartition("/")[2], re.IGNORECASE)
     if meant or face["textLength"] > CHALLENGE_TEXT or face["links"] > 2:
         return None
     said = next((text for text in (face["title"], face["heading"]) if ERROR_TITLE.fullmatch(text.strip())), None)
-    return (
-        NotScanned(PageStatus.HTTP_ERROR, f'it is an error page ("{said}"), though its status says otherwise')
-        if said
-        else None
-    )
+    return NotScanned(PageStatus.HTTP_ERROR, f'it is a bare error page ("{said}")') if said else None
 
 
 def _is_login_address(url: str) -> bool:

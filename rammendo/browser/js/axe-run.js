@@ -6,7 +6,8 @@ import { unhideFormProperties } from "./forms.js";
 
 let wholeRunFonts;
 
-// Preloading fetches media and style sheets, which would end the single task. Only no-autoplay-audio needs it.
+// Preloading fetches media and style sheets, which would end the single task. Two rules depend on it:
+// css-orientation-lock gets its sheets from axe-tuning.js, and no-autoplay-audio is noted as not checked.
 const optionsFor = (rules) => ({ runOnly: { type: "rule", values: rules }, preload: false });
 
 const passes = (node) =>

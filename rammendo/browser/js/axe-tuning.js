@@ -1,5 +1,7 @@
 // Changes to how axe works that leave what it finds alone, and the hook by which a trial narrows its rules.
 
+import { readSheets } from "./sheets.js";
+
 // Set for the length of one run.
 export const current = { scope: null, keepPass: () => false, onPass: () => {}, selectorData: null, fonts: null };
 
@@ -54,6 +56,7 @@ rule.gather = function (context, options) {
 
 /** Elements that plainly pass are dropped before axe builds its records. It judges all the others itself. */
 rule.gatherAndMatchNodes = function (context, options) {
+  if (this.id === "css-orientation-lock") context.cssom = readSheets().cssom;
   const nodes = gatherAndMatchNodes.call(this, context, options);
   if (!nodes.length) return nodes;
   const [any, all, none] = [this.any, this.all, this.none].map((list) =>

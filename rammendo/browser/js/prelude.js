@@ -41,5 +41,5 @@ function memoize(compute) {
     if (result === undefined && !level.has(last)) level.set(last, (result = compute.apply(this, arguments)));
     return result;
   }
-  return Object.assign(memoized, { clear: () => root.clear() });
+  return Object.assign(memoized, { clear: () => root.clear(), tuned: true });
 }

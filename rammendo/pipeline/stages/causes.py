@@ -13,9 +13,7 @@ from rammendo.util.urls import host_of
 
 def originals_from_sites(settings: ScanSettings, secrets: Secrets) -> Originals:
     """Source maps are no part of a page, so they are fetched apart, and only for sheets that cause a finding."""
-    fetcher = Fetcher(
-        settings.local_only, settings.timeout, lambda url: secrets.headers(secrets.site_for(settings, url))
-    )
+    fetcher = Fetcher(settings, secrets)
 
     def fetch(url: str) -> bytes:
         if host_of(url) not in settings.folders:

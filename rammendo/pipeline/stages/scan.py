@@ -1,10 +1,13 @@
 """From sources to listed pages, and from listed pages to findings."""
 
 from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from itertools import count, zip_longest
 
 from rammendo.model.records import Note, Page
 from rammendo.model.settings import ScanSettings, Shard
+from rammendo.model.values import PageStatus
+from rammendo.scan.addresses import address_of
 from rammendo.scan.discovery import PageDiscovery
 from rammendo.scan.fetch import Fetcher
 from rammendo.scan.page_list import PageList
@@ -12,6 +15,7 @@ from rammendo.scan.secrets import Secrets
 from rammendo.scan.sources import Sources
 from rammendo.store.frozen import FrozenPage
 from rammendo.store.writer import RunWriter
+from rammendo.util.errors import UsageError
 from rammendo.util.seeded import digest
 from rammendo.workers.interface import Workers
 from rammendo.workers.progress import Progress
@@ -19,15 +23,12 @@ from rammendo.workers.scan_job import ScanJob, Visited
 
 
 def _finder(page_list: PageList, settings: ScanSettings, secrets: Secrets) -> PageDiscovery:
-    fetcher = Fetcher(
-        settings.local_only, settings.timeout, lambda url: secrets.headers(secrets.site_for(settings, url))
-    )
-    return PageDiscovery(page_list, settings.discovery, fetcher)
+    return PageDiscovery(page_list, settings.discovery, Fetcher(settings, secrets))
 
 
 def list_pages(sources: Sources, settings: ScanSettings, secrets: Secrets) -> tuple[list[Page], list[Note]]:
     """The listed pages, with those of their sitemaps."""
-    finder, origins = _finder(sources.page_list, settings, secrets), sources.origins()
+    finder, origins = _finder(sources.page_list, settings, secrets), sources.origins(settings.discovery.map_origins)
     for url, where in sources.mapped:
         finder.take_mapped(url, where)
     for url, where in sources.sitemaps:
@@ -48,6 +49,7 @@ def take_shard(pages: list[Page], shard: Shard, crawl: bool) -> tuple[list[Page]
 async def scan_pages(run: RunWriter, workers: Workers, secrets: Secrets, progress: Progress) -> list[Note]:
     """Scans what is pending, and then crawls level by level. Returns the crawl's notes."""
     settings = run.manifest.settings.scan
+    secrets.check(settings, (page.address for page in run.read(Page) if page.pending and not page.discovered))
     await _scan_pending(run, workers, secrets, progress)
     if not settings.discovery.crawl:
         return []
@@ -77,15 +79,63 @@ async def _scan_pending(run: RunWriter, workers: Workers, secrets: Secrets, prog
     if settings.seed % 2:  # so that `sweep` can show that the order does not matter
         pages.reverse()
 
+    # Whether a discovered page that redirects is a page of its own is known only once the others have been loaded.
+    redirected: list[Visited] = []
+
     def take(visited: Visited) -> None:
-        scanned = visited.scanned
-        run.append(*(call.model_copy(update={"number": run.next_call_number()}) for call in visited.calls))
-        run.append(*scanned.findings)
-        run.append(*scanned.undecided)
-        run.append(scanned.page)
+        page = visited.scanned.page
+        if page.discovered and _destination(page) not in (None, page.address):
+            redirected.append(visited)
+        else:
+            _keep(run, visited)
         progress.advance()
 
+    def jobs() -> Iterator[ScanJob]:
+        for page in pages:
+            try:
+                site = secrets.site_for(settings.scan, page.address)
+                address = secrets.address_to_load(settings.scan, page.address)
+            except UsageError as error:  # a page that was found under a section whose variables are not set
+                run.append(page.ended(PageStatus.SKIPPED, str(error).removesuffix(".")))
+                progress.advance()
+            else:
+                yield ScanJob(page, site, settings, run.manifest.enabled_rules, secrets, address)
+
     progress.stage("Scanning pages", len(pages))
-    rules = run.manifest.enabled_rules
-    jobs = (ScanJob(page, secrets.site_for(settings.scan, page.address), settings, rules, secrets) for page in pages)
-    await workers.run(jobs, run.blobs, take)
+    await workers.run(jobs(), run.blobs, take)
+    if redirected:
+        _keep_distinct(run, redirected)
+
+
+def _keep(run: RunWriter, visited: Visited) -> None:
+    scanned = visited.scanned
+    run.append(*(call.model_copy(update={"number": run.next_call_number()}) for call in visited.calls))
+    run.append(*scanned.findings)
+    run.append(*scanned.undecided)
+    run.append(scanned.page)
+
+
+def _destination(page: Page) -> str | None:
+    return address_of(page.final_url) if page.final_url and page.status is PageStatus.SCANNED else None
+
+
+def _keep_distinct(run: RunWriter, redirected: Sequence[Visited]) -> None:
+    """A page that leads where another one does becomes an alias of that one, and its findings are not kept again."""
+    owners = {_destination(page): page.url for page in run.read(Page)}
+    aliases: dict[str, list[Page]] = defaultdict(list)
+    for visited in sorted(redirected, key=lambda visited: visited.scanned.page.url):
+        page = visited.scanned.page
+        owner = owners.setdefault(_destination(page), page.url)
+        if owner == page.url:
+            _keep(run, visited)
+            continue
+        aliases[owner].append(page)
+        loaded = {"subject": owner, "detail": f"loaded as {page.url}"}
+        run.append(*(call.model_copy(update={"number": run.next_call_number(), **loaded}) for call in visited.calls))
+    dropped = {page.url for pages in aliases.values() for page in pages}
+    kept = [
+        page.model_copy(update={"aliases": (*page.aliases, *(alias.address for alias in aliases.get(page.url, ())))})
+        for page in run.read(Page)
+        if page.url not in dropped
+    ]
+    run.replace(Page, kept)

@@ -1,10 +1,13 @@
 // The scan of one frame. axe, the reading of markup and the freeze share one browser task, so they see one DOM.
 
 import { mergeFrames, runFrame } from "../../js/axe-run.js";
+import { namedValues } from "./credentials.js";
 import { describer, selectorOf } from "./describe.js";
 import { allElements, brief, clip, collapse, finishAnimations, rootsOf, tagOf, toJson } from "../../js/dom.js";
 import { freeze, listNodes, maskSecrets } from "./freeze.js";
+import { collectInternals } from "../../js/internals.js";
 import { findOverlay } from "./overlay.js";
+import { readSheets } from "../../js/sheets.js";
 
 let listing;
 let own;
@@ -40,6 +43,8 @@ export async function capture(frame, context, rules) {
   const elements = allElements();
   const roots = rootsOf(elements);
   const marked = askWatcher();
+  collectInternals();
+  layOutSkippedContent(elements);
   finishAnimations(roots);
   listing = listNodes();
   // A node that the page's observers add while axe runs is not frozen, but still gets a number of its own.
@@ -73,6 +78,7 @@ export async function capture(frame, context, rules) {
         hidden: !child.context && !axe.commons.dom.isVisibleToScreenReaders(child.element),
       })),
       blindSpots: blindSpots(elements, marked.closed, rules),
+      namedValues: namedValues(elements),
       overlay: frame === 0 ? findOverlay(elements) : null,
       links: frame === 0 ? linksOf(elements) : [],
     });
@@ -116,6 +122,17 @@ function askWatcher() {
   return marked;
 }
 
+/**
+ * Off screen, a `content-visibility: auto` section has no size, so axe sees its text on whatever follows it.
+ * An animation turns that off without touching the markup, and is frozen with the page.
+ */
+function layOutSkippedContent(elements) {
+  for (const other of elements) {
+    if (getComputedStyle(other).contentVisibility === "auto")
+      other.animate({ contentVisibility: ["visible", "visible"] }, { fill: "forwards" });
+  }
+}
+
 function blindSpots(elements, closedHosts, rules) {
   const spots = [...closedHosts].map((host) => ({
     kind: "closed_shadow_root",
@@ -128,6 +145,9 @@ function blindSpots(elements, closedHosts, rules) {
     if (/^(audio|video)$/.test(tagOf(other)) && other.autoplay && !other.muted && rules.includes("no-autoplay-audio")) {
       spots.push({ kind: "autoplay_not_checked", detail: `no-autoplay-audio was not checked on ${brief(other)}` });
     }
+  }
+  for (const href of rules.includes("css-orientation-lock") ? readSheets().unreadable : []) {
+    spots.push({ kind: "sheet_not_checked", detail: `css-orientation-lock could not read ${clip(href, 200)}` });
   }
   return spots;
 }

@@ -1,15 +1,17 @@
 // What a page shows at a glance, for walls.py to tell the site from a bot check or a login wall.
 
-import { allElements, closestAcrossRoots, collapse, isVisible, tagOf, toJson } from "../../js/dom.js";
+import { allElements, closestAcrossRoots, collapse, isVisible, rootsOf, toJson } from "../../js/dom.js";
 
 export function face() {
   const elements = allElements();
   const visible = (selector) => elements.filter((element) => element.matches(selector) && isVisible(element));
   const passwords = visible("input[type=password]");
-  const shadowText = elements.filter(
-    (element) => element.getRootNode() !== document && !element.firstElementChild && tagOf(element) !== "style",
-  );
-  const text = collapse([document.body?.innerText, ...shadowText.map((element) => element.textContent)].join(" "));
+  // innerText stops at shadow roots.
+  const inShadows = rootsOf(elements)
+    .slice(1)
+    .flatMap((root) => [...root.childNodes])
+    .map((node) => (node instanceof Text ? node.data : node.checkVisibility?.() ? (node.innerText ?? "") : ""));
+  const text = collapse([document.body?.innerText, ...inShadows].join(" "));
   return toJson({
     url: location.href,
     title: document.title,

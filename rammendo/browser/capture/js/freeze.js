@@ -4,6 +4,7 @@
 //   [parent, tag, [name, value, namespace?][], state?]
 
 import { HTML, attributesOf, childNodesOf, inlineStyleOf, isElement, shadowOf, tagOf } from "../../js/dom.js";
+import { plainInternals } from "../../js/internals.js";
 
 const CANVAS_PIXELS = 4_000_000;
 const SECRET_FIELDS =
@@ -89,6 +90,7 @@ function stateOf(element, ids, editedSheets) {
   const tag = tagOf(element);
   if (element.namespaceURI !== HTML) state.namespace = element.namespaceURI;
   else if (tag.includes("-") && element.matches(":defined")) state.defined = true;
+  if (plainInternals(element)) state.internals = plainInternals(element);
   if (element.hasAttribute("style") && !inlineStyleOf(element)?.length) state.styleRefused = true;
   if (element.hasAttribute("nonce") && tag !== "script") state.nonce = element.nonce;
   if (element.hasAttribute("popover") && element.matches(":popover-open")) state.popover = true;

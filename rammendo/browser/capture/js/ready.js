@@ -1,9 +1,20 @@
 // One look at a frame, for settle.py to decide whether it is ready.
 
-import { allElements, clip, closestAcrossRoots, collapse, isVisible, tagOf, toJson } from "../../js/dom.js";
+import {
+  allElements,
+  clip,
+  closestAcrossRoots,
+  collapse,
+  flatParent,
+  isVisible,
+  shadowOf,
+  tagOf,
+  toJson,
+} from "../../js/dom.js";
 
 const REFRESH_HORIZON_S = 5;
 const TOUR_STOPS = 60;
+const COUNTING_MS = 50;
 // Content with less text than this, beside a loading indicator, is an app's shell and not the page.
 const SHELL_TEXT = 200;
 const LOADING_WORDS =
@@ -22,11 +33,30 @@ new MutationObserver(() => mutations++).observe(document, {
   attributes: true,
 });
 
+let painted = 0;
+let lastProbe = 0;
+let counting = false;
+
+/** Counts animation frames for as long as the page is being watched. */
+function countFrames() {
+  lastProbe = performance.now();
+  if (counting) return;
+  counting = true;
+  requestAnimationFrame(function count() {
+    painted++;
+    counting = performance.now() - lastProbe < COUNTING_MS;
+    if (counting) requestAnimationFrame(count);
+  });
+}
+
 export function probe() {
   const loading = document.readyState === "loading";
   const elements = loading ? document.getElementsByTagName("*") : allElements();
-  const scripted = document.scripts.length > 0;
-  const state = { document: identity, mutations, loading, scripted, elements: elements.length };
+  const scripted = document.scripts.length > 0 && !matchMedia("(scripting: none)").matches;
+  // A document that a script wrote and never closed is `loading` for good.
+  const parsing = loading && Boolean(performance.getEntriesByType("navigation")[0]?.name.startsWith("http"));
+  if (scripted && !loading && window === top) countFrames();
+  const state = { document: identity, mutations, painted, loading, parsing, scripted, elements: elements.length };
   if (loading) return toJson({ ...state, timers: false, woke: false });
   const woke = wakeLazyFrames(elements) || isTouring();
   const timers = !dispatchEvent(new CustomEvent("rammendo:timers", { cancelable: true })) || refreshesSoon();
@@ -87,13 +117,10 @@ function drawingState(elements) {
   let contentText = 0;
   let anything = false;
   for (const element of elements) {
-    let text = "";
-    for (let child = element.firstChild; child; child = child.nextSibling)
-      if (child instanceof Text) text += child.data;
-    text = collapse(text);
+    const text = collapse(ownText(element) + (shadowOf(element) ? ownText(shadowOf(element)) : ""));
     const sign = loadingSign(element, text);
     const wanted = sign ? !indicator : (text && contentText < SHELL_TEXT) || (!anything && element.matches(SOMETHING));
-    if (!wanted || !element.checkVisibility({ opacityProperty: true, visibilityProperty: true })) continue;
+    if (!wanted || !isShown(element)) continue;
     if (sign) {
       if (isVisible(element) && element.getBoundingClientRect().top < innerHeight) indicator = sign;
       continue;
@@ -102,10 +129,30 @@ function drawingState(elements) {
     if (!closestAcrossRoots(element, FURNITURE)) contentText += text.length;
   }
   if (indicator) return { indicator, undrawn: contentText < SHELL_TEXT ? `little but ${indicator}` : null };
-  return {
-    undrawn:
-      anything || elements.some((element) => tagOf(element).includes("-") && isVisible(element)) ? null : "nothing",
-  };
+  const mayHideContent = (element) => tagOf(element).includes("-") && isVisible(element);
+  return { undrawn: anything || elements.some(mayHideContent) || showsClosedRoot() ? null : "nothing" };
+}
+
+function ownText(parent) {
+  let text = "";
+  for (let child = parent.firstChild; child; child = child.nextSibling) if (child instanceof Text) text += child.data;
+  return text;
+}
+
+/** A slot, or any element with `display: contents`, has no box of its own, and is shown if its parent is. */
+function isShown(element) {
+  if (element.checkVisibility({ opacityProperty: true, visibilityProperty: true })) return true;
+  const parent = flatParent(element);
+  return Boolean(parent) && getComputedStyle(element).display === "contents" && isShown(parent);
+}
+
+function showsClosedRoot() {
+  let found = false;
+  const note = (event) => (found ||= isVisible(event.composedPath()[0]));
+  addEventListener("rammendo:closed", note, true);
+  dispatchEvent(new CustomEvent("rammendo:reveal"));
+  removeEventListener("rammendo:closed", note, true);
+  return found;
 }
 
 function loadingSign(element, text) {

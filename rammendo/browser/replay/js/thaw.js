@@ -1,6 +1,7 @@
 // Rebuilds a document that freeze.js wrote. The replay's CSP keeps its scripts and handlers from running.
 
 import { HTML, allElements, finishAnimations, inlineStyleOf, rootsOf, tagOf } from "../../js/dom.js";
+import { giveInternals } from "../../js/internals.js";
 
 // The page's own policy is kept, since it decides whether a fix's inline style applies. These parts would stop
 // the rebuilding itself.
@@ -144,6 +145,7 @@ function withRules(sheet, rules) {
 }
 
 async function restoreElement(element, state, nodes) {
+  if (state.internals) giveInternals(element, state.internals);
   if (state.rules && element.sheet) withRules(element.sheet, state.rules);
   if (state.sheetDisabled && element.sheet) element.sheet.disabled = true;
   for (const property of ["value", "checked", "indeterminate"])
