@@ -130,6 +130,7 @@ def test_locations_point_at_start_tags_and_leave_out_what_is_not_in_the_source(e
             assert line[place.column - 1 :].startswith(finding["html"].partition(">")[0])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("kind", ["jinja", "react"])
 def test_a_site_that_is_built_patched_and_built_again(kind, tmp_path):
     if tool := builds.missing_tool(kind):

@@ -1,15 +1,17 @@
 """What became of each fix that a patch was given. The totals add up, and `lines` words them for a terminal."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from typing import Literal
 
 from rammendo.model.records import Model
 from rammendo.model.values import Trial
+from rammendo.patch.locate.own_file import OUTPUT_FOLDER
 from rammendo.patch.parse.source import Language
-from rammendo.patch.plan import PatchPlan, all_steps
+from rammendo.patch.plan import PatchPlan, all_styles
 from rammendo.patch.proposal import Proposal
 from rammendo.patch.refusal import Reason, location_of
+from rammendo.patch.styles.rules import StyleText
 
 CANDIDATES_SHOWN = 6
 NOT_TAKEN = {
@@ -32,6 +34,17 @@ class Outcome(Model):
     reason: Reason | None = None
     detail: str | None = None
     candidates: tuple[str, ...] = ()
+    # Where the fix is written, which may be far from the finding's element.
+    edits_at: tuple[str, ...] = ()
+    # Why its edits of some other findings' elements were not made. The rest was tried without them.
+    omitted: tuple[str, ...] = ()
+
+
+class BuiltFile(Model):
+    """A file that the patch changes although a build writes it, so that the site is right before the next build."""
+
+    path: str
+    built_from: tuple[str, ...]
 
 
 class Rescan(Model):
@@ -69,6 +82,9 @@ class Account(Model):
     fixes: tuple[Outcome, ...]
     check: Rescan | None
     warnings: tuple[str, ...]
+    built: tuple[BuiltFile, ...] = ()
+    # Why a style edit is not where one might expect it.
+    notes: tuple[str, ...] = ()
 
     @property
     def has_gaps(self) -> bool:
@@ -77,8 +93,11 @@ class Account(Model):
 
 def account_of(plan: PatchPlan, files: list[str], written: bool, check: Rescan | None, warnings: list[str]) -> Account:
     fixes = sorted(map(_outcome, plan.proposals), key=lambda fix: (fix.url, fix.rule, fix.finding_id))
-    statuses, applied = Counter(fix.status for fix in fixes), {step.key for step in all_steps(plan.standing)}
-    covered = sum(bool(proposal.steps) and proposal.keys <= applied for proposal in plan.untried)
+    statuses, applied = (
+        Counter(fix.status for fix in fixes),
+        {key for proposal in plan.standing for key in proposal.keys},
+    )
+    covered = sum(bool(proposal.all_steps) and proposal.keys <= applied for proposal in plan.untried)
     unread = [f"{path} was not read: {why}." for path, why in plan.project.unread.items()]
     return Account(
         given=len(fixes),
@@ -94,7 +113,24 @@ def account_of(plan: PatchPlan, files: list[str], written: bool, check: Rescan |
         fixes=tuple(fixes),
         check=check,
         warnings=(*warnings, *plan.selection.warnings, *unread),
+        built=tuple(_built(plan, files)),
+        notes=tuple(dict.fromkeys(note for step in all_styles(plan.standing) for note in step.notes)),
     )
+
+
+def _built(plan: PatchPlan, files: list[str]) -> Iterator[BuiltFile]:
+    homes = plan.styles.homes
+    sources: dict[str, list[str]] = {}
+    for home in (homes.of(homes.users[step.sheet][0]) for step in all_styles(plan.standing)):
+        written = [build.entry.path for build in home.builds]
+        # With no other source, a minified file is built from its readable twin.
+        written = written or [min(home.copies, key=_seems_built).path]
+        sources |= {text.path: written for text in home.copies if text.path in files and text.path not in written}
+    return (BuiltFile(path=path, built_from=tuple(sources[path])) for path in sorted(sources))
+
+
+def _seems_built(text: StyleText) -> tuple[bool, bool]:
+    return bool(OUTPUT_FOLDER.search(text.path)), text.is_minified
 
 
 def _outcome(proposal: Proposal) -> Outcome:
@@ -104,6 +140,8 @@ def _outcome(proposal: Proposal) -> Outcome:
         proposal.element,
         proposal.refusal,
     )
+    places = {location_of(step.element) for step in proposal.steps} | {step.location for step in proposal.styles}
+    edited = [step.document.language for step in proposal.steps] or [Language.CSS] * bool(proposal.styles)
     return Outcome(
         finding_id=finding.id,
         epoch=verdict.epoch,
@@ -112,21 +150,21 @@ def _outcome(proposal: Proposal) -> Outcome:
         trial=verdict.trial,
         status="left_out" if refusal else "already_there" if proposal.done else "placed",
         location=str(location_of(element)) if element else None,
-        source=element.document.language if element else None,
+        source=edited[0] if edited else element.document.language if element else None,
         reason=refusal.reason if refusal else None,
         detail=refusal.detail if refusal else None,
         candidates=tuple(dict.fromkeys(map(str, refusal.candidates))) if refusal else (),
+        edits_at=() if refusal else tuple(dict.fromkeys(map(str, sorted(places)))),
+        omitted=() if refusal else tuple(dict.fromkeys(one.detail for one in proposal.omitted)),
     )
 
 
 def lines(account: Account, run: str) -> Iterator[str]:
-    for fix in account.fixes:
-        if fix.status == "left_out":
-            yield f"Left out {fix.finding_id} ({fix.rule} on {fix.url})"
-            yield f"  {str(fix.reason).replace('_', ' ')}: {fix.detail}"
-            more = len(fix.candidates) - CANDIDATES_SHOWN
-            if fix.candidates:
-                yield f"  candidates: {', '.join(fix.candidates[:CANDIDATES_SHOWN])}" + f" and {more} more" * (more > 0)
+    yield from _left_out(account)
+    yield from (f"Note: {note}" for note in account.notes)
+    yield from (f"{one.path} is built from {', '.join(one.built_from)}. Both are patched." for one in account.built)
+    if in_part := sum(bool(fix.omitted) for fix in account.fixes):
+        yield f"Placed without their edits of elements that are not in the source: {in_part:,}."
     yield from _totals(account)
     if not_taken := [f"{number:,} {NOT_TAKEN[name]}" for name, number in account.not_taken.items() if number]:
         yield f"Not given: {'; '.join(not_taken)}."
@@ -145,6 +183,20 @@ def lines(account: Account, run: str) -> Iterator[str]:
         yield "There is nothing to change."
     else:
         yield f"Wrote {files}." if account.written else f"The patch changes {files}. Nothing was written."
+
+
+def _left_out(account: Account) -> Iterator[str]:
+    """Findings that are left out for the very same reason are named together."""
+    groups = defaultdict(list)
+    for fix in account.fixes:
+        if fix.status == "left_out":
+            groups[fix.rule, fix.reason, fix.detail, fix.location, fix.candidates].append(fix)
+    for fix, *others in groups.values():
+        yield f"Left out {fix.finding_id} ({fix.rule} on {fix.url})" + f" and {len(others):,} more" * bool(others)
+        yield f"  {str(fix.reason).replace('_', ' ')}: {fix.detail}"
+        more = len(fix.candidates) - CANDIDATES_SHOWN
+        if fix.candidates:
+            yield f"  candidates: {', '.join(fix.candidates[:CANDIDATES_SHOWN])}" + f" and {more} more" * (more > 0)
 
 
 def _totals(account: Account) -> Iterator[str]:

@@ -1,42 +1,46 @@
 """Places the chosen fixes in the source, and leaves out those that cannot stand there or that contradict each other."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from functools import cache, cached_property
+from functools import cache
 
-from rammendo.model.records import Finding, Page
+from rammendo.fix.parsing import Misfit
+from rammendo.fix.replacement import compile_replacement
+from rammendo.model.fix import Fix
+from rammendo.model.records import Finding
 from rammendo.model.values import MarkupOrigin
+from rammendo.patch.edit.changes import anchored_at, changes_of
 from rammendo.patch.edit.diff import file_diff
-from rammendo.patch.edit.placing import place
+from rammendo.patch.edit.placing import place, place_in_part
 from rammendo.patch.edit.rewriting import distinct, edited, edits_for, is_sound
-from rammendo.patch.edit.steps import SetStep, SourceStep, TextEdit
-from rammendo.patch.locate.finder import SourceFinder
+from rammendo.patch.edit.steps import SetStep, SourceStep
 from rammendo.patch.locate.likeness import KnownChanges
 from rammendo.patch.parse.files import SourceFile
-from rammendo.patch.parse.page import PageTree
 from rammendo.patch.parse.project import Project
-from rammendo.patch.parse.source import Document, Element
-from rammendo.patch.proposal import FrameKey, Proposal
+from rammendo.patch.parse.source import Document
+from rammendo.patch.proposal import Proposal
 from rammendo.patch.refusal import Reason, Refusal
+from rammendo.patch.scanned import FrameKey, ScannedPages
 from rammendo.patch.selection import Chosen, Selection
-from rammendo.patch.sharing import Instance, Sharing
-from rammendo.store.frozen import FrozenPage
+from rammendo.patch.sharing import Sharing
+from rammendo.patch.styles.placing import StylePlacer
+from rammendo.patch.styles.steps import StyleStep, file_edits
+from rammendo.store.frozen import load_fix
 from rammendo.store.run import StoredRun
 
 
 class PatchPlan:
     def __init__(self, run: StoredRun, project: Project, selection: Selection) -> None:
         self.run, self.project, self.selection = run, project, selection
-        self.pages = {page.url: page for page in run.read(Page) if page.frozen}
-        self.frozen = cache(lambda url: FrozenPage.load(run.blobs, self.pages[url].frozen or ""))
-        self._trees: dict[FrameKey, PageTree] = {}
-        self._finders: dict[FrameKey, SourceFinder] = {}
-        self._instances: dict[Element, list[Instance]] = {}
-        self._urls = [page.final_url or page.address for page in self.pages.values()]
+        self.pages = ScannedPages(run, project)
+        self.styles = StylePlacer(self.pages)
+        self._changes = cache(lambda key, name: changes_of(self.pages.tree(key), load_fix(run.blobs, name)))
         self.proposals = self._proposed(selection.given)
         self.untried, self._rejected = self._proposed(selection.untried), self._proposed(selection.rejected)
         everything = (*self.proposals, *self.untried, *self._rejected)
-        self._known = KnownChanges(change for proposal in everything for change in proposal.changes)
+        self.pages.fixed = {proposal.frame for proposal in everything}
+        self.pages.known = KnownChanges(change for proposal in everything for change in proposal.changes)
+        self._served = Counter((p.frame, p.chosen.verdict.fix) for p in everything if p.chosen.verdict.fix)
         for proposal in everything:
             self._place(proposal)
         self._check_sharing()
@@ -49,62 +53,53 @@ class PatchPlan:
         return sorted((p for p in self.proposals if not p.refusal), key=lambda proposal: not proposal.done)
 
     def _proposed(self, chosen: Iterable[Chosen]) -> list[Proposal]:
-        return [Proposal(one, self._tree((one.finding.url, one.finding.frame))) for one in chosen]
+        return [self._proposal(one, FrameKey.of(one.finding)) for one in chosen]
 
-    def _tree(self, key: FrameKey) -> PageTree:
-        if key not in self._trees:
-            frame = next(frame for frame in self.frozen(key[0]).frames if frame.index == key[1])
-            self._trees[key] = PageTree(self.run.blobs, frame)
-        return self._trees[key]
-
-    def finder(self, key: FrameKey) -> SourceFinder:
-        if key not in self._finders:
-            self._finders[key] = SourceFinder(self.project, self._tree(key), self._known, self._urls)
-        return self._finders[key]
-
-    @cached_property
-    def _own_frames(self) -> list[FrameKey]:
-        foreign = {
-            (page.url, frame.index) for page in self.pages.values() for frame in page.frames if frame.third_party
-        }
-        keys = ((url, frame.index) for url in self.pages for frame in self.frozen(url).frames)
-        return [key for key in keys if key not in foreign or key in self._trees]
-
-    def instances(self, element: Element) -> list[Instance]:
-        """Every element of the scanned pages that comes from it."""
-        if element not in self._instances:
-            frames = self._own_frames
-            if element.document.static:  # only the pages with a fix, to spare a large site the reading of all others
-                frames = [key for key in frames if key in self._trees]
-            self._instances[element] = [(key, n) for key in frames for n in self.finder(key).rendered_from(element)]
-        return self._instances[element]
+    def _proposal(self, chosen: Chosen, key: FrameKey) -> Proposal:
+        page = self.pages.tree(key)
+        nothing = Fix(frame=key.frame, edits=())
+        try:
+            fix = chosen.fix if chosen.after is None else compile_replacement(page.tree, chosen.finding, chosen.after)
+        except Misfit as misfit:
+            return Proposal(chosen, page, nothing, [], refusal=Refusal(Reason.UNWRITABLE, str(misfit)))
+        changes = self._changes(key, chosen.verdict.fix) if chosen.verdict.fix else changes_of(page, fix or nothing)
+        target = page.nodes[chosen.finding.node]
+        return Proposal(chosen, page, fix or nothing, [anchored_at(target, change) for change in changes])
 
     def _place(self, proposal: Proposal) -> None:
-        finder, by_script = self.finder(proposal.frame), proposal.chosen.finding.markup_origin is MarkupOrigin.SCRIPT
+        finder = self.pages.finder(proposal.frame)
+        by_script = proposal.is_local and proposal.chosen.finding.markup_origin is MarkupOrigin.SCRIPT
         try:
+            if proposal.refusal:
+                raise proposal.refusal
             if proposal.chosen.stale:
                 raise Refusal(Reason.STALE_DECISION, "the decision was made on another reply than this run's")
-            proposal.element = finder.find(proposal.target)
-            proposal.steps = place(proposal.target, proposal.after, proposal.changes, finder)
-            if not proposal.steps:
-                raise Refusal(Reason.UNWRITABLE, "it changes only white space or comments", [proposal.element])
-            # That the source lacks an attribute shows no earlier patch, if the server did not send it either.
+            element = proposal.element = (finder.find if proposal.is_local else finder.source_of)(proposal.target)
+            if self._served[proposal.frame, proposal.chosen.verdict.fix or ""] > 1:
+                proposal.steps, proposal.omitted = place_in_part(proposal.changes, finder, proposal.target)
+            else:
+                proposal.steps = place(proposal.changes, finder)
+            proposal.styles = self.styles.place(proposal.frame, proposal.fix)
+            if not proposal.all_steps:
+                raise Refusal(Reason.UNWRITABLE, "it changes only white space or comments")
+            # If the server did not send the attribute either, its absence from the source is no sign of a patch.
             lacking = any(isinstance(step, SetStep) and step.done and step.value is None for step in proposal.steps)
-            if lacking and by_script and not proposal.element.document.language.is_component:
-                raise Refusal(Reason.COMPUTED, "a script sets the attribute that it removes", [proposal.element])
+            if lacking and by_script and element and not element.document.language.is_component:
+                raise Refusal(Reason.COMPUTED, "a script sets the attribute that it removes")
         except Refusal as refusal:
+            if proposal.is_local and proposal.element and not refusal.candidates:
+                refusal = Refusal(refusal.reason, refusal.detail, [proposal.element])
             blamed = by_script and refusal.reason is Reason.NO_MATCH
             proposal.refusal = refusal.because("a script made or changed it") if blamed else refusal
 
     def _check_sharing(self) -> None:
-        failing = {((f.url, f.frame), f.node, f.rule) for f in self.run.read(Finding)}
+        failing = {(FrameKey.of(f), f.node, f.rule) for f in self.run.read(Finding)}
         offered = {(p.frame, p.target.number, p.chosen.finding.rule): p for p in (*self.untried, *self.proposals)}
-        sharing = Sharing(self.instances, failing, offered)
-        rejected = {proposal.keys: proposal for proposal in self._rejected if proposal.steps}
+        sharing = Sharing(self.pages.instances, failing, offered)
+        rejected = {proposal.keys: proposal for proposal in self._rejected if proposal.all_steps}
         for proposal in self.standing:
             try:
-                if proposal.element:
-                    sharing.check(proposal, proposal.element, self.finder(proposal.frame))
+                sharing.check(proposal, self.pages.finder(proposal.frame))
             except Refusal as refusal:
                 proposal.refusal = refusal
             if (other := rejected.get(proposal.keys)) and other.target is not proposal.target:
@@ -114,18 +109,21 @@ class PatchPlan:
         """Different answers to one defect of one source element leave no way to choose. Otherwise the first stays."""
         answers = defaultdict(list)
         for proposal in self.standing:
-            answers[proposal.element, proposal.chosen.finding.rule].append(proposal)
+            if proposal.is_local:
+                answers[proposal.element, proposal.chosen.finding.rule].append(proposal)
         for rivals in answers.values():
             for proposal in rivals:
                 if other := next((rival for rival in rivals if rival.keys != proposal.keys), None):
                     drop(proposal, f"the fix for {other.chosen.finding.id} mends the same source in another way")
-        taken: dict[object, tuple[SourceStep, Proposal]] = {}
+        taken: dict[object, tuple[object, Proposal]] = {}
         for proposal in self.standing:
-            clashes = (taken[s.place][1] for s in proposal.steps if s.place in taken and taken[s.place][0].key != s.key)
-            if other := next(clashes, None):
-                drop(proposal, f"the fix for {other.chosen.finding.id} gives the same attribute or tag another value")
+            steps = proposal.all_steps
+            if clash := next((s for s in steps if s.place in taken and taken[s.place][0] != s.key), None):
+                what = "attribute or tag" if isinstance(clash, SourceStep) else "declaration"
+                first = taken[clash.place][1].chosen.finding.id
+                drop(proposal, f"the fix for {first} gives the same {what} another value")
             else:
-                taken |= {step.place: (step, proposal) for step in proposal.steps}
+                taken |= {step.place: (step.key, proposal) for step in steps if step.place not in taken}
 
     def _check_soundness(self) -> None:
         for document in steps_by_file(self.standing):
@@ -148,12 +146,21 @@ class PatchPlan:
             drop(more[0], "the edited file would not parse into the markup that was tried", Reason.UNWRITABLE)
         return kept
 
-    def edits(self) -> dict[Document, list[TextEdit]]:
-        return {document: edits_for(document, steps) for document, steps in steps_by_file(self.standing).items()}
+    def frames_of(self, proposal: Proposal) -> set[FrameKey]:
+        """Those of the scanned pages that its edits reach."""
+        frames = {key for step in proposal.steps for key, _ in self.pages.instances(step.element)}
+        sheets = {step.sheet for step in proposal.styles}
+        return frames | {use.frame for sheet in sheets for use in self.styles.homes.users[sheet]}
 
     def contents(self) -> dict[SourceFile, bytes]:
         """The files that change, with their new bytes."""
-        return {doc.file: doc.file.encode(edited(doc.text, edits)) for doc, edits in self.edits().items()}
+        edits = file_edits(all_styles(self.standing))
+        for document, steps in steps_by_file(self.standing).items():
+            edits[document.file] = [*edits.get(document.file, ()), *edits_for(document, steps)]
+        return {
+            file: file.encode(edited(file.text, sorted(edits[file], key=lambda edit: (edit.start, edit.end))))
+            for file in sorted(edits, key=lambda file: file.path)
+        }
 
 
 def diff_of(contents: dict[SourceFile, bytes]) -> bytes:
@@ -166,6 +173,10 @@ def drop(proposal: Proposal, detail: str, reason: Reason = Reason.CONFLICT) -> N
 
 def all_steps(proposals: Iterable[Proposal]) -> Iterator[SourceStep]:
     return iter(distinct(step for proposal in proposals for step in proposal.steps))
+
+
+def all_styles(proposals: Iterable[Proposal]) -> list[StyleStep]:
+    return list({step.key: step for proposal in proposals for step in proposal.styles}.values())
 
 
 def steps_by_file(proposals: Sequence[Proposal]) -> dict[Document, list[SourceStep]]:

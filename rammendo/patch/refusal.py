@@ -13,6 +13,7 @@ class Reason(StrEnum):
     IN_LOOP = "in_loop"
     SHARED = "shared"
     UNWRITABLE = "unwritable"
+    VENDOR = "vendor"
     CONFLICT = "conflict"
     STALE_DECISION = "stale_decision"
     NOT_TRIED = "not_tried"

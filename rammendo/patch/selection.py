@@ -1,17 +1,20 @@
 """Which of a run's fixes a patch is given: one for each finding, and only what passed and was not rejected."""
 
 from collections import Counter, defaultdict
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
+from functools import cache
 from pathlib import Path
 from typing import Literal
 
 from pydantic import ValidationError
 
+from rammendo.model.fix import Fix
 from rammendo.model.records import Finding, Model, Reply, Verdict
 from rammendo.model.reply import Replacement, read_reply
 from rammendo.model.settings import FixerKind
 from rammendo.model.values import IMPACTS, PASSING, Trial
+from rammendo.store.frozen import load_fix
 from rammendo.store.run import StoredRun, explain
 from rammendo.util.errors import DamagedRunError, UsageError
 from rammendo.util.seeded import digest
@@ -37,7 +40,10 @@ class Decisions(Model):
 class Chosen:
     finding: Finding
     verdict: Verdict
-    after: str
+    # None where the verdict holds none: in a run of format 1, and on an occurrence that was not tried.
+    fix: Fix | None
+    # The reply's AFTER, which stands in for a Fix that was not stored.
+    after: str | None = None
     # It was accepted, but what the person saw was another reply.
     stale: bool = False
 
@@ -86,10 +92,10 @@ def select(run: StoredRun, decisions: Decisions | None, include_unreviewed: bool
     findings = {finding.id: finding for finding in run.read(Finding) if finding.id in wanted}
     asked = {(verdict.request_id, verdict.epoch, verdict.attempt) for verdict in verdicts}
     replies = {reply.key(): reply.text for reply in run.read(Reply) if reply.key() in asked}
-    offers = defaultdict(list)
+    offers, stored = defaultdict(list), cache(lambda name: load_fix(run.blobs, name))
     for verdict in verdicts:
         entry = said.get((verdict.finding_id, verdict.epoch))
-        chosen = _chosen(run, verdict, findings, replies, entry)
+        chosen = _chosen(run, verdict, findings, replies, entry, stored)
         if verdict.untried:
             selection.untried.append(chosen)
         elif entry and entry.decision == "reject":
@@ -98,7 +104,7 @@ def select(run: StoredRun, decisions: Decisions | None, include_unreviewed: bool
         elif entry or include_unreviewed or verdict.trial is Trial.VERIFIED:
             stale = chosen.stale and not include_unreviewed and verdict.trial is not Trial.VERIFIED
             rank = (stale, entry is None or chosen.stale, verdict.trial is not Trial.VERIFIED, verdict.epoch)
-            offers[verdict.finding_id].append((rank, Chosen(chosen.finding, verdict, chosen.after, stale)))
+            offers[verdict.finding_id].append((rank, replace(chosen, stale=stale)))
         else:
             selection.not_taken["unreviewed"] += 1
     for own in offers.values():
@@ -120,9 +126,17 @@ def _chosen(
     findings: Mapping[str, Finding],
     replies: Mapping[tuple[str, int, int], str],
     entry: Decision | None,
+    stored: Callable[[str], Fix],
 ) -> Chosen:
     finding, text = findings.get(verdict.finding_id), replies.get((verdict.request_id, verdict.epoch, verdict.attempt))
-    fix = read_reply(text, finding.html) if finding and text else None
-    if finding is None or not isinstance(fix, Replacement):
-        raise DamagedRunError(f"{run.folder} has a verdict on {verdict.finding_id}, but not its finding and its fix.")
-    return Chosen(finding, verdict, fix.after, stale=bool(entry and entry.reply not in (None, digest(text))))
+    damaged = DamagedRunError(f"{run.folder} has a verdict on {verdict.finding_id}, but not its finding and its fix.")
+    if finding is None or not text:
+        raise damaged
+    stale = bool(entry and entry.reply not in (None, digest(text)))
+    if verdict.fix:
+        return Chosen(finding, verdict, stored(verdict.fix), stale=stale)
+    if isinstance(reply := read_reply(text, finding.html), Replacement):
+        return Chosen(finding, verdict, None, reply.after, stale)
+    if not verdict.untried:
+        raise damaged
+    return Chosen(finding, verdict, None, stale=stale)

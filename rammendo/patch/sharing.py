@@ -1,15 +1,17 @@
-"""One element of a template renders many. Says when a fix that was made for one of them must not go to all."""
+"""One element of a template renders many. Refuses a fix for one of them that would be wrong for the others."""
 
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 from rammendo.patch.edit.steps import SetStep, SourceStep, SpliceStep
 from rammendo.patch.locate.finder import SourceFinder
 from rammendo.patch.parse.page import Node
 from rammendo.patch.parse.source import Element
-from rammendo.patch.proposal import FrameKey, Proposal
+from rammendo.patch.proposal import Proposal
 from rammendo.patch.refusal import Reason, Refusal
+from rammendo.patch.scanned import FrameKey, Instance
 
 # Values that are true of one element only.
 PARTICULAR = frozenset(
@@ -20,8 +22,6 @@ PARTICULAR = frozenset(
 SUBJECT = ("src", "srcset", "href", "data", "name", "id")
 WHOLE_PAGE = ("html", "head", "body", "main")
 
-Instance = tuple[FrameKey, Node]
-
 
 @dataclass(frozen=True)
 class Sharing:
@@ -30,18 +30,46 @@ class Sharing:
     failing: set[tuple[FrameKey, int, str]]
     offered: dict[tuple[FrameKey, int, str], Proposal]
 
-    def check(self, proposal: Proposal, element: Element, finder: SourceFinder) -> None:
+    def check(self, proposal: Proposal, finder: SourceFinder) -> None:
         """Raises Refusal."""
+        if proposal.is_local and proposal.element:
+            self._check_local(proposal, proposal.element, finder)
+        else:
+            for step in proposal.steps:
+                self._check_elsewhere(proposal, step, finder)
+
+    @cached_property
+    def _made_for(self) -> set[tuple[object, Node | None]]:
+        return {(step.key, step.node) for proposal in self.offered.values() for step in proposal.steps}
+
+    def _in_variant(self, element: Element, proposal: Proposal) -> list[Instance]:
+        """The other variants of a page show the same elements again."""
+        return [one for one in self.instances(element) if one[0].page.variant == proposal.frame.page.variant]
+
+    def _check_elsewhere(self, proposal: Proposal, step: SourceStep, finder: SourceFinder) -> None:
+        """A step away from the finding's element may reach only elements that some fix changes in the same way."""
+        if step.node is None or step.done:
+            return
+        element, instances = step.element, self._in_variant(step.element, proposal)
+        others = [(frame, node) for frame, node in instances if (step.key, node) not in self._made_for]
+        if any(frame == proposal.frame or _restyles(step) for frame, _ in others):
+            detail = "the same source renders elements that the fix leaves alone, and would change those too"
+            raise Refusal(Reason.IN_LOOP if element.in_loop else Reason.SHARED, detail, [element])
+        if _is_particular(step):
+            self._check_wording(proposal, element, step, finder, step.node)
+
+    def _check_local(self, proposal: Proposal, element: Element, finder: SourceFinder) -> None:
         rule = proposal.chosen.finding.rule
-        others = [(frame, node) for frame, node in self.instances(element) if node is not proposal.target]
-        restyles = any(isinstance(step, SetStep) and step.slot[0] in ("style", "class") for step in proposal.steps)
+        others = [(frame, node) for frame, node in self._in_variant(element, proposal) if node is not proposal.target]
+        restyles = any(map(_restyles, proposal.steps))
         for frame, node in others:
             if (frame == proposal.frame or restyles) and (frame, node.number, rule) not in self.failing:
                 detail = f"the same source renders elements that do not fail {rule}, and would change those too"
                 raise Refusal(Reason.IN_LOOP if element.in_loop else Reason.SHARED, detail, [element])
         self._check_inside(proposal)
         for step in filter(_is_particular, proposal.steps):
-            self._check_wording(proposal, step.element if isinstance(step, SetStep) else element, step, finder)
+            named = step.element if isinstance(step, SetStep) else element
+            self._check_wording(proposal, named, step, finder, proposal.target)
 
     def _check_inside(self, proposal: Proposal) -> None:
         """A loop inside the fixed element takes a step only if the fix takes it in every round."""
@@ -51,10 +79,12 @@ class Sharing:
                 detail = "it changes some of the elements that one piece of source renders, and not all alike"
                 raise Refusal(Reason.IN_LOOP, detail, [step.element])
 
-    def _check_wording(self, proposal: Proposal, element: Element, step: SourceStep, finder: SourceFinder) -> None:
-        instances = self.instances(element)
+    def _check_wording(
+        self, proposal: Proposal, element: Element, step: SourceStep, finder: SourceFinder, target: Node
+    ) -> None:
+        instances = self._in_variant(element, proposal)
         here = [node for frame, node in instances if frame == proposal.frame]
-        own = next((node for node in here if node is proposal.target or proposal.target in node.ancestors()), None)
+        own = next((node for node in here if node is target or target in node.ancestors()), None)
         varies = any(_computes_subject(inner) for inner in _with_pictures(element))
         if element.in_loop or step.element.in_loop or len(here) > 1:
             agreed = len(here) > 1 and all(self._has_step(proposal, node, step) for node in here)
@@ -70,14 +100,20 @@ class Sharing:
         for frame, node in instances:
             if frame != proposal.frame and own and (of_the_page or _subject(node) != _subject(own)):
                 other = self.offered.get((frame, node.number, proposal.chosen.finding.rule))
-                if other is None or step.key not in other.keys:
+                if (step.key, node) not in self._made_for and (other is None or step.key not in other.keys):
                     raise Refusal(
                         Reason.SHARED, "its wording is for one page, and other pages share the source", [element]
                     )
 
     def _has_step(self, proposal: Proposal, node: Node, step: SourceStep) -> bool:
+        if (step.key, node) in self._made_for:
+            return True
         keys = ((proposal.frame, above.number, proposal.chosen.finding.rule) for above in (node, *node.ancestors()))
         return any(step.key in self.offered[key].keys for key in keys if key in self.offered)
+
+
+def _restyles(step: SourceStep) -> bool:
+    return isinstance(step, SetStep) and step.slot[0] in ("style", "class")
 
 
 def _is_particular(step: SourceStep) -> bool:

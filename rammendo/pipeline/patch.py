@@ -4,10 +4,12 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from rammendo.patch.account import Account, Rescan, account_of
+from rammendo.patch.check.copies import static_pages
 from rammendo.patch.parse.files import write_all
 from rammendo.patch.parse.project import Project
 from rammendo.patch.plan import PatchPlan, diff_of
 from rammendo.patch.selection import read_decisions, select
+from rammendo.plan.resources import Resources
 from rammendo.report.stored import summary_of
 from rammendo.store.run import StoredRun
 from rammendo.util.errors import UsageError
@@ -31,8 +33,8 @@ def make_patch(run: StoredRun, options: PatchOptions, progress: Progress) -> tup
     decisions = read_decisions(options.decisions) if options.decisions else None
     plan = PatchPlan(run, Project(options.root), select(run, decisions, options.include_unreviewed))
     checked = Rescan() if options.check else None
-    if changed := plan.edits():
-        if options.check and not any(document.static for document in changed):
+    if plan.contents():
+        if options.check and not static_pages(plan):
             raise UsageError("--check scans static pages, and this patch changes only templates or components.")
         from rammendo.util.event_loop import run_to_end
 
@@ -48,7 +50,7 @@ def make_patch(run: StoredRun, options: PatchOptions, progress: Progress) -> tup
 
 async def _in_browser(plan: PatchPlan, options: PatchOptions, progress: Progress) -> Rescan | None:
     from rammendo.patch.check.together import Together
-    from rammendo.pipeline.patch_check import check_copy
+    from rammendo.pipeline.patch_check import check_copies
     from rammendo.workers.lane import WorkerSetup
     from rammendo.workers.local import open_local_workers
 
@@ -59,9 +61,4 @@ async def _in_browser(plan: PatchPlan, options: PatchOptions, progress: Progress
         await Together(plan, workers, progress).sift()
     if not options.check:
         return None
-    return await check_copy(
-        plan,
-        lambda scan: open_local_workers(WorkerSetup(axe, scan, scans=True), options.lanes, options.browser),
-        options.local_only,
-        progress,
-    )
+    return await check_copies(plan, Resources(options.lanes, options.browser), options.local_only, progress)

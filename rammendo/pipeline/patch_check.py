@@ -1,193 +1,110 @@
-"""`patch --check`: scans a patched copy of a static site and an unpatched one, and compares them element by element."""
+"""`patch --check`: scans an unpatched and a patched copy of a static site, and compares the runs as `diff` does."""
 
-import os
-import shutil
 import tempfile
-from collections import Counter
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import AbstractAsyncContextManager
-from dataclasses import dataclass
-from pathlib import Path, PurePosixPath
+from collections.abc import Sequence
+from pathlib import Path
+from urllib.parse import urlsplit
 
-from rammendo.model.records import Finding, Page
-from rammendo.model.settings import ScanSettings
+from rammendo.compare.changes import compare_sites
+from rammendo.compare.snapshot import snapshot_of
+from rammendo.model.records import Page
+from rammendo.model.settings import Discovery, Manifest, RunStatus
 from rammendo.patch.account import Rescan
-from rammendo.patch.edit.steps import TextEdit
-from rammendo.patch.locate.finder import SourceFinder
-from rammendo.patch.locate.likeness import KnownChanges
+from rammendo.patch.check.copies import StaticPage, copy_site, static_pages
 from rammendo.patch.parse.files import write_all
-from rammendo.patch.parse.page import PageTree
-from rammendo.patch.parse.project import Project, path_of
 from rammendo.patch.plan import PatchPlan
-from rammendo.patch.proposal import Proposal
-from rammendo.scan.findings import Scanned
-from rammendo.scan.folders import address_in
+from rammendo.pipeline.runner import workers_for
+from rammendo.pipeline.stages.scan import scan_pages
+from rammendo.plan.resources import Resources
+from rammendo.report.summary import summarise
 from rammendo.scan.secrets import Secrets
-from rammendo.store.blobs import Blobs
-from rammendo.store.frozen import FrozenPage
-from rammendo.util.urls import LOCAL_DOMAIN
-from rammendo.workers.local import LocalWorkers
+from rammendo.store.run import StoredRun
+from rammendo.store.writer import RunWriter, make_folder, now
+from rammendo.util.urls import LOCAL_DOMAIN, host_of, is_under, origin_of
+from rammendo.workers.lane import WorkerSetup
 from rammendo.workers.progress import Progress
-from rammendo.workers.scan_job import ScanJob, Visited
 
-SIDES = ("before", "after")
-
-Opener = Callable[[ScanSettings], AbstractAsyncContextManager[LocalWorkers]]
-# A rule, and an element: by its file and its offset there before the patch, or else by its tag and text.
-Mark = tuple[str, str, int | str]
+NO_LOGIN: dict[str, object] = {"headers": {}, "basic_auth": None, "auth": None}
 
 
-@dataclass(frozen=True)
-class Served:
-    """A page of the run, as a file in a folder that stands for its web root."""
-
-    url: str
-    folder: PurePosixPath
-    path: PurePosixPath
-
-
-async def check_copy(plan: PatchPlan, open_browser: Opener, local_only: bool, progress: Progress) -> Rescan:
-    placed = [proposal for proposal in plan.standing if not proposal.done]
-    urls = sorted({p.frame[0] for p in placed if p.element and p.element.document.static})
-    pages = [served for url in urls if (served := _served(plan, url))]
+async def check_copies(plan: PatchPlan, resources: Resources, local_only: bool, progress: Progress) -> Rescan:
+    pages, contents = static_pages(plan), plan.contents()
     with tempfile.TemporaryDirectory(prefix="rammendo-check-") as name:
-        top = Path(name).resolve()
-        for side in SIDES:
-            _copy(plan.project.root, top / side, any("node_modules" in file.text for file in plan.contents()))
-        write_all(top / "after", plan.contents())
-        scans = await _scan(plan, pages, top, open_browser, local_only, progress)
-        edits = {document.file.path: own for document, own in plan.edits().items()}
-        projects = {side: Project(top / side) for side in SIDES}
-        marks = {
-            (side, url): list(_marks(scanned, projects[side], Blobs(top), edits if side == "after" else {}))
-            for (side, url), scanned in scans.items()
-            if scanned.page.frozen
-        }
-    failed = {url: scanned.page.reason for (_, url), scanned in scans.items() if not scanned.page.frozen}
-    return _compared(placed, [page.url for page in pages if page.url not in failed], marks, failed)
+        top, runs = Path(name).resolve(), []
+        for side in ("before", "after"):
+            copy_site(plan.project.root, top / side, any("node_modules" in file.text for file in contents))
+            write_all(top / side, contents if side == "after" else {})
+            runs.append(await _scan(plan.run, pages, top / side, resources, local_only, progress))
+        return _compared(plan, pages, *runs)
 
 
-def _served(plan: PatchPlan, url: str) -> Served | None:
-    """Links that start with / need the web root, which is as far above the file as the address is deep."""
-    finder = plan.finder((url, 0))
-    if len(finder.own_files) != 1:
-        return None
-    parts = PurePosixPath(finder.own_files[0].path).parts
-    depth = min(len(parts), max(1, path_of(finder.page.url).count("/")))
-    return Served(url, PurePosixPath(*parts[:-depth]), PurePosixPath(*parts[-depth:]))
-
-
-def _copy(root: Path, copy: Path, with_packages: bool) -> None:
-    def left_behind(folder: str, names: list[str]) -> Iterator[str]:
-        for name in names:
-            path, unserved = Path(folder, name), name.startswith(".") or (name == "node_modules" and not with_packages)
-            if name == ".git" or not (path.is_file() or (path.is_dir() and not unserved)) or path == copy.parent:
-                yield name
-
-    shutil.copytree(root, copy, symlinks=True, ignore=lambda *found: [*left_behind(*found)], copy_function=_link)
-    for folder, _, _ in os.walk(copy):
-        Path(folder).chmod(0o700)
-
-
-def _link(source: str, copy: str) -> None:
-    """A patched file replaces its link, so the original is never written to."""
-    try:
-        os.link(source, copy)
-    except OSError:
-        shutil.copyfile(source, copy)
+def _hosts(pages: Sequence[StaticPage]) -> dict[str, str]:
+    """By a page's URL, the host that its copy is served under. A folder that was scanned keeps the one that it had."""
+    roots = list(dict.fromkeys(page.web_root for page in pages))
+    hosts = {page.web_root: host for page in pages if (host := host_of(page.record.address)).endswith(LOCAL_DOMAIN)}
+    if len(set(hosts.values())) < len(hosts):
+        hosts = {}
+    return {p.record.url: hosts.get(p.web_root, f"copy-{roots.index(p.web_root)}.{LOCAL_DOMAIN}") for p in pages}
 
 
 async def _scan(
-    plan: PatchPlan, pages: Sequence[Served], top: Path, open_browser: Opener, local_only: bool, progress: Progress
-) -> dict[tuple[str, str], Scanned]:
-    manifest, secrets = plan.run.manifest, Secrets()
-    roots = dict.fromkeys(top / side / page.folder for side in SIDES for page in pages)
-    hosts = {root: f"copy-{number}.{LOCAL_DOMAIN}" for number, root in enumerate(roots)}
-    folders = {host: str(root) for root, host in hosts.items()}
-    scan = manifest.settings.scan
-    scan = scan.model_copy(update={"folders": folders, "local_only": scan.local_only or local_only})
-    settings = manifest.settings.model_copy(update={"scan": scan, "faults": ()})
-    scans: dict[tuple[str, str], Scanned] = {}
-
-    def job(side: str, served: Served) -> ScanJob:
-        original = plan.pages[served.url]
-        address = address_in(hosts[top / side / served.folder], Path(served.path))
-        page = Page(url=served.url, address=address, identity=original.identity, site=original.site, listed_in=side)
-        prefix = max((prefix for prefix in scan.sites if original.address.startswith(prefix)), key=len, default="")
-        # A copy on this machine needs no login.
-        site = scan.sites.get(prefix, scan.defaults).model_copy(
-            update={"headers": {}, "basic_auth": None, "auth": None}
+    original: StoredRun,
+    pages: Sequence[StaticPage],
+    copy: Path,
+    resources: Resources,
+    local_only: bool,
+    progress: Progress,
+) -> StoredRun:
+    settings, hosts, secrets = original.manifest.settings, _hosts(pages), Secrets()
+    records, sites = [], {}
+    for page in pages:
+        old = page.record
+        address = urlsplit(old.address)._replace(scheme="http", netloc=hosts[old.url]).geturl()
+        records.append(
+            Page(url=old.url, address=address, identity=old.identity, site=old.site, listed_in=old.listed_in)
         )
-        return ScanJob(page, site, settings, manifest.enabled_rules, secrets)
-
-    def take(visited: Visited) -> None:
-        scans[visited.scanned.page.listed_in, visited.scanned.page.url] = visited.scanned
-        progress.advance()
-
-    if pages:
-        progress.stage("Scanning the copies", len(pages) * len(SIDES))
-        async with open_browser(scan) as workers:
-            await workers.run((job(side, page) for page in pages for side in SIDES), Blobs(top), take)
-    return scans
-
-
-def _marks(
-    scanned: Scanned, project: Project, blobs: Blobs, edits: Mapping[str, Sequence[TextEdit]]
-) -> Iterator[tuple[Mark, Finding]]:
-    frames = FrozenPage.load(blobs, scanned.page.frozen or "").frames
-    finders = {frame.index: SourceFinder(project, PageTree(blobs, frame), KnownChanges(), []) for frame in frames}
-    for finding in scanned.findings:
-        finder = finders[finding.frame]
-        node = finder.page.nodes.get(finding.node)
-        if node and (element := finder.source_of(node)):
-            path = element.document.file.path
-            offset = -1 if element.tag == "html" else _before(element.start, edits.get(path, ()))
-            yield (finding.rule, path, element.tag if offset < 0 else offset), finding
-        else:
-            yield (finding.rule, "", f"{finding.traits.tag} {finding.traits.text}"), finding
-
-
-def _before(offset: int, edits: Sequence[TextEdit]) -> int:
-    """Where an offset was before the edits. A wrapper takes the place of what it wraps."""
-    shift = 0
-    for edit in edits:
-        if offset < edit.start + shift + len(edit.text):
-            return min(offset - shift, edit.start)
-        shift += len(edit.text) - (edit.end - edit.start)
-    return offset - shift
+        prefix = max((one for one in settings.scan.sites if is_under(old.address, one)), key=len, default="")
+        # A copy on this machine needs no login.
+        sites[address] = settings.scan.sites.get(prefix, settings.scan.defaults).model_copy(update=NO_LOGIN)
+    scan = settings.scan.model_copy(
+        update={
+            "folders": {hosts[page.record.url]: str(copy / page.web_root) for page in pages},
+            "local_only": settings.scan.local_only or local_only,
+            "discovery": Discovery(),
+            "defaults": settings.scan.defaults.model_copy(update=NO_LOGIN),
+            "sites": sites,
+        }
+    )
+    manifest = Manifest(
+        created=now(),
+        settings=settings.model_copy(update={"scan": scan, "faults": (), "shard": None, "dry_run": True}),
+        versions=original.manifest.versions,
+        enabled_rules=original.manifest.enabled_rules,
+    )
+    axe = original.blobs.get(manifest.versions.axe_sha256)
+    run = RunWriter.create(make_folder(copy.with_name(f"{copy.name}-run"), ""), manifest, "", records)
+    try:
+        async with workers_for(WorkerSetup(axe.decode(), scan, scans=True), resources) as workers:
+            await scan_pages(run, workers, secrets, progress)
+        run.seal(RunStatus.COMPLETE, None, summarise)
+    finally:
+        run.release()
+    return StoredRun(run.folder)
 
 
-def _compared(
-    placed: Sequence[Proposal],
-    urls: Sequence[str],
-    marks: Mapping[tuple[str, str], list[tuple[Mark, Finding]]],
-    failed: Mapping[str, str | None],
-) -> Rescan:
-    counts = {key: Counter(mark for mark, _ in found) for key, found in marks.items() if key[1] in urls}
-    gone, still_there, not_checked, new = (list[str]() for _ in range(4))
-    for proposal in placed:
-        finding, element = proposal.chosen.finding, proposal.element
-        place = element and ("html" if element.tag == "html" else element.tag if element.start < 0 else element.start)
-        mark = (finding.rule, element.document.file.path if element else "", place or 0)
-        if mark not in counts.get(("before", finding.url), ()):
-            not_checked.append(finding.id)
-        else:
-            (still_there if mark in counts["after", finding.url] else gone).append(finding.id)
-    for url in urls:
-        more = counts["after", url] - counts["before", url]
-        regions = [f for mark, f in marks["before", url] if f.rule == "region" and mark not in counts["after", url]]
-        for mark, finding in marks["after", url]:
-            # Once a part of an element is in a landmark, `region` blames the other parts in its place.
-            inherited = finding.rule == "region" and any(finding.html in old.html for old in regions)
-            if more[mark] > 0 and not inherited:
-                more[mark] -= 1
-                new.append(f"{finding.rule} on {url}: {finding.html[:100]}")
-    problems = [f"{url} could not be scanned: {reason}" for url, reason in sorted(failed.items())]
+def _compared(plan: PatchPlan, pages: Sequence[StaticPage], before: StoredRun, after: StoredRun) -> Rescan:
+    hosts, unpatched = _hosts(pages), snapshot_of(before)
+    moves = {(origin_of(page.record.address) or "", f"http://{hosts[page.record.url]}") for page in pages}
+    again = compare_sites(snapshot_of(plan.run), unpatched, sorted(moves))
+    in_copy = {found.old.id: found.new.id for found in again.unchanged}
+    changes = compare_sites(unpatched, snapshot_of(after))
+    gone, stay = {item.mark.id for item in changes.fixed}, {found.old.id for found in changes.unchanged}
+    placed = [proposal.chosen.finding.id for proposal in plan.standing if not proposal.done]
     return Rescan(
-        pages=len(urls),
-        gone=tuple(gone),
-        still_there=tuple(still_there),
-        new=tuple(new),
-        not_checked=tuple(not_checked),
-        problems=tuple(problems),
+        pages=changes.pages_compared,
+        gone=tuple(one for one in placed if in_copy.get(one) in gone),
+        still_there=tuple(one for one in placed if in_copy.get(one) in stay),
+        new=tuple(f"{new.mark.rule} on {new.sheet.url}: {new.side.excerpt(new.mark)}" for new in changes.added),
+        not_checked=tuple(one for one in placed if in_copy.get(one) not in gone and in_copy.get(one) not in stay),
+        problems=(*(f"{url} was {why}" for url, why in changes.pages_left), *changes.gaps),
     )

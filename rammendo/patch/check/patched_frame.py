@@ -1,7 +1,7 @@
 """The frozen page as a patched source would render it: each step is carried out wherever its element shows."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 import orjson
@@ -11,7 +11,7 @@ from rammendo.patch.edit.steps import RenameStep, SetStep, SourceStep, SpliceSte
 from rammendo.patch.locate.finder import SourceFinder
 from rammendo.patch.parse.page import APART, Node, Token
 from rammendo.patch.parse.source import Mark
-from rammendo.patch.parse.values import Slot, comparable, declarations
+from rammendo.patch.parse.values import Slot, comparable, style_spans
 
 SVG = "http://www.w3.org/2000/svg"
 
@@ -21,10 +21,10 @@ class Clash(Exception):
 
 
 class PatchedFrame:
-    """For one frame. Raises Clash."""
+    """`sheets` has the new text of <style> elements, by their numbers. Raises Clash."""
 
-    def __init__(self, finder: SourceFinder, steps: Sequence[SourceStep]) -> None:
-        self.finder, self.page = finder, finder.page
+    def __init__(self, finder: SourceFinder, steps: Sequence[SourceStep], sheets: Mapping[int, str]) -> None:
+        self.finder, self.page, self._sheets = finder, finder.page, sheets
         self._values: dict[Node, dict[Slot, str | None]] = defaultdict(dict)
         self._tags: dict[Node, str] = {}
         self._before: dict[Token, list[Token]] = defaultdict(list)
@@ -74,6 +74,7 @@ class PatchedFrame:
                 text += ("" if token is old else token.gap[:1] and " ") + token.word
                 if token.kind == "word":
                     continue
+                text = self._sheets.get(stack[-1][0].number, text)
                 if text and len(stack) > 1:
                     self.entries.append([stack[-1][1], "#text", text])
                 text = ""
@@ -131,7 +132,7 @@ def _changed(attributes: list[list[str]], wanted: dict[Slot, str | None]) -> lis
         if name == "class":
             value = " ".join([word for word in old.split() if word != key] + [key] * (value is not None))
         elif name == "style":
-            kept = {known: old[start:end] for known, _, start, end in declarations(old)} | {key: value}
+            kept = {known: old[start:end] for known, _, start, end in style_spans(old)} | {key: value}
             value = "; ".join(f"{known}: {text}" for known, text in kept.items() if text is not None)
         if value is None:
             del result[name]

@@ -1,6 +1,5 @@
 """Tries the chosen fixes together in the frozen pages, and drops those that clash."""
 
-import hashlib
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -9,9 +8,11 @@ from rammendo.browser.replay.evidence import AxeResults, Result
 from rammendo.judge.remedies import remedy_for
 from rammendo.model.records import Finding
 from rammendo.patch.check.patched_frame import Clash, PatchedFrame
-from rammendo.patch.plan import PatchPlan, all_steps, drop
+from rammendo.patch.check.patched_page import Overlay, PatchedPage
+from rammendo.patch.plan import PatchPlan, drop
 from rammendo.patch.proposal import Proposal
 from rammendo.patch.refusal import Reason
+from rammendo.patch.scanned import FrameKey, PageKey
 from rammendo.store.blobs import Blobs
 from rammendo.util.errors import first_line
 from rammendo.workers.interface import Workers
@@ -24,28 +25,17 @@ Failure = tuple[str, int, int]
 Unit = tuple[Proposal, ...]
 
 
-class Overlay(Blobs):
-    """A run's blobs, and some more that are never written to it."""
-
-    def __init__(self, blobs: Blobs, more: Mapping[str, bytes]) -> None:
-        super().__init__(blobs.folder.parent)
-        self._more = more
-
-    def get(self, name: str) -> bytes:
-        return self._more[name] if name in self._more else super().get(name)
-
-
 @dataclass(frozen=True)
 class AxeJob:
     """Ends with axe's results for a frozen page, or with why there are none."""
 
-    url: str
+    url: PageKey
     frozen: str
     more: Mapping[str, bytes]
     rules: tuple[str, ...]
     host: None = None
 
-    async def run(self, lane: Lane, blobs: Blobs) -> tuple[str, AxeResults | str]:
+    async def run(self, lane: Lane, blobs: Blobs) -> tuple[PageKey, AxeResults | str]:
         replay = await lane.replay(Overlay(blobs, self.more), self.frozen, self.rules)
         for _ in range(2):
             try:
@@ -55,7 +45,7 @@ class AxeJob:
                 await replay.discard()
         return self.lost(reason)
 
-    def lost(self, reason: str) -> tuple[str, AxeResults | str]:
+    def lost(self, reason: str) -> tuple[PageKey, AxeResults | str]:
         return self.url, reason
 
 
@@ -72,18 +62,15 @@ class Together:
         for proposal in plan.standing:
             units[proposal.keys].append(proposal)
         self.units: list[Unit] = [tuple(unit) for unit in units.values()]
-        self._frames = {
-            unit: {key for step in unit[0].steps for key, _ in plan.instances(step.element)} for unit in self.units
-        }
-        self._pages = {unit: {url for url, _ in frames} for unit, frames in self._frames.items()}
-        self._known: dict[str, set[Failure]] = defaultdict(set)
+        self._pages = {unit: {frame.page for frame in plan.frames_of(unit[0])} for unit in self.units}
+        self._known: dict[PageKey, set[Failure]] = defaultdict(set)
         for finding in plan.run.read(Finding):
-            self._known[finding.url].add((finding.rule, finding.frame, finding.node))
-        self._tried: set[str] = set()
-        self._replayed: set[str] = set()
+            self._known[FrameKey.of(finding).page].add((finding.rule, finding.frame, finding.node))
+        self._tried: set[PageKey] = set()
+        self._replayed: set[PageKey] = set()
         # Pages that cannot be rebuilt even with no fix in them.
-        self._broken: dict[str, Trouble | None] = {}
-        self._outcomes: dict[tuple[str, frozenset[Unit]], Trouble | None] = {}
+        self._broken: dict[PageKey, Trouble | None] = {}
+        self._outcomes: dict[tuple[PageKey, frozenset[Unit]], Trouble | None] = {}
 
     async def sift(self) -> None:
         kept, urls = list(self.units), {url for pages in self._pages.values() for url in pages}
@@ -104,7 +91,7 @@ class Together:
         for unit in waiting:
             await self._explain(unit, kept)
 
-    async def _largest_sound(self, url: str, kept: list[Unit], more: list[Unit]) -> list[Unit]:
+    async def _largest_sound(self, url: PageKey, kept: list[Unit], more: list[Unit]) -> list[Unit]:
         if not await self._troubles([*kept, *more], [url]):
             return [*kept, *more]
         if len(more) == 1:
@@ -123,9 +110,9 @@ class Together:
         where = f"with the fix for {here[low - 1][0].chosen.finding.id}" if low else "made wherever its source is used"
         for proposal in unit:
             detail = f"{where}, {trouble.what}" if trouble.reason is Reason.CONFLICT else trouble.what
-            drop(proposal, detail + f" on {url}" * (url != proposal.frame[0]), trouble.reason)
+            drop(proposal, detail + f" on {url.url}" * (url.url != proposal.frame.page.url), trouble.reason)
 
-    async def _troubles(self, units: Sequence[Unit], urls: Iterable[str]) -> dict[str, Trouble]:
+    async def _troubles(self, units: Sequence[Unit], urls: Iterable[PageKey]) -> dict[PageKey, Trouble]:
         chosen = set(units)
         sets = {
             url: [unit for unit in self.units if unit in chosen and url in self._pages[unit]] for url in sorted(urls)
@@ -134,17 +121,18 @@ class Together:
             (url, frozenset(own)): self._broken[url] for url, own in sets.items() if own and url in self._broken
         }
         due = {url: own for url, own in sets.items() if own and (url, frozenset(own)) not in self._outcomes}
-        staged: dict[str, dict[int, PatchedFrame]] = {}
+        staged: dict[PageKey, Mapping[int, PatchedFrame]] = {}
 
         def jobs() -> Iterator[AxeJob]:
             for url, own in due.items():
                 try:
-                    staged[url] = self._patched_frames(url, own)
+                    patched = PatchedPage(self.plan, url, [unit[0] for unit in own])
                 except Clash as clash:
                     self._outcomes[url, frozenset(own)] = Trouble(str(clash))
                     self._reached(url)
                 else:
-                    yield self._job(url, staged[url])
+                    staged[url] = patched.frames
+                    yield AxeJob(url, patched.name, patched.blobs, self.plan.run.manifest.enabled_rules)
 
         for url, results in (await self._run(jobs())).items():
             trouble = self._read(url, due[url], staged[url], results)
@@ -154,24 +142,25 @@ class Together:
             self._outcomes[url, frozenset(due[url])] = trouble
         return {url: found for url, own in sets.items() if (found := self._outcomes.get((url, frozenset(own))))}
 
-    async def _run(self, jobs: Iterable[AxeJob]) -> dict[str, AxeResults | str]:
-        results: dict[str, AxeResults | str] = {}
+    async def _run(self, jobs: Iterable[AxeJob]) -> dict[PageKey, AxeResults | str]:
+        results: dict[PageKey, AxeResults | str] = {}
 
-        def take(ended: tuple[str, AxeResults | str]) -> None:
+        def take(ended: tuple[PageKey, AxeResults | str]) -> None:
             results[ended[0]] = ended[1]
             self._reached(ended[0])
 
         await self.workers.run(jobs, self.plan.run.blobs, take)
         return results
 
-    def _reached(self, url: str) -> None:
+    def _reached(self, url: PageKey) -> None:
         self.progress.advance(url not in self._tried)
         self._tried.add(url)
 
-    async def _learn_baseline(self, url: str) -> None:
+    async def _learn_baseline(self, url: PageKey) -> None:
         """What the frozen page fails with no fix in it is not new, even if the live page did not fail it."""
         self._replayed.add(url)
-        baseline = (await self._run([self._job(url, {})]))[url]
+        job = AxeJob(url, self.plan.pages.records[url].frozen or "", {}, self.plan.run.manifest.enabled_rules)
+        baseline = (await self._run([job]))[url]
         if isinstance(baseline, str):
             self._broken[url] = self._read(url, (), {}, baseline)
             return
@@ -179,34 +168,15 @@ class Together:
             shared = result.related if remedy_for(result.rule).shared else ()
             self._known[url] |= {result.key, *((result.rule, *place) for place in shared)}
 
-    def _patched_frames(self, url: str, units: Sequence[Unit]) -> dict[int, PatchedFrame]:
-        steps = list(all_steps(unit[0] for unit in units))
-        frames = {key for unit in units for key in self._frames[unit] if key[0] == url}
-        return {key[1]: PatchedFrame(self.plan.finder(key), steps) for key in sorted(frames)}
-
-    def _job(self, url: str, staged: Mapping[int, PatchedFrame]) -> AxeJob:
-        more: dict[str, bytes] = {}
-
-        def put(content: bytes) -> str:
-            more[name := hashlib.sha256(content).hexdigest()] = content
-            return name
-
-        page, frames = self.plan.frozen(url), {}
-        for frame in page.frames:
-            node = staged[frame.parent].numbers.get(frame.node) if frame.parent in staged else frame.node
-            if node is not None and (frame.parent < 0 or frame.parent in frames):
-                tree = put(staged[frame.index].tree()) if frame.index in staged else frame.tree
-                frames[frame.index] = frame.model_copy(update={"node": node, "tree": tree})
-        name = put(page.model_copy(update={"frames": tuple(frames.values())}).model_dump_json().encode())
-        return AxeJob(url, name, more, self.plan.run.manifest.enabled_rules)
-
     def _read(
-        self, url: str, units: Sequence[Unit], staged: Mapping[int, PatchedFrame], results: AxeResults | str
+        self, url: PageKey, units: Sequence[Unit], staged: Mapping[int, PatchedFrame], results: AxeResults | str
     ) -> Trouble | None:
         if isinstance(results, str):
             return Trouble(f"rammendo could not try the fixes together: {results}", Reason.NOT_TRIED)
         findings = (proposal.chosen.finding for unit in units for proposal in unit)
-        mended = {(finding.rule, finding.frame, finding.node) for finding in findings if finding.url == url}
+        mended = {
+            (finding.rule, finding.frame, finding.node) for finding in findings if FrameKey.of(finding).page == url
+        }
         olds = {frame: {new: old for old, new in one.numbers.items()} for frame, one in staged.items()}
 
         def failure(result: Result, node: int) -> Failure:

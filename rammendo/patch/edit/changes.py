@@ -1,15 +1,17 @@
-"""What a fix changes, as the smallest steps: set an attribute, rename an element, put in or take out tags and words."""
+"""A stored Fix as the changes that a file can take: set an attribute, rename an element, splice tags and words.
+
+The Fix says which element became which. A file cannot move an element, so one that moves is written anew.
+"""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from difflib import SequenceMatcher
 
-from rammendo.model.markup import VOID
-from rammendo.patch.parse.page import Node, Token, tokens_of
+from rammendo.model.fix import Fix, Move, Remove, Retag, SetAttribute
+from rammendo.model.tree import COMMENT, TEXT, Tree
+from rammendo.patch.locate.order import in_order
+from rammendo.patch.parse.page import APART, Node, PageTree, Token, tokens_of
 from rammendo.patch.parse.values import Slot, comparable_value
-
-# Past this many comparisons, only elements that are written alike are paired.
-TABLE_CELLS = 250_000
 
 
 @dataclass(frozen=True)
@@ -29,13 +31,13 @@ class Rename:
 
 @dataclass(frozen=True)
 class Splice:
-    """`old` gives way to `new`, between two tokens of the page. At the fixed element's edge, one of them is None."""
+    """`old` gives way to `new`, between two tokens of the page. A neighbour that is None is no anchor."""
 
     left: Token | None
     right: Token | None
     old: tuple[Token, ...]
     new: tuple[Token, ...]
-    # The white space that AFTER has behind `new`.
+    # The white space that the fix has behind `new`.
     gap: str = ""
     # Which neighbour an insertion belongs to: a wrapper's start tag to what follows, its end tag to what precedes.
     follows_left: bool = False
@@ -44,17 +46,90 @@ class Splice:
 Change = Set | Rename | Splice
 
 
-def changes_between(target: Node, after: Node) -> list[Change]:
-    pairs = _nested_alike(_pair(list(target.elements()), list(after.elements())), target)
+def changes_of(page: PageTree, fix: Fix) -> list[Change]:
+    """Those of the markup. The edits of style sheets are placed by `patch.styles`."""
+    if not (edits := [edit for edit in fix.edits if isinstance(edit, SetAttribute | Retag | Move | Remove)]):
+        return []
+    before, after = page.tree, page.tree.edited(fix.edits)
+    splices, rewritten = list[Change](), set[Node]()
+    for number in _outermost_rearranged(before, after, {e.node for e in edits if isinstance(e, Move | Remove)}):
+        old = page.nodes.get(number, page.root)
+        new, numbers = _as_nodes(after, number)
+        pairs = _staying(old, {node: page.nodes[n] for node, n in numbers.items() if n in page.nodes})
+        rewritten |= set(old.elements()) - set(pairs.values())
+        splices += _splices(_tokens(old), _tokens(new), pairs)
     changes: list[Change] = []
-    for new, old in pairs.items():
-        if old.tag != new.tag:
-            changes.append(Rename(old, new.spelled.get(new.tag, new.tag)))
-        for slot in {**old.slots, **new.slots}:
-            before, value = old.slots.get(slot), new.slots.get(slot)
-            if not _same(slot[0], before, value):
-                changes.append(Set(old, slot, value, new.spelled.get(slot[0], slot[0])))
-    return [*changes, *_splices(tokens_of([target], target), tokens_of(after.children, after), pairs)]
+    for number in dict.fromkeys(edit.node for edit in edits if isinstance(edit, SetAttribute | Retag)):
+        if number in page.nodes and number in after and page.nodes[number] not in rewritten:
+            changes += _on_element(page.nodes[number], Node.make(after[number].tag, {**after[number].attributes}, None))
+    return [*changes, *splices]
+
+
+def _outermost_rearranged(before: Tree, after: Tree, moved: set[int]) -> Iterator[int]:
+    """The nodes whose children change, without those that stand in the markup of another such node."""
+    parents = {tree.parent_of(number).number for tree in (before, after) for number in moved if number in tree}
+    parents = {number for number in parents if number in before and number in after}
+    for number in sorted(parents):
+        node = before[number]
+        while node.is_element and (node := before.parent_of(node.number)).number not in parents:
+            pass
+        if node.number == number or node.number not in parents:
+            yield number
+
+
+def _as_nodes(tree: Tree, number: int) -> tuple[Node, dict[Node, int]]:
+    """A copy of the node's markup, and the number of each element in it."""
+    made = {number: Node.make(tree[number].tag, {**tree[number].attributes}, None)}
+    for node in list(tree.walk(number, skip=APART))[1:]:
+        parent = made[tree.parent_of(node.number).number]
+        if node.tag == TEXT:
+            parent.add_text(node.data)
+        elif node.tag != COMMENT:
+            made[node.number] = Node.make(node.tag, {**node.attributes}, parent)
+    return made[number], {node: own for own, node in made.items()}
+
+
+def _tokens(node: Node) -> list[Token]:
+    return tokens_of(node.children if node.tag.startswith("#") else [node], node)
+
+
+def _staying(top: Node, same: dict[Node, Node]) -> dict[Node, Node]:
+    """From each new element to its old self, for those that keep their order and their nearest staying ancestor."""
+    inside = set(top.elements())
+    news = [new for new, old in same.items() if old in inside]
+    kept: dict[Node, Node] = {}
+    olds: set[Node] = set()
+    for at, _ in in_order([(at, same[new].number) for at, new in enumerate(news)]):
+        new, old = news[at], same[news[at]]
+        new_parent = next((kept[node] for node in new.ancestors() if node in kept), None)
+        if new_parent is next((node for node in old.ancestors() if node in olds), None):
+            kept[new] = old
+            olds.add(old)
+    return kept
+
+
+def _on_element(old: Node, new: Node) -> Iterator[Change]:
+    if old.tag != new.tag:
+        yield Rename(old, new.spelled.get(new.tag, new.tag))
+    for slot in {**old.slots, **new.slots}:
+        if not _same(slot[0], old.slots.get(slot), value := new.slots.get(slot)):
+            yield Set(old, slot, value, new.spelled.get(slot[0], slot[0]))
+
+
+def anchored_at(target: Node, change: Change) -> Change:
+    """What is put beside the finding's element belongs to it, and not to a neighbour that another loop may render."""
+    if not isinstance(change, Splice) or change.old:
+        return change
+    before, behind = change.right == Token("open", target), change.left == Token("close", target)
+    left, right = None if before else change.left, None if behind else change.right
+    return replace(change, left=left, right=right, follows_left=behind if before or behind else change.follows_left)
+
+
+def nodes_of(change: Change) -> list[Node]:
+    """The elements of the page that a change is made on, or beside."""
+    if not isinstance(change, Splice):
+        return [change.node]
+    return [token.node for token in change.old or (change.left, change.right) if token]
 
 
 def _same(name: str, one: str | None, other: str | None) -> bool:
@@ -63,59 +138,6 @@ def _same(name: str, one: str | None, other: str | None) -> bool:
     if name == "style":
         return comparable_value(name, one) == comparable_value(name, other)
     return one.replace("\r\n", "\n") == other
-
-
-def _text(node: Node) -> str:
-    return "".join(inner.own_text for inner in node.elements())
-
-
-def _likeness(old: Node, new: Node, same_text: bool) -> float:
-    if (old.tag in VOID) != (new.tag in VOID):
-        return 0
-    shared = len(set(old.signature[1]) & set(new.signature[1]))
-    attributes = shared and 5 * shared / len(old.attributes) + shared / len(new.attributes)
-    evidence = 4 * (old.tag == new.tag) + attributes + 3 * same_text
-    return evidence and evidence + (old.signature == new.signature) + (old.own_text == new.own_text) / 2
-
-
-def _pair(olds: list[Node], news: list[Node]) -> dict[Node, Node]:
-    """From each element of AFTER to the one that it is an edit of: the likest pairing that keeps their order."""
-    if len(olds) * len(news) > TABLE_CELLS:
-        keys = [[(node.signature, node.own_text) for node in side[1:]] for side in (olds, news)]
-        blocks = SequenceMatcher(None, keys[0], keys[1], autojunk=False).get_matching_blocks()
-        pairs = {news[1 + j + step]: olds[1 + i + step] for i, j, size in blocks for step in range(size)}
-        twin = next((new for new in news if new not in pairs and new.signature == olds[0].signature), news[0])
-        return dict(sorted({**pairs, twin: olds[0]}.items(), key=lambda pair: pair[1].number))
-    texts = {node: _text(node) for node in (*olds, *news)}
-    scores = [[_likeness(old, new, bool(texts[old]) and texts[old] == texts[new]) for new in news] for old in olds]
-    if news and not any(scores[0]) and (olds[0].tag in VOID) == (news[0].tag in VOID):
-        scores[0][0] = 0.1
-    best = [[0.0] * (len(news) + 1) for _ in range(len(olds) + 1)]
-    for i in reversed(range(len(olds))):
-        for j in reversed(range(len(news))):
-            best[i][j] = max(best[i + 1][j], best[i][j + 1], best[i + 1][j + 1] + scores[i][j])
-    pairs, i, j = {}, 0, 0
-    while i < len(olds) and j < len(news):
-        if scores[i][j] and best[i][j] == best[i + 1][j + 1] + scores[i][j]:
-            pairs[news[j]] = olds[i]
-            i, j = i + 1, j + 1
-        elif best[i][j] == best[i + 1][j]:
-            i += 1
-        else:
-            j += 1
-    return pairs
-
-
-def _nested_alike(pairs: dict[Node, Node], target: Node) -> dict[Node, Node]:
-    """An element that moves to another parent is taken out in one place and written anew in the other."""
-    kept: dict[Node, Node] = {}
-    olds: set[Node] = set()
-    for new, old in pairs.items():
-        new_parent = next((kept[node] for node in new.ancestors() if node in kept), None)
-        if old is target or new_parent is next((node for node in old.ancestors() if node in olds), None):
-            kept[new] = old
-            olds.add(old)
-    return kept
 
 
 def _splices(olds: list[Token], news: list[Token], pairs: dict[Node, Node]) -> Iterator[Splice]:

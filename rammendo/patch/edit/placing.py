@@ -1,15 +1,20 @@
 """Turns a fix's changes to the page into steps in the source, or refuses."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import accumulate
+from typing import TypeGuard
 
 from rammendo.model.markup import VOID
+from rammendo.model.tree import RAW_TEXT
 from rammendo.patch.edit.attribute_edits import attribute_edits, editable
 from rammendo.patch.edit.changes import Change, Rename, Set, Splice
 from rammendo.patch.edit.spelling import speller_for
 from rammendo.patch.edit.splicing import Splicer
-from rammendo.patch.edit.steps import EndTagStep, FragmentStep, RenameStep, SetStep, SourceStep
+from rammendo.patch.edit.steps import EndTagStep, FragmentStep, RenameStep, SetStep, SourceStep, SpliceStep
 from rammendo.patch.locate.finder import SourceFinder
-from rammendo.patch.parse.page import RAW_TEXT, Node
+from rammendo.patch.parse.page import Node
 from rammendo.patch.parse.source import Element
 from rammendo.patch.parse.values import HOLE, can_render, comparable_value
 from rammendo.patch.refusal import Reason, Refusal
@@ -18,23 +23,64 @@ from rammendo.patch.refusal import Reason, Refusal
 ENDED_ALIKE = ({"td", "th"}, {"dt", "dd"})
 
 
-def place(target: Node, after: Node, changes: Sequence[Change], finder: SourceFinder) -> list[SourceStep]:
+def place(changes: Sequence[Change], finder: SourceFinder) -> list[SourceStep]:
     """Raises Refusal."""
-    element = finder.find(target)
     steps: list[SourceStep] = []
-    try:
-        for change in changes:
-            if isinstance(change, Set):
-                steps.append(_set(change, finder.find(change.node)))
-            elif isinstance(change, Rename):
-                steps += _rename(change, finder.find(change.node))
-        spliced = Splicer(finder, target).steps([change for change in changes if isinstance(change, Splice)])
-    except Refusal as refusal:
-        raise (refusal if refusal.candidates else Refusal(refusal.reason, refusal.detail, [element])) from None
-    tops = [child for child in after.children if isinstance(child, Node) or child.strip()]
-    if element.alone and not (len(tops) == 1 and isinstance(tops[0], Node)) and not all(s.done for s in spliced):
-        steps.append(FragmentStep(element))
-    return [*steps, *spliced]
+    for change in changes:
+        if isinstance(change, Set):
+            steps.append(replace(_set(change, finder.find(change.node)), node=change.node))
+        elif isinstance(change, Rename):
+            steps += (replace(step, node=change.node) for step in _rename(change, finder.find(change.node)))
+    spliced = Splicer(finder, [change for change in changes if isinstance(change, Splice)]).steps()
+    return [*steps, *_fragments(spliced), *spliced]
+
+
+def place_in_part(
+    changes: Sequence[Change], finder: SourceFinder, target: Node
+) -> tuple[list[SourceStep], list[Refusal]]:
+    """For a fix of several findings: without its edits of other elements than this one that the source cannot take.
+
+    Whether the rest still works is for the trial of the fixes together to say. Raises Refusal.
+    """
+    refused: dict[Node, Refusal] = {}
+    for change in changes:
+        if not isinstance(change, Splice):
+            try:
+                place([change], finder)
+            except Refusal as refusal:
+                refused.setdefault(change.node, refusal)
+    ids = {change.value for change in changes if _sets_id(change) and change.node in refused}
+    for change in changes:  # nothing may point at an id that is not written
+        if isinstance(change, Set) and ids & set((change.value or "").split()):
+            refused.setdefault(change.node, next(iter(refused.values())))
+    kept = [change for change in changes if isinstance(change, Splice) or change.node not in refused]
+    own = [refused[node] for node in (*target.elements(), *target.ancestors()) if node in refused]
+    if own or (refused and not kept):
+        raise (own or [*refused.values()])[0]
+    return place(kept, finder), list(refused.values())
+
+
+def _sets_id(change: Change) -> TypeGuard[Set]:
+    return isinstance(change, Set) and change.slot[0] == "id"
+
+
+def _fragments(spliced: Sequence[SourceStep]) -> Iterator[FragmentStep]:
+    """A JSX element that is an expression can be wrapped, but needs a fragment to have a sibling."""
+    outside = defaultdict[Element, list[SpliceStep]](list)
+    for step in spliced:
+        if isinstance(step, SpliceStep) and step.element.alone and not step.done:
+            marks = [step.document.marks[number] for number in step.removed]
+            if any(mark.kind != "word" and mark.element is step.element for mark in marks) or (
+                step.mark.kind == ("close" if step.behind else "open")
+            ):
+                outside[step.element].append(step)
+    for element, steps in outside.items():
+        kinds = [t.kind for step in steps if not step.behind for t in step.new]
+        kinds += [] if any(step.removed for step in steps) else ["word"]
+        kinds += [t.kind for step in steps if step.behind for t in step.new]
+        depths = list(accumulate((kind == "open") - (kind == "close") for kind in kinds))
+        if kinds[:1] != ["open"] or 0 in depths[:-1]:
+            yield FragmentStep(element)
 
 
 def _set(change: Set, element: Element) -> SetStep:

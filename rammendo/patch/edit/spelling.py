@@ -6,11 +6,12 @@ from collections.abc import Sequence
 from functools import lru_cache
 
 from rammendo.model.markup import BLOCKS, PREFORMATTED, VOID
+from rammendo.model.tree import RAW_TEXT
 from rammendo.patch.parse import jsx_names
 from rammendo.patch.parse.directives import BUILT_IN
-from rammendo.patch.parse.page import RAW_TEXT, Token
+from rammendo.patch.parse.page import Token
 from rammendo.patch.parse.source import Document, Element
-from rammendo.patch.parse.values import declarations
+from rammendo.patch.parse.values import style_spans
 from rammendo.patch.refusal import Reason, Refusal
 
 NAMED = {"&": "&amp;", "<": "&lt;", ">": "&gt;", '"': "&quot;"}
@@ -74,7 +75,7 @@ class Speller:
         quotes = [a.quote for a in like.attributes if a.raw and a.quote in ("'", '"')] if like else []
         written = self.name(name, like)
         if self.language.is_jsx and name == "style":
-            members = (self.member(key, value[start:end]) for key, _, start, end in declarations(value))
+            members = (self.member(key, value[start:end]) for key, _, start, end in style_spans(value))
             return f"{written}={{{{ {', '.join(members)} }}}}"
         if self.language.is_jsx and name in jsx_names.BOOLEAN:
             return written

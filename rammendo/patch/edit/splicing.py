@@ -48,12 +48,16 @@ def own_words(node: Node) -> list[Token]:
 
 
 class Splicer:
-    def __init__(self, finder: SourceFinder, target: Node) -> None:
-        self.finder, self.target, self.depth = finder, target, len(list(target.ancestors()))
+    def __init__(self, finder: SourceFinder, splices: Sequence[Splice]) -> None:
+        self.finder, self.splices = finder, splices
+        beside = [finder.page.positions[t] for splice in splices for t in (splice.left, *splice.old, splice.right) if t]
+        self.span = max(beside, default=0) - min(beside, default=0)
         self.why: Refusal | None = None
 
-    def steps(self, splices: Sequence[Splice]) -> list[SourceStep]:
+    def steps(self) -> list[SourceStep]:
         """A fix's splices are in the source all together, or not at all."""
+        if not (splices := self.splices):
+            return []
         telling = [s for s in splices if s.old or any(token.kind != "close" for token in s.new)]
         if not (telling and all(map(self._is_done, telling))):
             chosen = zip(self._choose(splices), splices, strict=True)
@@ -63,7 +67,7 @@ class Splicer:
             with suppress(Refusal):
                 chosen = zip(self._choose(splices), splices, strict=True)
                 return [self._step(spot, splice, (), "", done=True) for spot, splice in chosen]
-        return [SourceStep(self.finder.find(self.target), done=True)]
+        return [SourceStep(next(self._beside(telling[0])).mark.element, done=True)]
 
     def _choose(self, splices: Sequence[Splice]) -> list[Spot]:
         options = [self._options(splice) for splice in splices]
@@ -139,7 +143,8 @@ class Splicer:
         yield self._step(spot, splice, removed, _laid_out(spot, splice))
 
     def _step(self, spot: Spot, splice: Splice, removed: tuple[int, ...], text: str, done: bool = False) -> SpliceStep:
-        return SpliceStep(spot.mark.element, spot.number, spot.behind, removed, splice.new, text, self.depth, done=done)
+        element, node = spot.mark.element, spot.token.node
+        return SpliceStep(element, spot.number, spot.behind, removed, splice.new, text, self.span, done=done, node=node)
 
     def _removed(self, splice: Splice) -> tuple[int, ...]:
         spots = [self._spot(token, behind=False) for token in splice.old]

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Any
 
-from rammendo.patch.parse.page import Token
+from rammendo.patch.parse.page import Node, Token
 from rammendo.patch.parse.source import Document, Element, Mark
 from rammendo.patch.parse.values import Slot
 
@@ -22,6 +22,8 @@ class SourceStep:
     element: Element
     # The source has it already, from an earlier patch or by hand.
     done: bool = field(default=False, kw_only=True)
+    # The element of the page that it was made for. The same source may render others.
+    node: Node | None = field(default=None, kw_only=True)
 
     @property
     def document(self) -> Document:
@@ -78,8 +80,8 @@ class SpliceStep(SourceStep):
     removed: tuple[int, ...]
     new: tuple[Token, ...]
     text: str
-    # How deep the fixed element is. The wrapper that an outer element's fix adds goes around an inner one's.
-    depth: int
+    # How many tokens of the page lie between the fix's first splice and its last. The wider wrapper goes outside.
+    span: int
 
     @property
     def mark(self) -> Mark:
@@ -93,4 +95,4 @@ class SpliceStep(SourceStep):
 
 def in_nesting_order(steps: list[SpliceStep]) -> list[SpliceStep]:
     """Outermost first. Behind an anchor they are written the other way round."""
-    return sorted(steps, key=lambda step: step.depth)
+    return sorted(steps, key=lambda step: -step.span)

@@ -4,14 +4,15 @@ Scripts and later edits make the two differ. Twins are paired, in order, only wh
 between the same neighbours. Where a script has cloned one, nothing says which is the original, and none is paired.
 """
 
-from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Iterable
+from typing import Any
 
 from rammendo.patch.locate.likeness import KnownChanges, agreement
+from rammendo.patch.locate.order import in_order
 from rammendo.patch.parse.page import Node
 from rammendo.patch.parse.source import Element
-from rammendo.patch.parse.values import ascii_only
+from rammendo.patch.parse.values import ascii_only, comparable_value
 
 Either = Node | Element
 Key = Callable[[Either], Hashable]
@@ -68,7 +69,33 @@ def align(elements: list[Element], nodes: list[Node], known: KnownChanges) -> di
             i, j = at + 1, to + 1
         if anchors:
             stretches.append((ours[i:], theirs[j:]))
-    return pairs
+    return _with_moved_rows(pairs, elements, nodes)
+
+
+def _with_moved_rows(pairs: dict[Node, Element], elements: list[Element], nodes: list[Node]) -> dict[Node, Element]:
+    """A script that sorts rows leaves their text as it was, so a row whose text is its own can be followed."""
+
+    def rows(items: Iterable[Either]) -> dict[Hashable, list[Any]]:
+        found = defaultdict[Hashable, list[Any]](list)
+        for item in (item for item in items if item.tag in ("tr", "li")):
+            found[tuple((inner.tag, inner.own_text) for inner in item.elements())].append(item)
+        return found
+
+    written, moved = rows(elements), dict[Node, Element]()
+    for key, (row, *twins) in rows(nodes).items():
+        if not twins and len(written.get(key, ())) == 1 and any(inner.own_text for inner in row.elements()):
+            own = dict(zip(row.elements(), written[key][0].elements(), strict=True))
+            moved |= own if all(_has_all(node, element) for node, element in own.items()) else {}
+    taken = set(moved.values())
+    return {node: element for node, element in pairs.items() if element not in taken} | moved
+
+
+def _has_all(node: Node, element: Element) -> bool:
+    """Whether the node has all the attributes, classes and styles that are written. A script may have added more."""
+    return all(
+        slot in node.slots and comparable_value(slot[0], node.slots[slot]) == comparable_value(slot[0], part.value)
+        for slot, (_, part) in element.slots.items()
+    )
 
 
 def _anchors(
@@ -84,20 +111,5 @@ def _anchors(
     for groups in ([group for group in even if len(group[0]) == 1], even):
         found = [(i, j) for ours, theirs in groups for i, j in zip(ours, theirs, strict=True)]
         if found := sorted((i, j) for i, j in found if fits(elements[i], nodes[j])):
-            return _in_order(found)
+            return in_order(found)
     return []
-
-
-def _in_order(pairs: list[tuple[int, int]]) -> list[tuple[int, int]]:
-    """The longest run of pairs whose second members rise too."""
-    tails: list[int] = []
-    lengths = []
-    for _, j in pairs:
-        lengths.append(bisect_left(tails, j))
-        tails[lengths[-1] : lengths[-1] + 1] = [j]
-    kept, wanted = [], len(tails) - 1
-    for pair, length in zip(reversed(pairs), reversed(lengths), strict=True):
-        if length == wanted:
-            kept.append(pair)
-            wanted -= 1
-    return kept[::-1]

@@ -8,8 +8,9 @@ from collections.abc import Iterator, Sequence
 from itertools import accumulate
 from typing import NamedTuple
 
+from rammendo.model.tree import RAW_TEXT
 from rammendo.patch.locate.likeness import KnownChanges, agreement, same_tag
-from rammendo.patch.parse.page import RAW_TEXT, Node
+from rammendo.patch.parse.page import Node
 from rammendo.patch.parse.source import Element, Hole, Scope, Text
 from rammendo.patch.parse.values import HOLE, can_render, comparable
 

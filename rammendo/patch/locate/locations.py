@@ -4,14 +4,11 @@ from collections.abc import Iterator
 from itertools import groupby
 from pathlib import Path
 
-from rammendo.model.records import Finding, Page
-from rammendo.patch.locate.finder import SourceFinder
-from rammendo.patch.locate.likeness import KnownChanges
-from rammendo.patch.parse.page import PageTree
+from rammendo.model.records import Finding
 from rammendo.patch.parse.project import Project
 from rammendo.patch.parse.source import Element, Location
 from rammendo.patch.refusal import location_of
-from rammendo.store.frozen import FrozenPage
+from rammendo.patch.scanned import FrameKey, ScannedPages
 from rammendo.store.run import StoredRun
 
 __all__ = ["Location", "locate_findings"]
@@ -23,18 +20,11 @@ def locate_findings(run: StoredRun, root: Path) -> dict[str, Location]:
 
 
 def _sources(run: StoredRun, project: Project) -> Iterator[tuple[Finding, Element]]:
-    pages = {page.url: page for page in run.read(Page) if page.frozen}
-    urls = [page.final_url or page.address for page in pages.values()]
-    for url, findings in groupby(run.read(Finding), key=lambda finding: finding.url):
-        frames = {frame.index: frame for frame in FrozenPage.load(run.blobs, pages[url].frozen or "").frames}
-        finders: dict[int, SourceFinder] = {}
-        for finding in findings:
-            if finding.third_party or finding.frame not in frames:
-                continue
-            if finding.frame not in finders:
-                finders[finding.frame] = SourceFinder(
-                    project, PageTree(run.blobs, frames[finding.frame]), KnownChanges(), urls
-                )
-            finder = finders[finding.frame]
-            if (node := finder.page.nodes.get(finding.node)) and (element := finder.source_of(node)):
-                yield finding, element
+    pages = ScannedPages(run, project)
+    for key, findings in groupby(sorted(run.read(Finding), key=FrameKey.of), key=FrameKey.of):
+        if key.page in pages.records and any(frame.index == key.frame for frame in pages.frozen(key.page).frames):
+            for finding in (finding for finding in findings if not finding.third_party):
+                finder = pages.finder(key)
+                if (node := finder.page.nodes.get(finding.node)) and (element := finder.source_of(node)):
+                    yield finding, element
+            pages.forget(key)

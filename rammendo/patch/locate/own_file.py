@@ -16,6 +16,7 @@ from rammendo.patch.parse.values import ascii_only, comparable
 
 # The share of a file's elements that the page must hold. The less the address says, the more the content must.
 AT_ITS_ADDRESS, NEAR_ITS_ADDRESS, ELSEWHERE = 0.5, 0.9, 0.95
+ROWS = ("tr", "li", "option")
 OUTPUT = r"dist|build|_build|_site|out|output|\.next|\.nuxt|\.output"
 OUTPUT_FOLDER = re.compile(rf"(^|/)({OUTPUT})/")
 # These are served, and may or may not be what a build wrote.
@@ -27,6 +28,8 @@ class OwnFile:
     document: Document
     pairs: dict[Node, Element]
     share: float
+    # The share if all the rows of a list or a table count as one, since a script may show only some of them.
+    share_of_kinds: float
     # Its path from the root, or from a folder that is usually served, is the page's address.
     at_address: bool
 
@@ -45,13 +48,15 @@ class OwnFileSearch:
         project = self.project
         title = next((ascii_only(node.own_text) for node in self.page.elements if node.tag == "title"), "")
 
-        def least_share(file: OwnFile) -> float:
+        def is_held(file: OwnFile) -> bool:
             """Another site has pages at the same address, and a frame that a script wrote has its parent's."""
-            is_likely = file.at_address and self.page.frame.parent < 0 and title in (_title_of(file.document.text), "")
-            return AT_ITS_ADDRESS if is_likely else NEAR_ITS_ADDRESS
+            same_title = title == _title_of(file.document.text)
+            if file.at_address and self.page.frame.parent < 0 and (same_title or not title):
+                return max(file.share, file.share_of_kinds) >= AT_ITS_ADDRESS
+            return max(file.share, file.share_of_kinds * (same_title and bool(title))) >= NEAR_ITS_ADDRESS
 
         near = [self._read(path) for path in project.pages_at(self.page.url) if self._is_served_as_it_is(path)]
-        if found := [file for file in near if file.share >= least_share(file)]:
+        if found := [file for file in near if is_held(file)]:
             return self._likest(found)
         if not (others := [path for path in project.plain_pages if _title_of(project.file(path).text) == title]):
             return []
@@ -75,7 +80,10 @@ class OwnFileSearch:
         telling = (e for e in document.elements if e.tag not in UNSEEN and e.signature not in self.known.elements)
         counted = [element for element in {*held, *telling} if element.start >= 0 and element.tag != "title"]
         share = sum(element in held for element in counted) / len(counted) if counted else 0
-        return OwnFile(document, pairs, share, self.route in (route_of(path), route_of(WEB_FOLDER.sub("", path))))
+        kinds = _kinds(document)
+        of_kinds = len({kinds[e] for e in counted if e in held}) / len({kinds[e] for e in counted}) if counted else 0
+        at_address = self.route in (route_of(path), route_of(WEB_FOLDER.sub("", path)))
+        return OwnFile(document, pairs, share, of_kinds, at_address)
 
     def _is_served_as_it_is(self, path: str) -> bool:
         """What looks like code is none, if the page shows it too."""
@@ -86,6 +94,17 @@ class OwnFileSearch:
     def _all_text(self) -> str:
         parts = (part for node in self.page.nodes.values() for part in (*node.attributes.values(), *node.children))
         return ascii_only(comparable(" ".join(part for part in parts if isinstance(part, str))))
+
+
+def _kinds(document: Document) -> dict[Element, int]:
+    """A number for each element, which it shares with those at the same place in its parent's like siblings."""
+    numbers: dict[object, int] = {}
+    kinds: dict[Element, int] = {}
+    for element in document.elements:
+        above = kinds.get(element.parent, -1) if element.parent else -1
+        classes = frozenset(key for name, key in element.slots if name == "class")
+        kinds[element] = numbers.setdefault((above, element.tag, element.tag not in ROWS and classes), len(numbers))
+    return kinds
 
 
 def _title_of(text: str) -> str:

@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from rammendo.patch.parse.page import RAW_TEXT
+from rammendo.model.tree import RAW_TEXT
 from rammendo.patch.parse.source import Attribute, Document, Element
 from rammendo.patch.parse.values import HOLE
 

@@ -1,4 +1,4 @@
-"""A frozen page, or a fix's AFTER, as a tree and as a flat run of tags and words."""
+"""A frozen page as a tree and as a flat run of tags and words."""
 
 import re
 from collections import Counter
@@ -9,13 +9,11 @@ from typing import Any, Literal
 
 import orjson
 
-from rammendo.model import markup
-from rammendo.model.records import Surroundings
+from rammendo.model.tree import RAW_TEXT, Tree
 from rammendo.patch.parse.values import Slot, comparable, slots_of
 from rammendo.store.blobs import Blobs
 from rammendo.store.frozen import FrozenFrame
 
-RAW_TEXT = frozenset("iframe noembed noframes noscript plaintext script style xmp".split())
 # Shadow roots and the content of a <template>, which are in no element's outerHTML as children.
 APART = ("#shadow", "#content")
 
@@ -31,7 +29,7 @@ class Node:
     spelled: dict[str, str] = field(default_factory=dict)
     parent: "Node | None" = field(default=None, repr=False)
     children: "list[Node | str]" = field(default_factory=list, repr=False)
-    # Its place in the frozen list. -1 for an element of AFTER.
+    # Its place in the frozen list. -1 for an element as a fix leaves it.
     number: int = -1
 
     @classmethod
@@ -142,51 +140,6 @@ class PageTree:
     def positions(self) -> dict[Token, int]:
         return {token: index for index, token in enumerate(self.tokens)}
 
-
-def parse_after(after: str, target: Node, where: Surroundings) -> Node:
-    """A holder of AFTER's nodes, with what was declared as omitted taken from the page."""
-    holder = node = Node("#after")
-    hidden = 0
-    for parsed, opening in markup.walk(markup.parse(_with_long_values(after, target), where)):
-        tag = parsed.tag or ""
-        if hidden:
-            hidden += (tag == "template") * (1 if opening else -1)
-            node = node if hidden else node.parent or holder
-        elif parsed.is_element_node:
-            node = Node.make(tag, markup.attributes(parsed), node) if opening else node.parent or holder
-            hidden = int(tag == "template")
-        elif parsed.is_text_node:
-            if node.tag != "script":  # a frozen page holds no script text
-                node.add_text(parsed.text_content or "")
-        elif markup.CHILDREN_MARKER.fullmatch(parsed.html or ""):
-            _copy_children(target, node)
-    if target.tag in ("head", "body", "frameset"):  # these are parsed as a whole document
-        holder.children = [*[found for found in holder.elements() if found.tag == target.tag][:1]]
-    elif target.tag == "html" and markup.CHILDREN_MARKER.search(after):
-        html = next(holder.elements())
-        html.children = []
-        _copy_children(target, html)
-    return holder
-
-
-def _copy_children(original: Node, copy: Node) -> None:
-    stack = [(original, copy)]
-    while stack:
-        old, new = stack.pop()
-        for child in old.children:
-            if isinstance(child, str):
-                new.add_text(child)
-            elif child.tag not in APART:
-                stack.append((child, Node(child.tag, child.attributes, child.spelled, new)))
-                new.children.append(stack[-1][1])
-
-
-def _with_long_values(after: str, target: Node) -> str:
-    """A marker holds a hash of the value as the browser escaped it, and browsers differ on < and >."""
-    if not markup.VALUE_MARKER.search(after):
-        return after
-    values = [value for node in target.elements() for value in node.attributes.values() if len(value) > 30]
-    escaped = [value.replace("&", "&amp;").replace('"', "&quot;").replace("\xa0", "&nbsp;") for value in values]
-    escaped += [value.replace("<", "&lt;").replace(">", "&gt;") for value in escaped]
-    whole = "".join(f'<i a="{value}">' for value in escaped)
-    return markup.VALUE_MARKER.sub(lambda marker: markup.restore(marker[0], whole), after)
+    @cached_property
+    def tree(self) -> Tree:
+        return Tree.of(self.frozen["nodes"])

@@ -1,7 +1,9 @@
 """The source files under a root, parsed as they are needed, and which of them a page's address points to."""
 
+import posixpath
 import re
 from collections import defaultdict
+from contextlib import suppress
 from functools import cached_property
 from pathlib import Path, PurePosixPath
 from urllib.parse import unquote, urlsplit
@@ -57,7 +59,10 @@ def path_of(url: str) -> str:
 class Project:
     def __init__(self, root: Path) -> None:
         self.root = checked_root(root)
-        self.paths = [path for path in list_files(self.root) if _language(path) and not NOT_SOURCE.search(path)]
+        listed = list_files(self.root)
+        self.paths = [path for path in listed if _language(path) and not NOT_SOURCE.search(path)]
+        self.style_paths = {path for path in listed if path.lower().endswith((".css", ".scss", ".sass", ".less"))}
+        self._sources = {*self.paths, *self.style_paths}
         self.pages = [path for path in self.paths if _language(path) is Language.HTML]
         # Files that could not be read, with the reason.
         self.unread: dict[str, str] = {}
@@ -76,6 +81,24 @@ class Project:
                 self.unread[path] = error.strerror or "it cannot be read"
             self._files[path] = SourceFile.decode(path, content)
         return self._files[path]
+
+    def unlisted(self, path: str) -> bytes | None:
+        """A file that is read and never written, such as a source map, which git may ignore."""
+        with suppress(OSError, ValueError):
+            file = (self.root / path).resolve()
+            if file.is_relative_to(self.root) and file.is_file() and file.stat().st_size <= LARGEST_SOURCE:
+                return file.read_bytes()
+        return None
+
+    def path_for(self, name: str, folder: str = "") -> str | None:
+        """The source that a map or a development server names: relative to `folder`, or by a longer path or URL."""
+        name = unquote(name.partition("?")[0]).replace("\\", "/")
+        if (path := posixpath.normpath(posixpath.join(folder, name))) in self._sources:
+            return path
+        parts = [part for part in name.split("/") if part not in ("", ".", "..")]
+        if "node_modules" in parts or (name.startswith("../") and folder):
+            return None
+        return next((path for at in range(len(parts)) if (path := "/".join(parts[at:])) in self._sources), None)
 
     def static(self, path: str) -> Document:
         if path not in self._static:

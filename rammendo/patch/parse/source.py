@@ -9,9 +9,10 @@ from enum import StrEnum
 from functools import cached_property
 from typing import Any, Literal
 
+from rammendo.model.tree import RAW_TEXT
 from rammendo.patch.parse.files import SourceFile
-from rammendo.patch.parse.page import RAW_TEXT, Signature
-from rammendo.patch.parse.values import HOLE, WORD, Slot, comparable, declarations, unescape_value
+from rammendo.patch.parse.page import Signature
+from rammendo.patch.parse.values import HOLE, WORD, Slot, comparable, style_spans, unescape_value
 
 
 class Language(StrEnum):
@@ -25,6 +26,8 @@ class Language(StrEnum):
     TSX = "tsx"
     VUE = "vue"
     SVELTE = "svelte"
+    # Any style sheet, Sass and Less included.
+    CSS = "css"
 
     @property
     def is_jsx(self) -> bool:
@@ -89,8 +92,7 @@ class Attribute:
         if self.name == "style":
             return {
                 key: Part(unescape_value(raw[value:end]), at + start, at + value, at + end)
-                for key, start, value, end in declarations(raw)
-                if HOLE not in key
+                for key, start, value, end in style_spans(raw, escaped=True)
             }
         return {"": Part(unescape_value(raw), at, at, at + len(raw))}
 

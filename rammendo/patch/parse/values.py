@@ -5,12 +5,13 @@ import re
 from collections.abc import Iterator
 from functools import lru_cache
 
+from rammendo.model.css import declarations
+
 # Stands for whatever a template computes. No decoded file holds it, as it is half of a surrogate pair.
 HOLE = "\udfff"
 BLANKS = " \t\n\r\f"
 WORD = re.compile(r"[^ \t\n\r\f]+")
 ENTITY = re.compile(r"&(#\w+;?|\w+;|\w+(?![\w=]))")
-DECLARATION = re.compile(r"""(?:&#?\w+;|"[^"]*"|'[^']*'|\([^)]*\)|[^;])+""")
 WINDOWS_BYTES = {ord(bytes([byte]).decode("cp1252", "ignore") or chr(byte)): byte for byte in range(0x80, 0xA0)}
 
 # An attribute's name, with a property for `style`, one class for `class`, and otherwise "".
@@ -61,15 +62,15 @@ def can_render(pattern: str, text: str) -> bool:
     return text[position:].endswith(last)
 
 
-def declarations(style: str) -> Iterator[tuple[str, int, int, int]]:
-    """Each property, with the offsets of its name, of its value and of its end."""
-    for found in DECLARATION.finditer(style):
-        name, colon, value = found[0].partition(":")
-        if colon and name.strip():
-            end = found.start() + len(found[0].rstrip())
-            start = found.start() + len(name) - len(name.lstrip())
-            name = name.strip()
-            yield name if name.startswith("--") else name.lower(), start, end - len(value.strip()), end
+def style_spans(style: str, escaped: bool = False) -> Iterator[tuple[str, int, int, int]]:
+    """Each property of a style attribute, with the offsets of its name, of its value and of its end.
+
+    `escaped` text is still in its file's spelling, where the semicolon of a character reference ends nothing.
+    """
+    masked = ENTITY.sub(lambda found: "_" * len(found[0]), style) if escaped else style
+    for one in declarations(masked.replace(HOLE, "_")):
+        if HOLE not in style[one.start : one.value_start]:
+            yield one.name, one.start, one.value_start, one.end
 
 
 def slots_of(attributes: dict[str, str]) -> dict[Slot, str]:
@@ -79,7 +80,7 @@ def slots_of(attributes: dict[str, str]) -> dict[Slot, str]:
         if name == "class":
             slots |= {(name, word): "" for word in WORD.findall(value)}
         elif name == "style":
-            slots |= {(name, key): value[start:end] for key, _, start, end in declarations(value)}
+            slots |= {(name, key): value[start:end] for key, _, start, end in style_spans(value)}
         else:
             slots[name, ""] = value
     return slots

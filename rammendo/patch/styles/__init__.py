@@ -1,0 +1,1 @@
+"""Places edits of style sheets where the declarations are written."""

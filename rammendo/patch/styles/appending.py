@@ -1,0 +1,108 @@
+"""Writes rules at the end of a style sheet, laid out as the sheet is."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import groupby
+
+from rammendo.patch.edit.steps import TextEdit
+from rammendo.patch.refusal import Reason, Refusal
+from rammendo.patch.styles.rules import HEADING, RuleKey, StyleText, Syntax
+from rammendo.patch.styles.selectors import split_list, value_key
+
+# What would be code to a compiler or a template, or would end a <style>.
+CODE_ANYWHERE = re.compile(r"<[^\s=\d]|[{}\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]|/\*")
+CODE_IF_COMPILED = re.compile(r"\$(?!=)|[@`&]|//|~[\"']")
+LINK_TO_MAP = re.compile(r"\s*/\*[#@]\s*sourceMappingURL=[^*]*\*/\s*\Z")
+
+
+@dataclass(frozen=True)
+class Added:
+    """One declaration of a rule that is added."""
+
+    at: tuple[str, ...]
+    selector: str
+    name: str
+    value: str
+    important: bool
+    # Its place in the cascade before it was moved, which the added rules keep among themselves.
+    order: tuple[float, ...] = field(compare=False)
+    # The rule that it stands in for.
+    origin: object = field(default=None, compare=False)
+
+    def is_in(self, text: StyleText, served: StyleText) -> bool:
+        """Whether an earlier patch added it: the text has it, behind all that the scanned sheet had."""
+        key = RuleKey.of(self.at, self.selector)
+        if text.syntax is Syntax.SASS:
+            return _is_in_indented(self, text)
+        rules = [rule for rule in text.by_key.get(key, ()) if rule.winner(self.name)]
+        had = [rule for rule in served.by_key.get(key, ()) if rule.winner(self.name)]
+        if not rules or (rules[-1].start < text.added_from and len(rules) <= len(had)):
+            return False
+        last = rules[-1].winner(self.name)
+        return last is not None and (value_key(last.value), last.important) == (value_key(self.value), self.important)
+
+
+def joined(known: Added | None, more: Added) -> Added:
+    """One declaration, for the selectors of both."""
+    if known is None:
+        return more
+    return replace(known, selector=", ".join(dict.fromkeys(split_list(f"{known.selector}, {more.selector}"))))
+
+
+def _is_in_indented(added: Added, text: StyleText) -> bool:
+    *heads, declaration = (re.escape(line.strip()) for line in _lines(text, [added], " "))
+    pattern = r"\s+".join(heads) + rf"(\n[ \t].*)*?\s+{declaration}\s*$"
+    return bool(re.search(pattern, text.text[text.added_from :].replace("\r", ""), re.MULTILINE))
+
+
+def check_writable(text: StyleText, pieces: Iterable[str]) -> None:
+    """Raises Refusal."""
+    for piece in pieces:
+        compiled = text.syntax is not Syntax.CSS and CODE_IF_COMPILED.search(piece)
+        if compiled or CODE_ANYWHERE.search(piece):
+            raise Refusal(Reason.UNWRITABLE, f"{piece[:60]!r} would be code in {text.path}")
+        if not piece.isascii() and not (text.file and text.file.encoding.startswith("utf")):
+            raise Refusal(Reason.UNWRITABLE, f"the encoding of {text.path} may not hold {piece[:60]!r}")
+
+
+def appended(text: StyleText, added: Sequence[Added]) -> TextEdit:
+    """Before the comment that names a source map, which must stay last."""
+    own = text.text[text.start : text.end]
+    at = text.start + len(LINK_TO_MAP.sub("", own).rstrip())
+    # A last @import may lack its semicolon.
+    lead = ";" * bool(text.statements and text.statements[-1][1] == at)
+    if text.is_minified:
+        return TextEdit(at, at, lead + "".join(_lines(text, added, "")))
+    starts = (re.search(r"\n([ \t]*)\Z", own[: rule.start - text.start]) for rule in text.rules[:1])
+    margin = "" if text.is_whole else next((found[1] for found in starts if found), "")
+    lines = list(_lines(text, added, _indent(text, margin)))
+    if text.added_from == text.end:
+        note = f"{HEADING}. Keep them last: they override the rules above."
+        lines.insert(0, f"/* {note} */" if text.syntax is Syntax.CSS else f"// {note}")
+    body = text.newline.join(line and margin + line for line in lines)
+    return TextEdit(at, at, lead + text.newline * 2 * bool(own.strip()) + body + text.newline * (at == len(text.text)))
+
+
+def _indent(text: StyleText, margin: str) -> str:
+    indents = Counter(re.findall(rf"(?:\{{|\S)[ \t]*\r?\n{margin}([ \t]+)[\w-]+:", text.bare[text.start :]))
+    return min(indents.most_common(2), key=lambda seen: len(seen[0]))[0] if indents else "  "
+
+
+def _lines(text: StyleText, added: Sequence[Added], indent: str) -> Iterator[str]:
+    """With no indent, they are minified."""
+    space, braces = " " * bool(indent), text.syntax is not Syntax.SASS
+    for number, (at, group) in enumerate(groupby(added, key=lambda one: one.at)):
+        yield from [""] * bool(number and indent)
+        yield from (indent * depth + condition + f"{space}{{" * braces for depth, condition in enumerate(at))
+        margin = indent * len(at)
+        for count, (selector, own) in enumerate(groupby(group, key=lambda one: one.selector)):
+            yield from [""] * bool(count and indent)
+            *firsts, last = split_list(selector)
+            yield from (f"{margin}{one}," for one in firsts)
+            yield margin + last + f"{space}{{" * braces
+            values = [f"{one.name}:{space}{one.value}{f'{space}!important' * one.important}" for one in own]
+            yield from (f"{margin}{indent}{value}{';' * braces}" for value in values) if indent else [";".join(values)]
+            yield from [margin + "}"] * braces
+        yield from (indent * depth + "}" for depth in reversed(range(len(at) * braces)))

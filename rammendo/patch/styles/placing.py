@@ -1,0 +1,162 @@
+"""Decides where each style edit of a fix is written: at its declaration, at a variable, or in an override."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cache
+
+from rammendo.model.fix import AddCss, Fix, SetDeclaration
+from rammendo.patch.edit.steps import TextEdit
+from rammendo.patch.refusal import Reason, Refusal
+from rammendo.patch.scanned import FrameKey, ScannedPages
+from rammendo.patch.styles.appending import check_writable
+from rammendo.patch.styles.builds import Definition, Written, is_code
+from rammendo.patch.styles.homes import Home, Homes
+from rammendo.patch.styles.overrides import Overrides
+from rammendo.patch.styles.restyle import Restyle, counterpart, edits_in
+from rammendo.patch.styles.rules import RuleKey, StyleText, Syntax
+from rammendo.patch.styles.selectors import overlap, selector_key, split_list
+from rammendo.patch.styles.sheets import PageSheet
+from rammendo.patch.styles.sources import in_sources
+from rammendo.patch.styles.steps import StyleStep
+
+
+class _NotWritten(Exception):
+    """No file of the site's own has the declaration in a form that can be edited. The message says why."""
+
+
+@dataclass(frozen=True)
+class _Part:
+    """What one text needs for a change."""
+
+    text: StyleText
+    start: int
+    edits: list[TextEdit]
+    note: str = ""
+
+
+class StylePlacer:
+    def __init__(self, pages: ScannedPages) -> None:
+        self.homes = Homes(pages)
+        self.sheets, self.home, self._overrides = self.homes.sheets, self.homes.of, Overrides(self.homes)
+        self._written = cache(lambda change, home: in_sources(change, home, self.homes) if home.builds else None)
+        self._placed: dict[tuple[FrameKey, int], tuple[Fix, list[StyleStep] | Refusal]] = {}
+
+    def place(self, frame: FrameKey, fix: Fix) -> list[StyleStep]:
+        """Raises Refusal."""
+        if (key := (frame, id(fix))) not in self._placed:  # one Fix serves many findings of a page
+            try:
+                self._placed[key] = fix, list(self._steps(frame, fix))
+            except Refusal as refusal:
+                self._placed[key] = fix, refusal
+        if isinstance(placed := self._placed[key][1], Refusal):
+            raise placed
+        return placed
+
+    def _steps(self, frame: FrameKey, fix: Fix) -> Iterator[StyleStep]:
+        last = {(edit.rule, edit.name): edit for edit in fix.edits if isinstance(edit, SetDeclaration)}
+        changes = [self._restyle(frame, edit) for edit in last.values()]
+        variables = self._safe_variables(changes)
+        for sheet, change in changes:
+            yield self._step(sheet, change, variables)
+        for edit in fix.edits:
+            if isinstance(edit, AddCss):
+                yield from self._overrides.new_rules(frame, edit)
+
+    def _restyle(self, frame: FrameKey, edit: SetDeclaration) -> tuple[PageSheet, Restyle]:
+        place = edit.rule
+        if (sheet := self.sheets.holding(frame, place)) is None:
+            raise Refusal(Reason.NO_MATCH, f"the rule for {place.selector} is in a sheet that a script made")
+        rules = sheet.served.by_key.get(RuleKey.of(place.at, place.selector), [])
+        # Lists that differ only in their order have one key, but the browser counts them apart.
+        rules = [rule for rule in rules if _in_order(rule.selector or "") == _in_order(place.selector)]
+        if len(rules) <= place.occurrence:
+            raise Refusal(Reason.NO_MATCH, f"no rule for {place.selector} was found in the text of {sheet.name}")
+        rule = rules[place.occurrence]
+        if edit.value is None and any(
+            one.name != edit.name and overlap(one.name, edit.name) for one in rule.declarations
+        ):
+            raise Refusal(Reason.UNWRITABLE, f"it removes {edit.name}, which another property of the rule sets too")
+        return sheet, Restyle(rule, edit.name, edit.value, edit.important)
+
+    def _safe_variables(self, changes: Sequence[tuple[PageSheet, Restyle]]) -> set[Definition]:
+        """Those that feed only declarations to which this fix gives one value."""
+        fed = Counter[tuple[Definition, str | None, int]]()
+        for sheet, change in dict.fromkeys(changes):
+            written = self._written(change, self.home(sheet))
+            if written and written.declaration and written.build.is_complete and change.value is not None:
+                definition = written.build.definition(written.declaration.value)
+                if definition and change.important == written.declaration.important:
+                    # Another entry file that imports the variable may use it for something else.
+                    uses = max(
+                        build.uses(definition) for build in self.homes.builds_with(definition.text, written.build)
+                    )
+                    fed[definition, change.value, uses] += 1
+        return {
+            one for (one, _, uses), count in fed.items() if count == uses and not self.homes.vendors.owns(one.text.path)
+        }
+
+    def _step(self, sheet: PageSheet, change: Restyle, variables: set[Definition]) -> StyleStep:
+        if not (home := self.home(sheet)):
+            why = "is a vendor's" if home.is_vendors else "is not under the root"
+            return self._overrides.in_last_sheet(sheet, change, f"{sheet.name} {why}")
+        if self._overrides.has(home, sheet, change):
+            return self._overrides.in_own_sheet(sheet, change, "")
+        try:
+            parts = list(self._in_copies(home, change))
+            if home.builds:
+                parts.insert(0, self._in_source(home, change, variables))
+        except _NotWritten as why:
+            return self._overrides.in_own_sheet(sheet, change, str(why))
+        for part in parts:
+            check_writable(part.text, [change.name, change.value or ""])
+        edits = tuple((part.text, edit) for part in parts for edit in part.edits)
+        return StyleStep(
+            sheet=home.key,
+            place=(home.key, change.place),
+            key=(home.key, change.place, change.value, change.important),
+            location=parts[0].text.location(parts[0].start),
+            done=not edits,
+            change=change,
+            edits=edits,
+            notes=tuple(part.note for part in parts if part.note and part.edits),
+        )
+
+    def _in_copies(self, home: Home, change: Restyle) -> Iterator[_Part]:
+        for text in home.copies:
+            if rule := counterpart(change, text.rules):
+                held = change.held_by(rule)
+                yield _Part(text, (held or rule).start, list(edits_in(text, rule, held, change)))
+            elif text is home.copies[0] and change.rule.owner.is_minified == text.is_minified:
+                raise Refusal(Reason.NO_MATCH, f"the rule for {change.rule.selector} in {text.path} has changed")
+            else:
+                raise _NotWritten(f"{text.path} has the rule in another form")
+
+    def _in_source(self, home: Home, change: Restyle, variables: set[Definition]) -> _Part:
+        if (written := self._written(change, home)) is None:
+            raise _NotWritten("a mixin, a loop or a package makes the rule")
+        text, held, selector = written.text, written.declaration, change.rule.selector
+        definition = written.build.definition(held.value) if held else None
+        if definition and definition in variables:
+            return _Part(definition.text, definition.value_start, list(_variable_edits(written, definition, change)))
+        feeds = _feeds(definition) if definition and not self.homes.vendors.owns(definition.text.path) else ""
+        if self.homes.vendors.owns(text.path):
+            raise _NotWritten(f"the rule is in a vendor's file{feeds and ', and '}{feeds}")
+        if held and text.syntax is Syntax.CSS and is_code(held.value):
+            raise Refusal(Reason.COMPUTED, f"{text.path} computes {change.name} for {selector}")
+        start = held.start if held else written.rule.start if written.rule else text.start
+        note = feeds and f"{selector} has its own {change.name} now, since {feeds}."
+        return _Part(text, start, list(edits_in(text, written.rule, held, change)), note)
+
+
+def _variable_edits(written: Written, definition: Definition, change: Restyle) -> Iterator[TextEdit]:
+    if change.value is not None and not change.is_new(written.build.resolved(definition.value)):
+        yield TextEdit(definition.value_start, definition.value_start + len(definition.value), change.value)
+
+
+def _feeds(definition: Definition) -> str:
+    return f"{definition.name} ({definition.text.location(definition.value_start)}) may feed more than was judged"
+
+
+def _in_order(selectors: str) -> list[str]:
+    return [selector_key(selector) for selector in split_list(selectors)]
