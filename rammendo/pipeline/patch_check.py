@@ -17,10 +17,11 @@ from rammendo.pipeline.runner import workers_for
 from rammendo.pipeline.stages.scan import scan_pages
 from rammendo.plan.resources import Resources
 from rammendo.report.summary import summarise
+from rammendo.scan.addresses import is_under
 from rammendo.scan.secrets import Secrets
 from rammendo.store.run import StoredRun
 from rammendo.store.writer import RunWriter, make_folder, now
-from rammendo.util.urls import LOCAL_DOMAIN, host_of, is_under, origin_of
+from rammendo.util.urls import LOCAL_DOMAIN, host_of, origin_of
 from rammendo.workers.lane import WorkerSetup
 from rammendo.workers.progress import Progress
 
