@@ -64,6 +64,7 @@ def lost_call(lines):
 
 
 DAMAGE = [
+    ("causes", edit("causes", lambda lines: [lines[0] | {"findingIds": lines[0]["findingIds"][1:]}, *lines[1:]])),
     ("finished", unfinish),
     ("hashes", lambda run: (run / "prompt.md").write_text("{{element}}")),
     ("records", edit("verdicts", first(trial="perfect"))),

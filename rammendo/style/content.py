@@ -3,10 +3,11 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import lru_cache
 
 from rammendo.model.fix import DOCUMENT
 from rammendo.model.markup import BLOCKS
-from rammendo.model.tree import CONTENT, RAW_TEXT, Tree, TreeNode
+from rammendo.model.tree import CONTENT, RAW_TEXT, TEXT, Tree, TreeNode
 from rammendo.style.cascade import Cascade
 from rammendo.style.matching import is_link
 from rammendo.style.naming import PLAIN_NAME, plain_classes
@@ -68,26 +69,28 @@ def headings(cascade: Cascade) -> Iterator[Heading]:
 
 def prose_around(cascade: Cascade, link: TreeNode) -> TreeNode | None:
     """The block whose running text holds the link, as axe's link-in-text-block decides it."""
-    tree = cascade.tree
+    block = next((one for one in cascade.tree.ancestors(link.number) if _is_block(cascade, one)), None)
+    inline = not _is_block(cascade, link) and cascade.tree.text(link.number)
+    return block if block and inline and _is_mostly_prose(cascade, block.number) else None
 
-    def is_block(node: TreeNode) -> bool:
-        display = cascade.keyword(node.number, "display")
-        return display not in ("inline", "contents") if display else node.tag in BLOCKS
 
-    def run(number: int) -> Iterator[tuple[str, bool]]:
-        for child in map(tree.__getitem__, tree[number].children):
-            if not child.is_element:
-                yield (child.data if child.tag == "#text" else ""), False
-            elif is_link(child):
-                yield tree.text(child.number), True
-            elif child.tag not in NEVER_SHOWN and not is_block(child):
-                yield from run(child.number)
+def _is_block(cascade: Cascade, node: TreeNode) -> bool:
+    display = cascade.keyword(node.number, "display")
+    return display not in ("inline", "contents") if display else node.tag in BLOCKS
 
-    block = next(filter(is_block, tree.ancestors(link.number)), None)
-    if block is None or is_block(link) or not tree.text(link.number):
-        return None
-    words = "".join("".join(text.split()) for text, linked in run(block.number) if not linked)
-    return block if re.search(r"\w{2}", words) else None
+
+@lru_cache(maxsize=8)
+def _is_mostly_prose(cascade: Cascade, block: int) -> bool:
+    tree, lead, stack = cascade.tree, 0, list(cascade.tree[block].children)
+    while stack:
+        node = tree[stack.pop()]
+        if node.tag == TEXT:
+            lead += len(" ".join(node.data.split()))
+        elif is_link(node):
+            lead -= len(tree.text(node.number))
+        elif node.is_element and is_announced(cascade, node) and not _is_block(cascade, node):
+            stack += node.children
+    return lead > 0
 
 
 def prose_link_selector(tree: Tree, link: TreeNode) -> str:

@@ -1,7 +1,7 @@
 """One frame of a frozen page, with the style sheets that apply in it."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
@@ -72,12 +72,13 @@ class StyledDocument:
         screen = Screen(page.view.width, page.view.height, page.view.color_scheme == "dark")
         return cls(Tree.of(frozen["nodes"]), screen, frame.base, fetch, frozen)
 
-    def with_tree(self, tree: Tree) -> "StyledDocument":
-        return StyledDocument(tree, self.screen, self._base, self._fetch, self._frozen)
-
     @cached_property
     def namer(self) -> Namer:
         return Namer(self.matcher)
+
+    @cached_property
+    def ids(self) -> Counter[str]:
+        return Counter(node.attributes["id"] for node in self.tree.elements() if node.attributes.get("id"))
 
     def sheets(self, root: int = DOCUMENT) -> list[PageSheet]:
         """Those of the document or of a shadow root, in the order of the cascade."""

@@ -20,6 +20,8 @@ class Origin:
     colour: Colour
     # The function that makes a colour of it, if it is only channels.
     function: str = ""
+    # True if the spelling is to be replaced by a plain colour, whatever variables it names.
+    whole: bool = False
 
     def respelled(self, colour: Colour) -> str:
         """The declaration's whole value, with another colour written in the same manner."""
@@ -31,12 +33,12 @@ class Origin:
             comma = re.search(r",\s*", self.spelling)
             return (comma[0] if comma else " ").join(_channels(self.function, colour))
         name, _, rest = self.spelling.lower().partition("(")
-        if "var(" in rest:  # its alpha is a variable, as Tailwind writes it
+        if "var(" in rest and not self.whole:  # its alpha is a variable, as Tailwind writes it
             alpha = split(self.spelling[len(name) + 1 : -1], ",/")[-1]
             return f"{name}({' '.join(_channels(name, colour))} / {alpha})"
         if colour.alpha < 1:
             return f"rgba({', '.join(_channels('rgb', colour))}, {round(colour.alpha, 2):g})"
-        if name in ("hsl", "oklch") and "," not in rest:
+        if name in ("hsl", "oklch") and "," not in rest and not self.whole:
             return f"{name}({' '.join(_channels(name, colour))})"
         return colour.hex.upper() if re.fullmatch("#[0-9A-F]*[A-F][0-9A-F]*", self.spelling) else colour.hex
 

@@ -3,11 +3,11 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import product
 from typing import NamedTuple
 
-from rammendo.style.cascade import State, Style
+from rammendo.style.cascade import Cascade, State, Style
 from rammendo.style.colours import BLACK, CLEAR, WHITE, Colour, colours_in, contrast, gradient_stops, parse_colour
 from rammendo.style.conditions import Screen, holds, widths_in
 from rammendo.style.matching import AT_REST
@@ -35,6 +35,13 @@ class Paint:
     layers: tuple[Layer, ...]
     # Whether the element is drawn in the dark colour scheme.
     dark: bool = False
+
+    def __hash__(self) -> int:
+        return self._hash
+
+    @cached_property
+    def _hash(self) -> int:
+        return hash((self.ink, self.layers, self.dark))
 
     @cached_property
     def slots(self) -> frozenset[Slot]:
@@ -80,6 +87,7 @@ def opacity(value: Value | None, overrides: Overrides = UNCHANGED) -> float:
     return min(float(found[1]) / (100 if found[2] else 1), 1) or 1 if found else 1
 
 
+@lru_cache(maxsize=50_000)
 def paint_of(style: Style, state: State) -> Paint:
     schemes = style.keyword("color-scheme", state).split()
     dark = "dark" in schemes and (state.screen.dark or "light" not in schemes)
@@ -98,6 +106,10 @@ def paint_of(style: Style, state: State) -> Paint:
     faded = max((at for at, layer in enumerate(layers) if layer.opacity), default=-1)
     solid = (at for at, layer in enumerate(layers) if at > faded and background(layer.colour, dark).alpha == 1)
     return Paint(style.value("color", state), tuple(layers[: next(solid, len(layers)) + 1]), dark)
+
+
+def paint_at_rest(cascade: Cascade, node: int) -> Paint:
+    return paint_of(cascade.style(node), cascade.rest)
 
 
 def states_of(style: Style, rest: State) -> Iterator[State]:

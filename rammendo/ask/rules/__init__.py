@@ -1,49 +1,66 @@
-"""`--model rules`: a deterministic fixer for defects that need no wording. It is the baseline a model must beat."""
+"""`--model rules`: a deterministic fixer. It is the baseline that a model must beat."""
 
-from rammendo.ask.offline import fix_reply
-from rammendo.ask.rules import aria, attributes, colour, structure
-from rammendo.ask.rules.repair import Decline, Repair
+from rammendo.ask.offline import edits_reply, fix_reply
+from rammendo.ask.pages import RunPages
+from rammendo.ask.rules.components import repair_instances
+from rammendo.ask.rules.element import REPAIRS, no_repair
+from rammendo.ask.rules.landmarks import add_landmark
+from rammendo.ask.rules.outline import repair_outline
+from rammendo.ask.rules.parents import repair_parent
+from rammendo.ask.rules.recolour import palette
+from rammendo.ask.rules.repair import Decline, Edited
 from rammendo.ask.tags import ElementText
-from rammendo.model.records import Finding
+from rammendo.model.records import Cause, Finding
+from rammendo.model.values import CauseKind
 
-REPAIRS: dict[str, Repair] = {
-    "aria-allowed-attr": aria.drop_stray_attributes,
-    "aria-allowed-role": aria.drop_role,
-    "aria-conditional-attr": aria.drop_stray_attributes,
-    "aria-deprecated-role": aria.replace_deprecated_role,
-    "aria-hidden-body": aria.unhide,
-    "aria-roles": aria.respell_role,
-    "aria-valid-attr": aria.respell_attributes,
-    "aria-valid-attr-value": aria.respell_values,
-    "autocomplete-valid": attributes.respell_autocomplete,
-    "avoid-inline-spacing": attributes.release_spacing,
-    "color-contrast": colour.nearest_passing,
-    "color-contrast-enhanced": colour.nearest_passing,
-    "heading-order": structure.next_heading_level,
-    "html-lang-valid": attributes.respell_language,
-    "html-xml-lang-mismatch": attributes.align_languages,
-    "image-redundant-alt": attributes.empty_redundant_alt,
-    "label-title-only": attributes.promote_title,
-    "link-in-text-block": colour.underline,
-    "list": structure.make_items,
-    "listitem": structure.wrap_in_list,
-    "meta-viewport": attributes.allow_zoom,
-    "meta-viewport-large": attributes.allow_zoom,
-    "presentation-role-conflict": aria.drop_role,
-    "scope-attr-valid": attributes.mend_scope,
-    "scrollable-region-focusable": attributes.natural_tab_order,
-    "tabindex": attributes.natural_tab_order,
-    "valid-lang": attributes.respell_language,
-}
-WORDING = ("name", "alt", "title", "label", "empty", "unique", "has-lang", "heading-one")
+__all__ = ["REPAIRS", "CauseRules", "answer"]
+
+SIGNATURE = "(Built-in rules, not a language model.)"
 
 
 def answer(finding: Finding) -> str:
+    """In element scope: a replacement for the element."""
     try:
         if finding.rule not in REPAIRS:
-            needs_words = any(word in finding.rule for word in WORDING)
-            raise Decline("it needs wording" if needs_words else "no fixed rule covers it")
+            raise no_repair(finding.rule)
         after, explanation = REPAIRS[finding.rule](ElementText.read(finding.html), finding)
     except Decline as reason:
-        return f"UNRESOLVED: {finding.rule}: {reason}. (Built-in rules, not a language model.)"
-    return fix_reply(finding.html, str(after), f"{explanation} (Built-in rules, not a language model.)")
+        return f"UNRESOLVED: {finding.rule}: {reason}. {SIGNATURE}"
+    return fix_reply(finding.html, str(after), f"{explanation} {SIGNATURE}")
+
+
+class CauseRules:
+    """In cause scope: a list of edits."""
+
+    def __init__(self, pages: RunPages) -> None:
+        self._pages = pages
+        self._palettes: dict[str, palette.Palette] = {}
+
+    def answer(self, cause: Cause) -> str:
+        try:
+            edits, explanation = self._repair(cause)
+        except Decline as reason:
+            return f"UNRESOLVED: {cause.rules[0]}: {reason}. {SIGNATURE}"
+        return edits_reply(edits, f"{explanation} {SIGNATURE}")
+
+    def _repair(self, cause: Cause) -> Edited:
+        if cause.kind in palette.COLOURS:
+            if cause.site not in self._palettes:
+                self._palettes[cause.site] = palette.Palette(self._pages, cause.site)
+            return self._palettes[cause.site].answer(cause)
+        if not (located := self._pages.located(cause)):
+            raise Decline("the element is not in the frozen page")
+        match cause.kind:
+            case CauseKind.OPACITY:
+                return palette.raise_opacity(located)
+            case CauseKind.COLOUR_PAIR:
+                return palette.recolour_each(located)
+            case CauseKind.LINK_STYLE:
+                return palette.underline_links(located)
+            case CauseKind.WRAPPER:
+                return add_landmark(cause.elements[0], located[0])
+            case CauseKind.PARENT:
+                return repair_parent(cause.elements[0], located[0])
+            case CauseKind.OUTLINE:
+                return repair_outline(located)
+        return repair_instances(located)

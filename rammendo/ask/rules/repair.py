@@ -10,6 +10,9 @@ from rammendo.model.records import Finding
 # The replacement, and one sentence that explains it.
 Repaired = tuple[ElementText | str, str]
 Repair = Callable[[ElementText, Finding], Repaired]
+# One edit of an EDITS reply, and a list of them with its explanation.
+Edit = dict[str, Any]
+Edited = tuple[list[Edit], str]
 
 
 class Decline(Exception):

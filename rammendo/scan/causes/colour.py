@@ -8,7 +8,7 @@ from rammendo.style.colours import Colour, contrast
 from rammendo.style.content import prose_link_selector
 from rammendo.style.measured import Measured, measured_contrast
 from rammendo.style.origins import Origin, origin_of_colour
-from rammendo.style.paint import Paint, opacity, paint_of
+from rammendo.style.paint import Paint, opacity, paint_at_rest
 from rammendo.style.values import INLINE, Written
 
 # Text at least this light is read as white. It is mended by darkening what is behind it.
@@ -19,7 +19,7 @@ TITLES = {CauseKind.TEXT_COLOUR: "the text colour", CauseKind.BACKGROUND_COLOUR:
 def trace_contrast(frame: TracedFrame, finding: Finding) -> Trace:
     if not (measured := measured_contrast(finding)):
         return _untraced(frame, finding, None, "axe reported no colours")
-    paint = paint_of(frame.paints.style(finding.node), frame.paints.rest)
+    paint = paint_at_rest(frame.paints, finding.node)
     # The background may be another element's that lies under the text, which only the browser's layout shows.
     if not (measured.agrees_with(paint) or measured.text.is_near(paint.text_colour())):
         return _untraced(frame, finding, measured, "the page's rules do not give the colours that axe measured")

@@ -1,0 +1,93 @@
+"""A run's frozen pages, opened for whoever writes or answers the request about a cause."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+
+from rammendo.model.records import Cause, Finding, Page
+from rammendo.model.tree import TreeNode
+from rammendo.store.run import StoredRun
+from rammendo.style.document import StyledDocument
+from rammendo.style.survey import Survey
+from rammendo.util.seeded import digest
+
+# The pages of a site that are searched for other uses of a colour, and those of a cause whose findings are read.
+SITE_PAGES, CAUSE_PAGES = 20, 8
+
+
+@dataclass(frozen=True)
+class Located:
+    finding: Finding
+    survey: Survey
+
+    @property
+    def node(self) -> TreeNode:
+        return self.survey.tree[self.finding.node]
+
+    @property
+    def root(self) -> int:
+        return self.survey.tree.root_of(self.finding.node)
+
+    @property
+    def selector(self) -> str:
+        return self.survey.document.namer.selector(self.finding.node)
+
+    def find(self, selector: str) -> list[TreeNode]:
+        """In the finding's document or shadow root, where its edits would apply."""
+        return [self.survey.tree[number] for number in self.survey.document.matcher.select(selector, self.root)]
+
+
+class RunPages:
+    def __init__(self, run: StoredRun) -> None:
+        self.run = run
+        self._survey = lru_cache(maxsize=SITE_PAGES + 2 * CAUSE_PAGES)(self._open)
+
+    @cached_property
+    def causes(self) -> dict[str, Cause]:
+        return {cause.id: cause for cause in self.run.read(Cause)}
+
+    @cached_property
+    def _pages(self) -> dict[str, Page]:
+        return {page.url: page for page in self.run.read(Page)}
+
+    @cached_property
+    def _findings(self) -> dict[str, tuple[int, str]]:
+        return {finding.id: (offset, finding.url) for offset, finding in self.run.located(Finding)}
+
+    @cached_property
+    def _sample(self) -> dict[str, list[str]]:
+        by_site: dict[str, list[str]] = defaultdict(list)
+        for page in sorted(self._pages.values(), key=lambda page: digest(page.identity)):
+            by_site[page.site] += [page.frozen] if page.frozen else []
+        return {site: frozen[:SITE_PAGES] for site, frozen in by_site.items()}
+
+    def _open(self, frozen: str, frame: int) -> Survey:
+        return Survey(StyledDocument.load(self.run.blobs, frozen, frame))
+
+    def finding(self, finding_id: str) -> Finding:
+        return self.run.at(Finding, self._findings[finding_id][0])
+
+    def located(self, cause: Cause) -> list[Located]:
+        """Its findings on some of its pages, the first page among them. Empty if they are not in the frozen pages."""
+        urls = {cause.pages[0], *sorted(cause.pages[1:], key=digest)[: CAUSE_PAGES - 1]}
+        findings = (self.finding(one) for one in cause.finding_ids if self._findings[one][1] in urls)
+        return [self.locate(finding) for finding in findings if finding.node >= 0]
+
+    def locate(self, finding: Finding) -> Located:
+        frozen = self._pages[finding.url].in_variant(finding.variant).frozen
+        return Located(finding, self._survey(frozen or "", finding.frame))
+
+    def surveys(self, cause: Cause, located: list[Located]) -> list[Survey]:
+        """The cause's own pages, and a sample of the site's others that load one of its sheets."""
+        sheets = {source.sheet for source in cause.declarations} - {None}
+        others = (self._survey(frozen, 0) for frozen in self._sample[cause.site]) if sheets else ()
+        sharing = (one for one in others if any(sheet.url in sheets for sheet in one.document.sheets()))
+        return list(dict.fromkeys([*(one.survey for one in located), *sharing]))
+
+
+def distinct_elements(located: list[Located]) -> list[Located]:
+    """Without the repeats of an element on further pages."""
+    found: dict[str, Located] = {}
+    for one in located:
+        found.setdefault(one.selector, one)
+    return list(found.values())

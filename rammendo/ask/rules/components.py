@@ -1,0 +1,72 @@
+"""Repairs each instance of a component, and joins the edits that are the same."""
+
+from collections.abc import Callable
+
+import orjson
+
+from rammendo.ask.pages import Located, distinct_elements
+from rammendo.ask.rules import landmarks, names
+from rammendo.ask.rules.element import REPAIRS, no_repair
+from rammendo.ask.rules.repair import Decline, Edit, Edited
+from rammendo.ask.tags import ElementText
+from rammendo.model.reply_edits import MOST_EDITS
+
+NAMING: dict[str, Callable[[Located], Edited]] = {
+    **dict.fromkeys(("link-name", "button-name", "aria-command-name", "summary-name"), names.name_control),
+    **dict.fromkeys(("label", "select-name", "label-title-only", "aria-input-field-name"), names.label_field),
+    **dict.fromkeys(("aria-progressbar-name", "aria-meter-name", "frame-title"), names.name_by_caption),
+    "image-alt": names.name_image,
+    "html-has-lang": names.declare_language,
+    "landmark-unique": landmarks.name_landmark,
+}
+
+
+def repair_instances(located: list[Located]) -> Edited:
+    instances = distinct_elements(located)
+    edits: list[Edit] = []
+    reasons: dict[str, None] = {}
+    declined: list[Decline] = []
+    for place in instances:
+        try:
+            own, reason = NAMING.get(place.finding.rule, _replacement)(place)
+        except Decline as decline:
+            declined.append(decline)
+        else:
+            edits += own
+            reasons[reason] = None
+    if not edits:
+        raise declined[0]
+    left = (
+        [f"{len(declined)} of the {len(instances)} elements are left as they are: {declined[0]}."] if declined else []
+    )
+    return _joined(edits)[:MOST_EDITS], " ".join([*list(reasons)[:3], *left])
+
+
+def _replacement(place: Located) -> Edited:
+    """An element's own repair, as edits."""
+    finding = place.finding
+    if finding.rule not in REPAIRS:
+        raise no_repair(finding.rule)
+    before = ElementText.read(finding.html)
+    after, reason = REPAIRS[finding.rule](before, finding)
+    if isinstance(after, str) or after.inner != before.inner:
+        return [{"select": place.selector, "html": str(after)}], reason
+    names = dict.fromkeys(name for name, _ in before.attributes + after.attributes)
+    changed = {name: after.get(name) for name in names if after.get(name) != before.get(name)}
+    # Its selector may go by its tag or by an attribute that changes, so it is used for one edit only.
+    if after.tag != before.tag:
+        return [
+            {"select": place.selector, "html": str(after)} if changed else {"select": place.selector, "tag": after.tag}
+        ], reason
+    if not changed:
+        raise Decline("the repair would change nothing")
+    return [{"select": place.selector, "set": changed}], reason
+
+
+def _joined(edits: list[Edit]) -> list[Edit]:
+    """Elements that get the same attributes share one edit."""
+    alike: dict[bytes, list[Edit]] = {}
+    for edit in (edit for edit in edits if "set" in edit):
+        alike.setdefault(orjson.dumps(edit["set"]), []).append(edit)
+    joined = [{**same[0], "select": ", ".join(edit["select"] for edit in same)} for same in alike.values()]
+    return [*joined, *(edit for edit in reversed(edits) if "set" not in edit)]

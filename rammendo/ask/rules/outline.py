@@ -1,0 +1,72 @@
+"""Repairs the levels of all of a page's headings, and leaves their look alone."""
+
+import re
+from collections.abc import Sequence
+
+from rammendo.ask.pages import Located
+from rammendo.ask.rules.repair import Decline, Edit, Edited
+from rammendo.style.content import Heading, headings, landmark_of
+
+MENU = re.compile(r"(^|\s)(sidebar|navbar|menu|dropdown-menu|modal)(\s|$)")
+
+
+def mended_levels(levels: Sequence[int]) -> list[int]:
+    """Each heading goes one level below the nearest one before it that outranked it."""
+    above: list[tuple[int, int]] = []
+    mended = []
+    for level in levels:
+        closed = None
+        while above and above[-1][0] >= level:
+            closed = above.pop()
+        # With nothing above it, it keeps its level, as axe lets a page begin at any.
+        new = above[-1][1] + 1 if above else min(level, closed[1]) if closed else level
+        above.append((level, new))
+        mended.append(new)
+    return mended
+
+
+def _evened(outline: list[Heading], levels: list[int]) -> list[int]:
+    """Headings with the same tag and classes, such as the titles of cards, stay at one level."""
+    kinds = [(one.node.tag, *one.node.classes) if one.node.classes else at for at, one in enumerate(outline)]
+    highest: dict[object, int] = {}
+    for kind, level in zip(kinds, levels, strict=True):
+        highest[kind] = min(highest.get(kind, level), max(level, 2))
+    return mended_levels([min(level, highest[kind]) for kind, level in zip(kinds, levels, strict=True)])
+
+
+def repair_outline(located: list[Located]) -> Edited:
+    place = located[0]
+    tree, namer = place.survey.tree, place.survey.document.namer
+    outline = list(headings(place.survey.layout))
+    levels = [heading.level for heading in outline]
+    lacks_top = any(one.finding.rule == "page-has-heading-one" for one in located)
+    if lacks_top and (top := _page_heading(place, outline)) is not None:
+        levels[top] = 1
+    edits: list[Edit] = [
+        {"select": namer.selector(heading.node.number), "set": {"aria-level": str(level)}}
+        for heading, level in zip(outline, _evened(outline, mended_levels(levels)), strict=True)
+        if level != heading.level and tree.root_of(heading.node.number) == place.root
+    ]
+    if not edits:
+        raise Decline(
+            "the page has no heading that could be its first"
+            if lacks_top
+            else "the heading before it is in another frame"
+        )
+    return edits, "The headings skip no level now. aria-level says so without changing how they look."
+
+
+def _page_heading(place: Located, outline: list[Heading]) -> int | None:
+    """The first heading of the content, if it outranks those after it or at least stands in the main landmark."""
+    tree = place.survey.tree
+    around = [{landmark_of(tree, one) for one in tree.ancestors(heading.node.number)} - {None} for heading in outline]
+    for roles, heading in zip(around, outline, strict=True):
+        names = (
+            f"{one.attributes.get('id', '')} {' '.join(one.classes)}" for one in tree.ancestors(heading.node.number)
+        )
+        roles.update(["navigation"] * any(map(MENU.search, names)))
+    in_main = [at for at, roles in enumerate(around) if "main" in roles and "navigation" not in roles]
+    content = in_main or [at for at, roles in enumerate(around) if roles <= {"region", "form"}]
+    if not content or not outline[content[0]].text:
+        return None
+    return content[0] if in_main or outline[content[0]].level == min(outline[at].level for at in content) else None

@@ -1,0 +1,75 @@
+"""Gives some texts a colour of their own, where one declaration has to serve light and dark backgrounds."""
+
+from collections.abc import Iterator, Sequence
+
+from rammendo.ask.pages import Located
+from rammendo.ask.rules.recolour.restyle import NewRule, can_edit
+from rammendo.style.cascade import Match, Style
+from rammendo.style.colours import Colour
+from rammendo.style.origins import Origin
+from rammendo.style.survey import Use
+from rammendo.style.values import Value, Written
+
+
+def _declarer(use: Use, written: Written) -> tuple[int, Match | None]:
+    """How many steps above the text the declaration applies, and by which selector."""
+
+    def declares(style: Style) -> bool:
+        return written in style.declared(use.state).values()
+
+    depth, style = next(((n, one) for n, one in enumerate(use.style.lineage()) if declares(one)), (1 << 20, None))
+    matches = [one for one in style.matches if one.rule is written.rule and one.applies(use.state)] if style else []
+    return depth, max(matches, key=lambda one: one.selector.specificity, default=None)
+
+
+def _backdrop(use: Use) -> Value | None:
+    """What makes the text's background: the nearest picture or gradient, or else the colour."""
+    paint = use.paint
+    return next((one.image or one.colour for one in paint.layers if one.image or one.colour is paint.ground), None)
+
+
+def own_colour(use: Use, origin: Origin, colour: Colour, places: Sequence[Located]) -> Iterator[NewRule]:
+    """Ways to give the text this colour on this background alone, the plainest first."""
+    ink, backdrop = use.paint.ink, _backdrop(use)
+    if not (ink and backdrop):
+        return
+    ground_depth, ground = _declarer(use, backdrop.written)
+    ink_depth, text = _declarer(use, ink.written)
+    if ground:
+        scope, at = ground.selector.text, ground.conditions
+    elif backdrop.written.slot:  # a style attribute
+        scope, at = backdrop.written.slot.selector, ()
+    else:
+        return
+    is_token = origin.written is not ink.written
+    literal = Origin(ink.written, ink.written.declaration.value, colour, whole=True)
+    unchanged = colour == origin.colour
+    own_value = origin.written.declaration.value if unchanged else origin.respelled(colour)
+    value = literal.respelled(colour.with_alpha(use.paint.text_colour().alpha)) if is_token else own_value
+    handed_down = None
+    if is_token and ink_depth <= ground_depth < _declarer(use, origin.written)[0]:
+        handed_down = (origin.written.name, own_value)
+    elif ink_depth > ground_depth:
+        handed_down = ("color", value)
+    if handed_down:
+        if ground and can_edit(backdrop.written, places):
+            yield NewRule(ground.rule.selector, *handed_down, ground.rule.conditions, exists=True)
+        yield NewRule(f":where({scope})", *handed_down, at)
+    elif text:
+        # With :where() the rule is no more specific than the one that it follows, so state rules still win.
+        selector = f"{text.selector.text}:where({scope}{'' if ink_depth == ground_depth else ' *'})"
+        important = " !important" * ink.written.declaration.important
+        yield NewRule(selector, "color", value + important, tuple(dict.fromkeys(at + text.conditions)))
+
+
+def for_this_element(place: Located, use: Use, value: Value | None, name: str, colour: Colour) -> NewRule:
+    """A rule for one finding's text, or for the element that paints its background."""
+    depth, match = _declarer(use, value.written) if value else (0, None)
+    tree, node = place.survey.tree, place.node
+    if name != "color" and value:
+        node = [node, *tree.ancestors(node.number)][min(depth, len(list(tree.ancestors(node.number))))]
+    own = place.survey.document.namer.selector(node.number)
+    applies_here = match and (name != "color" or depth == 0)
+    selector = f"{match.selector.text}:where({own})" if match and applies_here else f":where({own})"
+    important = " !important" * bool(applies_here and value and value.written.declaration.important)
+    return NewRule(selector, name, colour.hex + important, match.conditions if match and applies_here else ())

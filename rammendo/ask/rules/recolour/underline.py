@@ -1,0 +1,52 @@
+"""Underlines links in running text, so that their colour need not set them apart."""
+
+from collections.abc import Iterator, Sequence
+
+from rammendo.ask.rules.recolour.restyle import NewRule, Restyle
+from rammendo.model.tree import TreeNode
+from rammendo.style.cascade import Cascade, State
+from rammendo.style.colours import contrast
+from rammendo.style.content import LAYOUT, prose_link_selector
+from rammendo.style.paint import paint_at_rest, paint_of
+from rammendo.style.survey import Survey
+from rammendo.style.values import UNCHANGED, Overrides
+
+# What WCAG asks between a link and the text around it, if nothing else marks the link.
+DISTINCT = 3
+
+
+def underline(survey: Survey, link: TreeNode) -> tuple[NewRule, ...]:
+    selector, rest = prose_link_selector(survey.tree, link), survey.layout.rest
+    rule = NewRule(selector, "text-decoration", "underline")
+    if "underline" not in Cascade(survey.document, LAYOUT, Restyle(added=(rule,)).sheets).keyword(
+        link.number, "text-decoration-line"
+    ):
+        rule = NewRule(selector, "text-decoration", "underline !important")
+    rules, style = [rule], survey.paints.style(link.number)
+    for action in (":hover", ":focus"):
+        state = State(rest.screen, frozenset([action]))
+        underlined = "underline" in survey.layout.style(link.number).keyword("text-decoration-line", state)
+        if underlined and paint_of(style, state).seen() == paint_of(style, rest).seen():
+            # The underline was all that showed this state.
+            thicker = "0.15em" + " !important" * ("important" in rule.value)
+            rules.append(NewRule(selector + action, "text-decoration-thickness", thicker))
+    return tuple(rules)
+
+
+def needed_underlines(plan: Restyle, surveys: Sequence[Survey]) -> Iterator[NewRule]:
+    """For the links that the plan brings closer in colour to the text around them."""
+
+    def apart(cascade: Cascade, nodes: tuple[TreeNode, TreeNode], overrides: Overrides) -> float:
+        one, other = (paint_at_rest(cascade, node.number).seen(overrides)[0][0] for node in nodes)
+        return contrast(one, other)
+
+    done = set()
+    for survey in surveys:
+        after = survey.with_added(plan.sheets)
+        for pair in survey.plain_links:
+            was, now = apart(survey.paints, pair, UNCHANGED), apart(after, pair, plan.overrides)
+            # axe passes over a link that has the very colour of its text, and fails it once the two differ.
+            closer = now < min(DISTINCT, was - 0.005) or was == 1 < now < DISTINCT
+            if closer and (selector := prose_link_selector(survey.tree, pair[0])) not in done:
+                done.add(selector)
+                yield from underline(survey, pair[0])
