@@ -5,13 +5,13 @@ from collections import defaultdict
 from collections.abc import Sequence
 from functools import cached_property
 
-import orjson
 from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser, LexborNode
 
 from rammendo.browser.capture.frames import CapturedFrame
 from rammendo.model import markup
 from rammendo.model.records import Surroundings
 from rammendo.model.values import MarkupOrigin
+from rammendo.store.frozen import parse_frozen
 
 CAN_RUN = re.compile(rb"<script|\son[a-z]+\s*=|javascript:|<i?frame", re.IGNORECASE)
 # Any script at all changes something inside these, so only their own tags are compared.
@@ -36,7 +36,7 @@ class ServedDocument:
         parent = self._parent
         if self._frame.url != "about:srcdoc" or parent is None or parent._served is None:
             return self._frame.served
-        attributes = orjson.loads(parent._frame.result["tree"])["nodes"][self._frame.node][2]
+        attributes = parse_frozen(parent._frame.result["tree"])["nodes"][self._frame.node][2]
         srcdoc: str = next((value for name, value, *_ in attributes if name == "srcdoc"), "")
         sent = any(frame.attributes.get("srcdoc") == srcdoc for frame in parent._parsed.css("iframe"))
         return srcdoc.encode() if sent else b""

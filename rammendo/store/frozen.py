@@ -1,5 +1,7 @@
 """A page as axe saw it, in a run's blobs. Trees and resources are blobs of their own, so pages share them."""
 
+import json
+import re
 from typing import Any
 
 import orjson
@@ -9,6 +11,14 @@ from rammendo.model.records import Model
 from rammendo.model.settings import View
 from rammendo.model.tree import Tree
 from rammendo.store.blobs import Blobs
+
+
+def parse_frozen(text: bytes | str) -> Any:
+    """What freeze.js wrote. Page text can hold half of a surrogate pair, which is read as U+FFFD."""
+    try:
+        return orjson.loads(text)
+    except orjson.JSONDecodeError:
+        return orjson.loads(re.sub("[\ud800-\udfff]", "\ufffd", json.dumps(json.loads(text), ensure_ascii=False)))
 
 
 class FrozenFrame(Model):
@@ -47,7 +57,7 @@ class FrozenPage(Model):
 
     def tree(self, blobs: Blobs, index: int) -> Tree:
         frame = next(frame for frame in self.frames if frame.index == index)
-        return Tree.of(orjson.loads(blobs.get(frame.tree))["nodes"])
+        return Tree.of(parse_frozen(blobs.get(frame.tree))["nodes"])
 
     def blob_names(self) -> list[str]:
         return [frame.tree for frame in self.frames] + [r.body for r in self.resources.values() if r.body]

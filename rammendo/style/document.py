@@ -8,12 +8,10 @@ from functools import cached_property, lru_cache
 from typing import Any
 from urllib.parse import urldefrag, urljoin
 
-import orjson
-
 from rammendo.model.fix import DOCUMENT
 from rammendo.model.tree import CONTENT, SHADOW, Tree, TreeNode
 from rammendo.store.blobs import Blobs
-from rammendo.store.frozen import FrozenPage
+from rammendo.store.frozen import FrozenPage, parse_frozen
 from rammendo.style.conditions import Screen
 from rammendo.style.matching import Matcher
 from rammendo.style.naming import Namer
@@ -62,7 +60,7 @@ class StyledDocument:
     def load(cls, blobs: Blobs, name: str, index: int) -> "StyledDocument":
         page = FrozenPage.load(blobs, name)
         frame = next(frame for frame in page.frames if frame.index == index)
-        frozen = orjson.loads(blobs.get(frame.tree))
+        frozen = parse_frozen(blobs.get(frame.tree))
 
         def fetch(url: str) -> str | None:
             resource = page.resources.get(url)

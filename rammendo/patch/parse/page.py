@@ -7,12 +7,10 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, Literal
 
-import orjson
-
 from rammendo.model.tree import RAW_TEXT, Tree
 from rammendo.patch.parse.values import Slot, comparable, slots_of
 from rammendo.store.blobs import Blobs
-from rammendo.store.frozen import FrozenFrame
+from rammendo.store.frozen import FrozenFrame, parse_frozen
 
 # Shadow roots and the content of a <template>, which are in no element's outerHTML as children.
 APART = ("#shadow", "#content")
@@ -117,7 +115,7 @@ class PageTree:
 
     def __init__(self, blobs: Blobs, frame: FrozenFrame) -> None:
         self.frame, self.url = frame, frame.url
-        self.frozen: dict[str, Any] = orjson.loads(blobs.get(frame.tree))
+        self.frozen: dict[str, Any] = parse_frozen(blobs.get(frame.tree))
         self.root = Node("#document")
         self.nodes: dict[int, Node] = {}
         for number, (above, kind, *data) in enumerate(self.frozen["nodes"]):
