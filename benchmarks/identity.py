@@ -1,12 +1,13 @@
 """How well `diff` knows a finding again after a redesign.
 
-    python benchmarks/identity.py FOLDER_OF_PAGES [--seeds 3]
+    python benchmarks/identity.py FOLDER_OF_PAGES [--seeds 3] [--change redesign|repair]
 
-Every element gets a serial number, which is the truth. The pages are redesigned, both versions are scanned, and the
+Every element gets a serial number, which is the truth. The pages are changed, both versions are scanned, and the
 numbers are taken out of the findings before `diff` sees them. Exits 1 below 99% matched, or if a new one is hidden.
 """
 
 import argparse
+import hashlib
 import json
 import random
 import re
@@ -15,6 +16,7 @@ import subprocess
 import sys
 import tempfile
 from collections import Counter
+from html import escape
 from pathlib import Path
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
@@ -146,6 +148,41 @@ def redesign(html: str, rng: random.Random, failing: set[str]) -> str:
     return tree.html
 
 
+def retag(element: LexborNode, tag: str) -> None:
+    renamed = LexborHTMLParser("").create_node(tag)
+    for name, value in element.attributes.items():
+        renamed.attrs[name] = value or ""
+    for child in list(element.iter(include_text=True)):
+        renamed.insert_child(child)
+    element.replace_with(renamed)
+
+
+def repair(html: str, rng: random.Random, failing: set[str]) -> str:
+    """What a commit of fixes and copy edits does: a landmark, heading levels, labels, new words and a build."""
+    tree = LexborHTMLParser(html)
+    swap_violations(tree, rng, failing)
+    for element in tree.css("a, p, span, li, td"):
+        reworded = element.attributes.get("data-n") in failing and element.child and rng.random() < 0.1
+        if reworded and element.child.is_text_node and element.child.text().strip():
+            element.child.replace_with(f"All about {token(rng, 6)}")
+    for number, field in enumerate(tree.css("input[type=text], input[type=search], input[type=email], select")):
+        if field.attributes["data-n"].isdecimal():  # the planted ones stay as they are
+            field.attrs["id"] = name = field.attributes.get("id") or f"field-{number}"
+            field.insert_before(fragment(f'<label data-n="label{number}" for="{escape(name)}">Your details</label>'))
+    for picture in tree.css("img[src]"):
+        if name := re.search(r"([\w-]+)(\.(?:png|jpe?g|gif|svg|webp))$", picture.attributes["src"] or ""):
+            build = "".join(random.Random(name[1]).choices(string.ascii_letters + string.digits + "-_", k=8))
+            picture.attrs["src"] = f"/assets/{name[1]}-{build}{name[2]}"
+    for heading in reversed(tree.css("h3, h4, h5, h6")):
+        retag(heading, "h2")
+    if not tree.css_first("main, [role=main]") and (wrappers := tree.css("body > div, body > div > div")):
+        max(wrappers, key=lambda wrapper: len(wrapper.text())).attrs["role"] = "main"
+    return tree.html
+
+
+CHANGES = {"redesign": redesign, "repair": repair}
+
+
 def rammendo(*arguments: object) -> str:
     done = subprocess.run([sys.executable, "-m", "rammendo", *map(str, arguments)], capture_output=True, text=True)
     if done.returncode:
@@ -165,6 +202,9 @@ def scan(pages: dict[str, str], folder: Path) -> dict[str, Truth]:
         truth[finding["id"]] = (Path(finding["url"]).name, serial, finding["rule"])
         lines.append(json.dumps({**finding, "html": SERIAL.sub("", finding["html"])}) + "\n")
     file.write_text("".join(lines))
+    manifest = json.loads(file.with_name("run.json").read_bytes())
+    manifest["sha256"][file.name] = hashlib.sha256(file.read_bytes()).hexdigest()
+    file.with_name("run.json").write_text(json.dumps(manifest))
     return truth
 
 
@@ -207,6 +247,7 @@ def main() -> int:
     parser.add_argument("pages", type=Path)
     parser.add_argument("--seeds", type=int, default=3)
     parser.add_argument("--first-seed", type=int, default=1)
+    parser.add_argument("--change", choices=CHANGES, default="redesign")
     parser.add_argument("--keep", type=Path, help="a new folder for the pages, runs and truth")
     options = parser.parse_args()
     pages, total = {page.name: numbered(page) for page in sorted(options.pages.glob("*.html"))}, Counter[str]()
@@ -217,7 +258,7 @@ def main() -> int:
         old = scan(pages, work / "old")
         for seed in range(options.first_seed, options.first_seed + options.seeds):
             redesigned = {
-                name: redesign(
+                name: CHANGES[options.change](
                     html, random.Random(f"{seed} {name}"), {n for page, n, _ in old.values() if page == name}
                 )
                 for name, html in pages.items()

@@ -14,6 +14,7 @@ from rammendo.compare.comparison import as_json, compare, open_side
 from rammendo.compare.likeness import Likeness
 from rammendo.compare.matching import Matcher
 from rammendo.compare.pages import read_moves
+from rammendo.compare.parts import Parts
 from rammendo.compare.site_outline import outline_of
 from rammendo.compare.waivers import read_waivers, rule_on
 from rammendo.report.output import check_output
@@ -49,7 +50,10 @@ def test_exit_statuses(old, new, tmp_path):
 
 def test_an_added_page_can_fail_the_gate_and_a_dropped_one_is_not_fixed(old, tmp_path):
     result = compared(
-        old, made_run(tmp_path / "other", {f"{HOME}sale": [image("a")]}, impact=None), gated=True, min_impact="critical"
+        old,
+        made_run(tmp_path / "other", {f"{HOME}sale": [image("a")]}, impact=None),
+        fail_on=["new"],
+        min_impact="critical",
     )
     assert (result.gate, len(result.changes.added), len(result.changes.not_compared)) == ("failed", 1, 2)
 
@@ -160,6 +164,7 @@ def test_wrong_usage(old, new, tmp_path):
     assert "not a run" in refusal("diff", old, old / "..")
     assert "Name two runs" in refusal("diff", old)
     assert "OLD=NEW" in refusal("diff", old, new, "--map-origin", "https://a.example")
+    assert "Did you mean 'worse'" in refusal("diff", old, new, "--fail-on", "new,worst")
     assert "needs --fail-on" in refusal("diff", old, new, "--min-impact", "minor")
 
 
@@ -180,6 +185,7 @@ def test_markup_stays_text(old, tmp_path):
     assert b"<script>" not in b"".join(drawing.as_html(outline))
 
 
+@pytest.mark.slow
 def test_the_html_report_has_no_violation(tmp_path):
     one = made_run(tmp_path / "one", on_sites(6, "verified", "harmful", "noop") | {HOME: {image("a"): "noop"}})
     other = made_run(tmp_path / "other", on_sites(7, "harmful", "verified") | {HOME: None}, browser="157")
@@ -190,7 +196,9 @@ def test_the_html_report_has_no_violation(tmp_path):
     assert [(found["rule"], found["html"]) for found in records(checked, "findings")] == []
 
 
-LIKENESSES = st.lists(st.builds(Likeness, *[st.integers(0, 2)] * len(Likeness._fields)), max_size=8)
+CLUE = st.integers(0, 2)
+PARTS = st.builds(Parts, *[CLUE] * len(Parts._fields))
+LIKENESSES = st.lists(st.builds(Likeness, *[CLUE] * (len(Likeness._fields) - 1), PARTS), max_size=8)
 
 
 @given(LIKENESSES, LIKENESSES)

@@ -24,7 +24,9 @@ def diff(
         list[str] | None,
         typer.Option(metavar="OLD=NEW", help="Pages at one origin, URL prefix or folder moved to another."),
     ] = None,
-    fail_on: Annotated[str | None, typer.Option(metavar="new", help="Exit 1 on a new finding, and 3 on a gap.")] = None,
+    fail_on: Annotated[
+        list[str] | None, typer.Option(metavar="A,B", help="Exit 1 on a finding that is new or worse, and 3 on a gap.")
+    ] = None,
     min_impact: Annotated[
         str | None,
         typer.Option(
@@ -53,7 +55,8 @@ def diff(
     from rammendo.compare.waivers import read_waivers
     from rammendo.store.run import StoredRun
 
-    _check_gate(len(runs), fail_on, min_impact, waivers)
+    gates = comparison.read_gates(fail_on or ())
+    _check_gate(len(runs), bool(gates), min_impact, waivers)
     presenter = Presenter.make(form, output, as_json, everything, inputs=[*runs, *filter(None, [waivers])])
     moves, waived = read_moves(map_origin or ()), read_waivers(waivers) if waivers else ()
     gc.disable()  # nothing here forms a cycle, and looking for one takes a third of a large comparison's time
@@ -62,19 +65,17 @@ def diff(
             comparison.runs_in(runs[0]) if len(runs) == 1 else list(map(StoredRun.open, runs)), moves
         )
     old, new = map(comparison.open_side, runs)
-    compared = comparison.compare(old, new, moves, fail_on is not None, min_impact, waived)
+    compared = comparison.compare(old, new, moves, gates, min_impact, waived)
     presenter.comparison(compared)
     raise typer.Exit({"failed": exits.GATE_FAILED, "incomplete": exits.GAPS}.get(compared.gate or "", exits.DONE))
 
 
-def _check_gate(runs: int, fail_on: str | None, min_impact: str | None, waivers: Path | None) -> None:
-    if fail_on not in (None, "new"):
-        raise UsageError(f"--fail-on takes only `new`, not {fail_on!r}.")
+def _check_gate(runs: int, gated: bool, min_impact: str | None, waivers: Path | None) -> None:
     if min_impact not in (None, *IMPACTS):
         raise UsageError(f"--min-impact is one of {', '.join(IMPACTS)}, not {min_impact!r}.")
-    if min_impact and not fail_on:
-        raise UsageError("--min-impact sets the level of a gate, so it needs --fail-on new.")
-    if runs != 2 and (fail_on or waivers):
+    if min_impact and not gated:
+        raise UsageError("--min-impact sets the level of a gate, so it needs --fail-on.")
+    if runs != 2 and (gated or waivers):
         raise UsageError("--fail-on and --waivers need exactly two runs: OLD and NEW.")
 
 

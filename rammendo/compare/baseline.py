@@ -12,7 +12,9 @@ import orjson
 from pydantic import Field, ValidationError
 
 from rammendo.compare.conditions import Conditions
-from rammendo.compare.likeness import Likeness
+from rammendo.compare.likeness import Likeness, opening_of
+from rammendo.compare.measures import UNMEASURED
+from rammendo.compare.parts import Parts
 from rammendo.compare.snapshot import Coverage, FindingEntry, PageEntry, Snapshot, snapshot_of
 from rammendo.model.records import Model
 from rammendo.report.output import check_output, write
@@ -24,7 +26,9 @@ KIND = "rammendo baseline"
 FORMAT = 1
 EXCERPT = 60
 OF_A_MARK = 3
-CLUES = OF_A_MARK + len(Likeness._fields)
+# A likeness ends with its opening and its parts, which are not among the clues.
+CLUES = OF_A_MARK + len(Likeness._fields) - 2
+PARTS = len(Parts._fields)
 
 
 class Header(Model):
@@ -40,16 +44,23 @@ class Known(Model):
     html: str
     frame: str = ""
     third_party: bool | None = False
-    # Checksums in hexadecimal: those of its Mark, and its Likeness.
+    # Checksums in hexadecimal: those of its FindingEntry, and its Likeness.
     clues: Annotated[str, Field(pattern=rf"^[0-9a-f]{{0,8}}(\.[0-9a-f]{{0,8}}){{{CLUES - 1}}}$")]
+    # Baselines of earlier versions lack these two.
+    parts: Annotated[str, Field(pattern=rf"^[0-9a-f]{{0,8}}(\.[0-9a-f]{{0,8}}){{{PARTS - 1}}}$")] = "." * (PARTS - 1)
+    # By the variants that show it.
+    measures: dict[str, float | None] = Field(default=dict(UNMEASURED), min_length=1)
 
 
 @dataclass
 class Baseline(Snapshot):
-    rest: list[tuple[str, str]] = field(default_factory=list)
+    rest: list[tuple[str, str, str]] = field(default_factory=list)
 
     def likenesses(self, marks: Iterable[FindingEntry]) -> list[Likeness]:
-        return [Likeness(*_numbers(self.rest[mark.place][1])[OF_A_MARK:]) for mark in marks]
+        return [
+            Likeness._make([*_numbers(clues)[OF_A_MARK:], opening_of(html), Parts(*_numbers(parts))])
+            for html, clues, parts in (self.rest[mark.place] for mark in marks)
+        ]
 
     def excerpt(self, mark: FindingEntry) -> str:
         return self.rest[mark.place][0]
@@ -59,12 +70,16 @@ class Baseline(Snapshot):
         mark = FindingEntry(
             known.id, known.rule, known.impact, known.third_party, known.frame, markup, exact, name, len(self.rest)
         )
-        self.sheets[-1].marks.append(mark)
-        self.rest.append((known.html, known.clues))
+        self.sheets[-1].marks.append(mark._replace(measures=tuple(known.measures.items())))
+        self.rest.append((known.html, known.clues, known.parts))
 
 
 def _numbers(clues: str, most: int = CLUES) -> list[int]:
     return [int(clue or "0", 16) for clue in clues.split(".")[:most]]
+
+
+def _written(numbers: Iterable[int]) -> str:
+    return ".".join(f"{number:x}" if number else "" for number in numbers)
 
 
 def write_baseline(run: StoredRun, path: Path) -> list[PageEntry]:
@@ -95,9 +110,9 @@ def _lines(snapshot: Snapshot) -> Iterator[bytes]:
                     html=html if len(html) <= EXCERPT else html[: EXCERPT - 1] + "…",
                     frame=mark.frame,
                     third_party=mark.third_party,
-                    clues=".".join(
-                        f"{clue:x}" if clue else "" for clue in (mark.markup, mark.exact, mark.name, *likeness)
-                    ),
+                    clues=_written((mark.markup, mark.exact, mark.name, *likeness[:-2])),
+                    parts=_written(likeness.parts),
+                    measures=dict(mark.measures),
                 )
             )
 

@@ -10,6 +10,7 @@ from typing import NamedTuple
 from rammendo.compare.conditions import Difference, differences
 from rammendo.compare.likeness import Likeness, checksum
 from rammendo.compare.matching import Matcher, pair_by_key
+from rammendo.compare.measures import how_it_worsened, is_measured
 from rammendo.compare.pages import Move, pair_pages
 from rammendo.compare.snapshot import Coverage, FindingEntry, PageEntry, Snapshot, undecided_kind
 from rammendo.model.values import FrameStatus, PageStatus
@@ -20,7 +21,7 @@ FRAME_NOT_SCANNED = "its frame was not scanned in"
 
 
 class Item(NamedTuple):
-    """A finding that only one side has."""
+    """A finding of one side, with what there is to say about it."""
 
     side: Snapshot
     sheet: PageEntry
@@ -45,6 +46,9 @@ class Changes:
     fixed: list[Item] = field(default_factory=list)
     unchanged: list[MatchedFinding] = field(default_factory=list)
     not_compared: list[Item] = field(default_factory=list)
+    # The unchanged findings that got worse, as NEW has them, and how many others OLD holds no measurement for.
+    worse: list[Item] = field(default_factory=list)
+    unmeasured: int = 0
     # The unchanged findings that were paired on weak evidence.
     ambiguous: list[str] = field(default_factory=list)
     pages_compared: int = 0
@@ -84,19 +88,57 @@ def _compare_page(changes: Changes, old: PageEntry, new: PageEntry) -> None:
         for mark in sheet.marks:
             groups[mark.rule, mark.frame][side].append(mark)
     undecided = Counter(new.cover.undecided) - Counter(old.cover.undecided)
-    for (rule, frame), (were, are) in groups.items():
-        pairs = _match(changes, old, new, were, are)
-        changes.unchanged += (MatchedFinding(were[one], are[other], new) for one, other in pairs.items())
-        if gone := [mark for index, mark in enumerate(were) if index not in pairs]:
-            why = _blind(changes.new, new.cover, old.cover, rule, "NEW") or _lost_sight(old.cover, new.cover, frame)
-            for mark in gone:
-                reason = why or _now_undecided(changes.old, mark, undecided)
-                (changes.not_compared if reason else changes.fixed).append(Item(changes.old, old, mark, reason))
-        if len(pairs) < len(are):
-            why = _blind(changes.old, old.cover, new.cover, rule, "OLD") or _unseen_frame(old.cover, new.cover, frame)
-            taken = set(pairs.values())
-            come = (Item(changes.new, new, mark, why) for index, mark in enumerate(are) if index not in taken)
-            (changes.not_compared if why else changes.added).extend(come)
+    for (rule, _), (were, are) in groups.items():
+        pairs = list(_match(changes, old, new, were, are).items())
+        if rule == "region":
+            pairs += _moved_inward(changes, were, are, pairs)
+        matched = [MatchedFinding(were[one], are[other], new) for one, other in pairs]
+        changes.unchanged += matched
+        _add_worse(changes, matched, old.cover)
+        for mark in _left(were, {one for one, _ in pairs}):
+            why = _blind(changes.new, new.cover, old.cover, rule, "NEW") or _lost_sight(old.cover, new.cover, mark)
+            why = why or _now_undecided(changes.old, mark, undecided)
+            (changes.not_compared if why else changes.fixed).append(Item(changes.old, old, mark, why))
+        for mark in _left(are, {other for _, other in pairs}):
+            why = _blind(changes.old, old.cover, new.cover, rule, "OLD") or _unseen(old.cover, new.cover, mark)
+            (changes.not_compared if why else changes.added).append(Item(changes.new, new, mark, why))
+
+
+def _left(marks: list[FindingEntry], taken: set[int]) -> Iterator[FindingEntry]:
+    return (mark for index, mark in enumerate(marks) if index not in taken)
+
+
+def _moved_inward(
+    changes: Changes, were: list[FindingEntry], are: list[FindingEntry], pairs: list[tuple[int, int]]
+) -> list[tuple[int, int]]:
+    """axe blames content outside the landmarks on its outermost holder that has no landmark inside.
+
+    Once a part of that holder becomes a landmark, its other parts are blamed one by one. They are the same barrier.
+    """
+    gone = sorted(set(range(len(were))) - {one for one, _ in pairs})
+    come = sorted(set(range(len(are))) - {other for _, other in pairs})
+    if not (gone and come):
+        return []
+    holders = {}
+    for index, likeness in zip(gone, changes.old.likenesses(were[index] for index in gone), strict=True):
+        holders[likeness.parts.path, likeness.parts.outline] = index
+    found = [
+        (holders[place], index) for index in come for place in changes.new.places_around(are[index]) if place in holders
+    ]
+    changes.ambiguous += (are[index].id for _, index in found)
+    return found
+
+
+def _add_worse(changes: Changes, matched: list[MatchedFinding], before: Coverage) -> None:
+    differing = [pair for pair in matched if pair.old.measures != pair.new.measures]
+    # Identical twins can be paired crosswise. Then one seems to have got better just as the other got worse.
+    crosswise = Counter((pair.old.markup, pair.new.measures, pair.old.measures) for pair in differing)
+    for old, new, sheet in differing:
+        changes.unmeasured += is_measured(new.measures) and not is_measured(old.measures)
+        if how := how_it_worsened(new.rule, old.measures, new.measures, before.variants_scanned):
+            crosswise[old.markup, old.measures, new.measures] -= 1
+            if crosswise[old.markup, old.measures, new.measures] < 0:
+                changes.worse.append(Item(changes.new, sheet, new, how))
 
 
 def _match(
@@ -145,7 +187,10 @@ def _frames_scanned(cover: Coverage, name: str) -> int:
     return sum(frame.name == name and frame.status is FrameStatus.SCANNED for frame in cover.frames)
 
 
-def _lost_sight(old: Coverage, new: Coverage, frame: str) -> str:
+def _lost_sight(old: Coverage, new: Coverage, mark: FindingEntry) -> str:
+    for variant in sorted(set(mark.variants) - set(new.variants_scanned)):
+        return f"the variant {variant} was not scanned in NEW"
+    old, new, frame = old.in_variant(mark.variants[0]), new.in_variant(mark.variants[0]), mark.frame
     if new.final_path and new.final_path != old.final_path:
         return f"its page now redirects to {new.final_path}"
     if "loading_indicator" in set(new.unusual) - set(old.unusual):
@@ -154,6 +199,13 @@ def _lost_sight(old: Coverage, new: Coverage, frame: str) -> str:
         missed = any(one.status is not FrameStatus.SCANNED for one in new.frames)
         return f"{FRAME_NOT_SCANNED} NEW" if missed else "its frame was not on the page in NEW"
     return ""
+
+
+def _unseen(old: Coverage, new: Coverage, mark: FindingEntry) -> str:
+    variant = next((name for name in mark.variants if name in old.variants_scanned), None)
+    if variant is None:
+        return f"the variant {mark.variants[0]} was not scanned in OLD"
+    return _unseen_frame(old.in_variant(variant), new.in_variant(variant), mark.frame)
 
 
 def _unseen_frame(old: Coverage, new: Coverage, name: str) -> str:
@@ -199,6 +251,8 @@ def _gaps(changes: Changes, pairs: Sequence[tuple[PageEntry, PageEntry]]) -> Ite
 
     if missed := sum(not _scanned(sheet) for sheet in changes.new.sheets):
         yield f"{counted(missed, 'page')} not scanned in NEW, which is not the same as clean."
+    if variants := sum(len(sheet.cover.variants_missed) for sheet in changes.new.sheets):
+        yield f"{counted(variants, 'variant')} of a page not scanned in NEW."
     if frames := sum(frames_lost(old.cover, new.cover) for old, new in pairs):
         yield f"{counted(frames, 'frame')} scanned in OLD but not in NEW."
     if crashes := sum(len(set(new.cover.crashed) - set(old.cover.crashed)) for old, new in pairs):

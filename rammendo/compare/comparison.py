@@ -13,8 +13,12 @@ from rammendo.compare.pages import Move
 from rammendo.compare.snapshot import RunSnapshot, Snapshot, snapshot_of
 from rammendo.compare.waivers import Ruling, Waiver, rule_on
 from rammendo.model.settings import RunStatus
+from rammendo.report.cautions import counted
 from rammendo.store.run import MANIFEST, RUNS, StoredRun, is_run
-from rammendo.util.errors import UsageError
+from rammendo.util.errors import UsageError, suggestion
+
+# What --fail-on takes.
+GATES = ("new", "worse")
 
 
 @dataclass
@@ -23,17 +27,28 @@ class Comparison:
     # None unless both are runs with verdicts.
     contest: Contest | None
     ruling: Ruling
-    gated: bool
+    fail_on: tuple[str, ...]
 
     @property
     def gate(self) -> str | None:
-        if not self.gated:
+        if not self.fail_on:
             return None
         return "failed" if self.ruling.failing else "incomplete" if self.changes.gaps else "passed"
 
     @property
     def warnings(self) -> list[str]:
         return [*self.changes.warnings, *self.ruling.warnings]
+
+
+def read_gates(texts: Sequence[str]) -> tuple[str, ...]:
+    """The values of --fail-on, which can be repeated or hold a list."""
+    names = [name.strip() for text in texts for name in text.split(",")]
+    for name in names:
+        if name not in GATES:
+            raise UsageError(
+                f"--fail-on takes {', '.join(GATES)} or a list of them, not {name!r}.{suggestion(name, GATES)}"
+            )
+    return tuple(gate for gate in GATES if gate in names)
 
 
 def open_side(name: str) -> Snapshot:
@@ -63,7 +78,7 @@ def compare(
     old: Snapshot,
     new: Snapshot,
     moves: Sequence[Move] = (),
-    gated: bool = False,
+    fail_on: Sequence[str] = (),
     min_impact: str | None = None,
     waivers: Sequence[Waiver] = (),
 ) -> Comparison:
@@ -75,6 +90,14 @@ def compare(
     for name, side in (("OLD", old), ("NEW", new)):
         if "INJECTED faults" in side.apparatus.settings:
             changes.warnings.append(f"INJECTED: --inject-fault made calls fail on purpose in {name}.")
+        if isinstance(side, RunSnapshot) and side.unreadable:
+            damaged = counted(len(side.unreadable), "frozen page")
+            changes.warnings.append(f"{damaged} of {name} could not be read, so an edited element may show as new.")
+    if changes.unmeasured:
+        (changes.gaps if "worse" in fail_on else changes.warnings).append(
+            f"OLD holds no measurement for {counted(changes.unmeasured, 'finding')}, so they cannot show as worse. "
+            "If it is a baseline of an earlier version, write it again."
+        )
     if len(runs) == 2 and runs["OLD"].folder.samefile(runs["NEW"].folder):
         changes.warnings.append("OLD and NEW are the same run.")
     if sum(not run.manifest.settings.dry_run for run in runs.values()) == 2:
@@ -82,7 +105,7 @@ def compare(
         alone = (*changes.added, *changes.fixed, *changes.not_compared)
         others = ((item.mark.id, item.mark.rule, item.side is new) for item in alone)
         contest = compare_fixers(results_of(runs["OLD"]), results_of(runs["NEW"]), changes.unchanged, others)
-    return Comparison(changes, contest, rule_on(changes, waivers, min_impact, date.today()), gated)
+    return Comparison(changes, contest, rule_on(changes, waivers, min_impact, date.today(), fail_on), tuple(fail_on))
 
 
 def as_json(comparison: Comparison) -> dict[str, object]:
@@ -92,16 +115,22 @@ def as_json(comparison: Comparison) -> dict[str, object]:
     def detail(item: Item) -> dict[str, object]:
         mark, side = item.mark, "new" if item.side is changes.new else "old"
         found = {"id": mark.id, "run": side, "url": item.sheet.url, "rule": mark.rule, "impact": mark.impact}
-        return {**found, "thirdParty": mark.third_party, "note": item.note or None}
+        return {**found, "thirdParty": mark.third_party, "variants": mark.variants, "note": item.note or None}
 
-    lists = {"new": changes.added, "fixed": changes.fixed, "notCompared": changes.not_compared}
+    lists = {"new": changes.added, "worse": changes.worse, "fixed": changes.fixed, "notCompared": changes.not_compared}
     failing = [item.mark.id for item in ruling.failing]
     return {
         "runs": {"old": changes.old.name, "new": changes.new.name},
         "apparatus": [difference.model_dump() for difference in changes.apparatus],
         "warnings": comparison.warnings,
         "gaps": changes.gaps,
-        "gate": comparison.gate and {"result": comparison.gate, "minImpact": ruling.min_impact, "failing": failing},
+        "gate": comparison.gate
+        and {
+            "result": comparison.gate,
+            "failOn": comparison.fail_on,
+            "minImpact": ruling.min_impact,
+            "failing": failing,
+        },
         **{name: [item.mark.id for item in items] for name, items in lists.items()},
         "unchanged": [pair.new.id for pair in changes.unchanged],
         "ambiguous": changes.ambiguous,

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 
 from rammendo.model.records import Model
-from rammendo.model.settings import Manifest, SiteSettings
+from rammendo.model.settings import Manifest, ScanSettings, SiteSettings
 from rammendo.util.seeded import digest
 
 NOTHING = "none"
@@ -39,6 +39,17 @@ def _site_settings(site: SiteSettings) -> dict[str, str]:
     }
 
 
+def _variant_names(scan: ScanSettings) -> Iterator[str]:
+    """Each with a hash of its settings, since one name can stand for other steps in the next run."""
+    for name in scan.variants:
+        defined = {
+            site.variants[name].model_dump_json()
+            for site in (scan.defaults, *scan.sites.values())
+            if name in site.variants
+        }
+        yield f"{name} ({digest(sorted(defined), length=6)})"
+
+
 def conditions_of(manifest: Manifest) -> Conditions:
     versions, settings = manifest.versions, manifest.settings
     sites = [_site_settings(site) for site in (settings.scan.defaults, *settings.scan.sites.values())]
@@ -48,6 +59,7 @@ def conditions_of(manifest: Manifest) -> Conditions:
         "browser": versions.browser,
         "rammendo": versions.rammendo,
         **{name: "; ".join(sorted({site[name] for site in sites} - {""})) for name in sites[0]},
+        "variants": ", ".join(_variant_names(settings.scan)),
         "markup cap": str(settings.scan.markup_cap),
         "local only": "yes" if settings.scan.local_only else "no",
         "prompt": f"{prompt.name} ({prompt.sha256[:8]})",

@@ -5,7 +5,11 @@ from functools import lru_cache
 from typing import Any, NamedTuple
 from zlib import crc32
 
+from rammendo.compare.parts import Parts, parts_of
+from rammendo.compare.places import TreePlace
+
 NEAR = 24
+OPENING = 59
 CONTAINER_TAGS = 6
 LONGEST_WORDS = 8
 CLASSES = re.compile(r' class="([^"]*)"')
@@ -49,10 +53,17 @@ class Likeness(NamedTuple):
     after: int
     word_before: int
     word_after: int
+    # The start of its opening tag. A baseline does not store it, since its excerpt gives it.
+    opening: int = 0
+    parts: Parts = Parts()
 
 
 def checksum(text: str) -> int:
     return crc32(text.encode())
+
+
+def opening_of(html: str) -> int:
+    return checksum(" ".join(html[: 4 * OPENING].split())[:OPENING].partition(">")[0])
 
 
 def quick_keys(finding: dict[str, Any]) -> tuple[int, int]:
@@ -76,7 +87,7 @@ def _read_attributes(attributes: str) -> tuple[list[str], str, bool]:
     return IDS.findall(attributes), rest, not KIND_ONLY.fullmatch(rest)
 
 
-def likeness_of(finding: dict[str, Any]) -> Likeness:
+def likeness_of(finding: dict[str, Any], place: TreePlace) -> Likeness:
     """`finding` is a line of findings.jsonl."""
     traits, where, html = finding["traits"], finding["surroundings"], finding["html"]
     tag, attributes, text = traits["tag"], traits["attributes"], traits["text"]
@@ -109,4 +120,6 @@ def likeness_of(finding: dict[str, Any]) -> Likeness:
         checksum(after[:NEAR]),
         checksum(before[-NEAR:].rpartition(" ")[2]),
         checksum(after[:NEAR].partition(" ")[0]),
+        opening_of(html),
+        parts_of(finding, place),
     )

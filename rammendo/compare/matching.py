@@ -4,18 +4,22 @@ Each step is a look-up by key, so ten thousand identical twins cost no more than
 In doubt it leaves two findings apart: a false alarm is seen and mended, and a hidden violation is not.
 """
 
-from collections import Counter, defaultdict
+from collections import Counter, defaultdict, deque
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from functools import cache
+from itertools import islice
 from operator import attrgetter
 from typing import NamedTuple, TypeVar
 
 from rammendo.compare.likeness import Likeness
+from rammendo.compare.parts import could_be_edited, same_file
 
 T = TypeVar("T")
 Key = Callable[[Likeness], Hashable]
 Test = Callable[[Likeness], object]
 SIDES = ("before", "after", "word_before", "word_after")
+# A step that must look at each pair gives up on a finding after this many candidates.
+CANDIDATES = 20
 
 
 def pair_by_key(old: Iterable[tuple[Hashable, T]], new: Iterable[tuple[Hashable, T]]) -> list[tuple[T, T]]:
@@ -43,6 +47,20 @@ class MatchStep(NamedTuple):
     # The same as `old`, unless given.
     new: Test | None = None
     sure: bool = True
+    # Whether an old and a new finding with the same key can be one. By default they can.
+    fits: Callable[[Likeness, Likeness], object] | None = None
+
+
+def _edited(old: Likeness, new: Likeness) -> bool:
+    return could_be_edited(old.parts, new.parts, same_classes=old.look == new.look)
+
+
+def _built(old: Likeness, new: Likeness) -> bool:
+    return same_file(old.parts, new.parts) and _edited(old, new)
+
+
+def _has_text_around(one: Likeness) -> bool:
+    return bool(one.before or one.after)
 
 
 def _in_place(what: str, old: Test, new: Test) -> Iterator[MatchStep]:
@@ -84,22 +102,35 @@ class Matcher:
             yield from _in_place("bare", loose, unnamed)
         # An id that was added to one of two twins does not make the other the only one of its kind.
         alone = self._alone(_by("bare", "landmark"))
+        # Twins that stayed where they were must not take each other's partners in the weaker steps that follow.
+        for side in SIDES[:2]:
+            yield MatchStep(_by("what", "parts.path", side), attrgetter("parts.path"))
         yield from self._moved("what", lambda one: one.named and (alone(one) or not one.bare_named), _any)
         if has_ids:
             # Another place and another chosen id together make it another element.
             yield from self._moved("signed", attrgetter("bare_named"), unnamed)
         yield from self._rebuilt()
+        yield from self._edited_in_place()
+        yield from self._without_parts()
 
     def _take(self, step: MatchStep) -> None:
         key, old, new = step.key, step.old, step.new or step.old
-        for one, other in pair_by_key(
-            [(key(one), index) for index, one in self._old_left.items() if old(one)],
-            [(key(one), index) for index, one in self._new_left.items() if new(one)],
-        ):
-            self.pairs[one] = other
-            del self._old_left[one], self._new_left[other]
-            if not step.sure:
-                self.ambiguous.add(other)
+        waiting: dict[Hashable, deque[int]] = defaultdict(deque)
+        for index, one in self._old_left.items():
+            if old(one):
+                waiting[key(one)].append(index)
+        for other, found in list(self._new_left.items()):
+            if not (new(found) and (twins := waiting.get(key(found)))):
+                continue
+            fitting = (
+                index for index in islice(twins, CANDIDATES) if not step.fits or step.fits(self.old[index], found)
+            )
+            if (partner := next(fitting, None)) is not None:
+                twins.remove(partner)
+                self.pairs[partner] = other
+                del self._old_left[partner], self._new_left[other]
+                if not step.sure:
+                    self.ambiguous.add(other)
 
     def _alone(self, key: Key) -> Test:
         """Whether each side has just one with its key."""
@@ -135,7 +166,7 @@ class Matcher:
 
     def _rebuilt(self) -> Iterator[MatchStep]:
         """The landmark around it, what is inside it, or a number in its text changed."""
-        yield MatchStep(_by("what", "before", "after"), lambda one: one.before or one.after)
+        yield MatchStep(_by("what", "before", "after"), _has_text_around)
         for side in SIDES[:2]:
             yield MatchStep(_by("what", side), _having(side, attrgetter("named")), sure=False)
         yield MatchStep(_by("anchor"), attrgetter("anchor"))
@@ -147,6 +178,42 @@ class Matcher:
             yield MatchStep(_by("shell", "anchor", "landmark", side), _having(side, attrgetter("huge")), sure=False)
         yield MatchStep(_by("wording", "landmark", "before", "after"), attrgetter("bare_named"), sure=False)
 
+    def _edited_in_place(self) -> Iterator[MatchStep]:
+        """It was reworded, retagged, given an id or a name, or its file was renamed by a build."""
+        for place in ("parts.path", "parts.outline"):
+            yield MatchStep(_by("what", place), attrgetter(place), sure=False)
+        # Words or a file that only one element has say more than a place, which a neighbour can move into.
+        for clue, fits in (("parts.text", _edited), ("parts.file", _built)):
+            alone = self._alone(own := _by(clue, "look"))
+            yield MatchStep(own, _having(clue, alone), sure=False, fits=fits)
+        for clues in (("parts.text", "parts.file"), ()):
+            for place in ("parts.path", "parts.outline"):
+                yield MatchStep(_by(place, *clues), attrgetter(place), sure=False, fits=_edited)
+            yield MatchStep(_by("landmark", "before", "after", *clues), _has_text_around, sure=False, fits=_edited)
 
-def _having(side: str, allowed: Test) -> Test:
-    return lambda one: getattr(one, side) and allowed(one)
+    def _without_parts(self) -> Iterator[MatchStep]:
+        """The baselines of earlier versions hold no parts and no places, so these steps go by the text around."""
+
+        def in_old_baseline(one: Likeness) -> bool:
+            return not one.parts.tag
+
+        yield MatchStep(
+            _by("opening", "look", "landmark", "before", "after"),
+            lambda one: in_old_baseline(one) and _has_text_around(one),
+            attrgetter("parts.text"),
+            sure=False,
+        )
+        # A landmark that is put around it cuts off the text on one side, or on both.
+        for side in (("word_before",), ("word_after",), ()):
+            yield MatchStep(
+                _by("what", "look", *side),
+                lambda one: in_old_baseline(one) and not one.landmark,
+                attrgetter("landmark"),
+                sure=False,
+                fits=lambda old, new: new.word_before in (0, old.word_before) and new.word_after in (0, old.word_after),
+            )
+
+
+def _having(clue: str, allowed: Test) -> Test:
+    read = attrgetter(clue)
+    return lambda one: read(one) and allowed(one)

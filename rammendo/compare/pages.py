@@ -8,8 +8,10 @@ from pathlib import Path
 
 from rammendo.compare.conditions import Difference
 from rammendo.compare.snapshot import PageEntry
+from rammendo.model.values import REDACTED
 from rammendo.scan.addresses import is_under
 from rammendo.scan.folders import host_for
+from rammendo.scan.secret_values import secret_parameters
 from rammendo.util.errors import UsageError
 from rammendo.util.urls import LOCAL_DOMAIN, origin_of, with_scheme
 
@@ -62,6 +64,7 @@ def pair_pages(old: Sequence[PageEntry], new: Sequence[PageEntry], moves: Sequen
             paired.warnings.append(f"--map-origin {'='.join(move)} paired no page.")
     paired.take(_address, _address, "")
     paired.take(_without_port, _without_port, "paired by host")
+    paired.take(_without_secrets, _without_secrets, "paired by host")
     # A local folder's host is only its name, so build/ and build-new/ are the same site if each is the only one.
     folders = [{_origin(sheet) for sheet in sheets if _is_local(sheet)} for sheets in (old, new)]
     only_old, only_new = folders[0] - folders[1], folders[1] - folders[0]
@@ -99,6 +102,14 @@ def _is_local(sheet: PageEntry) -> bool:
 
 def _without_port(sheet: PageEntry) -> str:
     return re.sub(r"^https?://([^/]+?)(:\d+)?/", r"\1/", sheet.cover.address)
+
+
+def _without_secrets(sheet: PageEntry) -> str:
+    """Runs of earlier versions hold the tokens of their addresses."""
+    address = _without_port(sheet)
+    for found in secret_parameters(address):
+        address = address.replace(found["value"], REDACTED)
+    return address
 
 
 def _below(prefix: str) -> Callable[[PageEntry], str | None]:

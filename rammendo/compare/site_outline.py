@@ -8,6 +8,7 @@ from rammendo.compare.comparison import Comparison
 from rammendo.compare.fixer_outline import add_contest
 from rammendo.compare.outline import Block, Cell, Grid, Notice, Outline, Tile, Tiles, Tone, Words, grid
 from rammendo.compare.waivers import Ruling
+from rammendo.model.records import DEFAULT_VARIANT
 from rammendo.model.values import IMPACTS
 from rammendo.report.cautions import counted
 
@@ -29,11 +30,12 @@ def outline_of(comparison: Comparison, limit: int | None) -> Outline:
         Notice("review", "Bear in mind", comparison.warnings),
         Notice("bad", "Gaps", changes.gaps),
     )
-    site_changed = changes.added or changes.fixed or changes.not_compared
+    site_changed = changes.added or changes.worse or changes.fixed or changes.not_compared
     if contest and not site_changed:
         add_contest(outline, contest, limit)
     outline.add("site", "What changed on the site", *_overview(comparison))
     outline.add("new", "New", _findings("New findings", changes.added, comparison.ruling, limit))
+    outline.add("worse", "Worse", _findings("Findings that got worse", changes.worse, comparison.ruling, limit))
     outline.add("fixed", "Fixed", _findings("Fixed findings", changes.fixed, comparison.ruling, limit))
     reasons = Counter(item.note for item in changes.not_compared).most_common()
     outline.add(
@@ -54,12 +56,16 @@ def gate_words(comparison: Comparison) -> Words | None:
     aside = {"waived": len(ruling.waived), "of less impact": len(ruling.too_slight)}
     let_through = " and ".join(f"{number:,} {what}" for what, number in aside.items() if number)
     rest = f", apart from {let_through}" if let_through else ""
+    kinds = " or ".join(comparison.fail_on)
+    worse = len({item.mark.id for item in ruling.failing} & {item.mark.id for item in comparison.changes.worse})
+    counts = {"new finding": len(ruling.failing) - worse, "worse finding": worse}
+    failing = " and ".join(counted(number, noun) for noun, number in counts.items() if number)
     return {
-        "failed": Words(f"The gate failed: {counted(len(ruling.failing), 'new finding')}{level}{rest}.", "bad"),
+        "failed": Words(f"The gate failed: {failing}{level}{rest}.", "bad"),
         "incomplete": Words(
-            f"The gate has gaps: no new finding{level} was seen{rest}, but not all was compared.", "review"
+            f"The gate has gaps: no {kinds} finding{level} was seen{rest}, but not all was compared.", "review"
         ),
-        "passed": Words(f"The gate passed: no new finding{level}{rest}.", "good"),
+        "passed": Words(f"The gate passed: no {kinds} finding{level}{rest}.", "good"),
     }.get(comparison.gate or "")
 
 
@@ -74,21 +80,22 @@ def _overview(comparison: Comparison) -> Iterator[Block | None]:
             Tile("unknown", len(changes.not_compared), "not compared", "only one run looked"),
         ]
     )
+    if changes.worse:
+        yield Words(f"Of the unchanged, {len(changes.worse):,} got worse.", "bad")
     doubt = f" Of the unchanged, {len(changes.ambiguous):,} were paired on weak evidence (`ambiguous` in --json)."
     yield Words(f"{counted(changes.pages_compared, 'page')} scanned in both.{doubt if changes.ambiguous else ''}")
     yield _by_rule(changes)
 
 
 def _by_rule(changes: Changes) -> Grid:
-    new, fixed, left = (
-        Counter(item.mark.rule for item in items) for items in (changes.added, changes.fixed, changes.not_compared)
-    )
+    lists = (changes.added, changes.worse, changes.fixed, changes.not_compared)
+    new, worse, fixed, left = (Counter(item.mark.rule for item in items) for items in lists)
     same = Counter(pair.new.rule for pair in changes.unchanged)
     return grid(
         "Changes by rule",
-        ("Rule", "#New", "#Fixed", "#Unchanged", "#Not compared"),
-        sorted({*new, *fixed, *left}, key=lambda rule: (-new[rule], -fixed[rule], rule)),
-        lambda rule: (rule, *(counts[rule] or "·" for counts in (new, fixed, same, left))),
+        ("Rule", "#New", "#Fixed", "#Unchanged", "#Worse", "#Not compared"),
+        sorted({*new, *worse, *fixed, *left}, key=lambda rule: (-new[rule], -worse[rule], -fixed[rule], rule)),
+        lambda rule: (rule, *(counts[rule] or "·" for counts in (new, fixed, same, worse, left))),
     )
 
 
@@ -100,6 +107,7 @@ def _findings(caption: str, items: Sequence[Item], ruling: Ruling, limit: int | 
         notes = (
             item.note,
             "in a third party's frame" if item.mark.third_party else "",
+            f"only in {', '.join(item.mark.variants)}" if DEFAULT_VARIANT not in item.mark.variants else "",
             f"waived until {waiver.expires}: {waiver.reason}" if waiver else "",
         )
         groups[item.mark.rule, item.mark.markup, "; ".join(filter(None, notes))].append(item)

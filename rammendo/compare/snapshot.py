@@ -11,11 +11,14 @@ from pydantic import Field, ValidationError
 
 from rammendo.compare.conditions import Conditions, conditions_of
 from rammendo.compare.likeness import Likeness, checksum, likeness_of, quick_keys
-from rammendo.model.records import Finding, Model, Page, Target, Undecided
+from rammendo.compare.measures import UNMEASURED, Measures, measures_of
+from rammendo.compare.places import TreePlace, TreePlaces
+from rammendo.model.records import DEFAULT_VARIANT, Finding, Frame, Model, Page, Target, Undecided
 from rammendo.model.settings import ScanSettings
 from rammendo.model.values import FrameStatus, PageStatus
 from rammendo.scan.config import site_of_address
 from rammendo.scan.identity import stable_url
+from rammendo.store.frozen import FrozenPage, parse_frozen
 from rammendo.store.run import StoredRun, explain
 from rammendo.util.errors import DamagedRunError
 
@@ -39,6 +42,11 @@ class FindingEntry(NamedTuple):
     name: int
     # Where its snapshot keeps the rest.
     place: int
+    measures: Measures = UNMEASURED
+
+    @property
+    def variants(self) -> list[str]:
+        return [variant for variant, _ in self.measures]
 
 
 class FrameCoverage(Model):
@@ -61,6 +69,16 @@ class Coverage(Model):
     unusual: tuple[str, ...] = ()
     # How many elements axe could not decide, by rule and tag.
     undecided: dict[str, int] = Field(default_factory=dict)
+    # The further variants that were scanned, each with its frames, and those that could not be.
+    variants: dict[str, tuple[FrameCoverage, ...]] = Field(default_factory=dict)
+    variants_missed: tuple[str, ...] = ()
+
+    @property
+    def variants_scanned(self) -> list[str]:
+        return [DEFAULT_VARIANT, *self.variants]
+
+    def in_variant(self, name: str) -> "Coverage":
+        return self.model_copy(update={"frames": self.variants[name]}) if name in self.variants else self
 
 
 @dataclass(eq=False)
@@ -84,10 +102,19 @@ class Snapshot:
     def excerpt(self, mark: FindingEntry) -> str:
         raise NotImplementedError
 
+    def places_around(self, mark: FindingEntry) -> list[TreePlace]:
+        """Those of its ancestors, if the snapshot has its pages."""
+        return []
+
 
 @dataclass
 class RunSnapshot(Snapshot):
     run: StoredRun
+    pages: dict[str, Page] = field(default_factory=dict)
+    # The pages whose frozen copies could not be read, so that their findings have no place in a tree.
+    unreadable: set[str] = field(default_factory=set)
+    # The documents of the page that was read last, by its URL, the variant and the frame.
+    _trees: dict[tuple[str, str, int], TreePlaces] = field(default_factory=dict)
 
     def likenesses(self, marks: Iterable[FindingEntry]) -> list[Likeness]:
         return list(self._again(marks))
@@ -97,9 +124,30 @@ class RunSnapshot(Snapshot):
             for mark in marks:
                 file.seek(mark.place)
                 try:
-                    yield likeness_of(orjson.loads(file.readline()))
+                    found = orjson.loads(file.readline())
+                    tree = self._tree(found["url"], mark.variants[0], found["frame"])
+                    yield likeness_of(found, tree.of(found["node"]))
                 except (KeyError, TypeError, AttributeError) as error:
                     raise _damage(self.run, mark.place) from error
+
+    def places_around(self, mark: FindingEntry) -> list[TreePlace]:
+        finding = self.run.at(Finding, mark.place)
+        return self._tree(finding.url, finding.variant, finding.frame).around(finding.node)
+
+    def _tree(self, url: str, variant: str, frame: int) -> TreePlaces:
+        if (url, variant, frame) not in self._trees:
+            self._trees = {key: tree for key, tree in self._trees.items() if key[0] == url}
+            self._trees[url, variant, frame] = TreePlaces(self._nodes(self.pages[url].in_variant(variant), frame))
+        return self._trees[url, variant, frame]
+
+    def _nodes(self, page: Page, frame: int) -> list[list[Any]]:
+        try:
+            frames = FrozenPage.load(self.run.blobs, page.frozen).frames if page.frozen else ()
+            trees = (parse_frozen(self.run.blobs.get(one.tree)) for one in frames if one.index == frame)
+            return next((tree["nodes"] for tree in trees), [])
+        except DamagedRunError:
+            self.unreadable.add(page.url)
+            return []
 
     def excerpt(self, mark: FindingEntry) -> str:
         try:
@@ -111,11 +159,12 @@ class RunSnapshot(Snapshot):
 
 def snapshot_of(run: StoredRun) -> RunSnapshot:
     undecided = _undecided(run)
-    sheets, frames, due = {}, {}, {}
-    for page in run.read(Page):
-        frames[page.url], due[page.url] = _frame_names(page), page.findings
-        cover = _cover(page, frames[page.url], run.manifest.settings.scan, undecided.get(page.url, {}))
-        sheets[page.url] = PageEntry(page.url, cover)
+    pages, sheets, frames = {page.url: page for page in run.read(Page)}, {}, {}
+    for url, page in pages.items():
+        frames[url] = {DEFAULT_VARIANT: _frame_names(page.frames)} | {
+            v.name: _frame_names(v.frames) for v in page.variants
+        }
+        sheets[url] = PageEntry(url, _cover(page, run.manifest.settings.scan, undecided.get(url, {})))
     for place, line in _lines(run):
         try:
             found = orjson.loads(line)
@@ -124,25 +173,26 @@ def snapshot_of(run: StoredRun) -> RunSnapshot:
             raise _damage(run, place) from error
     for url, sheet in sheets.items():
         # A finding that was lost from the file would pass for a fixed one.
-        if len(sheet.marks) < due[url]:
+        if len(sheet.marks) < pages[url].findings:
             raise DamagedRunError(
-                f"{run.folder / Finding.file} has lost lines: it holds {len(sheet.marks)} of the {due[url]} "
+                f"{run.folder / Finding.file} has lost lines: it holds {len(sheet.marks)} of the {pages[url].findings} "
                 f"findings that {Page.file} gives for {url}."
             )
-    return RunSnapshot(str(run.folder), conditions_of(run.manifest), list(sheets.values()), run)
+    return RunSnapshot(str(run.folder), conditions_of(run.manifest), list(sheets.values()), run, pages)
 
 
-def _mark(found: dict[str, Any], frames: dict[int, str], place: int) -> FindingEntry:
-    impact = found["impact"]
+def _mark(found: dict[str, Any], frames: dict[str, dict[int, str]], place: int) -> FindingEntry:
+    impact, measures = found["impact"], measures_of(found)
     return FindingEntry(
         "" + found["id"],  # a TypeError, unless it is a string
         sys.intern(found["rule"]),
         impact and sys.intern(impact),
         found["thirdParty"],
-        frames[found["frame"]],
+        frames[measures[0][0]][found["frame"]],
         checksum(found["html"]),
         *quick_keys(found),
         place,
+        measures,
     )
 
 
@@ -186,10 +236,10 @@ def undecided_kind(rule: str, html: str) -> str:
     return f"{rule} {html[1:40].replace('>', ' ').partition(' ')[0].lower()}"
 
 
-def _frame_names(page: Page) -> dict[int, str]:
+def _frame_names(frames: Iterable[Frame]) -> dict[int, str]:
     """Widgets put session ids in their queries, so a frame goes by its path."""
     names = {0: ""}
-    for frame in page.frames:
+    for frame in frames:
         path = stable_url(frame.url or "").partition("?")[0].partition("#")[0][:80]
         names[frame.index] = f"{names.get(frame.parent, '')}>{path}"
     return names
@@ -199,7 +249,12 @@ def _selector(path: Target) -> str:
     return " > ".join(part if isinstance(part, str) else " ".join(part) for part in path)
 
 
-def _cover(page: Page, frames: dict[int, str], scan: ScanSettings, undecided: dict[str, int]) -> Coverage:
+def _frames_covered(frames: tuple[Frame, ...]) -> tuple[FrameCoverage, ...]:
+    names = _frame_names(frames)
+    return tuple(FrameCoverage(name=names[f.index], selector=_selector(f.path), status=f.status) for f in frames)
+
+
+def _cover(page: Page, scan: ScanSettings, undecided: dict[str, int]) -> Coverage:
     site = site_of_address(scan, page.address)
     redirected = page.final_url and _path(page.final_url) != _path(page.address)
     return Coverage(
@@ -207,14 +262,14 @@ def _cover(page: Page, frames: dict[int, str], scan: ScanSettings, undecided: di
         site=page.site,
         status=page.status,
         final_path=_path(page.final_url or "") if redirected else "",
-        frames=tuple(
-            FrameCoverage(name=frames[f.index], selector=_selector(f.path), status=f.status) for f in page.frames
-        ),
+        frames=_frames_covered(page.frames),
         include=site.include,
         exclude=site.exclude,
         crashed=tuple(note.detail.partition(":")[0] for note in page.notes if note.kind == "rule_crashed"),
         unusual=tuple(sorted({note.kind for note in page.notes}.intersection(UNUSUAL))),
         undecided=undecided,
+        variants={one.name: _frames_covered(one.frames) for one in page.variants if one.status is PageStatus.SCANNED},
+        variants_missed=tuple(one.name for one in page.variants if one.status is not PageStatus.SCANNED),
     )
 
 

@@ -71,7 +71,7 @@ def _waiver(table: dict[str, Any], number: int, where: str) -> Waiver:
 
 @dataclass
 class Ruling:
-    """On the new findings. Each is in one of the three."""
+    """On the findings that the gate looks at. Each is in one of the three."""
 
     min_impact: str | None
     failing: list[Item] = field(default_factory=list)
@@ -80,11 +80,16 @@ class Ruling:
     warnings: list[str] = field(default_factory=list)
 
 
-def rule_on(changes: Changes, waivers: Sequence[Waiver], min_impact: str | None, today: date) -> Ruling:
+def rule_on(
+    changes: Changes, waivers: Sequence[Waiver], min_impact: str | None, today: date, fail_on: Sequence[str] = ()
+) -> Ruling:
+    """Without a gate it rules on the new findings, so that a reader sees which are waived."""
     ruling, used = Ruling(min_impact), set[Waiver]()
     # A finding whose impact is unknown is never too slight.
     slight = IMPACTS[: IMPACTS.index(min_impact)] if min_impact else ()
-    for item in changes.added:
+    lists = {"new": changes.added, "worse": changes.worse}
+    gated = [name for name in lists if name in (fail_on or ["new"])]
+    for item in (item for name in gated for item in lists[name]):
         covering = [waiver for waiver in waivers if waiver.expires >= today and waiver.covers(item)]
         used.update(covering)
         if covering:
@@ -95,5 +100,5 @@ def rule_on(changes: Changes, waivers: Sequence[Waiver], min_impact: str | None,
         if waiver.expires < today:
             ruling.warnings.append(f"{waiver} expired on {waiver.expires}, and no longer counts.")
         elif waiver not in used:
-            ruling.warnings.append(f"{waiver} covers no new finding.")
+            ruling.warnings.append(f"{waiver} covers no {' or '.join(gated) or 'new'} finding.")
     return ruling
