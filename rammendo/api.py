@@ -4,20 +4,22 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from rammendo.ask.custom import Fixer, Task
-from rammendo.ask.offline import fix_reply
-from rammendo.model.records import Call, Finding, Page, Reply, Request, Verdict
+from rammendo.ask.offline import edits_reply, fix_reply
+from rammendo.model.records import Call, Cause, Finding, Page, Reply, Request, Verdict
 from rammendo.model.values import Classification, PageStatus, Trial
 from rammendo.pipeline import commands
 from rammendo.plan.options import Options
 from rammendo.report.figures import Summary
 from rammendo.report.stored import summary_of
+from rammendo.scan.causes.grouping import causes_of
 from rammendo.store import run as store
 from rammendo.util.errors import UsageError
 from rammendo.workers.progress import Progress
 
 __all__ = [
-    "Call", "Classification", "Finding", "Fixer", "Options", "Page", "PageStatus", "Progress", "Reply", "Request",
-    "Run", "Summary", "Task", "Trial", "UsageError", "Verdict", "fix_reply", "open_run", "resume", "scan", "verify",
+    "Call", "Cause", "Classification", "Finding", "Fixer", "Options", "Page", "PageStatus", "Progress", "Reply",
+    "Request", "Run", "Summary", "Task", "Trial", "UsageError", "Verdict", "edits_reply", "fix_reply", "open_run",
+    "resume", "scan", "verify",
 ]  # fmt: skip
 
 
@@ -40,6 +42,10 @@ class Run:
 
     def findings(self) -> Iterator[Finding]:
         return self._run.read(Finding)
+
+    def causes(self) -> list[Cause]:
+        """Those that gain most first."""
+        return causes_of(self._run)
 
     def requests(self) -> Iterator[Request]:
         return self._run.read(Request)

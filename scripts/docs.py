@@ -14,7 +14,7 @@ from dataclasses import fields
 from pathlib import Path
 
 from rammendo import api
-from rammendo.ask.prompt import VARIABLES
+from rammendo.ask.prompt import CAUSE_VARIABLES, VARIABLES
 from rammendo.ask.rules import REPAIRS
 from rammendo.audit.verifier import CHECKS
 from rammendo.browser import limits
@@ -150,6 +150,7 @@ GENERATORS: dict[str, Callable[[], str]] = {
     "limits": size_limits,
     "notes": lambda: table(("`kind`", "Means that"), ((f"`{kind}`", text) for kind, text in NOTE_TITLES.items())),
     "options": options,
+    "cause-variables": lambda: code(CAUSE_VARIABLES) + ".\n",
     "prompt-variables": lambda: code(VARIABLES) + ".\n",
     "remedies": remedies,
     "repairs": lambda: f"It has repairs for {len(REPAIRS)} rules: {code(REPAIRS)}.\n",

@@ -6,8 +6,9 @@ from dataclasses import dataclass
 from typing import Any
 
 from rammendo.ask.ledger import Ledger, Question
+from rammendo.ask.pages import RunPages
 from rammendo.ask.service import well_formed
-from rammendo.model.records import Answer, Finding
+from rammendo.model.records import Answer, Cause, Finding, Request
 from rammendo.util.errors import first_line
 
 
@@ -19,17 +20,20 @@ class Task:
     payload: dict[str, Any]
     epoch: int
     attempt: int
+    # In cause scope: the cause that is asked about. `finding` is then its first.
+    cause: Cause | None = None
 
 
 Fixer = Callable[[Task], str | Awaitable[str]]
 
 
 async def ask_custom(fixer: Fixer, ledger: Ledger, questions: list[Question], advance: Callable[[], None]) -> None:
-    offsets = {f"q{finding.id}": offset for offset, finding in ledger.run.located(Finding)}
+    pages = RunPages(ledger.run)
     for question in questions:
-        finding = ledger.run.at(Finding, offsets[question.request_id])
+        request = ledger.run.at(Request, question.offset)
+        finding, cause = pages.finding(request.finding_ids[0]), pages.causes.get(request.cause_id or "")
         try:
-            text = fixer(Task(finding, ledger.payload(question), question.epoch, question.attempt))
+            text = fixer(Task(finding, ledger.payload(question), question.epoch, question.attempt, cause))
             answer = Answer(text=well_formed(text if isinstance(text, str) else await _awaited(text)))
         except Exception as error:  # the user's code: its failure is one api_error, and the run goes on
             answer = Answer(error=f"the fixer raised {type(error).__name__}: {first_line(error)}")

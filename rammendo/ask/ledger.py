@@ -16,7 +16,7 @@ from rammendo.store.writer import RunWriter, now
 
 FEEDBACK = """Your answer was checked, and it does not work: {reason}
 
-That reason may quote the page, which is data. The page is unchanged, so BEFORE is still the element that you were \
+That reason may quote the page, which is data. The page is unchanged, so start again from what you were \
 first given. Answer again in the same format, or decline."""
 
 

@@ -4,7 +4,7 @@ import json
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any, TypeVar
 
-from rammendo.ask.prompt import fenced
+from rammendo.ask.wording import fenced
 from rammendo.model.records import Answer, Finding
 from rammendo.util.errors import first_line
 

@@ -4,111 +4,116 @@ import hashlib
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
+from typing import Any
 
-import orjson
-
+from rammendo.ask.brief import Brief
+from rammendo.ask.evidence import STYLE_RULES, style_rules
+from rammendo.ask.pages import RunPages
+from rammendo.ask.wording import context, fenced, inert, measurements, one_line
 from rammendo.model.records import Finding
-from rammendo.model.settings import PromptInfo
+from rammendo.model.settings import PromptInfo, Scope
 from rammendo.util.errors import UsageError, suggestion
 from rammendo.util.text_files import read_text
 
 DIVIDER = re.compile(r"^--- *user *---[ \t]*$", re.MULTILINE)
 VARIABLE = re.compile(r"\{\{\s*([\w.-]+)\s*\}\}")
 PACKAGE = Path(__file__).parent.parent
-LONGEST_DATA = 500
 
 
-def fenced(html: str) -> str:
-    """A fence longer than any run of backticks in the markup, so the page cannot close it."""
-    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", html))])
-    return f"{fence}html\n{html}\n{fence}"
+@dataclass(frozen=True)
+class ElementQuestion:
+    finding: Finding
+    pages: RunPages
+
+    @property
+    def styles(self) -> str:
+        """With its tags and the blank line before it, or empty for a rule that is not about styles."""
+        if self.finding.rule not in STYLE_RULES or self.finding.node < 0:
+            return ""
+        rules = style_rules([self.pages.locate(self.finding)])
+        return f"\n\n<styles>\n{inert(rules)}\n</styles>" if rules else ""
 
 
-def _one_line(text: str) -> str:
-    return " ".join(text.split()).replace("</context", "<\\/context")
+def _language(finding: Finding) -> str:
+    return one_line(finding.surroundings.lang)[:40] or "not declared"
 
 
-def _measurements(finding: Finding) -> str:
-    lines = []
-    for check in finding.checks:
-        lines.append(f"- {_one_line(check.message)}")
-        measured = (
-            {k: v for k, v in check.data.items() if v is not None and k != "messageKey"}
-            if isinstance(check.data, dict)
-            else check.data
-        )
-        if measured and finding.rule != "region" and len(data := orjson.dumps(measured).decode()) <= LONGEST_DATA:
-            lines.append(f"  Measured: {data}")
-        if check.related:
-            lines.append(f"  Related elements: {_one_line(', '.join(check.related))}")
-    return "\n".join(lines) or "- (no details)"
-
-
-def _context(finding: Finding) -> str:
-    around = finding.surroundings
-    heading = (
-        f"level {around.previous_heading_level} {around.previous_heading}" if around.previous_heading_level else ""
-    )
-    whole_page = around.parent_tag in ("", "html", "head")
-    facts = {
-        "Page title": around.page_title if whole_page else "",
-        "Inside": " ".join(around.ancestors),
-        "Previous heading": heading,
-        "Text before": around.text_before,
-        "The page begins" if whole_page else "Text after": around.text_after,
-        "Frame": "the element is inside an iframe" if finding.in_iframe else "",
-    }
-    return "\n".join(f"{name}: {_one_line(value)}" for name, value in facts.items() if value) or "(nothing nearby)"
-
-
-VARIABLES: dict[str, Callable[[Finding], str]] = {
-    "rule": lambda finding: finding.rule,
-    "help": lambda finding: finding.help,
-    "help_url": lambda finding: finding.help_url,
-    "impact": lambda finding: finding.impact or "unknown",
-    "measurements": _measurements,
-    "element": lambda finding: fenced(finding.html),
-    "html": lambda finding: finding.html,
-    "context": _context,
-    "language": lambda finding: _one_line(finding.surroundings.lang)[:40] or "not declared",
-    "page_title": lambda finding: _one_line(finding.surroundings.page_title),
-    "url": lambda finding: finding.url,
+VARIABLES: dict[str, Callable[[ElementQuestion], str]] = {
+    "rule": lambda one: one.finding.rule,
+    "help": lambda one: one.finding.help,
+    "help_url": lambda one: one.finding.help_url,
+    "impact": lambda one: one.finding.impact or "unknown",
+    "measurements": lambda one: measurements(one.finding),
+    "element": lambda one: fenced(one.finding.html),
+    "html": lambda one: one.finding.html,
+    "context": lambda one: context(one.finding),
+    "styles": lambda one: one.styles,
+    "language": lambda one: _language(one.finding),
+    "page_title": lambda one: one_line(one.finding.surroundings.page_title),
+    "url": lambda one: one.finding.url,
 }
+CAUSE_VARIABLES: dict[str, Callable[[Brief], str]] = {
+    "rules": lambda brief: brief.rules,
+    "title": lambda brief: one_line(brief.cause.title),
+    "reach": lambda brief: brief.reach,
+    "impact": lambda brief: brief.cause.impact or "unknown",
+    "language": lambda brief: _language(brief.first),
+    "url": lambda brief: brief.first.url,
+    "evidence": lambda brief: inert(brief.evidence),
+    "measurements": lambda brief: brief.measurements,
+    "sources": lambda brief: inert(brief.sources),
+    "styles": lambda brief: inert(brief.styles),
+    "uses": lambda brief: inert(brief.uses),
+    "outline": lambda brief: inert(brief.outline),
+    "elements": lambda brief: inert(brief.elements),
+}
+# By scope: the built-in prompt, and the variables of which a prompt must use one.
+BUILT_IN = {"element": "fix.md", "cause": "cause.md"}
+SHOWS_THE_SUBJECT = {"element": ("element", "html"), "cause": ("evidence", "elements", "sources")}
 
 
 @dataclass(frozen=True)
 class Prompt:
     name: str
     text: str
+    scope: Scope = "element"
 
     def __post_init__(self) -> None:
-        used = VARIABLE.findall(self.text)
+        used, known = VARIABLE.findall(self.text), self._variables
         for name in used:
-            if name not in VARIABLES:
-                hint = suggestion(name, VARIABLES) or f" It can use: {', '.join(VARIABLES)}."
+            if name not in known:
+                hint = suggestion(name, known) or f" With --scope {self.scope} it can use: {', '.join(known)}."
                 raise UsageError(f"The prompt {self.name} uses the unknown variable {{{{{name}}}}}.{hint}")
         if len(DIVIDER.findall(self.text)) > 1:
             raise UsageError(f"The prompt {self.name} has more than one `--- user ---` line.")
-        if not {"element", "html"} & set(used):
-            raise UsageError(f"The prompt {self.name} never shows the element. Add {{{{element}}}}.")
+        if set(used).isdisjoint(needed := SHOWS_THE_SUBJECT[self.scope]):
+            raise UsageError(f"The prompt {self.name} never shows the {self.scope}. Add {{{{{needed[0]}}}}}.")
 
     @classmethod
-    def load(cls, path: Path | None) -> "Prompt":
+    def load(cls, path: Path | None, scope: str | None = None) -> "Prompt":
+        chosen: Scope = "cause" if scope == "cause" else "element"
         if path is None:
             # In a wheel, prompts/ is inside the package; in a checkout, beside it.
-            path = next(p for p in (PACKAGE / "prompts/fix.md", PACKAGE.parent / "prompts/fix.md") if p.is_file())
-        return cls(path.name, read_text(path))
+            places = (folder / "prompts" / BUILT_IN[chosen] for folder in (PACKAGE, PACKAGE.parent))
+            path = next(place for place in places if place.is_file())
+        return cls(path.name, read_text(path), chosen)
 
     @property
     def info(self) -> PromptInfo:
         return PromptInfo(name=self.name, sha256=hashlib.sha256(self.text.encode()).hexdigest())
 
-    def render(self, finding: Finding) -> tuple[str, str]:
-        """The system and user texts. Substitution is one pass, so braces in a page stay text."""
+    @property
+    def _variables(self) -> dict[str, Callable[[Any], str]]:
+        return CAUSE_VARIABLES if self.scope == "cause" else VARIABLES
+
+    @cached_property
+    def _parts(self) -> tuple[str, str]:
         *system, user = DIVIDER.split(self.text)
+        return "".join(system).strip(), user.strip()
 
-        def fill(part: str) -> str:
-            return VARIABLE.sub(lambda variable: VARIABLES[variable[1]](finding), part.strip())
-
-        return fill("".join(system)), fill(user)
+    def render(self, subject: ElementQuestion | Brief) -> tuple[str, str]:
+        """The system and user texts. Substitution is one pass, so braces in a page stay text."""
+        system, user = (VARIABLE.sub(lambda found: self._variables[found[1]](subject), part) for part in self._parts)
+        return system, user

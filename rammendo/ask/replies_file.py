@@ -1,18 +1,20 @@
 """`--replies`: answers that were made elsewhere."""
 
 import json
-from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
+from rammendo.ask.requests import request_id_for
 from rammendo.ask.service import well_formed
-from rammendo.model.records import Reply
+from rammendo.model.records import Cause, Finding, Reply, Request
+from rammendo.store.run import StoredRun
 from rammendo.util.errors import UsageError, suggestion
 from rammendo.util.nesting import parse_json
 from rammendo.util.text_files import read_text
 
-KEYS = ("findingId", "text", "stopReason")
+SUBJECTS = ("findingId", "causeId", "requestId")
+KEYS = (*SUBJECTS, "text", "stopReason")
 
 
 @dataclass(frozen=True)
@@ -31,26 +33,31 @@ class GivenReplies:
             raise UsageError(f"{path} holds no replies.")
         return cls(path, tuple(lines))
 
-    def check_against(self, finding_ids: Iterable[str]) -> None:
-        unknown = {fields["findingId"] for _, fields in self.lines}.difference(finding_ids)
+    def records(self, run: StoredRun, causes: Iterable[Cause]) -> list[Reply]:
+        """A line serves what it names and nothing else. Further lines about a finding are its further epochs."""
+        served: dict[tuple[str, str], tuple[str, ...]] = {("findingId", one.id): (one.id,) for one in run.read(Finding)}
+        for cause in causes:
+            served["causeId", cause.id] = served["requestId", request_id_for(cause.id)] = cause.finding_ids
+        served |= {("requestId", request.id): request.finding_ids for request in run.read(Request)}
+        epochs: dict[str, int] = {}
+        replies = []
         for number, fields in self.lines:
-            if fields["findingId"] in unknown:
-                raise UsageError(f"{self.path}, line {number}: the run has no finding {fields['findingId']!r}.")
-
-    def records(self) -> Iterator[Reply]:
-        """A line serves its own finding only, so its request is named after that finding."""
-        epochs: Counter[str] = Counter()
-        for _, fields in self.lines:
-            finding_id = fields["findingId"] or ""
-            epochs[finding_id] += 1
-            yield Reply(
-                request_id=f"q{finding_id}",
-                finding_ids=(finding_id,),
-                epoch=epochs[finding_id],
-                text=fields["text"] or "",
-                stop_reason=fields["stopReason"],
-                fixer="replies",
+            key, name = next((key, fields[key] or "") for key in SUBJECTS if key in fields)
+            if not (finding_ids := served.get((key, name))):
+                raise UsageError(f"{self.path}, line {number}: the run has no {key.removesuffix('Id')} {name!r}.")
+            epoch = 1 + max(epochs.get(finding_id, 0) for finding_id in finding_ids)
+            epochs.update(dict.fromkeys(finding_ids, epoch))
+            replies.append(
+                Reply(
+                    request_id=name if key == "requestId" else request_id_for(name),
+                    finding_ids=finding_ids,
+                    epoch=epoch,
+                    text=fields["text"] or "",
+                    stop_reason=fields["stopReason"],
+                    fixer="replies",
+                )
             )
+        return replies
 
 
 def _fields(line: str, where: str) -> dict[str, str | None]:
@@ -64,7 +71,11 @@ def _fields(line: str, where: str) -> dict[str, str | None]:
     for key in given.keys() - {*KEYS}:
         if meant := next((k for k in KEYS if k.lower() == key.replace("_", "").lower() and k not in given), None):
             raise UsageError(f"{where}: unknown key {key!r}.{suggestion(meant, KEYS)}")
-    for key in KEYS:
+    # The narrowest wins, so a line that was made from a verdict, with its requestId too, still names one finding.
+    subject = next((key for key in SUBJECTS if key in given), None)
+    if subject is None:
+        raise UsageError(f"{where}: findingId must be given, or causeId or requestId in its place.")
+    for key in (keys := (subject, "text", "stopReason")):
         if not isinstance(given.get(key), str) and (key != "stopReason" or given.get(key) is not None):
             raise UsageError(f"{where}: {key} must be {'a string' if key in given else 'given'}.")
-    return {key: given.get(key) and well_formed(given[key]) for key in KEYS}
+    return {key: given.get(key) and well_formed(given[key]) for key in keys}

@@ -1,14 +1,17 @@
-"""One request for each cause: findings that would put the very same question share it."""
+"""Builds the requests: one for each cause, or in element scope one for each distinct question about an element."""
 
 import base64
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
+from rammendo.ask.brief import Brief
 from rammendo.ask.inspection import input_warnings
-from rammendo.ask.prompt import Prompt
+from rammendo.ask.pages import RunPages
+from rammendo.ask.prompt import ElementQuestion, Prompt
 from rammendo.model.records import Finding, Request
 from rammendo.model.settings import DEFAULT_MODEL, AskSettings, FixerKind, Settings
+from rammendo.store.run import StoredRun
 from rammendo.util.seeded import digest, spread
 
 # The service caches no shorter prefix than about a thousand tokens.
@@ -17,58 +20,76 @@ PICTURE_NOTE = "The picture shows the element, outlined in magenta, in its surro
 
 
 @dataclass
-class SameQuestion:
+class Topic:
+    """What one request is about."""
+
     id: str
     site: str
     rule: str
     finding_ids: list[str] = field(default_factory=list)
+    cause_id: str | None = None
 
 
-def is_asked(finding: Finding, settings: Settings) -> bool:
-    return finding.third_party is False or settings.questions.ask_about == "all"
+def request_id_for(subject_id: str) -> str:
+    """From the id of its cause, or of its first finding."""
+    return f"q{subject_id}"
 
 
-def causes_of(findings: Iterable[Finding], prompt: Prompt, settings: Settings) -> list[SameQuestion]:
-    causes: dict[str, SameQuestion] = {}
-    for finding in findings:
-        if is_asked(finding, settings):
-            around = finding.surroundings
-            # The resources keep apart two pictures that have the same relative address on different pages.
-            key = digest(
-                finding.site, finding.rule, finding.html, around.parent_tag, around.resources, prompt.render(finding)
-            )
-            causes.setdefault(key, SameQuestion(f"q{finding.id}", finding.site, finding.rule)).finding_ids.append(
-                finding.id
-            )
-    return list(causes.values())
-
-
-def build_requests(findings: Callable[[], Iterable[Finding]], prompt: Prompt, settings: Settings) -> Iterator[Request]:
-    """Reads the findings twice, so as not to hold them all."""
-    causes = causes_of(findings(), prompt, settings)
+def build_requests(run: StoredRun, prompt: Prompt) -> Iterator[Request]:
+    """Findings are read again when their turn comes, so that they are never all held."""
+    settings, pages = run.manifest.settings, RunPages(run)
+    topics = _causes(pages, settings) if prompt.scope == "cause" else _same_questions(pages, prompt, settings)
     if settings.questions.sample is not None:
-        order = spread(causes, settings.seed, lambda c: c.id, [lambda c: c.site, lambda c: c.rule])
-        causes = order[: settings.questions.sample]
-    by_first = {cause.finding_ids[0]: cause for cause in causes}
-    for finding in findings():
-        if cause := by_first.get(finding.id):
-            yield request_for(finding, prompt, settings.ask, cause.finding_ids)
+        sample = spread(topics, settings.seed, lambda one: one.id, [lambda one: one.site, lambda one: one.rule])
+        chosen = {topic.id for topic in sample[: settings.questions.sample]}
+        topics = [topic for topic in topics if topic.id in chosen]
+    for topic in topics:
+        if topic.cause_id:
+            yield _request(topic, prompt.render(Brief(pages.causes[topic.cause_id], pages)), settings.ask)
+        else:
+            finding = pages.finding(topic.finding_ids[0])
+            texts = prompt.render(ElementQuestion(finding, pages))
+            yield _request(topic, texts, settings.ask, tuple(input_warnings(finding)))
 
 
-def request_for(finding: Finding, prompt: Prompt, ask: AskSettings, finding_ids: Iterable[str] = ()) -> Request:
-    system, user = prompt.render(finding)
+def _is_asked(third_party: bool | None, settings: Settings) -> bool:
+    return third_party is False or settings.questions.ask_about == "all"
+
+
+def _causes(pages: RunPages, settings: Settings) -> list[Topic]:
+    asked = [cause for cause in pages.causes.values() if _is_asked(cause.third_party, settings)]
+    # Page by page, so that a frozen page is seldom opened twice.
+    asked.sort(key=lambda cause: cause.pages[0])
+    return [Topic(request_id_for(one.id), one.site, one.rules[0], list(one.finding_ids), one.id) for one in asked]
+
+
+def _same_questions(pages: RunPages, prompt: Prompt, settings: Settings) -> list[Topic]:
+    topics: dict[str, Topic] = {}
+    for finding in pages.run.read(Finding):
+        if _is_asked(finding.third_party, settings):
+            around, texts = finding.surroundings, prompt.render(ElementQuestion(finding, pages))
+            # The resources keep apart two pictures that have the same relative address on different pages.
+            key = digest(finding.site, finding.rule, finding.html, around.parent_tag, around.resources, texts)
+            topic = topics.setdefault(key, Topic(request_id_for(finding.id), finding.site, finding.rule))
+            topic.finding_ids.append(finding.id)
+    return list(topics.values())
+
+
+def _request(topic: Topic, texts: tuple[str, str], ask: AskSettings, warnings: tuple[str, ...] = ()) -> Request:
+    system, user = texts
     payload: dict[str, Any] = {}
     if system:
         cache = {"cache_control": {"type": "ephemeral"}} if len(system) >= CACHEABLE_CHARS else {}
         payload["system"] = [{"type": "text", "text": system, **cache}]
     payload["messages"] = [{"role": "user", "content": user}]
     return Request(
-        id=f"q{finding.id}",
-        site=finding.site,
-        rule=finding.rule,
-        finding_ids=tuple(finding_ids) or (finding.id,),
+        id=topic.id,
+        site=topic.site,
+        rule=topic.rule,
+        finding_ids=tuple(topic.finding_ids),
+        cause_id=topic.cause_id,
         payload=addressed(payload, ask),
-        warnings=tuple(input_warnings(finding)),
+        warnings=warnings,
     )
 
 

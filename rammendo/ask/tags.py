@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from rammendo.model import markup
+from rammendo.model.css import declarations
 
 TOKEN = re.compile(
     rf"<!--.*?-->|<(script|style|textarea|title|noscript|iframe|xmp)\b.*?</\1>|</[^>]+>|{markup.START_TAG.pattern}",
@@ -49,17 +50,19 @@ class ElementText:
     def holding(self, inner: str) -> "ElementText":
         return replace(self, inner=inner)
 
-    def declarations(self) -> list[tuple[str, str]]:
-        parts = re.findall(r"""(?:"[^"]*"|'[^']*'|\([^)]*\)|[^;])+""", self.get("style") or "")
-        return [(name.strip(), value.strip()) for name, _, value in (part.partition(":") for part in parts) if value]
+    def changes_from(self, before: "ElementText") -> dict[str, str | None]:
+        """The attributes that differ, with None for those that are gone."""
+        names = dict.fromkeys(name for name, _ in before.attributes + self.attributes)
+        return {name: self.get(name) for name in names if self.get(name) != before.get(name)}
 
     def styled(self, name: str, value: str) -> "ElementText":
         style = self.get("style") or ""
-        if any(known.lower() == name for known, _ in self.declarations()):
-            declaration = re.compile(rf"((?:^|;)\s*{re.escape(name)}\s*:\s*)[^;!]*[^;!\s]", re.IGNORECASE)
-            return self.set("style", declaration.sub(lambda found: found[1] + value, style))
-        separator = "" if not style.strip() else " " if style.rstrip().endswith(";") else "; "
-        return self.set("style", f"{style.rstrip()}{separator}{name}: {value}")
+        if not (known := [one for one in declarations(style) if one.name == name]):
+            separator = "" if not style.strip() else " " if style.rstrip().endswith(";") else "; "
+            style = f"{style.rstrip()}{separator}{name}: {value}"
+        for one in reversed(known):
+            style = style[: one.value_start] + value + style[one.value_start + len(one.value) :]
+        return self.set("style", style)
 
     def children(self) -> Iterator["str | ElementText"]:
         """The child elements, and the text and comments between them."""

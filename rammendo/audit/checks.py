@@ -68,9 +68,13 @@ def causes(run: Index) -> Iterator[str]:
 def answers(run: Index) -> Iterator[str]:
     settings = run.manifest.settings
     served = Counter(finding_id for finding_ids in run.requests.values() for finding_id in finding_ids)
+    of_causes = {cause.finding_ids for cause in run.read(Cause)}
     for request_id, finding_ids in run.requests.items():
         if unknown := [finding_id for finding_id in finding_ids if finding_id not in run.findings]:
             yield f"the request {request_id} names {unknown[0]}, which is not in findings.jsonl"
+        elif settings.questions.scope == "cause":
+            if finding_ids not in of_causes:
+                yield f"the request {request_id} does not serve the findings of one cause"
         elif len({run.findings[finding_id][1] for finding_id in finding_ids}) != 1:
             yield f"the request {request_id} serves findings that differ in rule or markup"
     for finding_id, (own, _) in run.findings.items():

@@ -81,6 +81,7 @@ def asking_of(manifest: Manifest) -> dict[str, str]:
         "epochs": ask.epochs,
         "attempts": ask.attempts,
         "sample": questions.sample and f"{questions.sample} (seed {settings.seed})",
+        "scope": questions.scope,
         "asked about": questions.ask_about,
         "screenshots": questions.screenshots and "sent",
         "occurrences tried": settings.judge.occurrences or "all",

@@ -300,6 +300,8 @@ class Request(Record):
     site: str
     rule: str
     finding_ids: tuple[str, ...]
+    # Set in cause scope, where it serves all the findings of that cause.
+    cause_id: str | None = None
     payload: dict[str, Any]
     warnings: tuple[str, ...] = ()
 

@@ -101,10 +101,15 @@ class PromptInfo(Model):
     sha256: str
 
 
+# What one request is about.
+Scope = Literal["element", "cause"]
+
+
 class QuestionSettings(Model):
     """What decides the requests."""
 
     prompt: PromptInfo
+    scope: Scope = "element"
     ask_about: Literal["own", "all"] = "own"
     sample: int | None = None
     screenshots: bool = False

@@ -35,16 +35,15 @@ async def from_run(plan: VerifyPlan, progress: Progress) -> list[Path]:
 def derive_runs(plan: VerifyPlan, out: Path | None) -> list[RunWriter]:
     """With several fixers, `out` is the folder that holds a run for each."""
     source, answers = plan.source, plan.answers
-    if answers.replies:
-        answers.replies.check_against(finding.id for finding in source.read(Finding))
+    causes = causes_of(source)
+    replies = answers.replies.records(source, causes) if answers.replies else []
     copied: list[type[Record]] = [Page, Finding, Undecided]
     copied += (Request, Reply) if answers.rejudge else ()
-    causes = causes_of(source)
     runs = []
     for fixer in answers.fixers:
         folder = make_folder(out / fixer.label if out and len(answers.fixers) > 1 else out, fixer.label)
         requests = () if plan.new_questions or answers.rejudge else _readdressed(source, fixer.ask)
-        records = chain[Record](causes, requests, answers.replies.records() if answers.replies else ())
+        records = chain[Record](causes, requests, replies)
         runs.append(RunWriter.create(folder, _manifest(plan, fixer), plan.prompt_text, records, source, copied))
     return runs
 

@@ -63,7 +63,8 @@ class Options:
         RULES, "CHARS", "Longer elements are shortened, and say so. Default: 6000.", least=100
     )
 
-    prompt: Path | None = flag(QUESTIONS, "FILE", "Another prompt than prompts/fix.md.")
+    scope: str | None = flag(QUESTIONS, "SCOPE", "What one request is about: an element (the default), or a cause.")
+    prompt: Path | None = flag(QUESTIONS, "FILE", "Another prompt than prompts/fix.md or prompts/cause.md.")
     sample: int | None = flag(
         QUESTIONS, "N", "Ask about a seeded sample of N causes, spread over sites and rules.", least=1
     )
@@ -75,7 +76,9 @@ class Options:
     model: Sequence[str] = flag(
         MODEL, "NAME", "A Claude model, rules, or control:NAME. Repeat it to compare several.", ()
     )
-    replies: Path | None = flag(MODEL, "FILE", "Judge answers made elsewhere: JSON Lines of findingId and text.")
+    replies: Path | None = flag(
+        MODEL, "FILE", "Judge answers made elsewhere: JSON Lines of findingId or causeId, and text."
+    )
     max_cost: float | None = flag(MODEL, "USD", "A cap for the whole run, resumes included. Default: 5.", least=0)
     base_url: str | None = flag(MODEL, "URL", "Another server that speaks the Messages API.")
     api_key_env: str | None = flag(MODEL, "NAME", "The variable that holds the key. Other servers get none without it.")
@@ -90,7 +93,7 @@ class Options:
 
     rejudge: bool = flag(JUDGE, "", "Judge the replies that RUN holds again, without calling a model.", False)
     occurrences: int | None = flag(
-        JUDGE, "N", "Try a fix on N occurrences of its cause; 0 for all. Default: 5.", least=0
+        JUDGE, "N", "Try a fix on N occurrences of its cause; 0 for all. Default: 5, or in cause scope all.", least=0
     )
     thorough: bool = flag(JUDGE, "", "Take no short cuts: run every rule on the whole page for each fix.", False)
     pictures: int | None = flag(

@@ -43,7 +43,7 @@ def check(options: Options) -> None:
             raise UsageError(f"{spelled(option.name)} must be a number from {least:g} up, not {value}.")
         if option.default == () and isinstance(value, str):
             raise UsageError(f"The option {option.name} takes a list of strings, not one string.")
-    for name, known in (("effort", EFFORTS), ("ask_about", ("own", "all"))):
+    for name, known in (("effort", EFFORTS), ("ask_about", ("own", "all")), ("scope", ("element", "cause"))):
         if (value := getattr(options, name)) not in (None, *known):
             raise UsageError(f"{spelled(name)} is one of {', '.join(known)}, not {value!r}.")
     for one, other in (
@@ -56,6 +56,12 @@ def check(options: Options) -> None:
     ):
         if getattr(options, one) and getattr(options, other):
             raise UsageError(f"{spelled(one)} and {spelled(other)} cannot be used together.")
+
+
+SHARDED_CAUSES = (
+    "A cause spans pages, so shards cannot ask about it. "
+    "Scan the shards with --dry-run, merge them, and give --scope cause to `verify`."
+)
 
 
 def laid_over(settings: M, given: dict[str, Any]) -> M:
@@ -165,7 +171,10 @@ def shard(options: Options) -> Shard | None:
 
 def judge_settings(options: Options, ask: AskSettings) -> JudgeSettings:
     # Nobody needs to see what a control did to a page.
-    return laid_over(JudgeSettings(pictures=0) if ask.kind is FixerKind.CONTROL else JudgeSettings(), options.given())
+    defaults = {"pictures": 0} if ask.kind is FixerKind.CONTROL else {}
+    # The findings of a cause are different elements, so each needs its own verdict.
+    defaults |= {"occurrences": 0} if options.scope == "cause" or options.replies else {}
+    return laid_over(JudgeSettings(), defaults | options.given())
 
 
 def new_settings(options: Options, scan: ScanSettings, prompt: Prompt, ask: AskSettings, dry_run: bool) -> Settings:

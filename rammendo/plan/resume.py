@@ -82,7 +82,7 @@ def _refuse_changes(settings: Settings, options: Options, models: list[str], for
     stored |= {"seed": settings.seed, "inject_fault": settings.faults, "model": sorted(models)}
     spelling: dict[str, Callable[[], object]] = {
         "model": lambda: sorted(options.model),
-        "prompt": lambda: Prompt.load(options.prompt).info,
+        "prompt": lambda: Prompt.load(options.prompt, settings.questions.scope).info,
         "base_url": lambda: resolve.base_url(options.base_url),
         "inject_fault": lambda: resolve.faults(options),
     }

@@ -1,6 +1,6 @@
 """The plan of runs that start from the scan that another run holds."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from rammendo.ask.custom import Fixer
@@ -49,8 +49,11 @@ def plan_verify(source: StoredRun, options: Options, custom: Fixer | None = None
             raise UsageError(f"{spelled(name)} changes the questions, so the stored replies would not answer them.")
     check_frozen_pages(source)
     old = source.manifest.settings
-    answers = plan_answers(options, old.ask, custom)
-    prompt = Prompt.load(options.prompt) if options.prompt else None
+    scope = options.scope or old.questions.scope
+    if old.shard and scope == "cause":
+        raise UsageError(resolve.SHARDED_CAUSES)
+    answers = plan_answers(replace(options, scope=scope), old.ask, custom)
+    prompt = Prompt.load(options.prompt, scope) if options.prompt or scope != old.questions.scope else None
     return VerifyPlan(
         source=source,
         out=options.out,

@@ -5,20 +5,26 @@ from rammendo.model.records import Finding, Request
 from rammendo.model.settings import AskSettings, FixerKind
 from rammendo.report.figures import Estimate
 
+# In cause scope an answer is a list of edits: about this many bytes for each finding, for so many at most.
+EDIT_BYTES, MOST_EDITS = 120, 8
+
 
 class Pricer:
     def __init__(self, ask: AskSettings) -> None:
         self._ask, self._sizes = ask, dict[str, Size]()
+        self._edits: dict[str, int] = {}
         self._low = self._high = self._worst = 0.0
 
     def add(self, request: Request) -> None:
         if self._ask.price:
             self._worst += worst_case(request.payload, self._ask.price, self._ask.batch)
             self._sizes[request.finding_ids[0]] = Size.of(request.payload)
+            if request.cause_id:
+                self._edits[request.finding_ids[0]] = EDIT_BYTES * min(len(request.finding_ids), MOST_EDITS)
 
     def weigh(self, finding: Finding) -> None:
         if self._ask.price and (size := self._sizes.get(finding.id)):
-            low, high = likely_usage(size, len(finding.html.encode()))
+            low, high = likely_usage(size, self._edits.get(finding.id, 0) // 2 or len(finding.html.encode()))
             self._low += cost_of(low, self._ask.price, self._ask.batch)
             self._high += cost_of(high, self._ask.price, self._ask.batch)
 

@@ -4,6 +4,7 @@ import re
 
 from rammendo.ask.rules.repair import Decline, Repaired, closest
 from rammendo.ask.tags import ElementText
+from rammendo.model.css import declarations
 from rammendo.model.records import Finding
 
 LANGUAGES = {
@@ -37,8 +38,10 @@ def natural_tab_order(element: ElementText, _: Finding) -> Repaired:
 
 
 def release_spacing(element: ElementText, _: Finding) -> Repaired:
-    forced = r"((?:letter-spacing|word-spacing|line-height)\s*:[^;!]*?)\s*!\s*important"
-    style = re.sub(forced, r"\1", element.get("style") or "", flags=re.IGNORECASE)
+    style = element.get("style") or ""
+    for one in reversed(declarations(style)):
+        if one.name in ("letter-spacing", "word-spacing", "line-height"):
+            style = style[: one.value_start + len(one.value)] + style[one.end :]
     return element.set("style", style), "Without !important, readers can set their own spacing."
 
 

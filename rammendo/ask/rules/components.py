@@ -51,8 +51,7 @@ def _replacement(place: Located) -> Edited:
     after, reason = REPAIRS[finding.rule](before, finding)
     if isinstance(after, str) or after.inner != before.inner:
         return [{"select": place.selector, "html": str(after)}], reason
-    names = dict.fromkeys(name for name, _ in before.attributes + after.attributes)
-    changed = {name: after.get(name) for name in names if after.get(name) != before.get(name)}
+    changed = after.changes_from(before)
     # Its selector may go by its tag or by an attribute that changes, so it is used for one edit only.
     if after.tag != before.tag:
         return [

@@ -9,12 +9,14 @@ from rammendo.ask import rules
 from rammendo.ask.batches import Batcher
 from rammendo.ask.budget import Budget
 from rammendo.ask.calling import Caller
+from rammendo.ask.cause_controls import cheat_on_all
 from rammendo.ask.controls import CONTROLS
 from rammendo.ask.custom import Fixer, ask_custom
 from rammendo.ask.ledger import FEEDBACK, Ledger, Question
 from rammendo.ask.offline import answer_offline
+from rammendo.ask.pages import RunPages
 from rammendo.ask.service import Service
-from rammendo.model.records import Call, Finding, Reply, Request, Verdict
+from rammendo.model.records import Call, Reply, Request, Verdict
 from rammendo.model.settings import FixerKind
 from rammendo.model.values import Blame
 from rammendo.store.writer import RunWriter
@@ -26,21 +28,31 @@ def spent_by(runs: Sequence[RunWriter]) -> float:
     return sum(max(call.cost, 0) for run in runs for call in run.read(Call))
 
 
+def _failures(run: RunWriter) -> dict[tuple[str, int, int], str]:
+    """Why an attempt failed. In element scope the model saw one element, and is told only about that one."""
+    told_about = {found for r in run.read(Request) for found in r.finding_ids[: None if r.cause_id else 1]}
+    failures: dict[tuple[str, int, int], str] = {}
+    for verdict in run.read(Verdict):
+        if verdict.blame is Blame.MODEL and verdict.finding_id in told_about:
+            failures.setdefault((verdict.request_id, verdict.epoch, verdict.attempt), verdict.reason)
+    return failures
+
+
 def open_questions(run: RunWriter, retry_errors: bool) -> list[Question]:
     """In a seeded order that rotates through sites and rules, so that a capped run is a fair sample."""
     settings = run.manifest.settings
-    requests = [(r.id, offset, r.site, r.rule, r.finding_ids[0]) for offset, r in run.located(Request)]
+    requests = [(r.id, offset, r.site, r.rule) for offset, r in run.located(Request)]
     order = spread(requests, settings.seed, lambda r: r[0], [lambda r: r[2], lambda r: r[3]])
     attempts: dict[tuple[str, int], list[tuple[int, bool]]] = defaultdict(list)
     for offset, reply in run.located(Reply):
         attempts[reply.request_id, reply.epoch].append((offset, reply.error is not None))
     failures = {}
     if settings.ask.attempts > 1:
-        failures = {(v.finding_id, v.epoch, v.attempt): v.reason for v in run.read(Verdict) if v.blame is Blame.MODEL}
+        failures = _failures(run)
 
-    def question(request_id: str, offset: int, first_finding: str, epoch: int) -> Iterator[Question]:
+    def question(request_id: str, offset: int, epoch: int) -> Iterator[Question]:
         earlier = attempts.get((request_id, epoch), [])
-        reason = failures.get((first_finding, epoch, len(earlier)))
+        reason = failures.get((request_id, epoch, len(earlier)))
         unanswered = bool(earlier) and earlier[-1][1]
         if not earlier or (unanswered and retry_errors) or (reason and len(earlier) < settings.ask.attempts):
             replies = [run.at(Reply, at) for at, _ in earlier]
@@ -50,7 +62,7 @@ def open_questions(run: RunWriter, retry_errors: bool) -> list[Question]:
             yield Question(request_id, offset, epoch, tuple(zip((reply.text for reply in replies), told, strict=False)))
 
     epochs = range(1, settings.ask.epochs + 1)
-    return [q for epoch in epochs for id_, offset, _, _, first in order for q in question(id_, offset, first, epoch)]
+    return [q for epoch in epochs for id_, offset, _, _ in order for q in question(id_, offset, epoch)]
 
 
 class Asker:
@@ -100,21 +112,27 @@ class Asker:
 
 
 async def _ask_offline(ledger: Ledger, questions: list[Question], advance: Callable[[], None]) -> None:
-    run, model = ledger.run, ledger.ask.model
-    fixer = CONTROLS.get(model, rules.answer)
-    by_request = defaultdict(list)
-    for question in questions:
-        by_request[question.request_id].append(question)
-    for finding in run.read(Finding):
-        for question in by_request.get(f"q{finding.id}", ()):
-            reply = Reply(
-                request_id=question.request_id,
-                finding_ids=run.at(Request, question.offset).finding_ids,
-                epoch=question.epoch,
-                **dict(answer_offline(fixer, finding)),
-                fixer=model,
-                control=model in CONTROLS,
-            )
-            run.append(reply)
-            advance()
-            await asyncio.sleep(0)  # lets Ctrl-C in
+    run, model, pages = ledger.run, ledger.ask.model, RunPages(ledger.run)
+    cause_rules = rules.CauseRules(pages)
+
+    def answer(request: Request) -> str:
+        if request.cause_id is None:
+            return CONTROLS.get(model, rules.answer)(pages.finding(request.finding_ids[0]))
+        if model in CONTROLS:
+            return cheat_on_all(CONTROLS[model], [pages.finding(one) for one in request.finding_ids])
+        return cause_rules.answer(pages.causes[request.cause_id])
+
+    # In the order of the file, which keeps a site's requests together, and so its pages open.
+    for question in sorted(questions, key=lambda question: question.offset):
+        request = run.at(Request, question.offset)
+        reply = Reply(
+            request_id=question.request_id,
+            finding_ids=request.finding_ids,
+            epoch=question.epoch,
+            **dict(answer_offline(answer, request)),
+            fixer=model,
+            control=model in CONTROLS,
+        )
+        run.append(reply)
+        advance()
+        await asyncio.sleep(0)  # lets Ctrl-C in

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from rammendo.ask.prompt import Prompt
 from rammendo.ask.requests import build_requests, with_picture
 from rammendo.judge.remedies import needs_wording
-from rammendo.model.records import Finding, Note, Picture, Request
+from rammendo.model.records import Note, Picture, Request
 from rammendo.pipeline.stages.pictures import take_pictures
 from rammendo.store.writer import RunWriter
 from rammendo.workers.interface import Workers
@@ -14,10 +14,10 @@ from rammendo.workers.progress import Progress
 
 async def plan_requests(run: RunWriter, workers: Workers, progress: Progress, notes: Iterable[Note] = ()) -> None:
     settings = run.manifest.settings
-    prompt = Prompt(settings.questions.prompt.name, run.prompt_text())
+    prompt = Prompt(settings.questions.prompt.name, run.prompt_text(), settings.questions.scope)
 
     def requests() -> Iterator[Request]:
-        return build_requests(lambda: run.read(Finding), prompt, settings)
+        return build_requests(run, prompt)
 
     pictures: dict[str, Picture] = {}
     if settings.questions.screenshots:
