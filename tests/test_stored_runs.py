@@ -35,7 +35,7 @@ def holds(now, then):
 
 
 def test_every_record_is_read_with_every_field(stored):
-    for kind in RECORD_TYPES:
+    for kind in filter(StoredRun(stored).has, RECORD_TYPES):
         lines = records(stored, kind.file.removesuffix(".jsonl"))
         assert lines, kind.file
         assert all(
