@@ -18,7 +18,7 @@ from tests.support.service import Service
 def paid(links_scan, tmp_path_factory):
     run = tmp_path_factory.mktemp("audit") / "run"
     with Service() as service:
-        rammendo("verify", links_scan, "--base-url", service.url, "--pictures", 1, "--out", run)
+        rammendo("verify", links_scan, "--base-url", service.url, "--pictures", 1, "--out", run, judge=False)
     return run
 
 

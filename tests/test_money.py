@@ -4,29 +4,23 @@ import asyncio
 import base64
 import json
 import shutil
-import signal
+from typing import get_args
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from rammendo.ask.budget import Budget
-from rammendo.ask.prices import cost_of, price_for, worst_case
+from rammendo.ask.prices import Size, cost_of, price_for, worst_case
+from rammendo.model.conversation import Conversation
 from rammendo.model.records import Usage
 from rammendo.util.errors import UsageError
 from rammendo.util.seeded import spread
-from tests.support.commands import fix_reply, rammendo, records, refusal, results, scan, start, summary, wait_until
-from tests.support.service import COST, Service, element_in, error, message, natural_order
+from tests.support.commands import fix_reply, rammendo, records, refusal, results, scan, summary
+from tests.support.service import Service, element_in, natural_order, number_of, spends_it_all, verify
 from tests.support.sites import page
-from tests.test_service import number_of, verify
 
 SONNET = price_for("claude-sonnet-5-6", None)
-
-
-def spends_it_all(payload, _):
-    return message(
-        payload, natural_order(payload), usage={"input_tokens": 1000, "output_tokens": payload["max_tokens"]}
-    )
 
 
 def test_the_cap_holds_at_any_concurrency_and_a_higher_one_finishes_the_run(links_scan, tmp_path):
@@ -37,10 +31,10 @@ def test_the_cap_holds_at_any_concurrency_and_a_higher_one_finishes_the_run(link
         assert (len(service.payloads), figures["funnel"]["notAsked"], figures["status"]) == (5, 7, "incomplete")
         assert figures["spend"]["cost"] == pytest.approx(0.41)
         assert "cap of $0.45" in done.stderr and "INCOMPLETE" in done.stdout
-        rammendo("resume", run, status=3)
+        rammendo("resume", run, status=3, judge=False)
         assert len(service.payloads) == 5
         assert "--epochs would change" in refusal("resume", run, "--epochs", 2)
-        rammendo("resume", run, "--max-cost", 2, "--model", "claude-sonnet-5-6")
+        rammendo("resume", run, "--max-cost", 2, "--model", "claude-sonnet-5-6", judge=False)
     assert sorted(number_of(element_in(payload)) for payload in service.payloads) == list(range(1, 13))
     rammendo("audit", run, "--strict")
 
@@ -67,7 +61,7 @@ def test_no_order_of_calls_spends_past_the_cap(calls, cap):
 def test_the_worst_case_covers_a_token_for_each_byte_written_to_the_cache(text):
     payload = {"max_tokens": 100, "messages": [{"role": "user", "content": text}]}
     dearest = Usage(cache_creation_input_tokens=len(text.encode()), output_tokens=100)
-    assert worst_case(payload, SONNET) >= cost_of(dearest, SONNET)
+    assert worst_case(Size.of(Conversation.of(payload)), SONNET) >= cost_of(dearest, SONNET)
 
 
 def test_any_prefix_of_the_order_is_spread_over_sites():
@@ -95,38 +89,24 @@ def test_prices_go_by_the_name_and_can_be_overridden(tmp_path):
         price_for("smol", "https://models.example")
 
 
+def test_each_model_that_the_sdk_names_has_a_price_of_its_own():
+    from anthropic.types import Model
+
+    prices = {name: price_for(name, None) for name in get_args(get_args(Model)[0])}
+    assert len(prices) > 20
+    read = Usage(cache_read_input_tokens=10**6)
+    assert (cost_of(read, prices["claude-fable-5-1"]), cost_of(read, prices["claude-fable-5"])) == (0.25, 1)
+    short, long = (cost_of(Usage(input_tokens=n), prices["claude-haiku-5-5"]) for n in (100_000, 200_000))
+    assert (short, long) == (0.01, 0.1)
+
+
 def test_the_dry_run_gives_a_range(links_scan):
     estimate = summary(links_scan)["estimate"]
     assert 0 < estimate["low"] < estimate["high"] < estimate["worst"]
     assert "estimated range" in " ".join(rammendo("show", links_scan).stdout.split())
 
 
-def test_a_batch_costs_half_is_resumed_while_waiting_and_retries_what_expired(links_scan, tmp_path):
-    def behave(payload, tries):
-        first = {
-            1: error(408, "", ""),
-            2: error(529, "overloaded_error", "Busy"),
-            3: error(400, "invalid_request_error", "No"),
-        }
-        return (tries == 1 and first.get(number_of(element_in(payload)))) or natural_order(payload)
-
-    run = tmp_path / "run"
-    with Service(behave) as service:
-        service.batches_end.clear()
-        process = start("verify", links_scan, "--base-url", service.url, "--batch", "--pictures", 0, "--out", run)
-        wait_until(
-            lambda: (run / "calls.jsonl").exists() and b"msgbatch_0" in (run / "calls.jsonl").read_bytes(), process
-        )
-        process.send_signal(signal.SIGINT)
-        assert "INCOMPLETE" in process.communicate()[0]
-        service.batches_end.set()
-        rammendo("resume", run, status=3)
-    assert [len(lines) for lines in service.batches.values()] == [12, 2]
-    figures = summary(run)
-    assert (figures["funnel"]["verified"], figures["funnel"]["classification"]["api_error"]) == (11, 1)
-    assert (figures["spend"]["cost"], figures["spend"]["costUnknown"]) == (pytest.approx(11 * COST / 2), 0)
-
-
+@pytest.mark.slow
 def test_a_second_attempt_gets_the_reason_and_is_reported_apart(links_scan, tmp_path):
     def behave(payload, _):
         element = element_in(payload)
@@ -135,7 +115,7 @@ def test_a_second_attempt_gets_the_reason_and_is_reported_apart(links_scan, tmp_
 
     run = tmp_path / "run"
     with Service(behave) as service:
-        done = verify(links_scan, run, service, "--attempts", 3, "--epochs", 2, "--effort", "low")
+        done = verify(links_scan, run, service, "--attempts", 3, "--epochs", 2, "--effort", "low", judge=True)
     assert len(service.payloads) == 2 * (12 + 3 + 1)
     assert all(payload["output_config"] == {"effort": "low"} for payload in service.payloads)
     last = max(service.payloads, key=lambda payload: len(payload["messages"]))
@@ -160,7 +140,7 @@ def test_several_models_share_one_scan_and_one_cap(links_scan, tmp_path):
         ]
         assert 0.9 < summary(sonnet)["spend"]["cost"] + summary(opus)["spend"]["cost"] <= 1.05
         assert "shares its cap" in refusal("resume", shutil.copytree(opus, tmp_path / "moved"))
-        rammendo("resume", tmp_path / "all", "--max-cost", 5)
+        rammendo("resume", tmp_path / "all", "--max-cost", 5, judge=False)
     assert [summary(run)["funnel"]["verified"] for run in (sonnet, opus, rules)] == [12, 12, 12]
     assert len(service.payloads) == 24
 

@@ -1,26 +1,29 @@
 """The service's faults, through the real SDK."""
 
-import re
 import socket
 
 import pytest
 
 from rammendo.ask import pacing, retries
-from rammendo.ask.service import Failure
+from rammendo.ask.failures import Failure
 from tests.support.commands import rammendo, records, refusal, summary
-from tests.support.service import COST, Service, as_json, element_in, error, message, natural_order
+from tests.support.service import (
+    COST,
+    NOW,
+    Service,
+    as_json,
+    as_stream,
+    element_in,
+    error,
+    message,
+    message_events,
+    natural_order,
+    number_of,
+    verify,
+)
 from tests.support.sites import Response
 
 KEY = "sk-ant-made-up-for-this-test"
-NOW = {"retry_after": "0"}
-
-
-def verify(scan, out, service, *args, **keywords):
-    return rammendo("verify", scan, "--base-url", service.url, "--pictures", 0, "--out", out, *args, **keywords)
-
-
-def number_of(html):
-    return int(re.search(r'tabindex="(\d+)"', html)[1])
 
 
 def misbehave(payload, tries):
@@ -30,7 +33,7 @@ def misbehave(payload, tries):
         2: error(529, "overloaded_error", "Overloaded", **NOW),
         3: Response("<html><body>Gateway</body></html>"),
         4: Response('{"type": "message", "cont', headers={"Content-Length": 500}),
-        5: message(payload, "", content=None),
+        5: as_json(message(payload, "", content=None)),
         6: Response('{"content": [', headers={"Content-Type": "application/json"}),
     }
     always = {
@@ -90,7 +93,7 @@ def test_a_passing_fault_is_logged_and_retried(troubled, number, detail, may_be_
         (9, "no_text", "refused", 1),
         (10, "no_text", "thinking", 1),
         (11, "truncated", "max_tokens", 1),
-        (12, "valid_applicable", "passes", 1),
+        (12, "valid_applicable", "", 1),
     ],
 )
 def test_each_lasting_outcome_lands_in_its_class(troubled, number, classification, reason, tries):
@@ -152,6 +155,7 @@ def test_what_is_sent_is_what_the_dry_run_wrote_and_no_ambient_credential(links_
             "no credit",
         ),
         (Response(status=307, headers={"Location": "/elsewhere"}), "redirects"),
+        (error(400, "invalid_request_error", "anthropic-workspace-id is required with this key"), "--workspace-id"),
     ],
 )
 def test_a_wrong_set_up_stops_the_run_at_its_first_call(links_scan, tmp_path, response, cause):
@@ -161,6 +165,44 @@ def test_a_wrong_set_up_stops_the_run_at_its_first_call(links_scan, tmp_path, re
     assert cause in done.stderr.splitlines()[-1]
     assert records(tmp_path / "run", "verdicts") == []
     assert summary(tmp_path / "run")["funnel"]["notAsked"] == 12
+
+
+def test_an_unknown_bad_request_that_every_call_gets_stops_the_run_at_its_second(links_scan, tmp_path):
+    with Service(lambda *_: error(400, "invalid_request_error", "max_tokens: 8000 > 4096")) as service:
+        assert "8000 > 4096" in verify(links_scan, tmp_path / "run", service, status=2).stderr
+    assert (len(service.payloads), records(tmp_path / "run", "replies")) == (2, [])
+
+
+def test_a_bad_request_that_only_the_first_call_gets_is_that_questions_own(links_scan, tmp_path):
+    refused = error(400, "invalid_request_error", "Not this one")
+    with Service(lambda payload, _: refused if len(service.payloads) == 1 else natural_order(payload)) as service:
+        verify(links_scan, tmp_path / "run", service, status=3)
+    funnel = summary(tmp_path / "run")["funnel"]
+    assert (funnel["verified"], funnel["classification"]["api_error"]) == (11, 1)
+
+
+def test_the_workspace_is_sent_with_every_call_and_kept_for_resume(links_scan, tmp_path):
+    run = tmp_path / "run"
+    with Service() as service:
+        verify(links_scan, run, service, "--max-cost", 0.11, env={"ANTHROPIC_WORKSPACE_ID": "wrkspc_1"}, status=3)
+        rammendo("resume", run, "--max-cost", 5, judge=False)
+        assert {headers.get("anthropic-workspace-id") for headers in service.headers} == {"wrkspc_1"}
+        service.headers.clear()
+        verify(links_scan, tmp_path / "batched", service, "--batch", "--workspace-id", "wrkspc_2")
+    assert {headers.get("anthropic-workspace-id") for headers in service.headers} == {"wrkspc_2"}
+
+
+@pytest.mark.parametrize(
+    ("ending", "tries"), [([], 2), ([{"type": "error", "error": {"type": "overloaded_error", "message": "Busy"}}], 5)]
+)
+def test_a_long_answer_is_streamed_and_one_that_breaks_off_counts_at_its_worst(links_scan, tmp_path, ending, tries):
+    def behave(payload, _):
+        return as_stream([*message_events(message(payload, natural_order(payload)))[:4], *ending])
+
+    with Service(behave) as service:
+        verify(links_scan, tmp_path / "run", service, "--max-tokens", 128_000, "--sample", 1, "--max-cost", 9, status=3)
+    assert service.streamed == len(service.payloads) == tries
+    assert all(call["cost"] > 1.28 and not call["costKnown"] for call in records(tmp_path / "run", "calls"))
 
 
 def test_a_long_outage_stops_the_run(links_scan, tmp_path):
@@ -174,7 +216,7 @@ def test_a_server_that_is_not_there_costs_nothing(links_scan, tmp_path):
     with socket.socket() as unused:
         unused.bind(("127.0.0.1", 0))
         url = f"http://127.0.0.1:{unused.getsockname()[1]}"
-        done = rammendo("verify", links_scan, "--base-url", url, "--out", tmp_path / "run", status=2)
+        done = rammendo("verify", links_scan, "--base-url", url, "--out", tmp_path / "run", status=2, judge=False)
     assert "no connection" in done.stderr
     assert sum(call["cost"] for call in records(tmp_path / "run", "calls")) == 0
 
@@ -189,7 +231,7 @@ def test_no_key_is_said_before_any_page_is_loaded(site, tmp_path):
 def test_retry_after_is_honoured_within_reason(asked, waited):
     failure = Failure("HTTP 429", 429, retry=True)
     failure.wait = asked
-    assert retries.retry_wait(failure, 1, "q") == waited
+    assert retries.retry_wait([failure], "q") == waited
 
 
 def test_a_rate_limit_halves_the_calls_at_once_and_answers_win_them_back():

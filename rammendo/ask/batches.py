@@ -1,86 +1,92 @@
-"""Asks through Message Batches. A batch's id is in calls.jsonl, so a later process can wait for it instead."""
+"""Asks in batches, under the cap. A batch is in calls.jsonl before it is sent, so a later process can take it over."""
 
 import asyncio
-from collections import defaultdict, deque
-from collections.abc import Awaitable, Callable, Sequence
-from itertools import count
-from typing import Any, TypeVar
+import secrets
+from collections import Counter, defaultdict, deque
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import partial
 
 import orjson
 
-from rammendo.ask.calling import ServiceStopped
+from rammendo.ask.batch_tracking import OpenBatch, find, patiently, results_of
+from rammendo.ask.calling import GRACE
+from rammendo.ask.failures import BatchCancelled, Failure, ServiceStopped, may_be_a_wrong_setting
 from rammendo.ask.ledger import Ledger, Question
-from rammendo.ask.retries import LONGEST_WAIT, retry_wait
-from rammendo.ask.service import OUT_OF_MONEY, Failure, Service, answer_of, well_formed
+from rammendo.ask.providers.interface import BatchProvider, CancelledRequest
+from rammendo.ask.retries import retry_wait
 from rammendo.model.records import Call
 from rammendo.model.values import CallStatus
-
-T = TypeVar("T")
 
 # The service takes 100,000 requests or 256 MB.
 MOST_REQUESTS = 100_000
 MOST_BYTES = 200_000_000
-FIRST_LOOK = 0.25
-STATUS_OF_ERROR = {
-    "invalid_request_error": 400,
-    "authentication_error": 401,
-    "billing_error": 402,
-    "permission_error": 403,
-    "not_found_error": 404,
-    "request_too_large": 413,
-    "rate_limit_error": 429,
-    "overloaded_error": 529,
-}
 
-Sent = dict[str, tuple[Ledger, Question, Call]]
+
+def is_open(call: Call) -> bool:
+    """Whether it is in a batch that the service has, or may have."""
+    return call.status is CallStatus.IN_FLIGHT and bool(call.batch_id or call.batch_tag)
 
 
 class Batcher:
-    def __init__(self, service: Service, advance: Callable[[], None], say: Callable[[str], None]) -> None:
-        self._service, self._advance, self._say = service, advance, say
-        self._tries: dict[tuple[Ledger, str], int] = defaultdict(int)
+    def __init__(self, provider: BatchProvider, advance: Callable[[], None], say: Callable[[str], None]) -> None:
+        self._provider, self._advance, self._say = provider, advance, say
+        self._failures: dict[tuple[Ledger, str], list[Failure]] = defaultdict(list)
         self._waiting: deque[tuple[Ledger, Question]] = deque()
-        self._fatal: Failure | None = None
+        self._known_ids: set[str] = set()
+        self._pause = 0.0
+        self._stop: ServiceStopped | None = None
 
-    async def ask_all(self, questions: Sequence[tuple[Ledger, Question]]) -> None:
-        """The cap admits only as many worst cases as fit, so a large run goes in waves. Raises ServiceStopped."""
-        batches = self._adopt(questions)
+    async def ask_all(self, questions: Sequence[tuple[Ledger, Question]], cancel: bool = False) -> None:
+        """The cap admits only as many worst cases as fit, so a large run goes in waves. Raises ServiceStopped.
+
+        With `cancel`, the open batches are cancelled, what they had answered is kept, and nothing is sent.
+        """
+        batches = self._take_over(questions)
         try:
-            while not self._fatal and (batches or (batches := await self._send_wave()) or self._can_go_on()):
-                for batch_id, sent in batches.items():
-                    await self._collect(batch_id, sent)
-                batches = {}
+            for batch in batches if cancel else ():
+                await self._cancel(batch)
+            while True:
+                for batch in batches:
+                    await self._collect(batch)
+                if self._stop or cancel or not self._waiting or self._waiting[0][0].budget.refused is not None:
+                    break
+                await asyncio.sleep(self._pause)
+                self._pause = 0
+                batches = await self._send_wave()
         except Failure as failure:
-            self._fatal = failure
-        if self._fatal:
-            raise ServiceStopped(str(self._fatal))
+            raise ServiceStopped(f"{failure}. The batch stays on record, and `resume` looks for it again") from None
+        if self._stop:
+            raise self._stop
+        if cancel and self._waiting:
+            raise BatchCancelled("its batches were cancelled")
 
-    def _can_go_on(self) -> bool:
-        return bool(self._waiting) and self._waiting[0][0].budget.refused is None
-
-    def _adopt(self, questions: Sequence[tuple[Ledger, Question]]) -> dict[str, Sent]:
-        open_calls = {
-            (ledger, call.subject): call
-            for ledger in {ledger for ledger, _ in questions}
-            for call in ledger.run.read(Call)
-            if call.status is CallStatus.IN_FLIGHT and call.batch_id
-        }
-        batches: dict[str, Sent] = defaultdict(dict)
+    def _take_over(self, questions: Sequence[tuple[Ledger, Question]]) -> list[OpenBatch]:
+        """Returns the batches that an earlier process left open. The other questions are put to wait."""
+        calls = [(ledger, call) for ledger in {ledger for ledger, _ in questions} for call in ledger.run.read(Call)]
+        self._known_ids = {call.batch_id for _, call in calls if call.batch_id}
+        sizes = Counter(call.batch_tag for _, call in calls)
+        open_calls = {(ledger, call.subject): call for ledger, call in calls if is_open(call)}
+        batches: dict[str | None, OpenBatch] = {}
         for ledger, question in questions:
             if call := open_calls.get((ledger, question.subject)):
                 ledger.budget.adopt(call.cost)
-                batches[call.batch_id or ""][question.subject] = (ledger, question, call)
+                empty = OpenBatch(ledger, [], [], sizes[call.batch_tag])
+                batch = batches.setdefault(call.batch_tag or call.batch_id, empty)
+                batch.questions.append(question)
+                batch.calls.append(call)
             else:
                 self._waiting.append((ledger, question))
-        return batches
+        return list(batches.values())
 
-    async def _send_wave(self) -> dict[str, Sent]:
-        chosen: dict[Ledger, list[tuple[Question, float, dict[str, Any]]]] = defaultdict(list)
+    async def _send_wave(self) -> list[OpenBatch]:
+        """One batch for each model. Each holds the money that it may cost until it is collected."""
+        chosen: dict[Ledger, list[tuple[Question, float]]] = defaultdict(list)
         size = 0
         for _ in range(min(MOST_REQUESTS, len(self._waiting))):
             ledger, question = self._waiting[0]
-            payload = ledger.payload(question)
-            worst, size = ledger.worst(payload), size + len(orjson.dumps(payload)) + 100
+            conversation = ledger.conversation(question)
+            worst, size = ledger.worst(conversation), size + len(orjson.dumps(conversation.payload())) + 100
             if chosen and size > MOST_BYTES:
                 break
             if not (ledger.budget.try_reserve(worst) if chosen else await ledger.budget.reserve(worst)):
@@ -89,71 +95,131 @@ class Batcher:
             if injected := ledger.injected_failure(question):
                 self._failed(ledger, question, ledger.open((question, worst))[0], injected)
             else:
-                chosen[ledger].append((question, worst, payload))
-        return dict([await self._send(ledger, some) for ledger, some in chosen.items()])
+                chosen[ledger].append((question, worst))
+        sent = [await self._send(ledger, some) for ledger, some in chosen.items() if not self._stop]
+        return [batch for batch in sent if batch]
 
-    async def _send(self, ledger: Ledger, some: list[tuple[Question, float, dict[str, Any]]]) -> tuple[str, Sent]:
-        calls = ledger.open(*((question, worst) for question, worst, _ in some))
-        payloads = {question.subject: payload for question, _, payload in some}
+    async def _send(self, ledger: Ledger, some: list[tuple[Question, float]]) -> OpenBatch | None:
+        """Returns nothing if the batch is known not to exist."""
+        calls = ledger.open(*some, batch_tag=secrets.token_hex(6))
+        batch = OpenBatch(ledger, [question for question, _ in some], calls, len(calls))
+        sending = asyncio.create_task(self._create(batch))
         try:
-            # If the answer was lost the batch may exist, and sending it again would pay twice.
-            batch = await self._patiently(lambda: self._service.create_batch(payloads), repeatable=False)
-        except Failure as failure:
-            for call in calls:
-                ledger.failed(call, failure)
-            raise
-        calls = [call.model_copy(update={"batch_id": batch.id}) for call in calls]
-        ledger.run.append(*calls, durable=True)
-        self._say(f"Sent batch {batch.id} with {len(calls):,} requests. It is safe to stop here, and `resume` later.")
-        return batch.id, {call.subject: (ledger, entry[0], call) for entry, call in zip(some, calls, strict=True)}
-
-    async def _collect(self, batch_id: str, sent: Sent) -> None:
-        wait = FIRST_LOOK
-        while not (batch := await self._patiently(lambda: self._service.look_at_batch(batch_id))).ended:
-            await asyncio.sleep(wait)
-            wait = min(wait * 1.5, LONGEST_WAIT)
-        results = await self._patiently(lambda: self._service.batch_results(batch))
-        for subject, (ledger, question, call) in sent.items():
+            return batch if await asyncio.shield(sending) else None
+        except asyncio.CancelledError:
             try:
-                answer = answer_of(self._message_in(results.get(subject)))
-            except Failure as failure:
-                self._failed(ledger, question, call, failure)
+                await asyncio.wait([sending], timeout=GRACE)  # a batch whose id is known can be cancelled
+            finally:
+                sending.cancel()
+            raise
+
+    async def _create(self, batch: OpenBatch) -> bool:
+        try:
+            conversations = map(batch.ledger.conversation, batch.questions)
+            made = await self._provider.send(dict(zip(batch.names(), conversations, strict=True)))
+        except Failure as failure:
+            if may_exist := failure.billed or failure.status in (500, 503):
+                batch.note(http_status=failure.status, detail=str(failure))
             else:
-                ledger.answered(call, question, answer.model_copy(update={"text": self._service.scrub(answer.text)}))
+                self._not_sent(batch, failure)
+            return may_exist
+        batch.note(batch_id=made.id)
+        self._known_ids.add(made.id)
+        self._say(f"Sent batch {made.id} with {batch.size:,} requests. It is safe to stop here, and `resume` later.")
+        return True
+
+    def _not_sent(self, batch: OpenBatch, failure: Failure) -> None:
+        """No one request is to blame, so when the tries are used up the run stops, and no question is given up."""
+        failures = self._failures[batch.ledger, "sending"]
+        failures.append(failure)
+        for call in batch.calls:
+            batch.ledger.failed(call, failure)
+        self._waiting.extendleft((batch.ledger, question) for question in reversed(batch.questions))
+        if (wait := retry_wait(failures, "sending")) is None:
+            self._stop = self._stop or ServiceStopped(str(failure))
+        self._pause = wait or 0
+
+    async def _cancel(self, batch: OpenBatch) -> None:
+        if not batch.id:
+            return self._say("A batch's id was lost. It cannot be told from others' until it ends, so it runs on.")
+        try:
+            await patiently(partial(self._provider.cancel, batch.id))
+        except Failure as failure:
+            if failure.status not in (400, 404):  # it has ended, or is gone: collecting it deals with both
+                raise
+        return None
+
+    async def _look_for(self, batch: OpenBatch) -> None:
+        """Settles whether the service has a batch whose sending was not confirmed."""
+        first = batch.calls[0]
+        failure = Failure(first.detail or "the sending of its batch was interrupted", first.http_status, retry=True)
+        try:
+            batch_id = await find(self._provider, batch, self._known_ids, self._say)
+        except Failure as listing:
+            if listing.status not in (404, 405, 501):
+                raise
+            why = f"{failure}, and the server does not list its batches. It counts at its worst case"
+            return self._not_sent(batch, replace(failure, detail=why, retry=False, billed=True))
+        if batch_id is None:
+            # Only the service's own error is sure. After any other, it may yet be reading the batch.
+            billed = failure.status not in (500, 503) and batch.may_still_arrive
+            return self._not_sent(batch, replace(failure, billed=billed))
+        self._known_ids.add(batch_id)
+        self._say(f"Found batch {batch_id}, whose sending was not confirmed. It is not sent again.")
+        if first.detail:
+            batch.ledger.record_beside(batch.calls, failure)
+        return batch.note(batch_id=batch_id, http_status=None, detail=None)
+
+    async def _collect(self, batch: OpenBatch) -> None:
+        if not batch.id:
+            await self._look_for(batch)
+        if not batch.id:
+            return
+        self._failures.pop((batch.ledger, "sending"), None)
+        try:
+            results = await results_of(self._provider, batch.id)
+        except Failure as failure:
+            if failure.status != 404:
+                raise
+            self._gone(batch)
+            return
+        missing = Failure("the batch's results do not have this request", retry=True, billed=True, cut_off=True)
+        ordered = [results.get(name, missing) for name in batch.names()]
+        errors = {result.detail for result in ordered if isinstance(result, Failure)}
+        all_refused = all(isinstance(result, Failure) and may_be_a_wrong_setting(result) for result in ordered)
+        wrong_setting = all_refused and len(errors) == 1 < len(ordered) and not batch.ledger.has_answers
+        for question, call, result in zip(batch.questions, batch.calls, ordered, strict=True):
+            if isinstance(result, CancelledRequest):
+                batch.ledger.failed(call, Failure("its batch was cancelled"))
+                self._stop = self._stop or BatchCancelled(f"batch {batch.id} was cancelled")
+            elif isinstance(result, Failure):
+                self._failed(batch.ledger, question, call, replace(result, fatal=result.fatal or wrong_setting))
+            else:
+                batch.ledger.answered(call, question, result)
                 self._advance()
 
-    def _message_in(self, result: Any) -> Any:
-        if not isinstance(result, dict):
-            raise Failure("the batch's results do not have this request", retry=True, billed=True)
-        if result.get("type") == "succeeded":
-            return result.get("message")
-        error = result.get("error")
-        while isinstance(error, dict) and "error" in error:
-            error = error["error"]
-        if not isinstance(error, dict):
-            raise Failure(f"the request was {result.get('type')} in the batch", retry=True)
-        status = STATUS_OF_ERROR.get(str(error.get("type")), 500)
-        detail = well_formed(self._service.scrub(f"{error.get('type')}: {error.get('message')}"))[:300]
-        fatal = status in (401, 402, 403, 404) or (status == 400 and bool(OUT_OF_MONEY.search(detail)))
-        raise Failure(detail, status, retry=status >= 429, fatal=fatal)
+    def _gone(self, batch: OpenBatch) -> None:
+        """A key of another workspace gets a 404 too, so the batch is given up only at the second attempt."""
+        gone = f"the service does not have batch {batch.id}"
+        if batch.calls[0].http_status == 404:
+            self._say(f"Given up, and counted at its worst case: {gone}.")
+            for question, call in zip(batch.questions, batch.calls, strict=True):
+                self._failed(batch.ledger, question, call, Failure(gone, 404, retry=True, billed=True))
+            return
+        batch.note(http_status=404, detail=gone)
+        self._stop = self._stop or ServiceStopped(
+            f"{gone}: it was deleted, has expired, or belongs to another key or workspace. "
+            "If the next `resume` does not find it either, its questions are asked again"
+        )
 
     def _failed(self, ledger: Ledger, question: Question, call: Call, failure: Failure) -> None:
         ledger.failed(call, failure)
-        self._tries[ledger, question.subject] += 1
+        failures = self._failures[ledger, question.subject]
+        failures.append(failure)
         if failure.fatal:
-            self._fatal = failure
-        elif retry_wait(failure, self._tries[ledger, question.subject], question.subject) is not None:
+            self._stop = self._stop or ServiceStopped(str(failure))
+        elif retry_wait(failures, question.subject) is not None:
             self._waiting.appendleft((ledger, question))
         else:
             ledger.gave_up(question, failure)
             self._advance()
-
-    async def _patiently(self, send: Callable[[], Awaitable[T]], repeatable: bool = True) -> T:
-        for tries in count(1):
-            try:
-                return await send()
-            except Failure as failure:
-                if (wait := retry_wait(failure, tries, "batch")) is None or (failure.billed and not repeatable):
-                    raise
-                await asyncio.sleep(wait)
-        raise AssertionError

@@ -1,13 +1,15 @@
-"""Asks a model many questions at once, in order, under the cap, with bounded retries."""
+"""Asks models many questions at once, in order, under the cap, with bounded retries."""
 
 import asyncio
-from collections.abc import Callable, Iterable
-from typing import Any
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass
 
+from rammendo.ask.failures import Failure, ServiceStopped, may_be_a_wrong_setting
 from rammendo.ask.ledger import Ledger, Question
 from rammendo.ask.pacing import Throttle
+from rammendo.ask.providers.interface import Provider
 from rammendo.ask.retries import retry_wait
-from rammendo.ask.service import Failure, Service
+from rammendo.model.conversation import Conversation
 
 # This many questions in a row with no answer are an outage or a wrong setting, not that many bad answers.
 OUTAGE = 8
@@ -15,15 +17,28 @@ OUTAGE = 8
 GRACE = 10
 
 
-class ServiceStopped(Exception):
-    """Asking on would only fill the run with errors."""
+@dataclass
+class ModelLine:
+    """What is known of one model's service. Each has its own limits, and can fail on its own."""
+
+    ledger: Ledger
+    provider: Provider
+    throttle: Throttle
+    reached: bool = False
+    unanswered_in_a_row: int = 0
+    # A first bad request waits here until the next question shows whether it was its own fault or a setting's.
+    suspect: tuple[Question, Failure] | None = None
+
+    def clear_suspect(self) -> None:
+        if self.suspect:
+            self.ledger.gave_up(*self.suspect)
+            self.suspect = None
 
 
 class Caller:
-    def __init__(self, service: Service, concurrency: int, advance: Callable[[], None]) -> None:
-        self._service, self._throttle, self._advance = service, Throttle(concurrency), advance
-        self._unanswered = 0
-        self._ever_answered = False
+    def __init__(self, providers: Mapping[Ledger, Provider], concurrency: int, advance: Callable[[], None]) -> None:
+        self._lines = {ledger: ModelLine(ledger, one, Throttle(concurrency)) for ledger, one in providers.items()}
+        self._slots, self._advance = asyncio.Semaphore(concurrency), advance
         self._stop: BaseException | None = None
 
     async def ask_all(self, questions: Iterable[tuple[Ledger, Question]]) -> None:
@@ -31,12 +46,13 @@ class Caller:
         flying: set[asyncio.Task[None]] = set()
         try:
             for ledger, question in questions:
-                await self._throttle.enter()
-                payload = ledger.payload(question)
-                if self._stop or not await ledger.budget.reserve(ledger.worst(payload)):
-                    self._throttle.leave()
+                line = self._lines[ledger]
+                await line.throttle.enter()
+                await self._slots.acquire()
+                conversation = ledger.conversation(question)
+                if self._stop or not await ledger.budget.reserve(ledger.worst(conversation)):
                     break
-                task = asyncio.create_task(self._ask(ledger, question, payload))
+                task = asyncio.create_task(self._ask(line, question, conversation))
                 flying.add(task)
                 task.add_done_callback(flying.discard)
             if flying:
@@ -52,59 +68,76 @@ class Caller:
             await asyncio.gather(*flying, return_exceptions=True)
         if self._stop:
             raise self._stop
+        for line in self._lines.values():
+            line.clear_suspect()
 
-    async def _ask(self, ledger: Ledger, question: Question, payload: dict[str, Any]) -> None:
+    async def _ask(self, line: ModelLine, question: Question, conversation: Conversation) -> None:
         try:
-            await self._try_until_answered(ledger, question, payload)
+            await self._try_until_answered(line, question, conversation)
             self._advance()
         except Exception as error:  # a full disk, say: `ask_all` raises it once the other calls are in
             self._stop = self._stop or error
-            ledger.budget.abandon()
+            line.ledger.budget.abandon()
         finally:
-            self._throttle.leave()
+            line.throttle.leave()
+            self._slots.release()
 
-    async def _try_until_answered(self, ledger: Ledger, question: Question, payload: dict[str, Any]) -> None:
+    async def _try_until_answered(self, line: ModelLine, question: Question, conversation: Conversation) -> None:
         """The first try's worst case is already reserved."""
-        worst = ledger.worst(payload)
-        tries = 0
+        ledger, failures = line.ledger, []
+        worst = ledger.worst(conversation)
         while True:
-            tries += 1
-            await self._throttle.sit_out_pause()
+            await line.throttle.sit_out_pause()
             if self._stop:
                 return ledger.budget.settle(worst, 0)
             [call] = ledger.open((question, worst))
             try:
                 if injected := ledger.injected_failure(question):
                     raise injected
-                answer = await self._service.message(payload)
+                answer = await line.provider.answer(conversation)
             except Failure as failure:
-                wait = retry_wait(failure, tries, question.subject)
-                again = wait is not None
-                # An unbilled failure keeps its place under the cap, ahead of the questions that are waiting.
+                failures.append(failure)
                 ledger.failed(call, failure)
-                kept = again and not failure.billed and ledger.budget.try_reserve(worst)
-                if wait is not None:
-                    await self._back_off(failure, wait)
-                if not (kept or (again and await ledger.budget.reserve(worst))):
-                    return self._give_up(ledger, question, failure)
+                if not await self._may_try_again(line, failures, question, worst):
+                    return self._give_up(line, question, failure)
             else:
-                self._unanswered, self._ever_answered = 0, True
-                self._throttle.answered()
-                return ledger.answered(call, question, answer)
+                line.unanswered_in_a_row, line.reached = 0, True
+                line.throttle.answered()
+                cost = ledger.answered(call, question, answer)
+                if cost > worst:
+                    why = f"a call cost ${cost:.4f}, though its limits allow ${worst:.4f}, so the cap cannot be kept"
+                    self._stop_for(line, why)
+                return line.clear_suspect()
 
-    async def _back_off(self, failure: Failure, wait: float) -> None:
-        if failure.status == 429:
-            self._throttle.limited(wait)
+    async def _may_try_again(self, line: ModelLine, failures: list[Failure], question: Question, worst: float) -> bool:
+        """Waits, and reserves the next try's worst case."""
+        if (wait := retry_wait(failures, question.subject)) is None:
+            return False
+        # An unbilled failure keeps its place under the cap, ahead of the questions that are waiting.
+        kept = not failures[-1].billed and line.ledger.budget.try_reserve(worst)
+        if failures[-1].status == 429:
+            line.throttle.limited(wait)
         else:
             await asyncio.sleep(wait)
+        return kept or await line.ledger.budget.reserve(worst)
 
-    def _give_up(self, ledger: Ledger, question: Question, failure: Failure) -> None:
-        unreachable = failure.status is None and not failure.billed and not self._ever_answered
+    def _give_up(self, line: ModelLine, question: Question, failure: Failure) -> None:
+        unreachable = failure.status is None and failure.retry and not failure.billed and not line.reached
         if failure.fatal or unreachable:
-            self._stop = self._stop or ServiceStopped(str(failure))
-            return
-        ledger.gave_up(question, failure)
-        self._throttle.open_up()
-        self._unanswered += not failure.injected
-        if self._unanswered >= OUTAGE:
-            self._stop = self._stop or ServiceStopped(f"{OUTAGE} questions in a row got no answer ({failure})")
+            return self._stop_for(line, str(failure))
+        if line.suspect and line.suspect[1].detail == failure.detail:
+            return self._stop_for(line, f"every request gets the same error, so a setting is wrong ({failure})")
+        line.clear_suspect()
+        if may_be_a_wrong_setting(failure) and not line.ledger.has_answers:
+            line.suspect = (question, failure)
+        else:
+            line.ledger.gave_up(question, failure)
+            line.throttle.open_up()
+        line.unanswered_in_a_row += not failure.injected
+        if line.unanswered_in_a_row >= OUTAGE:
+            self._stop_for(line, f"{OUTAGE} questions in a row got no answer ({failure})")
+        return None
+
+    def _stop_for(self, line: ModelLine, why: str) -> None:
+        whose = f"{line.ledger.ask.model}: " if len(self._lines) > 1 else ""
+        self._stop = self._stop or ServiceStopped(whose + why)

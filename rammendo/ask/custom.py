@@ -7,9 +7,9 @@ from typing import Any
 
 from rammendo.ask.ledger import Ledger, Question
 from rammendo.ask.pages import RunPages
-from rammendo.ask.service import well_formed
 from rammendo.model.records import Answer, Cause, Finding, Request
 from rammendo.util.errors import first_line
+from rammendo.util.text_files import well_formed
 
 
 @dataclass(frozen=True)
@@ -33,7 +33,9 @@ async def ask_custom(fixer: Fixer, ledger: Ledger, questions: list[Question], ad
         request = ledger.run.at(Request, question.offset)
         finding, cause = pages.finding(request.finding_ids[0]), pages.causes.get(request.cause_id or "")
         try:
-            text = fixer(Task(finding, ledger.payload(question), question.epoch, question.attempt, cause))
+            text = fixer(
+                Task(finding, ledger.conversation(question).payload(), question.epoch, question.attempt, cause)
+            )
             answer = Answer(text=well_formed(text if isinstance(text, str) else await _awaited(text)))
         except Exception as error:  # the user's code: its failure is one api_error, and the run goes on
             answer = Answer(error=f"the fixer raised {type(error).__name__}: {first_line(error)}")

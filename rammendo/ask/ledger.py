@@ -2,15 +2,16 @@
 
 import time
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from rammendo.ask.budget import Budget
-from rammendo.ask.prices import cost_of, worst_case
-from rammendo.ask.service import Failure
+from rammendo.ask.failures import Failure
+from rammendo.ask.prices import Size, cost_of, worst_case
+from rammendo.model.conversation import Conversation
 from rammendo.model.faults import is_injected
 from rammendo.model.records import Answer, Call, Reply, Request, subject_of
-from rammendo.model.settings import Price
+from rammendo.model.settings import FixerKind, Price
 from rammendo.model.values import CallKind, CallStatus
 from rammendo.store.writer import RunWriter, now
 
@@ -44,28 +45,27 @@ class Ledger:
         self.run, self.budget, self.ask = run, budget, run.manifest.settings.ask
         self._price = self.ask.price or Price(input=0, output=0, source="")
         self._tries = Counter(call.subject for call in run.read(Call) if call.status is CallStatus.ERROR)
+        self.has_answers = any(reply.error is None for reply in run.read(Reply))
         self._started: dict[int, float] = {}
 
-    def payload(self, question: Question) -> dict[str, Any]:
-        payload = self.run.at(Request, question.offset).payload
-        turns = [
-            {"role": role, "content": text}
-            for said, told in question.history
-            for role, text in (("assistant", said.strip() or "(no text)"), ("user", told))
-        ]
-        return {**payload, "messages": [*payload["messages"], *turns]}
+    def conversation(self, question: Question) -> Conversation:
+        # The model is the one that was priced, whatever the stored request names.
+        conversation = Conversation.of(self.run.at(Request, question.offset).payload)
+        if self.ask.kind is FixerKind.MODEL:
+            conversation = replace(conversation, model=self.ask.model)
+        for said, told in question.history:
+            conversation = conversation.followed_by("assistant", said.strip() or "(no text)").followed_by("user", told)
+        return conversation
 
-    def worst(self, payload: dict[str, Any]) -> float:
-        return worst_case(payload, self._price, self.ask.batch)
+    def worst(self, conversation: Conversation) -> float:
+        return worst_case(Size.of(conversation), self._price, self.ask.batch)
 
     def injected_failure(self, question: Question) -> Failure | None:
         if not is_injected(self.run.manifest.settings, "api", question.subject, self._tries[question.subject]):
             return None
-        failure = Failure("HTTP 529: INJECTED by --inject-fault; nothing was sent", 529, retry=True)
-        failure.injected, failure.wait = True, 0
-        return failure
+        return Failure("HTTP 529: INJECTED by --inject-fault; nothing was sent", 529, retry=True, wait=0, injected=True)
 
-    def open(self, *reserved: tuple[Question, float]) -> list[Call]:
+    def open(self, *reserved: tuple[Question, float], batch_tag: str | None = None) -> list[Call]:
         calls = [
             Call(
                 number=self.run.next_call_number(),
@@ -76,6 +76,7 @@ class Ledger:
                 cost=worst,
                 cost_known=False,
                 batch=self.ask.batch,
+                batch_tag=batch_tag,
             )
             for question, worst in reserved
         ]
@@ -83,13 +84,18 @@ class Ledger:
         self._started |= {call.number: time.monotonic() for call in calls}
         return calls
 
-    def answered(self, call: Call, question: Question, answer: Answer) -> None:
+    def answered(self, call: Call, question: Question, answer: Answer) -> float:
+        """Returns what it cost."""
+        self.has_answers = True
         # The reply goes first. A kill between the two then overstates the cost, and never pays twice.
         self.reply(question, answer)
         # A server that reports no usage is taken to have charged the most that it could.
         cost = cost_of(answer.usage, self._price, call.batch) if answer.usage else call.cost
         known = bool(answer.usage) or cost == 0
-        self._close(call, status=CallStatus.OK, http_status=200, cost=cost, cost_known=known, usage=answer.usage)
+        self._close(
+            call, cost, status=CallStatus.OK, http_status=200, detail=None, cost_known=known, usage=answer.usage
+        )
+        return cost
 
     def failed(self, call: Call, failure: Failure) -> None:
         self._tries[call.subject] += 1
@@ -102,6 +108,14 @@ class Ledger:
             cost=cost,
             cost_known=cost == 0,
             injected=failure.injected,
+        )
+
+    def record_beside(self, calls: list[Call], failure: Failure) -> None:
+        """Keeps an error that these calls got, though they go on. The cost stays with them."""
+        error = {"status": CallStatus.ERROR, "http_status": failure.status, "detail": str(failure), "batch_tag": None}
+        free = {"cost": 0, "cost_known": True}
+        self.run.append(
+            *(call.model_copy(update=error | free | {"number": self.run.next_call_number()}) for call in calls)
         )
 
     def gave_up(self, question: Question, failure: Failure) -> None:

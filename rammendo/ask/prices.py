@@ -1,12 +1,12 @@
 """What a call cost, what it may cost at worst, and what a run is likely to cost."""
 
 import re
-from collections.abc import Iterator
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from pydantic import ValidationError
 
+from rammendo.model.conversation import Conversation, TextPart
 from rammendo.model.records import Usage
 from rammendo.model.settings import Price
 from rammendo.store.run import explain
@@ -32,11 +32,11 @@ def price_for(model: str, base_url: str | None, given: str | None = None, file: 
             raise UsageError(f"--price is written like 2,10 (input, output), not {given!r}.")
         return Price(input=float(pair[1]), output=float(pair[2]), source="--price")
     known = listed_prices(file)
-    if price := known.get(model) or known.get(re.sub(r"-(\d{8}|latest)$", "", model)):
+    if price := known.get(model) or known.get(re.sub(r"-(\d{8}|\d{4}-\d\d-\d\d|latest)$", "", model)):
         return price
     if base_url and is_loopback(base_url):
         return Price(input=0, output=0, source="served on loopback, so counted as free")
-    hint = suggestion(model, [*known, "rules"]) or f" Known models: {', '.join(known)}, rules."
+    hint = suggestion(model, [*known, "rules"]) or f" Known models include {', '.join(list(known)[:3])}, and rules."
     raise UsageError(f"Unknown model {model!r}.{hint} For one that is not listed, give its --price IN,OUT.")
 
 
@@ -63,13 +63,10 @@ def _read(path: Path, name: str) -> dict[str, Price]:
 
 def cost_of(usage: Usage, price: Price, batch: bool = False) -> float:
     cached = usage.cache_creation_input_tokens * price.cache_write + usage.cache_read_input_tokens * price.cache_read
-    dollars = ((usage.input_tokens + cached) * price.input + usage.output_tokens * price.output) / 1e6
+    prompt = usage.input_tokens + usage.cache_creation_input_tokens + usage.cache_read_input_tokens
+    rates = price.long_prompt if price.long_prompt and prompt > price.long_prompt.over else price
+    dollars = ((usage.input_tokens + cached) * rates.input + usage.output_tokens * rates.output) / 1e6
     return round(dollars * (price.batch if batch else 1), 9)
-
-
-def _blocks(payload: dict[str, Any]) -> Iterator[dict[str, Any]]:
-    for content in (payload.get("system", ""), *(message["content"] for message in payload["messages"])):
-        yield from [{"type": "text", "text": content}] if isinstance(content, str) else content
 
 
 class Size(NamedTuple):
@@ -81,19 +78,19 @@ class Size(NamedTuple):
     max_tokens: int
 
     @classmethod
-    def of(cls, payload: dict[str, Any]) -> "Size":
-        blocks = [(block, len(block.get("text", "").encode())) for block in _blocks(payload)]
+    def of(cls, conversation: Conversation) -> "Size":
+        texts = [(part, len(part.text.encode())) for part in conversation.parts if isinstance(part, TextPart)]
         return cls(
-            text=sum(length for _, length in blocks),
-            cacheable=sum(length for block, length in blocks if "cache_control" in block),
-            pictures=sum(block["type"] == "image" for block, _ in blocks),
-            max_tokens=payload["max_tokens"],
+            text=sum(length for _, length in texts),
+            cacheable=sum(length for part, length in texts if part.cached),
+            pictures=len(conversation.parts) - len(texts),
+            max_tokens=conversation.max_tokens,
         )
 
 
-def worst_case(payload: dict[str, Any], price: Price, batch: bool = False) -> float:
+def worst_case(size: Size, price: Price, batch: bool = False) -> float:
     """No token is shorter than a byte, no input dearer than a cache write, and no answer longer than its limit."""
-    text, _, pictures, max_tokens = Size.of(payload)
+    text, _, pictures, max_tokens = size
     tokens = (text + pictures * PICTURE_TOKENS + FRAMING_TOKENS) * max(price.cache_write, 1)
     return cost_of(Usage(input_tokens=int(tokens) + 1, output_tokens=max_tokens), price, batch)
 

@@ -6,12 +6,11 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from rammendo.ask.requests import request_id_for
-from rammendo.ask.service import well_formed
 from rammendo.model.records import Cause, Finding, Reply, Request
 from rammendo.store.run import StoredRun
 from rammendo.util.errors import UsageError, suggestion
 from rammendo.util.nesting import parse_json
-from rammendo.util.text_files import read_text
+from rammendo.util.text_files import read_text, well_formed
 
 SUBJECTS = ("findingId", "causeId", "requestId")
 KEYS = (*SUBJECTS, "text", "stopReason")

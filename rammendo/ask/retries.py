@@ -1,21 +1,25 @@
 """The one retry policy: whether a failed call is made again, and how long it waits first."""
 
-from rammendo.ask.service import Failure
+from collections.abc import Sequence
+
+from rammendo.ask.failures import Failure
 from rammendo.util.seeded import chance
 
 TRIES = 5
+# An answer that is cut off is paid for, and whatever cut it off twice will do so again.
+CUT_OFF_TRIES = 2
 FIRST_WAIT = 0.5
 LONGEST_WAIT = 60.0
 
 
-def retry_wait(failure: Failure, tries: int, subject: str) -> float | None:
-    """The seconds to wait before the next try, or None if there is to be none.
-
-    That is the wait that the server asked for, within reason. Otherwise it doubles with each try, and varies by
-    subject so that calls that failed together do not come back together.
-    """
-    if not failure.retry or tries >= TRIES:
+def retry_wait(failures: Sequence[Failure], subject: str) -> float | None:
+    """After these failures of one call: the seconds to wait before the next try, or None if there is to be none."""
+    last = failures[-1]
+    if not last.retry or len(failures) >= TRIES or sum(failure.cut_off for failure in failures) >= CUT_OFF_TRIES:
         return None
-    if failure.wait is not None:
-        return min(failure.wait, LONGEST_WAIT)
-    return min(FIRST_WAIT * 2.0 ** (tries - 1) * (0.5 + chance(subject, tries)), LONGEST_WAIT)
+    return back_off(len(failures), subject) if last.wait is None else min(last.wait, LONGEST_WAIT)
+
+
+def back_off(tries: int, subject: str) -> float:
+    """It doubles with each try, and varies by subject so that calls that failed together do not come back together."""
+    return min(FIRST_WAIT * 2.0 ** min(tries - 1, 20) * (0.5 + chance(subject, tries)), LONGEST_WAIT)

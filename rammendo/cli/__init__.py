@@ -24,6 +24,7 @@ COMMANDS = (
     measure.scan,
     measure.verify,
     measure.resume,
+    measure.cancel,
     read.show,
     compare.diff,
     compare.baseline,

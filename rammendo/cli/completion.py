@@ -45,6 +45,7 @@ def impacts() -> list[str]:
 OPTION_VALUES: dict[str, Callable[[], list[str]]] = {
     "model": models,
     "effort": efforts,
+    "provider": lambda: ["anthropic", "openai"],
     "color_scheme": lambda: ["light", "dark"],
     "ask_about": lambda: ["own", "all"],
 }

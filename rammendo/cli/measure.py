@@ -23,6 +23,7 @@ MinVerified = Annotated[
 Trust = Annotated[
     bool, typer.Option("--trust", help="Use the server, variables and files that a run made elsewhere names.")
 ]
+OF_THE_SERVICE = ["provider", "base_url", "api_key_env", "workspace_id"]
 
 
 def _make(work: Callable[["Progress"], list[Path]], as_json: bool, min_verified: str | None = None) -> None:
@@ -71,9 +72,7 @@ def verify(
     _make(lambda progress: commands.verify(sites or [], options, progress), as_json, min_verified)
 
 
-@with_options(
-    leave_out=["out"], shown=["lanes", "browser", "cluster", "concurrency", "max_cost", "base_url", "api_key_env"]
-)
+@with_options(leave_out=["out"], shown=["lanes", "browser", "cluster", "concurrency", "max_cost", *OF_THE_SERVICE])
 def resume(
     options: Options, run: RunName, trust: Trust = False, min_verified: MinVerified = None, as_json: AsJson = False
 ) -> None:
@@ -81,6 +80,14 @@ def resume(
     from rammendo.pipeline import commands
 
     _make(lambda progress: commands.resume(run, options, progress, trust=trust), as_json, min_verified)
+
+
+@with_options(leave_out=["out"], shown=OF_THE_SERVICE)
+def cancel(options: Options, run: RunName, trust: Trust = False, as_json: AsJson = False) -> None:
+    """Cancel a run's open batches, and keep what they had answered. `resume` would send the rest again."""
+    from rammendo.pipeline import commands
+
+    _make(lambda progress: commands.cancel(run, options, progress, trust), as_json)
 
 
 @with_options(leave_out=["rejudge"], shown=["out", "model", "lanes", "browser", "base_url", "max_cost"])

@@ -67,9 +67,10 @@ def conclude(folders: Sequence[Path], as_json: bool, least: float | None = None)
     summaries = print_summaries(runs, as_json, least=least)
     console(stderr=True).print(plain(f"\n{_next_step(runs[0], summaries[0])}", "dim"), soft_wrap=True)
     refused = runs[0].manifest.stopped_by is StopReason.SERVICE
-    # A refused key, with nothing scanned and nothing answered, is a wrong set-up and not a run with gaps.
+    # A refused key, with nothing scanned, answered or spent, is a wrong set-up and not a run with gaps.
     if refused and all(
-        run.manifest.scanned_in and s.funnel.not_asked == s.funnel.due for run, s in zip(runs, summaries, strict=True)
+        run.manifest.scanned_in and s.funnel.not_asked == s.funnel.due and not s.spend.cost_unknown
+        for run, s in zip(runs, summaries, strict=True)
     ):
         console(stderr=True).print(plain(f"Error: {summaries[0].stopped}."), soft_wrap=True)
         return exits.WRONG_USAGE

@@ -314,6 +314,8 @@ class Usage(Model):
     output_tokens: int = 0
     cache_creation_input_tokens: int = 0
     cache_read_input_tokens: int = 0
+    # The part of the output tokens that was spent on thinking, where the server says.
+    reasoning_tokens: int = 0
 
 
 class Answer(Model):
@@ -325,6 +327,8 @@ class Answer(Model):
     model: str | None = None
     usage: Usage | None = None
     thinking: bool = False
+    # The words of a refusal, where the server gives them apart from the text.
+    refusal: str | None = None
 
 
 def subject_of(request_id: str, epoch: int, attempt: int) -> str:
@@ -441,6 +445,8 @@ class Call(Record):
     usage: Usage | None = None
     batch: bool = False
     batch_id: str | None = None
+    # Written before its batch is sent, so that the batch can be found if its id never arrives.
+    batch_tag: str | None = None
     injected: bool = False
 
     def key(self) -> tuple[int]:

@@ -115,6 +115,14 @@ class QuestionSettings(Model):
     screenshots: bool = False
 
 
+class LongPromptPrice(Model):
+    """The prices of a call whose prompt has more tokens than `over`."""
+
+    over: int = Field(ge=0)
+    input: float = Field(ge=0, allow_inf_nan=False)
+    output: float = Field(ge=0, allow_inf_nan=False)
+
+
 class Price(Model):
     """US dollars for a million tokens."""
 
@@ -125,6 +133,12 @@ class Price(Model):
     cache_write: float = Field(default=1.25, ge=0)
     cache_read: float = Field(default=0.1, ge=0)
     batch: float = Field(default=0.5, ge=0)
+    long_prompt: LongPromptPrice | None = None
+
+
+class ProviderName(StrEnum):
+    ANTHROPIC = "anthropic"
+    OPENAI = "openai"
 
 
 class FixerKind(StrEnum):
@@ -138,8 +152,10 @@ class FixerKind(StrEnum):
 class AskSettings(Model):
     model: str = DEFAULT_MODEL
     kind: FixerKind = FixerKind.MODEL
+    provider: ProviderName = ProviderName.ANTHROPIC
     base_url: str | None = None
     api_key_env: str | None = None
+    workspace_id: str | None = None
     price: Price | None = None
     max_cost: float = 5
     max_tokens: int = 8000
@@ -202,6 +218,7 @@ class StopReason(StrEnum):
     INTERRUPTED = "interrupted"
     CAP = "cap"
     SERVICE = "service"
+    CANCELLED = "cancelled"
     # Something that the user can mend, such as a browser or a cluster that went away.
     SETUP = "setup"
     DISK = "disk"

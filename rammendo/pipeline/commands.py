@@ -52,5 +52,9 @@ def resume(
     return run_to_end(resume_run(plan_resume(run, options, fixer, trust), progress))
 
 
+def cancel(run: str | Path, options: Options, progress: Progress, trust: bool = False) -> list[Path]:
+    return run_to_end(resume_run(plan_resume(run, options, trusted=trust), progress, cancel=True))
+
+
 def merge(shards: Sequence[str], options: Options, progress: Progress) -> list[Path]:
     return run_to_end(merge_shards(plan_merge(shards, options), progress))

@@ -4,8 +4,9 @@ from contextlib import ExitStack
 from dataclasses import replace
 from pathlib import Path
 
-from rammendo.ask.service import key_for
-from rammendo.model.records import Page, Verdict
+from rammendo.ask.batches import is_open
+from rammendo.ask.providers.keys import key_for
+from rammendo.model.records import Call, Page, Verdict
 from rammendo.model.settings import FixerKind
 from rammendo.pipeline.from_run import replay_setup
 from rammendo.pipeline.runner import Runner, workers_for
@@ -20,13 +21,16 @@ from rammendo.util.urls import loopback_hosts
 from rammendo.workers.progress import Progress
 
 
-async def resume_run(plan: ResumePlan, progress: Progress) -> list[Path]:
+async def resume_run(plan: ResumePlan, progress: Progress, cancel: bool = False) -> list[Path]:
+    """With `cancel`, the open batches are cancelled, what they had answered is judged, and nothing more is sent."""
     with ExitStack() as held:
         runs = []
         for folder in plan.runs:
             runs.append(RunWriter.hold(folder))
             held.callback(runs[-1].release)
         first = runs[0]
+        if cancel and not any(is_open(call) for run in runs for call in run.read(Call)):
+            raise UsageError(f"{first.folder} has no batch that is still open.")
         scans, asks = first.manifest.still_scanning, list(plan.runs.values())
         if scans and plan.may_not_scan:
             raise UsageError(plan.may_not_scan)
@@ -50,7 +54,9 @@ async def resume_run(plan: ResumePlan, progress: Progress) -> list[Path]:
             for run, ask in zip(runs, asks, strict=True):
                 run.reopen()
                 run.update(settings=run.manifest.settings.model_copy(update={"ask": ask}))
-            await Runner(workers, plan.resources, progress, secrets, plan.custom, asks=bool(asking)).finish(runs)
+            await Runner(
+                workers, plan.resources, progress, secrets, plan.custom, asks=bool(asking), cancels=cancel
+            ).finish(runs)
     return [run.folder for run in runs]
 
 

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from contextlib import AbstractAsyncContextManager
 from dataclasses import dataclass, field
 
-from rammendo.ask.calling import ServiceStopped
 from rammendo.ask.custom import Fixer
+from rammendo.ask.failures import BatchCancelled, ServiceStopped
 from rammendo.model.records import Note
 from rammendo.model.settings import RunStatus, StopReason
 from rammendo.pipeline.stages.adopt import adopt_answers, is_merging, shards_causes
@@ -50,6 +50,7 @@ class Runner:
     secrets: Secrets = field(default_factory=Secrets)
     fixer: Fixer | None = None
     asks: bool = True
+    cancels: bool = False
 
     async def finish(self, runs: Sequence[RunWriter]) -> None:
         """The runs share one cap. Each is sealed and released, whatever happens."""
@@ -95,7 +96,9 @@ class Runner:
         stopped, first_round = None, True
         while True:
             try:
-                asked = self.asks and await asker.ask()
+                asked = self.asks and await asker.ask(self.cancels)
+            except BatchCancelled as stop:
+                asked, stopped = False, Stop(StopReason.CANCELLED, str(stop))
             except ServiceStopped as stop:
                 asked, stopped = False, Stop(StopReason.SERVICE, f"the service stopped it: {stop}")
             for run in runs:

@@ -4,10 +4,11 @@ import re
 from dataclasses import dataclass
 
 from rammendo.ask.custom import Fixer
+from rammendo.ask.providers.keys import key_for
 from rammendo.ask.replies_file import GivenReplies
-from rammendo.ask.service import key_for
 from rammendo.model.settings import AskSettings, FixerKind, JudgeSettings
 from rammendo.plan import resolve
+from rammendo.plan.models import ask_settings
 from rammendo.plan.options import Options
 from rammendo.util.errors import UsageError
 
@@ -36,7 +37,7 @@ def plan_answers(
     if options.rejudge and stored:
         return AnswerPlan(_labelled([stored], options), rejudge=True)
     name = custom and f"custom:{getattr(custom, '__name__', type(custom).__name__)}"
-    asks = resolve.ask_settings(options, stored, name)
+    asks = ask_settings(options, stored, name)
     if dry_run and (len(asks) > 1 or options.replies):
         raise UsageError("A dry run is priced for one --model, and judges no --replies. Give those to `verify`.")
     for ask in asks:

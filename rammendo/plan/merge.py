@@ -18,6 +18,7 @@ from rammendo.util.errors import UsageError
 LOCAL_TO_A_SHARD = (
     "settings.shard.index",
     "settings.ask.maxCost",
+    "settings.ask.workspaceId",
     "settings.ask.sharesCapWith",
     "settings.scan.folders.",
     "versions.python",

@@ -74,14 +74,18 @@ class Options:
     screenshots: bool = flag(QUESTIONS, "", "Send a picture with each question that needs wording.", False)
 
     model: Sequence[str] = flag(
-        MODEL, "NAME", "A Claude model, rules, or control:NAME. Repeat it to compare several.", ()
+        MODEL, "NAME", "A model, PROVIDER:MODEL, rules, or control:NAME. Repeat it to compare several.", ()
     )
+    provider: str | None = flag(MODEL, "NAME", "anthropic (the default), or openai for any Chat Completions server.")
     replies: Path | None = flag(
         MODEL, "FILE", "Judge answers made elsewhere: JSON Lines of findingId or causeId, and text."
     )
     max_cost: float | None = flag(MODEL, "USD", "A cap for the whole run, resumes included. Default: 5.", least=0)
-    base_url: str | None = flag(MODEL, "URL", "Another server that speaks the Messages API.")
+    base_url: str | None = flag(MODEL, "URL", "Another server that speaks the provider's API.")
     api_key_env: str | None = flag(MODEL, "NAME", "The variable that holds the key. Other servers get none without it.")
+    workspace_id: str | None = flag(
+        MODEL, "ID", "For an Anthropic key of several workspaces. Also ANTHROPIC_WORKSPACE_ID."
+    )
     price: str | None = flag(MODEL, "IN,OUT", "The model's price, in US dollars for a million tokens.")
     prices: Path | None = flag(MODEL, "FILE", "A price list to lay over the built-in one.")
     max_tokens: int | None = flag(MODEL, "N", "The limit for one answer, thinking included. Default: 8000.", least=1)

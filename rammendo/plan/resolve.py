@@ -1,23 +1,19 @@
 """Checks the user's options and turns them into settings, before anything is loaded or written."""
 
 import math
-import os
 import re
 from dataclasses import fields
 from typing import Any, TypeVar
-from urllib.parse import urlsplit
 
-from rammendo.ask.controls import CONTROLS
-from rammendo.ask.prices import price_for
 from rammendo.ask.prompt import Prompt
 from rammendo.model.records import Model
 from rammendo.model.settings import (
-    DEFAULT_MODEL,
     AskSettings,
     Discovery,
     Fault,
     FixerKind,
     JudgeSettings,
+    ProviderName,
     QuestionSettings,
     ScanSettings,
     Settings,
@@ -27,13 +23,11 @@ from rammendo.plan.options import Options, spelled
 from rammendo.scan.addresses import read_origin_map
 from rammendo.scan.config import Config, Table, chosen_variants, resolve_sites
 from rammendo.scan.sources import Sources
-from rammendo.util.errors import UsageError, suggestion
-from rammendo.util.urls import origin_of, with_scheme
+from rammendo.util.errors import UsageError
 
 M = TypeVar("M", bound=Model)
 
 EFFORTS = ("low", "medium", "high", "xhigh", "max")
-FOR_MODELS_ONLY = ("batch", "effort", "api_key_env")
 
 
 def check(options: Options) -> None:
@@ -43,7 +37,12 @@ def check(options: Options) -> None:
             raise UsageError(f"{spelled(option.name)} must be a number from {least:g} up, not {value}.")
         if option.default == () and isinstance(value, str):
             raise UsageError(f"The option {option.name} takes a list of strings, not one string.")
-    for name, known in (("effort", EFFORTS), ("ask_about", ("own", "all")), ("scope", ("element", "cause"))):
+    for name, known in (
+        ("effort", EFFORTS),
+        ("provider", tuple(ProviderName)),
+        ("ask_about", ("own", "all")),
+        ("scope", ("element", "cause")),
+    ):
         if (value := getattr(options, name)) not in (None, *known):
             raise UsageError(f"{spelled(name)} is one of {', '.join(known)}, not {value!r}.")
     for one, other in (
@@ -110,43 +109,6 @@ def _site_flags(options: Options) -> Table:
             raise UsageError("--header is written 'Name: value'.")
         flags.setdefault("headers", {})[name.strip()] = value.strip()
     return flags
-
-
-def ask_settings(options: Options, stored: AskSettings | None = None, custom: str | None = None) -> list[AskSettings]:
-    """One for each fixer. `stored` is that of the run whose requests are to be sent."""
-    given = {name: value for name, value in options.given().items() if name not in ("model", "price")}
-    # The limits are part of a request. Where it goes and what it may cost are said afresh each time.
-    inherited = {"max_tokens": stored.max_tokens, "effort": stored.effort} if stored else {}
-    base = laid_over(AskSettings(), inherited | given | {"base_url": None})
-    if options.replies or custom:
-        kind = FixerKind.CUSTOM if custom else FixerKind.REPLIES
-        return [base.model_copy(update={"model": custom or "replies", "kind": kind})]
-    planned_for = stored.model if stored and stored.kind is FixerKind.MODEL else DEFAULT_MODEL
-    chosen = [_for_fixer(name, base, options) for name in dict.fromkeys(options.model or [planned_for])]
-    if not any(ask.kind is FixerKind.MODEL for ask in chosen):
-        for name in (name for name in (*FOR_MODELS_ONLY, "attempts") if name in given):
-            raise UsageError(f"{spelled(name)} is for language models, and {chosen[0].model} is not one.")
-    return chosen
-
-
-def _for_fixer(name: str, base: AskSettings, options: Options) -> AskSettings:
-    if name.startswith("control") and name not in CONTROLS:
-        raise UsageError(f"Unknown model {name!r}.{suggestion(name, CONTROLS)} The controls are {', '.join(CONTROLS)}.")
-    if name == "rules" or name in CONTROLS:
-        kind = FixerKind.RULES if name == "rules" else FixerKind.CONTROL
-        return base.model_copy(update={"model": name, "kind": kind, "attempts": 1, "batch": False})
-    url = base_url(options.base_url or os.environ.get("ANTHROPIC_BASE_URL"))
-    price = price_for(name, url, options.price, options.prices)
-    return base.model_copy(update={"model": name, "base_url": url, "price": price})
-
-
-def base_url(text: str | None) -> str | None:
-    if not text:
-        return None
-    url = with_scheme(text.strip())
-    if not origin_of(url) or "@" in urlsplit(url).netloc or urlsplit(url).query:
-        raise UsageError("--base-url must be an http or https address, with no password or query in it.")
-    return url.rstrip("/").removesuffix("/v1")  # the SDK adds /v1 itself
 
 
 def faults(options: Options) -> tuple[Fault, ...]:

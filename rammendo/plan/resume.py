@@ -8,8 +8,9 @@ from typing import Any
 
 from rammendo.ask.custom import Fixer
 from rammendo.ask.prompt import Prompt
-from rammendo.model.settings import AskSettings, FixerKind, Settings
+from rammendo.model.settings import AskSettings, FixerKind, ProviderName, Settings
 from rammendo.plan import resolve
+from rammendo.plan.models import base_url, described_provider, split_provider, workspace_id
 from rammendo.plan.options import Options, spelled
 from rammendo.plan.resources import Resources
 from rammendo.plan.trust import asking_objection, scan_objection
@@ -18,9 +19,9 @@ from rammendo.store.run import MANIFEST, find_run, is_run, read_manifest
 from rammendo.util.errors import DamagedRunError, UsageError
 
 # These change how fast a run goes or how far, and never what it finds.
-MAY_CHANGE = ("lanes", "browser", "cluster", "concurrency", "max_cost", "api_key_env")
-# These are only compared with the stored price, and only for someone else's run.
-PRICES = ("price", "prices")
+MAY_CHANGE = ("lanes", "browser", "cluster", "concurrency", "max_cost", "api_key_env", "workspace_id")
+# These are compared with each model's own settings.
+OF_A_MODEL = ("model", "provider", "base_url", "price", "prices")
 
 
 @dataclass(frozen=True)
@@ -40,17 +41,49 @@ def plan_resume(name: str | Path, options: Options, custom: Fixer | None = None,
     first = next(iter(manifests.values()))
     options = replace(options, local_only=options.local_only and first.still_scanning)
     foreign = [folder for folder in manifests if not trusted and not is_own(folder)]
-    models = [manifest.settings.ask.model for manifest in manifests.values()]
-    _refuse_changes(first.settings, options, models, bool(foreign))
-    changed = {name: value for name, value in options.given().items() if name in ("max_cost", "api_key_env")}
-    asks = {folder: manifest.settings.ask.model_copy(update=changed) for folder, manifest in manifests.items()}
+    _refuse_changes(first.settings, options)
+    stored = {folder: manifest.settings.ask for folder, manifest in manifests.items()}
+    if options.model and {split_provider(name, ProviderName.ANTHROPIC)[1] for name in options.model} != {
+        ask.model for ask in stored.values()
+    }:
+        raise _would_change("model")
+    providers = {ask.provider for ask in stored.values() if ask.kind is FixerKind.MODEL}
+    if options.provider and options.provider not in providers:
+        raise _would_change("provider")
+    described = described_provider(options, providers) if providers else None
+    # A server or a key that is named for one provider says nothing about the other's.
+    others = replace(options, base_url=None, api_key_env=None, price=None)
+    flags = {folder: options if ask.provider is described else others for folder, ask in stored.items()}
+    asks = {folder: _asking_on(ask, flags[folder], folder in foreign) for folder, ask in stored.items()}
     lead = next(iter(manifests))
     return ResumePlan(
         runs=asks,
         resources=Resources.of(options),
         custom=custom,
         may_not_scan=scan_objection(lead, first.settings.scan) if lead in foreign else None,
-        may_not_ask={f: asking_objection(f, asks[f], options) for f in foreign if asks[f].kind is FixerKind.MODEL},
+        may_not_ask={f: asking_objection(f, asks[f], flags[f]) for f in foreign if asks[f].kind is FixerKind.MODEL},
+    )
+
+
+def _asking_on(ask: AskSettings, options: Options, foreign: bool) -> AskSettings:
+    changed: dict[str, Any] = {} if options.max_cost is None else {"max_cost": options.max_cost}
+    if ask.kind is not FixerKind.MODEL:
+        return ask.model_copy(update=changed)
+    if options.base_url and base_url(options.base_url, ask.provider) != ask.base_url:
+        raise _would_change("base_url")
+    # For someone else's run, these only say what the user takes the price to be.
+    for name in (name for name in ("price", "prices") if name in options.given() and not foreign):
+        raise _would_change(name)
+    changed["api_key_env"] = options.api_key_env or ask.api_key_env
+    if ask.provider is ProviderName.ANTHROPIC:
+        kept = None if foreign or options.workspace_id else ask.workspace_id
+        changed["workspace_id"] = kept or workspace_id(options)
+    return ask.model_copy(update=changed)
+
+
+def _would_change(name: str) -> UsageError:
+    return UsageError(
+        f"{spelled(name)} would change this run's results. Resume without it, or start a new run with it."
     )
 
 
@@ -72,18 +105,16 @@ def _sharing_a_cap(name: str | Path, options: Options) -> list[Path]:
     return [folder, *(other for other in others if is_run(other))]
 
 
-def _refuse_changes(settings: Settings, options: Options, models: list[str], foreign: bool) -> None:
+def _refuse_changes(settings: Settings, options: Options) -> None:
     scan = settings.scan
     stored: dict[str, Any] = {
         name: value
         for part in (scan, scan.discovery, settings.questions, settings.ask, settings.judge)
         for name, value in dict(part).items()
     }
-    stored |= {"seed": settings.seed, "inject_fault": settings.faults, "model": sorted(models)}
+    stored |= {"seed": settings.seed, "inject_fault": settings.faults}
     spelling: dict[str, Callable[[], object]] = {
-        "model": lambda: sorted(options.model),
         "prompt": lambda: Prompt.load(options.prompt, settings.questions.scope).info,
-        "base_url": lambda: resolve.base_url(options.base_url),
         "inject_fault": lambda: resolve.faults(options),
     }
     for name, value in options.given().items():
@@ -94,10 +125,6 @@ def _refuse_changes(settings: Settings, options: Options, models: list[str], for
             if isinstance(value, list | tuple)
             else value
         )
-        harmless = (
-            name in MAY_CHANGE or (name in PRICES and foreign) or (name == "local_only" and settings.scan.local_only)
-        )
+        harmless = name in (*MAY_CHANGE, *OF_A_MODEL) or (name == "local_only" and settings.scan.local_only)
         if not harmless and stored.get(name) != wanted:
-            raise UsageError(
-                f"{spelled(name)} would change this run's results. Resume without it, or start a new run with it."
-            )
+            raise _would_change(name)

@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 
 from rammendo.ask.prices import price_for
-from rammendo.ask.service import key_variable
+from rammendo.ask.providers.keys import key_variable
 from rammendo.model.settings import AskSettings, ScanSettings
 from rammendo.plan.options import Options
 from rammendo.util.errors import UsageError
@@ -50,4 +50,6 @@ def _priced_in_full(ask: AskSettings, options: Options) -> bool:
     except UsageError:
         return False
     parts = ("input", "output", "cache_write", "batch")
-    return ask.price is not None and all(getattr(ask.price, part) >= getattr(ours, part) for part in parts)
+    if ask.price is None or ask.price.long_prompt not in (None, ours.long_prompt):
+        return False
+    return all(getattr(ask.price, part) >= getattr(ours, part) for part in parts)

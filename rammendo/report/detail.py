@@ -1,29 +1,18 @@
 """Single records as a person reads them: the raw requests, the list of findings, and one finding's whole story."""
 
 from collections.abc import Iterator
-from typing import Any
 
 from rich.console import RenderableType
 from rich.rule import Rule
 from rich.text import Text
 
+from rammendo.model.conversation import Conversation
 from rammendo.model.records import Finding, Judgement, Reply, Request, Retried, Verdict
 from rammendo.report.cautions import counted
 from rammendo.report.console import plain
 from rammendo.report.terminal import STYLES
 from rammendo.store.run import StoredRun
 from rammendo.util.errors import UsageError
-
-
-def text_of(content: Any) -> str:
-    if isinstance(content, str):
-        return content
-    return "\n".join(
-        block["text"]
-        if block["type"] == "text"
-        else f"[{block['source']['media_type']}, {len(block['source']['data']) * 3 // 4:,} bytes]"
-        for block in content
-    )
 
 
 def _heading(text: str) -> Rule:
@@ -37,16 +26,16 @@ def chosen_requests(run: StoredRun, rule: str | None, site: str | None) -> Itera
 def render_requests(run: StoredRun, rule: str | None = None, site: str | None = None) -> Iterator[RenderableType]:
     system = None
     for number, request in enumerate(chosen_requests(run, rule, site), 1):
-        payload = request.payload
-        if (text := text_of(payload.get("system", ""))) != system:
-            yield _heading(f"System text from here on, for {payload['model']} with max_tokens {payload['max_tokens']}")
+        asked = Conversation.of(request.payload)
+        if (text := asked.system.text) != system:
+            yield _heading(f"System text from here on, for {asked.model} with max_tokens {asked.max_tokens}")
             yield plain(system := text)
         yield _heading(
             f"Request {number}: {request.rule} on {request.site}, "
             f"for {counted(len(request.finding_ids), 'finding')}: {request.finding_ids[0]}"
         )
         yield from (plain(f"Warning: the element is {warning}.", "bold red") for warning in request.warnings)
-        yield from (plain(text_of(message["content"]) + "\n") for message in payload["messages"])
+        yield from (plain(turn.text + "\n") for turn in asked.turns)
     if system is None:
         yield plain("There is no such request in this run.")
 
@@ -111,7 +100,7 @@ def render_finding(run: StoredRun, finding: Finding) -> Iterator[RenderableType]
     yield plain(f"\n{finding.html}\n")
     if request:
         yield _heading(f"Request {request.id}, for {counted(len(request.finding_ids), 'finding')}")
-        yield plain(text_of(request.payload["messages"][0]["content"]) + "\n")
+        yield plain(Conversation.of(request.payload).turns[0].text + "\n")
     for reply, verdict in answers:
         marks = "".join([" (a CONTROL)" * reply.control, " (INJECTED)" * reply.injected])
         if reply.feedback:

@@ -1,6 +1,7 @@
 """What a dry run's requests would cost. An answer's length goes by the element's, which only the finding holds."""
 
 from rammendo.ask.prices import Size, cost_of, likely_usage, worst_case
+from rammendo.model.conversation import Conversation
 from rammendo.model.records import Finding, Request
 from rammendo.model.settings import AskSettings, FixerKind
 from rammendo.report.figures import Estimate
@@ -17,8 +18,8 @@ class Pricer:
 
     def add(self, request: Request) -> None:
         if self._ask.price:
-            self._worst += worst_case(request.payload, self._ask.price, self._ask.batch)
-            self._sizes[request.finding_ids[0]] = Size.of(request.payload)
+            size = self._sizes[request.finding_ids[0]] = Size.of(Conversation.of(request.payload))
+            self._worst += worst_case(size, self._ask.price, self._ask.batch)
             if request.cause_id:
                 self._edits[request.finding_ids[0]] = EDIT_BYTES * min(len(request.finding_ids), MOST_EDITS)
 

@@ -14,7 +14,7 @@ from typing import Literal
 
 from rammendo import __version__
 from rammendo.ask.prompt import Prompt
-from rammendo.ask.service import KEY_VARIABLE
+from rammendo.ask.providers.keys import SERVICES
 from rammendo.browser.locate import find_browser
 from rammendo.browser.scripts import axe_source
 from rammendo.model.settings import ScanSettings
@@ -96,11 +96,15 @@ def _runs_folder() -> Iterator[Diagnosis]:
 
 
 def _key() -> Iterator[Diagnosis]:
-    if os.environ.get(KEY_VARIABLE, "").strip():
-        yield Diagnosis("ok", "key", f"{KEY_VARIABLE} is set; it was not tried")
-    else:
+    variables = [service.key_variable for service in SERVICES.values()]
+    found = [name for name in variables if os.environ.get(name, "").strip()]
+    yield from (Diagnosis("ok", "key", f"{name} is set; it was not tried") for name in found)
+    if not found:
+        need = "Their services need one; --dry-run, --model rules and a local model do not"
+        yield Diagnosis("note", "key", f"{' and '.join(variables)} are not set. {need}")
+    if not find_spec("openai"):
         yield Diagnosis(
-            "note", "key", f"{KEY_VARIABLE} is not set. Claude needs it; --dry-run and --model rules do not"
+            "note", "openai", "its SDK is not installed. --provider openai needs it: install rammendo[openai]"
         )
 
 

@@ -53,3 +53,8 @@ def decode(content: bytes, name: str) -> str:
         if "\0" not in text:
             return re.sub(r"\r+\n|\r", "\n", text).lstrip("\ufeff")
     raise UsageError(f"{name} is not a text file in UTF-8, UTF-16 or Windows-1252.")
+
+
+def well_formed(text: str) -> str:
+    """JSON can carry half a surrogate pair, which no UTF-8 file can."""
+    return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")

@@ -3,6 +3,7 @@
 import asyncio
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import AsyncExitStack
 from itertools import zip_longest
 
 from rammendo.ask import rules
@@ -15,7 +16,7 @@ from rammendo.ask.custom import Fixer, ask_custom
 from rammendo.ask.ledger import FEEDBACK, Ledger, Question
 from rammendo.ask.offline import answer_offline
 from rammendo.ask.pages import RunPages
-from rammendo.ask.service import Service
+from rammendo.ask.providers.opening import open_batch_provider, open_provider
 from rammendo.model.records import Call, Reply, Request, Verdict
 from rammendo.model.settings import FixerKind
 from rammendo.model.values import Blame
@@ -77,8 +78,11 @@ class Asker:
         self._ledgers = [Ledger(run, self.budget) for run in asking]
         self._first_round = True
 
-    async def ask(self) -> bool:
-        """One round. False if there was nothing to ask, or no money left. Raises ServiceStopped."""
+    async def ask(self, cancel: bool = False) -> bool:
+        """One round. False if there was nothing to ask, or no money left. Raises ServiceStopped.
+
+        With `cancel`, the open batches are cancelled and collected, and no model is asked anything more.
+        """
         rounds = {ledger: open_questions(ledger.run, self._first_round) for ledger in self._ledgers}
         rounds = {ledger: questions for ledger, questions in rounds.items() if questions}
         self._first_round = False
@@ -92,23 +96,25 @@ class Asker:
             else:
                 await _ask_offline(ledger, rounds[ledger], self._progress.advance)
         if paid:
-            await self._ask_models(paid)
+            await self._ask_models(paid, cancel)
         return True
 
-    async def _ask_models(self, rounds: dict[Ledger, list[Question]]) -> None:
+    async def _ask_models(self, rounds: dict[Ledger, list[Question]], cancel: bool) -> None:
         # Models take turns, so that when the cap is reached they have answered the same questions.
         turns = zip_longest(*([(ledger, question) for question in questions] for ledger, questions in rounds.items()))
         questions = [entry for turn in turns for entry in turn if entry]
         self._progress.stage(f"Asking {', '.join(ledger.ask.model for ledger in rounds)}", len(questions))
-        ask = next(iter(rounds)).ask
-        service = Service(ask)
-        try:
-            if ask.batch:
-                await Batcher(service, self._progress.advance, self._progress.say).ask_all(questions)
-            else:
-                await Caller(service, self._concurrency, self._progress.advance).ask_all(questions)
-        finally:
-            await service.close()
+        ask, progress = next(iter(rounds)).ask, self._progress
+        async with AsyncExitStack() as opened:
+            if ask.batch:  # then all the models are served by one service
+                opened.push_async_callback((provider := open_batch_provider(ask)).close)
+                await Batcher(provider, progress.advance, progress.say).ask_all(questions, cancel)
+                return
+            providers = {}
+            for ledger in rounds:
+                providers[ledger] = open_provider(ledger.ask)
+                opened.push_async_callback(providers[ledger].close)
+            await Caller(providers, self._concurrency, progress.advance).ask_all(questions)
 
 
 async def _ask_offline(ledger: Ledger, questions: list[Question], advance: Callable[[], None]) -> None:

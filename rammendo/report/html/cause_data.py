@@ -5,12 +5,12 @@ from collections.abc import Iterable, Iterator
 from itertools import chain
 from typing import Any
 
+from rammendo.model.conversation import Conversation
 from rammendo.model.records import Finding, Picture, Request
 from rammendo.model.settings import RunStatus
 from rammendo.model.values import MarkupOrigin, SourceKind
 from rammendo.report.answers import AnswerIndex, FindingResult
 from rammendo.report.causes import FindingGroup, ranked_causes
-from rammendo.report.detail import text_of
 from rammendo.report.subject import ReportSubject, selector_of
 from rammendo.report.wcag import criteria_of
 from rammendo.report.wording import GROUPS, OUTCOMES
@@ -117,8 +117,8 @@ class CauseData:
         return _filled(picture.model_dump(exclude={"finding_id"}))
 
     def _request(self, request: Request, finding: Finding) -> Json:
-        system = text_of(request.payload.get("system", ""))
-        text = "\n\n".join(text_of(message["content"]) for message in request.payload["messages"])
+        asked = Conversation.of(request.payload)
+        system, text = asked.system.text, "\n\n".join(turn.text for turn in asked.turns)
         return {"system": self._systems.setdefault(system, len(self._systems)), "text": _around(text, finding)}
 
 
