@@ -170,7 +170,7 @@ def repair(html: str, rng: random.Random, failing: set[str]) -> str:
             field.attrs["id"] = name = field.attributes.get("id") or f"field-{number}"
             field.insert_before(fragment(f'<label data-n="label{number}" for="{escape(name)}">Your details</label>'))
     for picture in tree.css("img[src]"):
-        if name := re.search(r"([\w-]+)(\.(?:png|jpe?g|gif|svg|webp))$", picture.attributes["src"] or ""):
+        if name := re.search(r"([\w.-]+)(\.(?:png|jpe?g|gif|svg|webp))$", picture.attributes["src"] or ""):
             build = "".join(random.Random(name[1]).choices(string.ascii_letters + string.digits + "-_", k=8))
             picture.attrs["src"] = f"/assets/{name[1]}-{build}{name[2]}"
     for heading in reversed(tree.css("h3, h4, h5, h6")):

@@ -161,7 +161,15 @@ def test_a_baseline_of_the_first_version_knows_rewording_and_landmarks_and_hides
     result = as_json(compare(open_side(str(file)), open_side(str(new)), read_moves(moved[1:]), fail_on=["worse"]))
     assert set(result["new"]) >= set(compared["new"])
     cases = {one["url"].rpartition("/")[2] for one in result["details"]["new"]}
-    assert not cases & {"reworded-and-shifted", "landmark-role", "landmark-wrapped", "classes", "ids", "reordered"}
+    assert not cases & {
+        "reworded-and-shifted",
+        "built",
+        "landmark-role",
+        "landmark-wrapped",
+        "classes",
+        "ids",
+        "reordered",
+    }
     assert result["worse"] == [] and any("holds no measurement" in gap for gap in result["gaps"])
 
 

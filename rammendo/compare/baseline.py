@@ -14,7 +14,7 @@ from pydantic import Field, ValidationError
 from rammendo.compare.conditions import Conditions
 from rammendo.compare.likeness import Likeness, opening_of
 from rammendo.compare.measures import UNMEASURED
-from rammendo.compare.parts import Parts
+from rammendo.compare.parts import Parts, parts_in_excerpt
 from rammendo.compare.snapshot import Coverage, FindingEntry, PageEntry, Snapshot, snapshot_of
 from rammendo.model.records import Model
 from rammendo.report.output import check_output, write
@@ -58,7 +58,7 @@ class Baseline(Snapshot):
 
     def likenesses(self, marks: Iterable[FindingEntry]) -> list[Likeness]:
         return [
-            Likeness._make([*_numbers(clues)[OF_A_MARK:], opening_of(html), Parts(*_numbers(parts))])
+            Likeness._make([*_numbers(clues)[OF_A_MARK:], opening_of(html), _parts(parts, html)])
             for html, clues, parts in (self.rest[mark.place] for mark in marks)
         ]
 
@@ -76,6 +76,10 @@ class Baseline(Snapshot):
 
 def _numbers(clues: str, most: int = CLUES) -> list[int]:
     return [int(clue or "0", 16) for clue in clues.split(".")[:most]]
+
+
+def _parts(written: str, html: str) -> Parts:
+    return Parts(*_numbers(written)) if written.strip(".") else parts_in_excerpt(html)
 
 
 def _written(numbers: Iterable[int]) -> str:

@@ -192,7 +192,7 @@ class Matcher:
             yield MatchStep(_by("landmark", "before", "after", *clues), _has_text_around, sure=False, fits=_edited)
 
     def _without_parts(self) -> Iterator[MatchStep]:
-        """The baselines of earlier versions hold no parts and no places, so these steps go by the text around."""
+        """The baselines of earlier versions hold no parts or places. These steps use an excerpt and the text around."""
 
         def in_old_baseline(one: Likeness) -> bool:
             return not one.parts.tag
@@ -202,6 +202,13 @@ class Matcher:
             lambda one: in_old_baseline(one) and _has_text_around(one),
             attrgetter("parts.text"),
             sure=False,
+        )
+        yield MatchStep(
+            _by("parts.file", "look"),
+            lambda one: in_old_baseline(one) and one.parts.file,
+            _any,
+            sure=False,
+            fits=lambda old, new: old.parts.form != new.parts.form,
         )
         # A landmark that is put around it cuts off the text on one side, or on both.
         for side in (("word_before",), ("word_after",), ()):

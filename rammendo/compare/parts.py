@@ -16,11 +16,12 @@ LINKED_FILE = re.compile(r'<[^>]*? href="([^"]*\.(?!html?\b|php\b|aspx?\b)\w{2,5
 BUILD_HASH = re.compile(r"[.-]([\w-]{8})$|[._-]([0-9a-f]{8,})$")
 # Eight characters that a person wrote: portrait, photo_12, MenuIcon, 20260131.
 WRITTEN = re.compile(r"(?:[A-Z]?[a-z]{2,}|[A-Z]{2,}(?![a-z]))(?:[-_][A-Za-z][a-z]*|[A-Z][a-z]{2,})*[-_]?\d*|[\d_x-]+")
-AS_WRITTEN, BUILT, INLINE = range(3)
+# A file's form is the number of hashes in its name, or INLINE for a data: address.
+AS_WRITTEN, INLINE = 0, 0xFF
 
 
 class Parts(NamedTuple):
-    """0 stands for a part that it lacks. A baseline of an earlier version has 0 for all."""
+    """0 stands for a part that it lacks. Only a baseline of an earlier version has no `tag`."""
 
     path: int = 0
     outline: int = 0
@@ -30,7 +31,7 @@ class Parts(NamedTuple):
     purpose: int = 0
     ids: int = 0
     field_name: int = 0
-    # The file that it shows or links to: its name without a build's hash, its folder, and how it is served.
+    # The file that it shows or links to: its name without a build's hash, its folder, and its form.
     file: int = 0
     folder: int = 0
     form: int = AS_WRITTEN
@@ -61,6 +62,12 @@ def parts_of(finding: dict[str, Any], place: TreePlace) -> Parts:
     )
 
 
+def parts_in_excerpt(html: str) -> Parts:
+    """For a baseline of an earlier version: the file that the element shows, if its address was not cut off."""
+    file, folder, form = _file(source[1] if (source := SOURCE.search(html)) else "")
+    return Parts(file=file, folder=folder, form=form)
+
+
 def _file(url: str) -> tuple[int, int, int]:
     if url.startswith("data:"):
         return _sum(url[:200]), 0, INLINE
@@ -71,15 +78,16 @@ def _file(url: str) -> tuple[int, int, int]:
     stem, dot, _ = name.rpartition(".")
     if not dot or name.endswith((".php", ".aspx", ".ashx")):  # then the query says which file it is
         return _sum(name, query), _sum(folder), AS_WRITTEN
-    found = BUILD_HASH.search(stem)
-    if found and not WRITTEN.fullmatch(found[1] or found[2]):
-        return _sum(stem[: found.start()]), _sum(folder), BUILT
-    return _sum(stem), _sum(folder), AS_WRITTEN
+    form = AS_WRITTEN
+    # A build can add its hash to a name that has one.
+    while (found := BUILD_HASH.search(stem)) and not WRITTEN.fullmatch(found[1] or found[2]):
+        stem, form = stem[: found.start()], form + 1
+    return _sum(stem), _sum(folder), form
 
 
 def same_file(old: Parts, new: Parts) -> bool:
     """A build moves files to a folder of its own. Otherwise, one name in two folders is two files."""
-    return old.file == new.file and (old.folder == new.folder or {old.form, new.form} == {AS_WRITTEN, BUILT})
+    return old.file == new.file and (old.folder == new.folder or old.form != new.form)
 
 
 def could_be_edited(old: Parts, new: Parts, same_classes: bool) -> bool:
