@@ -5,6 +5,18 @@ venv=${RAMMENDO_VENV:-$root/.venv}
 say() { printf 'rammendo setup: %s\n' "$*" >&2; }
 die() { say "$@"; exit 2; }
 
+# Installers print pages. That goes to a log, and only its end is shown, if the command fails.
+quietly() {
+  if [ -z "${setup_log:-}" ]; then
+    setup_log=$(mktemp "${TMPDIR:-/tmp}/rammendo-setup.XXXXXX") || setup_log=/dev/null
+    say "the installers' output goes to $setup_log"
+  fi
+  printf '$ %s\n' "$*" >>"$setup_log"
+  "$@" >>"$setup_log" 2>&1 </dev/null && return
+  tail -n 8 "$setup_log" >&2
+  return 1
+}
+
 find_python() {
   local candidate
   for candidate in python3 python3.14 python3.13 python3.12 python3.11; do
@@ -29,26 +41,27 @@ apt_install() {
     case $answer in [yY]*) sudo=sudo ;; *) return 1 ;; esac
   fi
   say "installing $* with apt-get"
-  $sudo apt-get update -qq >&2 </dev/null || say "apt-get update failed; trying the package lists at hand"
-  $sudo env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "$@" >&2 </dev/null
+  quietly $sudo apt-get update -qq || say "apt-get update failed; trying the package lists at hand"
+  quietly $sudo env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "$@"
 }
 
 make_venv() {
   local python
   if command -v uv >/dev/null; then
-    uv venv --quiet --clear --seed --python '>=3.11' "$venv" && return
+    quietly uv venv --quiet --clear --seed --python '>=3.11' "$venv" && return
   fi
   python=$(find_python) || { apt_install python3 python3-venv && python=$(find_python); } ||
     die "Python 3.11 or newer is needed, and none is on PATH."
-  "$python" -m venv --clear "$venv" || { apt_install python3-venv && "$python" -m venv --clear "$venv"; } ||
+  quietly "$python" -m venv --clear "$venv" ||
+    { apt_install python3-venv && quietly "$python" -m venv --clear "$venv"; } ||
     die "could not make a virtual environment in $venv."
 }
 
 pip_install() {
   if command -v uv >/dev/null; then
-    uv pip install --quiet --compile-bytecode --python "$venv/bin/python" "$@"
+    quietly uv pip install --compile-bytecode --python "$venv/bin/python" "$@"
   else
-    "$venv/bin/python" -m pip install --quiet --disable-pip-version-check "$@"
+    quietly "$venv/bin/python" -m pip install --disable-pip-version-check "$@"
   fi
 }
 
@@ -73,8 +86,8 @@ ensure_packages() {
     is_installed "$1" && exit
     say "installing the packages of $1 into $venv"
     { [ -x "$venv/bin/pip" ] && "$venv/bin/pip" --version >/dev/null 2>&1; } || make_venv
-    { pip_install --require-hashes -r "$root/$1" && pip_install --no-deps -e "$root"; } </dev/null ||
-      die "the packages could not be installed; the installer's message is above."
+    { pip_install --require-hashes -r "$root/$1" && pip_install --no-deps -e "$root"; } ||
+      die "the packages could not be installed; the end of the log is above."
     compile_sources
     echo "$root" >"$venv/.$1.done"
   ) >&2 || exit 2
@@ -91,6 +104,6 @@ ensure_browser() {
   say "no Chromium or Chrome was found"
   apt_install chromium-headless-shell fonts-liberation && remember_browser && return
   say "downloading Playwright's Chromium"
-  "$venv/bin/python" -m playwright install --only-shell chromium >&2 </dev/null && remember_browser && return
+  quietly "$venv/bin/python" -m playwright install --only-shell chromium && remember_browser && return
   say "no browser could be installed. Install Chromium or Chrome, or set RAMMENDO_BROWSER."
 }
