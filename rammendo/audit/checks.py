@@ -31,7 +31,7 @@ def records(run: Index) -> Iterator[str]:
 
 
 def blobs(run: Index) -> Iterator[str]:
-    frozen_pages = (page.frozen for page in run.pages if page.frozen)
+    frozen_pages = (frozen for page in run.pages for frozen in page.frozen_copies().values())
     return damaged_blobs(run.blobs, frozen_pages, {run.manifest.versions.axe_sha256, *run.pictures})
 
 

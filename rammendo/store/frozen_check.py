@@ -27,5 +27,6 @@ def damaged_blobs(blobs: Blobs, frozen_pages: Iterable[str], others: Iterable[st
 
 def check_frozen_pages(run: StoredRun) -> None:
     """Call it before asking, so that no answer is paid for that could not be tried."""
-    for damage in damaged_blobs(run.blobs, (page.frozen for page in run.read(Page) if page.frozen and page.findings)):
+    copies = (frozen for page in run.read(Page) if page.findings for frozen in page.frozen_copies().values())
+    for damage in damaged_blobs(run.blobs, copies):
         raise DamagedRunError(f"{damage} It is part of a frozen page, where fixes are tried. Scan again.")

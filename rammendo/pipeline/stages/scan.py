@@ -13,7 +13,7 @@ from rammendo.scan.fetch import Fetcher
 from rammendo.scan.page_list import PageList
 from rammendo.scan.secrets import Secrets
 from rammendo.scan.sources import Sources
-from rammendo.store.frozen import FrozenPage
+from rammendo.store.frozen import FrozenPage, Link
 from rammendo.store.writer import RunWriter
 from rammendo.util.errors import UsageError
 from rammendo.util.seeded import digest
@@ -60,10 +60,15 @@ async def scan_pages(run: RunWriter, workers: Workers, secrets: Secrets, progres
         level = [page for page in run.read(Page) if page.depth == depth]
         if not level:
             break
-        linked = [(page, FrozenPage.load(run.blobs, page.frozen).links) for page in level if page.frozen]
+        linked = [(page, _links(run, page)) for page in level]
         run.append(*finder.follow(linked))
         await _scan_pending(run, workers, secrets, progress)
     return [*page_list.notes, *finder.notes()]
+
+
+def _links(run: RunWriter, page: Page) -> tuple[Link, ...]:
+    """Those of every variant, since a menu may be drawn only once it is opened."""
+    return tuple(link for frozen in page.frozen_copies().values() for link in FrozenPage.load(run.blobs, frozen).links)
 
 
 async def _scan_pending(run: RunWriter, workers: Workers, secrets: Secrets, progress: Progress) -> None:
