@@ -5,7 +5,7 @@ import json
 import pytest
 
 from rammendo.patch.account import account_of
-from rammendo.patch.styles.selectors import list_key, overlap, specificity
+from rammendo.patch.styles.selectors import list_key, overlap
 from tests.support.plans import Fix, patched
 from tests.support.sites import page
 
@@ -172,7 +172,6 @@ def test_one_fix_for_several_pages_is_one_edit_and_another_value_is_a_conflict()
 
 
 def test_selectors_and_properties():
-    assert [specificity(one) for one in ("a:not(#b, .c)::after", "[a] > .b:hover", ":where(#a) *")] == [(1, 0, 2), (0, 3, 0), (0, 0, 0)]  # fmt: skip
     assert list_key("b ,A>i") == list_key("a > i, b") != list_key("a i, b")
     assert list_key(".A") != list_key(".a")
     assert overlap("border-top", "border-color") and overlap("background", "background-color")

@@ -37,7 +37,7 @@ def patch(
 
     from rammendo.cli.bars import shown_progress
     from rammendo.cli.outcome import print_json
-    from rammendo.patch.account import lines
+    from rammendo.patch.account_lines import lines
     from rammendo.patch.edit.diff import as_fields
     from rammendo.pipeline.patch import PatchOptions, make_patch
     from rammendo.report.console import printable

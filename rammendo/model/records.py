@@ -158,6 +158,22 @@ class Traits(Model):
     text: str
 
 
+class SourceHint(Model):
+    """Where a development build says that an element is written. The page could say anything, so it is a hint."""
+
+    framework: str
+    # As the server names it: a path in its addresses, a path on its disk, or a bundler's URL.
+    file: str
+    # From 1. Vue gives neither.
+    line: int | None = None
+    column: int | None = None
+    # True if a package renders the element, and this is where the site uses that package's component.
+    of_component: bool = False
+    # The name that is written there. `rank` is how many tags of that name come before it in the file, and their total.
+    tag: str | None = None
+    rank: tuple[int, int] | None = None
+
+
 class Finding(Record):
     file: ClassVar[str] = "findings.jsonl"
 
@@ -188,6 +204,7 @@ class Finding(Record):
     checks: tuple[Check, ...]
     surroundings: Surroundings
     traits: Traits
+    source_hint: SourceHint | None = None
     notes: tuple[Note, ...] = ()
     # The variants that show it. Empty in a run without --variant.
     variants: tuple[str, ...] = ()

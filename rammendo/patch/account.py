@@ -1,11 +1,12 @@
-"""What became of each fix that a patch was given. The totals add up, and `lines` words them for a terminal."""
+"""What became of each fix that a patch was given. The totals add up."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterator
 from typing import Literal
 
 from rammendo.model.records import Model
 from rammendo.model.values import Trial
+from rammendo.patch.edit.wording import described
 from rammendo.patch.locate.own_file import OUTPUT_FOLDER
 from rammendo.patch.parse.source import Language
 from rammendo.patch.plan import PatchPlan, all_styles
@@ -13,7 +14,6 @@ from rammendo.patch.proposal import Proposal
 from rammendo.patch.refusal import Reason, location_of
 from rammendo.patch.styles.rules import StyleText
 
-CANDIDATES_SHOWN = 6
 NOT_TAKEN = {
     "unreviewed": "needs_review with no decision (see --decisions and --include-unreviewed)",
     "rejected": "rejected",
@@ -28,8 +28,13 @@ class Outcome(Model):
     rule: str
     trial: Trial | None
     status: Literal["placed", "already_there", "left_out"]
-    # As file:line.
+    # Of the finding's element, as file:line, and what starts there.
     location: str | None = None
+    location_kind: Literal["element", "component", "enclosing"] | None = None
+    # It is written on a package's component, and only a scan of the rebuilt site shows that it reaches the element.
+    unconfirmed: bool = False
+    # For one that is left out: the fix in words.
+    to_do: tuple[str, ...] = ()
     source: Language | None = None
     reason: Reason | None = None
     detail: str | None = None
@@ -92,7 +97,7 @@ class Account(Model):
 
 
 def account_of(plan: PatchPlan, files: list[str], written: bool, check: Rescan | None, warnings: list[str]) -> Account:
-    fixes = sorted(map(_outcome, plan.proposals), key=lambda fix: (fix.url, fix.rule, fix.finding_id))
+    fixes = sorted((_outcome(plan, one) for one in plan.proposals), key=lambda fix: (fix.url, fix.rule, fix.finding_id))
     statuses, applied = (
         Counter(fix.status for fix in fixes),
         {key for proposal in plan.standing for key in proposal.keys},
@@ -133,13 +138,14 @@ def _seems_built(text: StyleText) -> tuple[bool, bool]:
     return bool(OUTPUT_FOLDER.search(text.path)), text.is_minified
 
 
-def _outcome(proposal: Proposal) -> Outcome:
+def _outcome(plan: PatchPlan, proposal: Proposal) -> Outcome:
     finding, verdict, element, refusal = (
         proposal.chosen.finding,
         proposal.chosen.verdict,
         proposal.element,
         proposal.refusal,
     )
+    location = plan.pages.finder(proposal.frame).location(proposal.target)
     places = {location_of(step.element) for step in proposal.steps} | {step.location for step in proposal.styles}
     edited = [step.document.language for step in proposal.steps] or [Language.CSS] * bool(proposal.styles)
     return Outcome(
@@ -149,7 +155,10 @@ def _outcome(proposal: Proposal) -> Outcome:
         rule=finding.rule,
         trial=verdict.trial,
         status="left_out" if refusal else "already_there" if proposal.done else "placed",
-        location=str(location_of(element)) if element else None,
+        location=str(location) if location else None,
+        location_kind=location.kind if location else None,
+        unconfirmed=not refusal and any(step.element.is_component for step in proposal.steps),
+        to_do=tuple(dict.fromkeys(described(proposal.fix, proposal.changes))) if refusal else (),
         source=edited[0] if edited else element.document.language if element else None,
         reason=refusal.reason if refusal else None,
         detail=refusal.detail if refusal else None,
@@ -157,66 +166,3 @@ def _outcome(proposal: Proposal) -> Outcome:
         edits_at=() if refusal else tuple(dict.fromkeys(map(str, sorted(places)))),
         omitted=() if refusal else tuple(dict.fromkeys(one.detail for one in proposal.omitted)),
     )
-
-
-def lines(account: Account, run: str) -> Iterator[str]:
-    yield from _left_out(account)
-    yield from (f"Note: {note}" for note in account.notes)
-    yield from (f"{one.path} is built from {', '.join(one.built_from)}. Both are patched." for one in account.built)
-    if in_part := sum(bool(fix.omitted) for fix in account.fixes):
-        yield f"Placed without their edits of elements that are not in the source: {in_part:,}."
-    yield from _totals(account)
-    if not_taken := [f"{number:,} {NOT_TAKEN[name]}" for name, number in account.not_taken.items() if number]:
-        yield f"Not given: {'; '.join(not_taken)}."
-    if account.untried_covered:
-        yield f"Further occurrences that a shared edit reaches: {account.untried_covered:,}."
-    if account.untried_left:
-        yield (
-            f"Further occurrences that the run did not try, and that stay as they are: {account.untried_left:,}. "
-            f"To take them too: rammendo verify {run} --rejudge --occurrences 0"
-        )
-    if account.check:
-        yield from _check_lines(account.check)
-    yield from (f"Warning: {warning}" for warning in account.warnings)
-    files = f"{len(account.files):,} file{'s' * (len(account.files) != 1)}"
-    if not account.files:
-        yield "There is nothing to change."
-    else:
-        yield f"Wrote {files}." if account.written else f"The patch changes {files}. Nothing was written."
-
-
-def _left_out(account: Account) -> Iterator[str]:
-    """Findings that are left out for the very same reason are named together."""
-    groups = defaultdict(list)
-    for fix in account.fixes:
-        if fix.status == "left_out":
-            groups[fix.rule, fix.reason, fix.detail, fix.location, fix.candidates].append(fix)
-    for fix, *others in groups.values():
-        yield f"Left out {fix.finding_id} ({fix.rule} on {fix.url})" + f" and {len(others):,} more" * bool(others)
-        yield f"  {str(fix.reason).replace('_', ' ')}: {fix.detail}"
-        more = len(fix.candidates) - CANDIDATES_SHOWN
-        if fix.candidates:
-            yield f"  candidates: {', '.join(fix.candidates[:CANDIDATES_SHOWN])}" + f" and {more} more" * (more > 0)
-
-
-def _totals(account: Account) -> Iterator[str]:
-    trials = Counter(fix.trial for fix in account.fixes)
-    sources = Counter(fix.source for fix in account.fixes if fix.status == "placed")
-    placed = ", ".join(f"{number:,} {source}" for source, number in sources.most_common())
-    reasons = ", ".join(f"{number:,} {reason.replace('_', ' ')}" for reason, number in account.by_reason.items())
-    yield (
-        f"{account.given:,} {'fix' if account.given == 1 else 'fixes'} given "
-        f"({trials[Trial.VERIFIED]:,} verified, {trials[Trial.NEEDS_REVIEW]:,} needs_review): "
-        f"{account.placed:,} placed{f' ({placed})' * bool(placed)}, {account.already_there:,} already there, "
-        f"{account.left_out:,} left out{f' ({reasons})' * bool(reasons)}."
-    )
-
-
-def _check_lines(check: Rescan) -> Iterator[str]:
-    yield (
-        f"Check of a patched copy, on {check.pages:,} page{'s' * (check.pages != 1)}: {len(check.gone):,} gone, "
-        f"{len(check.still_there):,} still there, {len(check.new):,} new, {len(check.not_checked):,} not checked."
-    )
-    yield from (f"  still there: {finding_id}" for finding_id in check.still_there)
-    yield from (f"  new: {what}" for what in check.new)
-    yield from (f"  {problem}" for problem in check.problems)

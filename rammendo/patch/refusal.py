@@ -1,6 +1,7 @@
 """Why a fix is left out of a patch."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 from enum import StrEnum
 
 from rammendo.patch.parse.source import Element, Location
@@ -13,6 +14,7 @@ class Reason(StrEnum):
     IN_LOOP = "in_loop"
     SHARED = "shared"
     UNWRITABLE = "unwritable"
+    COMPONENT = "component"
     VENDOR = "vendor"
     CONFLICT = "conflict"
     STALE_DECISION = "stale_decision"
@@ -32,4 +34,4 @@ class Refusal(Exception):
 
 
 def location_of(element: Element) -> Location:
-    return element.document.location(element.start)
+    return replace(element.document.location(element.start), kind="component" if element.is_component else "element")

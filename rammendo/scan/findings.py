@@ -137,6 +137,7 @@ def _findings(page: Page, capture: Capture, whose: list[Owner], cap: int) -> Ite
             checks=result["checks"],
             surroundings=surroundings,
             traits=traits,
+            source_hint=frame.result.get("sourceHints", {}).get(str(result["node"])),
             notes=(ill_formed,) if element["illFormed"] else (),
         )
 

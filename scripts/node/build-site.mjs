@@ -1,11 +1,12 @@
 // Builds one of the sites in tests/sources with its own toolchain, and prints its files as JSON.
-// Usage: node build-site.mjs KIND FOLDER DATA_JSON
+// Usage: node build-site.mjs KIND FOLDER DATA_JSON [dev]
 
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 
-const [kind, folder, json] = process.argv.slice(2);
+const [kind, folder, json, mode] = process.argv.slice(2);
+const dev = mode === "dev";
 const data = JSON.parse(json);
 const read = (name) => readFileSync(join(folder, name), "utf8");
 const pages = (render) => Object.fromEntries(["index", "contact"].map((name) => [`${name}.html`, render(name)]));
@@ -22,8 +23,11 @@ async function bundle(entry, ...plugins) {
     bundle: true,
     write: false,
     jsx: "automatic",
+    jsxDev: dev,
+    sourcemap: dev && "inline",
     nodePaths: [fileURLToPath(new URL("node_modules", import.meta.url))],
-    define: { DATA: json, "process.env.NODE_ENV": '"production"' },
+    define: { DATA: json, "process.env.NODE_ENV": dev ? '"development"' : '"production"' },
+    conditions: dev ? ["development"] : undefined,
     plugins,
   });
   return { ...pages(() => read("index.html")), "app.js": outputFiles[0].text };
@@ -33,12 +37,16 @@ const builders = {
   react: () => bundle("main.jsx"),
   async vue() {
     const { compileScript, parse } = await import("vue/compiler-sfc");
-    const compile = (text, id) => compileScript(parse(text).descriptor, { id, inlineTemplate: true }).content;
+    const script = (text, id) =>
+      compileScript(parse(text).descriptor, { id, inlineTemplate: true, genDefaultAs: "it" });
+    // Vue's plugins for bundlers name the file in this way.
+    const named = (id) => (dev ? `it.__file = ${JSON.stringify(id)};` : "");
+    const compile = (text, id) => `${script(text, id).content}\n${named(id)}\nexport default it;`;
     return bundle("main.js", loader(/\.vue$/, compile));
   },
   async svelte() {
     const { compile } = await import("svelte/compiler");
-    const compileFile = (text, filename) => compile(text, { filename, css: "injected" }).js.code;
+    const compileFile = (text, filename) => compile(text, { filename, dev, css: "injected" }).js.code;
     return bundle("main.js", loader(/\.svelte$/, compileFile));
   },
   async liquid() {

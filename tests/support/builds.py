@@ -34,15 +34,15 @@ def _output(*command, cwd):
     return subprocess.run(command, cwd=cwd, capture_output=True, text=True, check=True).stdout
 
 
-def build(kind, folder):
-    """The built files, by name."""
+def build(kind, folder, mode=""):
+    """The built files, by name. With the mode "dev", components are built as a development server would."""
     if kind == "jinja":
         engine = jinja2.Environment(loader=jinja2.FileSystemLoader(folder), autoescape=True)
         return {f"{name}.html": engine.get_template(f"{name}.html").render(json.loads(DATA)) for name in PAGES}
     if kind in ("erb", "php"):
         command = ("ruby", "-e", RUBY) if kind == "erb" else ("php", "-r", PHP)
         return {f"{name}.html": _output(*command, name, DATA, cwd=folder) for name in PAGES}
-    return json.loads(_output("node", ROOT / "scripts/node/build-site.mjs", kind, folder, DATA, cwd=folder))
+    return json.loads(_output("node", ROOT / "scripts/node/build-site.mjs", kind, folder, DATA, mode, cwd=folder))
 
 
 def serve(site, kind, folder):

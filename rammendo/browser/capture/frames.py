@@ -8,6 +8,7 @@ from playwright.async_api import Error as BrowserError
 
 from rammendo.browser import limits
 from rammendo.browser.capture.outcome import NotScanned
+from rammendo.browser.capture.source_hints import add_source_hints
 from rammendo.browser.capture.traffic import Traffic, body_of, without_fragment
 from rammendo.browser.capture.walls import HTML_TYPES, network_failure
 from rammendo.browser.world import ScriptError, Sessions, World
@@ -100,6 +101,7 @@ class FrameScan:
             frame.policy = self.frames[frame.parent].policy
         async with asyncio.timeout(limits.analysis_seconds(state["elements"])):
             frame.result = await world.call("capture", len(self.frames) - 1, context, self._rules)
+        await add_source_hints(world, frame.result)
         if response and isinstance(served := await body_of(response, limits.DOCUMENT_BYTES), bytes):
             frame.served = served
 

@@ -70,6 +70,7 @@ async def visit(
         async with process.context(order.site.view, order.agent_suffix, **options) as context:
             async with process.while_alive(START_DEADLINE):
                 await context.add_init_script(f"{bundle('watch')}.watch(); {bundle('internals')}.serveInternals()")
+                await context.add_init_script(f"{bundle('source-hints')}.serveSourceHints()")
                 page = await context.new_page()
                 tab = Tab(page, await Sessions.attach(page), order)
             return await tab.run(turn or nullcontext())

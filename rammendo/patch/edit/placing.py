@@ -1,5 +1,6 @@
 """Turns a fix's changes to the page into steps in the source, or refuses."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -21,6 +22,8 @@ from rammendo.patch.refusal import Reason, Refusal
 
 # Each is ended by the same things as its partner, so an implied end tag can stay implied.
 ENDED_ALIKE = ({"td", "th"}, {"dt", "dd"})
+# Attributes that a component is likely to hand on. A name such as `title` or `label` is often a property of its own.
+HANDED_ON = re.compile(r"aria-\w+|role|id|alt|for|lang|tabindex|scope|autocomplete|class|style")
 
 
 def place(changes: Sequence[Change], finder: SourceFinder) -> list[SourceStep]:
@@ -88,6 +91,8 @@ def _set(change: Set, element: Element) -> SetStep:
     attribute, part = element.slots.get(change.slot, (editable(element, name), None))
     written = comparable_value(name, part.value) if part else None
     what = f"{key} in {name}" if key else name
+    if element.is_component and not (HANDED_ON.fullmatch(name) and (part or old is None)):
+        raise Refusal(Reason.COMPONENT, f"<{element.tag}> renders it, and may have its own idea of {what}", [element])
     if written == _comparable(name, change.value) and _is_done(change, element, written):
         return SetStep(element, change.slot, change.value, change.spelled, done=True)
     # A class or a declaration can join those that are computed, where there is a list to add it to.
@@ -121,6 +126,8 @@ def _is_done(change: Set, element: Element, written: str | None) -> bool:
 
 def _rename(change: Rename, element: Element) -> Iterator[SourceStep]:
     tag = change.tag.lower()
+    if element.is_component:
+        raise Refusal(Reason.COMPONENT, f"<{element.tag}> decides its tag", [element])
     if element.tag == tag:
         yield RenameStep(element, change.tag, done=True)
         return

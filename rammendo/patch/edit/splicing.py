@@ -82,6 +82,8 @@ class Splicer:
     def _spot(self, token: Token, behind: bool) -> Spot:
         """Raises Refusal."""
         element = self.finder.find(token.node)
+        if element.is_component:
+            raise Refusal(Reason.COMPONENT, f"<{element.tag}> renders the markup that it changes", [element])
         document = element.document
         numbers = document.mark_numbers.get((token.kind, element), [])
         if token.kind != "word":

@@ -5,7 +5,7 @@ between the same neighbours. Where a script has cloned one, nothing says which i
 """
 
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterable
+from collections.abc import Callable, Collection, Hashable, Iterable
 from typing import Any
 
 from rammendo.patch.locate.likeness import KnownChanges, agreement
@@ -43,6 +43,8 @@ def align(elements: list[Element], nodes: list[Node], known: KnownChanges) -> di
         lambda item: (steady(item), ascii_only(item.own_text)),
         _by_id,
         lambda item: (item.tag, steady(item)),
+        # For an element to which a script has added attributes or classes.
+        lambda item: (item.tag, ascii_only(item.own_text)),
     ]
 
     def fits(element: Element, node: Node) -> bool:
@@ -51,7 +53,10 @@ def align(elements: list[Element], nodes: list[Node], known: KnownChanges) -> di
             return all(ours.get(name) == theirs.get(name) for name in ("src", "href"))
         if ascii_only(element.own_text) != ascii_only(node.own_text) and letters(element) != letters(node):
             return False
-        return element.signature == node.signature or agreement(element, node, known) is not None
+        if element.signature == node.signature or agreement(element, node, known) is not None:
+            return True
+        is_telling = bool(element.own_text or element.slots)
+        return is_telling and element.tag == node.tag and _has_all(node, element, known.names)
 
     def letters(item: Either) -> list[str]:
         """Of all the text inside it, which stays the same when a fix wraps some of it."""
@@ -90,11 +95,12 @@ def _with_moved_rows(pairs: dict[Node, Element], elements: list[Element], nodes:
     return {node: element for node, element in pairs.items() if element not in taken} | moved
 
 
-def _has_all(node: Node, element: Element) -> bool:
+def _has_all(node: Node, element: Element, changed: Collection[str] = ()) -> bool:
     """Whether the node has all the attributes, classes and styles that are written. A script may have added more."""
     return all(
         slot in node.slots and comparable_value(slot[0], node.slots[slot]) == comparable_value(slot[0], part.value)
         for slot, (_, part) in element.slots.items()
+        if slot[0] not in changed or slot[0] == "class"
     )
 
 

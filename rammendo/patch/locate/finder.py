@@ -3,17 +3,19 @@
 import re
 from collections import defaultdict
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import cache, cached_property
 
 from rammendo.patch.locate.align import ONE_OF_A_KIND
 from rammendo.patch.locate.context import Scorer, Weighed
-from rammendo.patch.locate.likeness import KnownChanges, agreement
+from rammendo.patch.locate.hints import hinted_document, hinted_element, receives_attributes
+from rammendo.patch.locate.likeness import KnownChanges, agreement, same_tag
 from rammendo.patch.locate.own_file import OUTPUT_FOLDER, WEB_FOLDER, OwnFile, OwnFileSearch
 from rammendo.patch.parse.page import Node, PageTree
 from rammendo.patch.parse.project import WHOLE_PAGE, Project, path_of, route_of
-from rammendo.patch.parse.source import Document, Element
+from rammendo.patch.parse.source import Document, Element, Location
 from rammendo.patch.parse.values import HOLE
-from rammendo.patch.refusal import Reason, Refusal
+from rammendo.patch.refusal import Reason, Refusal, location_of
 
 # A script or a later edit explains a few misses, among this many times as many hits.
 HITS_FOR_A_MISS = 5
@@ -40,6 +42,7 @@ class SourceFinder:
         self._scorer = Scorer(known)
         self._found: dict[Node, Element | Refusal] = {}
         self._rendered: dict[Element, list[Node]] = {}
+        self._hinted = cache(self._by_hint)
         self._names_another = cache(lambda path: any(names_route(path, route) for route in self._other_routes))
 
     def find(self, node: Node) -> Element:
@@ -59,12 +62,34 @@ class SourceFinder:
         except Refusal:
             return None
 
+    def location(self, node: Node) -> Location | None:
+        """Its own place, or that of its component, or else that of the nearest element around it that is certain."""
+        for one in (node, *(above for above in node.ancestors() if above.tag not in ONE_OF_A_KIND)):
+            element = None if one.tag.startswith("#") else self._hinted(one) or self.source_of(one) or self._by_id(one)
+            if element and (one is node or element.start >= 0):
+                return location_of(element) if one is node else replace(location_of(element), kind="enclosing")
+        return None
+
+    def _by_id(self, node: Node) -> Element | None:
+        """An id that one template alone spells out says where an element is, whatever has become of its content."""
+        named = [
+            e for e in self.project.by_tag.get(node.tag, ()) if ("id", node.attributes.get("id")) in e.signature[1]
+        ]
+        return named[0] if len(named) == 1 and agreement(named[0], node, self.known) else None
+
+    def _by_hint(self, node: Node) -> Element | None:
+        hint = self.page.hints.get(node)
+        document = hint and hinted_document(self.project, hint)
+        element = hinted_element(document, hint) if document and hint else None
+        return element if element and (element.is_component or same_tag(element, node, self.known)) else None
+
     def rendered_from(self, element: Element) -> list[Node]:
         """All the elements of this page that come from it."""
         if element.document.static:
             return self._copies.get((element.document, element.tag, element.start), [])
         if element not in self._rendered:
-            alike = (node for node in self.page.elements if self._scorer.own_fit(element, node) is not None)
+            hints = self.page.hints
+            alike = (n for n in self.page.elements if n in hints or self._scorer.own_fit(element, n) is not None)
             self._rendered[element] = [node for node in alike if self.source_of(node) is element]
         return self._rendered[element]
 
@@ -91,6 +116,18 @@ class SourceFinder:
     def _search(self, node: Node) -> Element:
         if not self.page.url.startswith("http"):
             raise Refusal(Reason.NO_MATCH, "its frame was not loaded from a file")
+        if hinted := self._hinted(node):
+            if hinted.is_component and not receives_attributes(self.page, node):
+                raise Refusal(
+                    Reason.COMPONENT,
+                    f"<{hinted.tag}> renders it, and would hand an attribute on to another element",
+                    [hinted],
+                )
+            return hinted
+        if (hint := self.page.hints.get(node)) and (document := hinted_document(self.project, hint)):
+            if hint.of_component:
+                raise Refusal(Reason.COMPONENT, f"a package's component renders it, somewhere in {document.file.path}")
+            return self._the_one([one for one in self._in_templates(node) if one.element.document is document], node)
         holders, weighed = [file for file in self.own_files if node in file.pairs], self._in_templates(node)
         if not holders:
             return self._the_one(weighed, node)
@@ -130,23 +167,23 @@ class SourceFinder:
         left = [found for found in weighed if not any(_rules_out(other, found) for other in weighed)]
         if len(left) > 1:
             detail = f"{len(left)} places in the source could have rendered it"
-            raise Refusal(Reason.SEVERAL_MATCHES, detail, (found.element for found in left))
+            raise Refusal(Reason.SEVERAL_MATCHES, detail, (one.element for one in left if _has_evidence(one)))
         if not left:
             raise self._no_match(node)
         [(element, own, whole)] = left
         if not own.hits and whole.hits < 2 and node.tag not in KNOWN_BY_TAG:
-            raise Refusal(Reason.COMPUTED, "all that would tell it from other elements is computed", [element])
+            raise Refusal(Reason.COMPUTED, "all that would tell it from other elements is computed")
         return element
 
     def _no_match(self, node: Node) -> Refusal:
-        def is_alike(element: Element) -> bool:
-            return bool(agreement(element, node, self.known)) or element.own_text == node.own_text != ""
-
         unpaired = [e for file in self.own_files for e in {*file.document.elements} - {*file.pairs.values()}]
         if twins := [e for e in unpaired if (e.signature, e.own_text) == (node.signature, node.own_text)]:
             detail = "the page and its file have different numbers of such elements, or have them in other places"
             return Refusal(Reason.SEVERAL_MATCHES, detail, twins)
-        alike = [e for e in (*unpaired, *self.project.by_tag.get(node.tag, ())) if e.tag == node.tag and is_alike(e)]
+        # A likeness of classes or of a few words would point at unrelated files, so only an id counts there.
+        own_id = node.attributes.get("id")
+        alike = [e for e in unpaired if e.tag == node.tag and e.own_text == node.own_text != ""]
+        alike += [e for e in (*unpaired, *self.project.by_tag.get(node.tag, ())) if ("id", own_id) in e.signature[1]]
         detail = "elements like it have other content or neighbours" if alike else "no file under the root holds it"
         return Refusal(Reason.NO_MATCH, detail, alike)
 
@@ -177,6 +214,12 @@ class SourceFinder:
 
 def _looks_like_a_page(document: Document) -> bool:
     return bool(HAS_LAYOUT.search(document.text) or WHOLE_PAGE.search(document.text))
+
+
+def _has_evidence(found: Weighed) -> bool:
+    """Classes are shared by unrelated places. A value or a word that is spelt out is not."""
+    values = (value for name, value in found.element.signature[1] if name != "class" and HOLE not in value)
+    return not found.whole.misses and (any(values) or bool(re.search(r"\w{3}", found.element.own_text)))
 
 
 def _is_plausible(found: Weighed, node: Node) -> bool:

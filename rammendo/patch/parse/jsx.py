@@ -85,6 +85,9 @@ class Reader:
         elif tag not in ("", "Fragment", "React.Fragment"):
             parent.children.append(Hole(scope))
             holder = self.document.new_root(scope)
+            use = Element(tag, self.document, *self.span(opening), self.span(name or opening)[1], scope=scope)
+            self.attributes(opening, use)
+            self.document.components.append(use)
         for attribute in opening.children_by_field_name("attribute"):
             self.search(attribute, None, scope)
         if opening != syntax:

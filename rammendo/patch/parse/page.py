@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, Literal
 
+from rammendo.model.records import SourceHint
 from rammendo.model.tree import RAW_TEXT, Tree
 from rammendo.patch.parse.values import Slot, comparable, slots_of
 from rammendo.store.blobs import Blobs
@@ -137,6 +138,12 @@ class PageTree:
     @cached_property
     def positions(self) -> dict[Token, int]:
         return {token: index for index, token in enumerate(self.tokens)}
+
+    @cached_property
+    def hints(self) -> dict[Node, SourceHint]:
+        """From a development build, where each element is written."""
+        noted = self.frozen.get("sourceHints", {})
+        return {self.nodes[int(number)]: SourceHint.model_validate(hint) for number, hint in noted.items()}
 
     @cached_property
     def tree(self) -> Tree:

@@ -4,7 +4,7 @@ import posixpath
 import re
 from collections import defaultdict
 from contextlib import suppress
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path, PurePosixPath
 from urllib.parse import unquote, urlsplit
 
@@ -68,6 +68,7 @@ class Project:
         self.unread: dict[str, str] = {}
         self._files: dict[str, SourceFile] = {}
         self._static: dict[str, Document] = {}
+        self.template = cache(self._template)
 
     def file(self, path: str) -> SourceFile:
         if path not in self._files:
@@ -120,7 +121,7 @@ class Project:
         """The elements of all templates and components. Those whose tag is computed are under HOLE."""
         elements, plain = defaultdict(list), set(self.plain_pages)
         for path in self.paths:
-            if path not in plain and (document := self._template(path)):
+            if path not in plain and (document := self.template(path)):
                 for element in document.elements:
                     elements[HOLE if HOLE in element.tag else element.tag].append(element)
         return dict(elements)

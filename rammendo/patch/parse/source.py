@@ -68,7 +68,7 @@ class Attribute:
     raw: str | None = None
     value_start: int = 0
     quote: str = '"'
-    # Written under a condition.
+    # SourcePlace under a condition.
     optional: bool = False
     # Its code gives the same value wherever it is rendered, as a path to an asset does.
     constant: bool = False
@@ -160,6 +160,10 @@ class Element:
         return "" if self.tag in RAW_TEXT else comparable("".join(texts))
 
     @property
+    def is_component(self) -> bool:
+        return self in self.document.components
+
+    @property
     def in_loop(self) -> bool:
         return any(block.loop for block in self.scope)
 
@@ -193,11 +197,15 @@ class Mark:
 
 @dataclass(frozen=True, order=True)
 class Location:
-    """`path` is relative to the root, with forward slashes. Lines and columns count from 1."""
+    """`path` is relative to the root, with forward slashes. Lines and columns count from 1.
+
+    `kind` says what starts there: the element, the component that renders it, or only an element around it.
+    """
 
     path: str
     line: int
     column: int
+    kind: Literal["element", "component", "enclosing"] = field(default="element", compare=False)
 
     def __str__(self) -> str:
         return f"{self.path}:{self.line}"
@@ -208,6 +216,8 @@ class Document:
         """A `static` one is parsed as a browser would parse it, because it is served as it stands."""
         self.file, self.text, self.language, self.static = file, file.text, language, static
         self.roots: list[Element] = []
+        # The start tags of the components that it uses. They are in no root, since another file says what they render.
+        self.components: list[Element] = []
 
     def new_root(self, scope: Scope = ()) -> Element:
         self.roots.append(Element("#root", self, scope=scope))

@@ -144,6 +144,7 @@ class Builder:
             self.current.adopt(element)
         else:
             holder = self.document.new_root(element.scope)
+            self.document.components.append(element)
         if element.scope != outer:
             self.current.children.append(Hole(outer))
         self.content_end = tag.end

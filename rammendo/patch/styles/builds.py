@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from rammendo.model.css import Declaration
-from rammendo.patch.styles.rules import StyleRule, StyleText, Syntax
-from rammendo.patch.styles.selectors import colour_of
+from rammendo.patch.styles.rules import StyleText, Syntax, WrittenRule
+from rammendo.style.colours import parse_colour
 
 IMPORT = re.compile(r"@(import|use|forward)\b\s*(?:\([^)]*\)\s*)?(.*)", re.DOTALL)
 DEFINITION = re.compile(r"[$@]([\w-]+)\s*:\s*(.*?)(\s*!default)?\s*\Z", re.DOTALL)
@@ -32,7 +32,7 @@ class Build:
         self.entry, self._read = entry, read
         self.texts: list[StyleText] = []
         # In the order in which they are compiled.
-        self.rules: list[StyleRule] = []
+        self.rules: list[WrittenRule] = []
         self._definitions: dict[str, list[Definition]] = {}
         # False if it imports something that is not under the root, and that may use any variable.
         self.is_complete = entry.syntax is not Syntax.SASS
@@ -92,12 +92,12 @@ class Build:
 
 
 @dataclass(frozen=True)
-class Written:
+class SourcePlace:
     """A declaration of a source, or with None the rule that is to get one."""
 
     build: Build
     text: StyleText
-    rule: StyleRule | None
+    rule: WrittenRule | None
     declaration: Declaration | None
 
 
@@ -107,7 +107,7 @@ def is_code(value: str) -> bool:
 
 def is_computed(value: str) -> bool:
     """In Sass and Less any function may be the compiler's, unless it only spells a colour."""
-    return is_code(value) or ("(" in value and colour_of(value) is None)
+    return is_code(value) or ("(" in value and parse_colour(value) is None)
 
 
 def _plain(name: str) -> str:

@@ -14,9 +14,9 @@ from rammendo.patch.locate.own_file import OUTPUT_FOLDER
 from rammendo.patch.parse.project import path_of
 from rammendo.patch.scanned import ScannedPages
 from rammendo.patch.styles.builds import Build, is_computed
-from rammendo.patch.styles.rules import COMPUTED, RuleKey, StyleRule, StyleText, Syntax
+from rammendo.patch.styles.rules import COMPUTED, RuleKey, StyleText, Syntax, WrittenRule
 from rammendo.patch.styles.selectors import value_key
-from rammendo.patch.styles.sheets import PageSheet, PageSheets
+from rammendo.patch.styles.sheets import ServedSheet, ServedSheets
 from rammendo.patch.styles.vendors import Vendors
 
 STYLE_ELEMENT = re.compile(r"(?is)<style\b([^>]*)>(.*?)</style")
@@ -55,7 +55,7 @@ class Homes:
     def __init__(self, pages: ScannedPages) -> None:
         self.pages, self.project = pages, pages.project
         self.vendors = Vendors(self.project)
-        self.sheets, self.of = PageSheets(pages), cache(self._of)
+        self.sheets, self.of = ServedSheets(pages), cache(self._of)
         self.read = cache(self._read)
         self.blocks = cache(lambda path: list(self._blocks(path)))
         self._linked = cache(self._of_link)
@@ -63,9 +63,9 @@ class Homes:
         self._build = cache(lambda entry: Build(entry, self.read))
 
     @cached_property
-    def users(self) -> dict[frozenset[StyleText], list[PageSheet]]:
+    def users(self) -> dict[frozenset[StyleText], list[ServedSheet]]:
         """By the key of its home, every use of a sheet on the scanned pages."""
-        users: dict[frozenset[StyleText], list[PageSheet]] = {}
+        users: dict[frozenset[StyleText], list[ServedSheet]] = {}
         for sheet in (sheet for frame in self.pages.own_frames for sheet in self.sheets.of(frame)):
             users.setdefault(self.of(sheet).key, []).append(sheet)
         return users
@@ -73,7 +73,7 @@ class Homes:
     def builds_with(self, text: StyleText, known: Build) -> list[Build]:
         return [known, *(build for build in self._entries if text in build.texts)]
 
-    def _of(self, sheet: PageSheet) -> Home:
+    def _of(self, sheet: ServedSheet) -> Home:
         if sheet.by_script:
             return Home()
         if sheet.url:
@@ -215,11 +215,11 @@ def _is_twin(text: StyleText, files: Sequence[StyleText], served: StyleText) -> 
     return bool(text.syntax is Syntax.CSS and related and alike)
 
 
-def _is_added(rule: StyleRule) -> bool:
+def _is_added(rule: WrittenRule) -> bool:
     return rule.start > rule.owner.added_from
 
 
-def _telling_key(rule: StyleRule, vendors: Vendors) -> RuleKey | None:
+def _telling_key(rule: WrittenRule, vendors: Vendors) -> RuleKey | None:
     is_plain = rule.statements and not _is_added(rule) and not vendors.owns(rule.owner.path)
     return rule.key if is_plain and rule.declarations else None
 

@@ -9,12 +9,12 @@ from rammendo.model.fix import AddCss
 from rammendo.patch.refusal import Reason, Refusal
 from rammendo.patch.scanned import FrameKey
 from rammendo.patch.styles.appending import Added, check_writable, joined
-from rammendo.patch.styles.cascade import Cascade, Ranked
 from rammendo.patch.styles.homes import Home, Homes
-from rammendo.patch.styles.restyle import Restyle
+from rammendo.patch.styles.restyle import RuleChange
+from rammendo.patch.styles.rivals import Ranked, Rivals
 from rammendo.patch.styles.rules import RuleKey, StyleText
 from rammendo.patch.styles.selectors import split_list
-from rammendo.patch.styles.sheets import PageSheet
+from rammendo.patch.styles.sheets import ServedSheet
 from rammendo.patch.styles.steps import StyleStep
 
 # An override that drags more declarations behind it than this is no longer a patch that one would merge.
@@ -26,17 +26,17 @@ class Overrides:
     """Each method that gives steps raises Refusal."""
 
     def __init__(self, homes: Homes) -> None:
-        self.homes, self.cascade = homes, Cascade(homes.pages)
+        self.homes, self.rivals = homes, Rivals(homes.pages)
         self._repeated = cache(self._repeated_everywhere)
 
-    def has(self, home: Home, sheet: PageSheet, change: Restyle) -> bool:
+    def has(self, home: Home, sheet: ServedSheet, change: RuleChange) -> bool:
         """Whether an earlier patch made the change by an override."""
         return change.value is not None and _added(change, (), 0).is_in(home.ends[0], sheet.served)
 
-    def in_own_sheet(self, sheet: PageSheet, change: Restyle, why: str) -> StyleStep:
+    def in_own_sheet(self, sheet: ServedSheet, change: RuleChange, why: str) -> StyleStep:
         return self._override(sheet, sheet, change, why)
 
-    def in_last_sheet(self, sheet: PageSheet, change: Restyle, why: str) -> StyleStep:
+    def in_last_sheet(self, sheet: ServedSheet, change: RuleChange, why: str) -> StyleStep:
         sheets = self._sheets(sheet.frame, sheet.root)
         if (target := self._last_own(sheets[sheets.index(sheet) + 1 :])) is None:
             raise Refusal(Reason.VENDOR, f"{why}, and no sheet of the site's own comes after it to hold an override")
@@ -52,21 +52,21 @@ class Overrides:
         for rule in given.rules:
             for one in rule.declarations:
                 added = Added(rule.at, rule.selector or "", one.name, one.value, one.important, (LAST,))
-                if rival := next(self.cascade.rivals(added, behind), None):
+                if rival := next(self.rivals.of(added, behind), None):
                     detail = f"{rival.selector} comes after {target.name}, and would beat the new rule there"
                     raise Refusal(Reason.VENDOR, detail)
                 yield self._step(target, (RuleKey.of(added.at, added.selector), one.name), [added])
 
-    def _sheets(self, frame: FrameKey, root: int) -> list[PageSheet]:
+    def _sheets(self, frame: FrameKey, root: int) -> list[ServedSheet]:
         return [sheet for sheet in self.homes.sheets.of(frame) if sheet.root == root]
 
-    def _last_own(self, sheets: Sequence[PageSheet]) -> PageSheet | None:
+    def _last_own(self, sheets: Sequence[ServedSheet]) -> ServedSheet | None:
         """A file comes before a <style>, which serves one page only."""
         usable = [s for s in sheets if s.conditions in ((), ("@media screen",)) and self.homes.of(s)]
         files = [sheet for sheet in usable if self.homes.of(sheet).ends[0].is_whole]
         return next(reversed(files or usable), None)
 
-    def _override(self, sheet: PageSheet, target: PageSheet, change: Restyle, why: str) -> StyleStep:
+    def _override(self, sheet: ServedSheet, target: ServedSheet, change: RuleChange, why: str) -> StyleStep:
         what = f"{change.name} for {_short(change.rule.selector or '')}"
         if change.value is None:
             raise Refusal(Reason.VENDOR, f"{why}, and an override cannot remove {what}")
@@ -84,7 +84,7 @@ class Overrides:
         return self._step(target, (sheet is target or sheet.name, change.place), moved, change, note)
 
     def _repeated_everywhere(
-        self, conditions: tuple[str, ...], change: Restyle, key: frozenset[StyleText], own: bool
+        self, conditions: tuple[str, ...], change: RuleChange, key: frozenset[StyleText], own: bool
     ) -> list[Added]:
         """On every scanned page that has both the rule and the sheet that is to hold the override."""
         found: dict[object, Added] = {}
@@ -93,12 +93,17 @@ class Overrides:
             end = sheets.index(target) + 1
             for rank in (rank for rank in range(end) if sheets[rank].served is change.rule.owner):
                 later = _ranked(sheets, rank, end, own)
-                for one in self.cascade.repeated(_added(change, conditions, rank), later, MOST_REPEATED):
+                for one in self.rivals.repeated(_added(change, conditions, rank), later, MOST_REPEATED):
                     found[one.origin, one.name] = joined(found.get((one.origin, one.name)), one)
         return list(found.values())
 
     def _step(
-        self, target: PageSheet, place: Hashable, added: Sequence[Added], change: Restyle | None = None, note: str = ""
+        self,
+        target: ServedSheet,
+        place: Hashable,
+        added: Sequence[Added],
+        change: RuleChange | None = None,
+        note: str = "",
     ) -> StyleStep:
         home = self.homes.of(target)
         ends = tuple(text for text in home.ends if not added[0].is_in(text, target.served))
@@ -124,7 +129,7 @@ class Overrides:
         )
 
 
-def _added(change: Restyle, conditions: tuple[str, ...], rank: int) -> Added:
+def _added(change: RuleChange, conditions: tuple[str, ...], rank: int) -> Added:
     rule = change.rule
     at = (*conditions, *rule.at)
     return Added(
@@ -132,7 +137,7 @@ def _added(change: Restyle, conditions: tuple[str, ...], rank: int) -> Added:
     )
 
 
-def _ranked(sheets: Sequence[PageSheet], first: int, end: int, own: bool = False) -> list[Ranked]:
+def _ranked(sheets: Sequence[ServedSheet], first: int, end: int, own: bool = False) -> list[Ranked]:
     """Within its `own` sheet a rule needs none of that sheet's conditions."""
     chosen = [(rank, replace(sheets[rank], conditions=()) if own else sheets[rank]) for rank in range(first, end)]
     return [(rank, sheet, rule) for rank, sheet in chosen for rule in sheet.served.rules]

@@ -10,13 +10,13 @@ from rammendo.patch.edit.steps import TextEdit
 from rammendo.patch.refusal import Reason, Refusal
 from rammendo.patch.scanned import FrameKey, ScannedPages
 from rammendo.patch.styles.appending import check_writable
-from rammendo.patch.styles.builds import Definition, Written, is_code
+from rammendo.patch.styles.builds import Definition, SourcePlace, is_code
 from rammendo.patch.styles.homes import Home, Homes
 from rammendo.patch.styles.overrides import Overrides
-from rammendo.patch.styles.restyle import Restyle, counterpart, edits_in
+from rammendo.patch.styles.restyle import RuleChange, counterpart, edits_in
 from rammendo.patch.styles.rules import RuleKey, StyleText, Syntax
 from rammendo.patch.styles.selectors import overlap, selector_key, split_list
-from rammendo.patch.styles.sheets import PageSheet
+from rammendo.patch.styles.sheets import ServedSheet
 from rammendo.patch.styles.sources import in_sources
 from rammendo.patch.styles.steps import StyleStep
 
@@ -63,7 +63,7 @@ class StylePlacer:
             if isinstance(edit, AddCss):
                 yield from self._overrides.new_rules(frame, edit)
 
-    def _restyle(self, frame: FrameKey, edit: SetDeclaration) -> tuple[PageSheet, Restyle]:
+    def _restyle(self, frame: FrameKey, edit: SetDeclaration) -> tuple[ServedSheet, RuleChange]:
         place = edit.rule
         if (sheet := self.sheets.holding(frame, place)) is None:
             raise Refusal(Reason.NO_MATCH, f"the rule for {place.selector} is in a sheet that a script made")
@@ -77,9 +77,9 @@ class StylePlacer:
             one.name != edit.name and overlap(one.name, edit.name) for one in rule.declarations
         ):
             raise Refusal(Reason.UNWRITABLE, f"it removes {edit.name}, which another property of the rule sets too")
-        return sheet, Restyle(rule, edit.name, edit.value, edit.important)
+        return sheet, RuleChange(rule, edit.name, edit.value, edit.important)
 
-    def _safe_variables(self, changes: Sequence[tuple[PageSheet, Restyle]]) -> set[Definition]:
+    def _safe_variables(self, changes: Sequence[tuple[ServedSheet, RuleChange]]) -> set[Definition]:
         """Those that feed only declarations to which this fix gives one value."""
         fed = Counter[tuple[Definition, str | None, int]]()
         for sheet, change in dict.fromkeys(changes):
@@ -96,7 +96,7 @@ class StylePlacer:
             one for (one, _, uses), count in fed.items() if count == uses and not self.homes.vendors.owns(one.text.path)
         }
 
-    def _step(self, sheet: PageSheet, change: Restyle, variables: set[Definition]) -> StyleStep:
+    def _step(self, sheet: ServedSheet, change: RuleChange, variables: set[Definition]) -> StyleStep:
         if not (home := self.home(sheet)):
             why = "is a vendor's" if home.is_vendors else "is not under the root"
             return self._overrides.in_last_sheet(sheet, change, f"{sheet.name} {why}")
@@ -122,7 +122,7 @@ class StylePlacer:
             notes=tuple(part.note for part in parts if part.note and part.edits),
         )
 
-    def _in_copies(self, home: Home, change: Restyle) -> Iterator[_Part]:
+    def _in_copies(self, home: Home, change: RuleChange) -> Iterator[_Part]:
         for text in home.copies:
             if rule := counterpart(change, text.rules):
                 held = change.held_by(rule)
@@ -132,7 +132,7 @@ class StylePlacer:
             else:
                 raise _NotWritten(f"{text.path} has the rule in another form")
 
-    def _in_source(self, home: Home, change: Restyle, variables: set[Definition]) -> _Part:
+    def _in_source(self, home: Home, change: RuleChange, variables: set[Definition]) -> _Part:
         if (written := self._written(change, home)) is None:
             raise _NotWritten("a mixin, a loop or a package makes the rule")
         text, held, selector = written.text, written.declaration, change.rule.selector
@@ -149,7 +149,7 @@ class StylePlacer:
         return _Part(text, start, list(edits_in(text, written.rule, held, change)), note)
 
 
-def _variable_edits(written: Written, definition: Definition, change: Restyle) -> Iterator[TextEdit]:
+def _variable_edits(written: SourcePlace, definition: Definition, change: RuleChange) -> Iterator[TextEdit]:
     if change.value is not None and not change.is_new(written.build.resolved(definition.value)):
         yield TextEdit(definition.value_start, definition.value_start + len(definition.value), change.value)
 

@@ -7,27 +7,28 @@ from dataclasses import dataclass
 from rammendo.model.css import Declaration
 from rammendo.patch.edit.steps import TextEdit
 from rammendo.patch.styles.builds import Build, is_computed
-from rammendo.patch.styles.rules import COMPUTED, StyleRule, StyleText
-from rammendo.patch.styles.selectors import colour_of, overlap, value_key
+from rammendo.patch.styles.rules import COMPUTED, StyleText, WrittenRule
+from rammendo.patch.styles.selectors import overlap, value_key
+from rammendo.style.colours import parse_colour
 
 
 @dataclass(frozen=True)
-class Restyle:
+class RuleChange:
     """What a fix does to a rule of a served sheet. A value of None removes the declaration."""
 
-    rule: StyleRule
+    rule: WrittenRule
     name: str
     value: str | None
     important: bool
 
-    def held_by(self, rule: StyleRule, build: Build | None = None) -> Declaration | None:
+    def held_by(self, rule: WrittenRule, build: Build | None = None) -> Declaration | None:
         """The declaration whose value can be replaced: the last word that the rule has on the property."""
         rivals = [one for one in rule.declarations if overlap(one.name, self.name)]
         last = max(rivals, key=lambda one: (one.important, one.start), default=None)
         if last is None or last.name == self.name:
             return last
         # `background: teal` stays one declaration.
-        is_colour = colour_of(build.resolved(last.value) if build else last.value) and colour_of(self.value or "")
+        is_colour = parse_colour(build.resolved(last.value) if build else last.value) and parse_colour(self.value or "")
         return last if (last.name, self.name) == ("background", "background-color") and is_colour else None
 
     @property
@@ -46,15 +47,15 @@ class Restyle:
         return self.value is not None and value_key(value) == value_key(self.value)
 
 
-def counterpart(change: Restyle, rules: Sequence[StyleRule], build: Build | None = None) -> StyleRule | None:
+def counterpart(change: RuleChange, rules: Sequence[WrittenRule], build: Build | None = None) -> WrittenRule | None:
     """The rule among `rules` that the served one was made from, or is a copy of, if there is no doubt."""
     served, old = change.rule, change.old
 
-    def value_in(rule: StyleRule) -> str | None:
+    def value_in(rule: WrittenRule) -> str | None:
         held = change.held_by(rule, build)
         return None if held is None else build.resolved(held.value) if build else held.value
 
-    def fits(rule: StyleRule) -> bool:
+    def fits(rule: WrittenRule) -> bool:
         if (value := value_in(rule)) is None:
             return old is None or change.value is None
         return old is None or change.is_old(value) or change.is_new(value) or (build is not None and is_computed(value))
@@ -73,7 +74,9 @@ def counterpart(change: Restyle, rules: Sequence[StyleRule], build: Build | None
     return found if len(ours) == len(theirs) and fits(found := theirs[ours.index(served)]) else None
 
 
-def edits_in(text: StyleText, rule: StyleRule | None, held: Declaration | None, change: Restyle) -> Iterator[TextEdit]:
+def edits_in(
+    text: StyleText, rule: WrittenRule | None, held: Declaration | None, change: RuleChange
+) -> Iterator[TextEdit]:
     """None at all, if the text says it already."""
     if change.value is None:
         named = [one for one in rule.declarations if one.name == change.name] if rule else [held] if held else []
@@ -96,7 +99,7 @@ def _removal(text: StyleText, declaration: Declaration) -> TextEdit:
     return TextEdit(declaration.start, end - len(rest[1] or "" if rest else ""), "")
 
 
-def _addition(rule: StyleRule, name: str, value: str) -> TextEdit:
+def _addition(rule: WrittenRule, name: str, value: str) -> TextEdit:
     """Behind the rule's last statement, and laid out as that one is."""
     text = rule.owner
     if text.is_minified:

@@ -44,7 +44,7 @@ class RuleKey(NamedTuple):
 
 
 @dataclass(eq=False)
-class StyleRule:
+class WrittenRule:
     owner: "StyleText" = field(repr=False)
     at: tuple[str, ...]
     # With those of the rules around it, in Sass and Less. None inside a mixin, a loop or @keyframes.
@@ -81,7 +81,7 @@ class StyleText:
         self.text, self.syntax, self.file = text, syntax, file
         self.start, self.end = span or (int(text.startswith("\ufeff")), len(text))
         self.is_whole = span is None
-        self.rules: list[StyleRule] = []
+        self.rules: list[WrittenRule] = []
         # What stands outside every block: imports and variables.
         self.statements: list[tuple[int, int]] = []
         # Whether every block, comment and string ends, so that more can be written behind it.
@@ -97,7 +97,7 @@ class StyleText:
         return found[1] or re.sub(r"[^\r\n]", " ", found[0])
 
     def _read(self) -> None:
-        start, stack = self.start, list[StyleRule]()
+        start, stack = self.start, list[WrittenRule]()
         for piece in re.finditer(rf"(?s){STRING}|{CODE}|([{{}};]|\Z)", self.bare):
             if piece[1] is None:
                 continue
@@ -114,7 +114,7 @@ class StyleText:
             start = piece.end()
         self.is_closed &= not stack
 
-    def _block(self, outer: StyleRule | None, prelude: str, start: int, inside: int) -> StyleRule:
+    def _block(self, outer: WrittenRule | None, prelude: str, start: int, inside: int) -> WrittenRule:
         """A condition that is in no style rule has "" as its selector."""
         at, selector = (outer.at, outer.selector) if outer else ((), "")
         compiled = self.syntax is not Syntax.CSS
@@ -131,7 +131,7 @@ class StyleText:
             selector = ", ".join(nested(nested((), selector), prelude))
         else:
             at, selector = (*at, selector) if selector else at, prelude
-        return StyleRule(self, at, selector, start, inside)
+        return WrittenRule(self, at, selector, start, inside)
 
     def declaration(self, start: int, end: int) -> Declaration | None:
         """The one that starts there, with offsets into the whole text."""
@@ -144,7 +144,7 @@ class StyleText:
         return replace(found[0], value=value, start=start, value_start=value_start, end=start + found[0].end)
 
     @cached_property
-    def by_key(self) -> dict[RuleKey | None, list[StyleRule]]:
+    def by_key(self) -> dict[RuleKey | None, list[WrittenRule]]:
         rules = defaultdict(list)
         for rule in self.rules:
             rules[rule.key].append(rule)

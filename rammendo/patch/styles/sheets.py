@@ -18,7 +18,7 @@ MOST_REDIRECTS = 10
 
 
 @dataclass(frozen=True, eq=False)
-class PageSheet:
+class ServedSheet:
     frame: FrameKey
     # Its <link> or <style>, and the shadow root or document that it styles.
     owner: TreeNode
@@ -40,19 +40,19 @@ class PageSheet:
         return "rules" in self.owner.state and not self.imported
 
 
-class PageSheets:
+class ServedSheets:
     def __init__(self, pages: ScannedPages) -> None:
         self.pages = pages
         self.of = cache(lambda frame: list(self._of(frame)))
         self._parsed = cache(StyleText)
         self._stored = cache(lambda blob: self._parsed(SourceFile.decode("", pages.run.blobs.get(blob)).text))
 
-    def holding(self, frame: FrameKey, place: RulePlace) -> PageSheet | None:
+    def holding(self, frame: FrameKey, place: RulePlace) -> ServedSheet | None:
         url = place.url and self._final(frame, place.url)
         own = (sheet for sheet in self.of(frame) if sheet.owner.number == place.owner and place.adopted is None)
         return next((sheet for sheet in own if sheet.url == url), None)
 
-    def _of(self, frame: FrameKey) -> Iterator[PageSheet]:
+    def _of(self, frame: FrameKey) -> Iterator[ServedSheet]:
         page = self.pages.tree(frame)
         for node in page.tree.elements():
             kinds, url = node.attributes.get("rel", "").lower().split(), None
@@ -67,10 +67,10 @@ class PageSheets:
                 text = self._parsed("\n".join(node.state["rules"]))
             if text and not node.state.get("sheetDisabled"):
                 media = _conditions(node.attributes.get("media", ""))
-                sheet = PageSheet(frame, node, page.tree.root_of(node.number), url, text, media)
+                sheet = ServedSheet(frame, node, page.tree.root_of(node.number), url, text, media)
                 yield from self._with_imports(sheet, page.frame.base, {url})
 
-    def _with_imports(self, sheet: PageSheet, base: str, above: set[str | None]) -> Iterator[PageSheet]:
+    def _with_imports(self, sheet: ServedSheet, base: str, above: set[str | None]) -> Iterator[ServedSheet]:
         for start, end in sheet.served.statements:
             if found := IMPORT.fullmatch(sheet.served.bare[start:end]):
                 url = self._final(sheet.frame, _joined(sheet.url or base, next(urls_in(found[0]), "")))

@@ -8,7 +8,7 @@ from rammendo.patch.edit.steps import TextEdit
 from rammendo.patch.parse.files import SourceFile
 from rammendo.patch.parse.source import Location
 from rammendo.patch.styles.appending import Added, appended, joined
-from rammendo.patch.styles.restyle import Restyle
+from rammendo.patch.styles.restyle import RuleChange
 from rammendo.patch.styles.rules import StyleText
 from rammendo.patch.styles.selectors import overlap
 
@@ -23,7 +23,7 @@ class StyleStep:
     location: Location
     done: bool
     # None for a rule that the fix adds.
-    change: Restyle | None = None
+    change: RuleChange | None = None
     # Either the edits that make the change where it is written,
     edits: tuple[tuple[StyleText, TextEdit], ...] = ()
     # or the declarations to add at the end of some texts: its own first, and then those that must be repeated.

@@ -7,6 +7,7 @@ import { allElements, brief, clip, collapse, finishAnimations, rootsOf, tagOf, t
 import { freeze, listNodes, maskSecrets } from "./freeze.js";
 import { collectInternals } from "../../js/internals.js";
 import { findOverlay } from "./overlay.js";
+import { collectSourceHints } from "./source-hints.js";
 import { readSheets } from "../../js/sheets.js";
 
 let listing;
@@ -65,6 +66,7 @@ export async function capture(frame, context, rules) {
     return toJson({
       partial: frame === 0 ? null : JSON.stringify(own),
       tree: freeze(listing, roots, marked.edited),
+      noted: collectSourceHints(listing.ids),
       base: document.baseURI,
       title: clip(collapse(document.title), 300),
       frames: [...frames, ...skipped.map((other) => ({ element: other, context: null }))].map((child) => ({
@@ -86,6 +88,12 @@ export async function capture(frame, context, rules) {
     axe.teardown();
     unmask();
   }
+}
+
+/** The text at an address of the frame's own origin, or none. */
+export async function ownText(url) {
+  const response = await fetch(url, { mode: "same-origin" }).catch(() => null);
+  return toJson(response?.ok ? await response.text() : "");
 }
 
 /** In the top frame: merges the other frames' results with its own. */
