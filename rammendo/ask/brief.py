@@ -42,7 +42,11 @@ class Brief:
     def measurements(self) -> str:
         """Once for each way of failing. Font sizes do not make another way, as the ratio needed is given."""
         texts = (measurements(finding, brief=True) for finding in self._findings)
-        lines = (re.sub(r", font size:.*?\)", ")", line) for text in texts for line in text.split("\n"))
+        lines = (
+            re.sub(r", font size: [^(]*\([^)]*\), font weight: \w+\)", ")", line)
+            for text in texts
+            for line in text.split("\n")
+        )
         return evidence.listing(lines, 8, "lines")
 
     @property

@@ -57,7 +57,9 @@ def _is_asked(third_party: bool | None, settings: Settings) -> bool:
 
 
 def _causes(pages: RunPages, settings: Settings) -> list[Topic]:
-    asked = [cause for cause in pages.causes.values() if _is_asked(cause.third_party, settings)]
+    only = settings.questions.only_causes
+    causes = pages.causes.values() if only is None else [pages.causes[name] for name in only]
+    asked = [cause for cause in causes if _is_asked(cause.third_party, settings)]
     # Page by page, so that a frozen page is seldom opened twice.
     asked.sort(key=lambda cause: cause.pages[0])
     return [Topic(request_id_for(one.id), one.site, one.rules[0], list(one.finding_ids), one.id) for one in asked]

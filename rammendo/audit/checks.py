@@ -78,7 +78,8 @@ def answers(run: Index) -> Iterator[str]:
         elif len({run.findings[finding_id][1] for finding_id in finding_ids}) != 1:
             yield f"the request {request_id} serves findings that differ in rule or markup"
     for finding_id, (own, _) in run.findings.items():
-        wanted = settings.questions.sample is None and (own or settings.questions.ask_about == "all")
+        whole = settings.questions.sample is None and settings.questions.only_causes is None
+        wanted = whole and (own or settings.questions.ask_about == "all")
         if served[finding_id] > 1 or (wanted and not served[finding_id]):
             yield f"the finding {finding_id} is in {served[finding_id]} requests"
     if not settings.dry_run and settings.ask.kind is not FixerKind.REPLIES:

@@ -6,7 +6,7 @@ import sys
 import typer
 
 from rammendo import __version__
-from rammendo.cli import compare, measure, merge, patch, publish, read, setup
+from rammendo.cli import compare, fix, measure, merge, patch, publish, read, setup
 from rammendo.cli.exits import WRONG_USAGE
 from rammendo.cli.flags import GroupedCommand
 from rammendo.util.errors import UsageError
@@ -32,6 +32,7 @@ COMMANDS = (
     publish.report,
     read.audit,
     patch.patch,
+    fix.fix,
     merge.merge,
     setup.login,
     setup.doctor,

@@ -91,10 +91,23 @@ def cancel(options: Options, run: RunName, trust: Trust = False, as_json: AsJson
 
 
 @with_options(leave_out=["rejudge"], shown=["out", "model", "lanes", "browser", "base_url", "max_cost"])
-def demo(options: Options, min_verified: MinVerified = None, as_json: AsJson = False) -> None:
+def demo(
+    options: Options,
+    fix: Annotated[bool, typer.Option("--fix", help="Run `fix` on it instead, and print the patch.")] = False,
+    min_verified: MinVerified = None,
+    as_json: AsJson = False,
+) -> None:
     """Verify the bundled example site with the built-in rules. It needs no key and no network."""
     from rammendo.pipeline import commands
     from rammendo.scan.folders import EXAMPLE
 
+    if fix:
+        from rammendo.cli.fix import run_fix
+        from rammendo.pipeline.fix import FixOptions
+
+        if options.replies or min_verified:
+            raise UsageError("--fix goes with neither --replies nor --min-verified.")
+        site = EXAMPLE / "bakery"
+        run_fix([str(site)], replace(options, local_only=True), FixOptions(root=site), as_json, everything=False)
     chosen = replace(options, local_only=True, model=options.model or ([] if options.replies else ["rules"]))
     _make(lambda progress: commands.verify([str(EXAMPLE / "bakery")], chosen, progress), as_json, min_verified)

@@ -112,6 +112,8 @@ class QuestionSettings(Model):
     scope: Scope = "element"
     ask_about: Literal["own", "all"] = "own"
     sample: int | None = None
+    # Set by `fix`, which asks each fixer only about the causes that are still open.
+    only_causes: tuple[str, ...] | None = None
     screenshots: bool = False
 
 

@@ -5,10 +5,10 @@ from pathlib import Path
 
 from rammendo.patch.account import Account, Rescan, account_of
 from rammendo.patch.check.copies import static_pages
-from rammendo.patch.parse.files import write_all
+from rammendo.patch.parse.files import SourceFile, write_all
 from rammendo.patch.parse.project import Project
 from rammendo.patch.plan import PatchPlan, diff_of
-from rammendo.patch.selection import read_decisions, select
+from rammendo.patch.selection import Selection, read_decisions, select
 from rammendo.plan.resources import Resources
 from rammendo.report.stored import summary_of
 from rammendo.store.run import StoredRun
@@ -29,9 +29,16 @@ class PatchOptions:
 
 
 def make_patch(run: StoredRun, options: PatchOptions, progress: Progress) -> tuple[bytes, Account]:
-    """A patch whose check fails is not written."""
     decisions = read_decisions(options.decisions) if options.decisions else None
-    plan = PatchPlan(run, Project(options.root), select(run, decisions, options.include_unreviewed))
+    contents, account = patch_contents(run, select(run, decisions, options.include_unreviewed), options, progress)
+    return diff_of(contents), account
+
+
+def patch_contents(
+    run: StoredRun, selection: Selection, options: PatchOptions, progress: Progress
+) -> tuple[dict[SourceFile, bytes], Account]:
+    """The new content of each file that the fixes change. A patch whose check fails is not written."""
+    plan = PatchPlan(run, Project(options.root), selection)
     checked = Rescan() if options.check else None
     if plan.contents():
         if options.check and not static_pages(plan):
@@ -45,7 +52,7 @@ def make_patch(run: StoredRun, options: PatchOptions, progress: Progress) -> tup
         write_all(plan.project.root, contents)
     summary = summary_of(run)
     warnings = [*summary.alarms, *(f"The run has a gap: {gap}" for gap in summary.gaps)]
-    return diff_of(contents), account_of(plan, [file.path for file in contents], written, checked, warnings)
+    return contents, account_of(plan, [file.path for file in contents], written, checked, warnings)
 
 
 async def _in_browser(plan: PatchPlan, options: PatchOptions, progress: Progress) -> Rescan | None:

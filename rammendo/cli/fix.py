@@ -1,0 +1,68 @@
+"""The command that goes from sites to a patch."""
+
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from rammendo.cli import exits
+from rammendo.cli.flags import with_options
+from rammendo.plan.options import Options
+
+if TYPE_CHECKING:
+    from rammendo.pipeline.fix import FixOptions
+
+SITES_HELP = "List files, URLs, HTML files or folders. Default: sites.txt."
+
+
+@with_options(leave_out=["rejudge", "replies", "scope", "shard", "sample", "epochs", "occurrences"])
+def fix(
+    options: Options,
+    sites: Annotated[
+        list[str] | None, typer.Argument(metavar="[SITES]...", help=SITES_HELP, show_default=False)
+    ] = None,
+    root: Annotated[Path, typer.Option(metavar="DIR", help="The folder of source files.")] = Path(),
+    write: Annotated[bool, typer.Option("--write", help="Also apply the patch.")] = False,
+    build: Annotated[
+        str | None, typer.Option(metavar="COMMAND", help="Rebuild the site after each patch, and scan it again.")
+    ] = None,
+    include_unreviewed: Annotated[
+        bool, typer.Option("--include-unreviewed", help="Also take the fixes that are needs_review.")
+    ] = False,
+    rounds: Annotated[int, typer.Option(metavar="N", min=1, help="The most rounds of fixing.")] = 3,
+    everything: Annotated[bool, typer.Option("--all", help="List every cause.")] = False,
+    as_json: Annotated[bool, typer.Option("--json", help="Print the account as JSON, with the diff in it.")] = False,
+) -> None:
+    """Scan, fix each cause, and make a patch of the source files.
+
+    The built-in rules go first, and a --model gets only what they leave. In a pipe, standard output is the patch.
+    """
+    from rammendo.pipeline.fix import FixOptions
+
+    wanted = FixOptions(root=root, write=write, build=build, include_unreviewed=include_unreviewed, rounds=rounds)
+    run_fix(sites or [], options, wanted, as_json, everything)
+
+
+def run_fix(sites: Sequence[str], options: Options, wanted: "FixOptions", as_json: bool, everything: bool) -> None:
+    from rammendo.cli.bars import shown_progress
+    from rammendo.cli.outcome import print_json
+    from rammendo.patch.edit.diff import as_fields
+    from rammendo.pipeline.fix import PATCH, fix_sites
+    from rammendo.pipeline.fix_account import lines
+    from rammendo.report.console import printable
+    from rammendo.store.run import REPORT
+
+    with shown_progress() as progress:
+        diff, account = fix_sites(sites, options, wanted, progress)
+    if as_json:
+        print_json({**account.model_dump(mode="json"), **as_fields(diff)})
+    elif not sys.stdout.isatty():
+        sys.stdout.buffer.write(diff)
+    sys.stdout.flush()
+    reports = [Path(run) / REPORT for one in account.rounds[:1] for run in one.runs]
+    places = [f"The patch:  {Path(account.folder) / PATCH}"] * bool(diff) + [f"The report: {one}" for one in reports]
+    for line in (*lines(account, everything), *places):
+        print(printable(line.replace("\n", " ")), file=sys.stderr)
+    raise typer.Exit(exits.GATE_FAILED if account.failed else exits.GAPS if account.gaps else exits.DONE)

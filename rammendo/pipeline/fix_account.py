@@ -1,0 +1,125 @@
+"""How `fix` ended for each finding of its first scan. Every finding is counted once."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+from rammendo.model.records import Cause, Model, Verdict
+from rammendo.model.values import Trial
+from rammendo.patch.account import BuiltFile, Outcome
+from rammendo.report.cautions import counted
+
+Status = Literal["fixed", "needs_person", "left"]
+MOST_SHOWN = 12
+
+
+@dataclass(frozen=True)
+class Ending:
+    status: Status
+    reason: str = ""
+    # Whether its fix is in the patch, and whether the judge left something in it for a person to confirm.
+    patched: bool = False
+    unreviewed: bool = False
+
+
+class CauseEnding(Model):
+    """The findings of a cause that ended alike."""
+
+    cause_id: str
+    title: str
+    status: Status
+    reason: str
+    finding_ids: tuple[str, ...]
+
+
+class Round(Model):
+    runs: tuple[str, ...]
+    placed: int
+    # By the scan that followed it, if there was one. A round that gains nothing is taken back.
+    findings_left: int | None = None
+    kept: bool = True
+
+
+class FixAccount(Model):
+    folder: str
+    findings: int
+    fixed: int
+    # Those of `fixed` whose fix is needs_review, and was taken with --include-unreviewed.
+    fixed_unreviewed: int
+    needs_person: int
+    left: int
+    # Whether `fixed` goes by a scan of the patched site. Otherwise it goes by the trial in the frozen pages.
+    rescanned: bool
+    # What that scan found to be new or worse.
+    new: tuple[str, ...]
+    build_error: str | None
+    causes: tuple[CauseEnding, ...]
+    rounds: tuple[Round, ...]
+    files: tuple[str, ...]
+    built: tuple[BuiltFile, ...]
+    written: bool
+    cost: float
+    gaps: tuple[str, ...]
+    warnings: tuple[str, ...]
+
+    @property
+    def failed(self) -> bool:
+        return bool(self.new or self.build_error)
+
+
+def ending_of(verdict: Verdict, outcome: Outcome | None) -> Ending:
+    unreviewed = verdict.trial is Trial.NEEDS_REVIEW
+    if outcome and outcome.status == "left_out":
+        return Ending("needs_person", f"the fix works, but could not be written to the source: {outcome.detail}")
+    if outcome:
+        return Ending("fixed", verdict.reason * unreviewed, patched=True, unreviewed=unreviewed)
+    if unreviewed:
+        return Ending("needs_person", f"a fix is ready for review: {verdict.reason}")
+    if verdict.trial:
+        return Ending("left", f"the fix was {verdict.trial}: {verdict.reason}")
+    return Ending("left", verdict.reason)
+
+
+def by_cause(causes: Sequence[Cause], endings: Mapping[str, Ending]) -> Iterator[CauseEnding]:
+    for cause in causes:
+        alike = defaultdict(list)
+        for finding_id in cause.finding_ids:
+            alike[endings[finding_id].status].append(finding_id)
+        for status, finding_ids in alike.items():
+            reason = Counter(endings[finding_id].reason for finding_id in finding_ids).most_common(1)[0][0]
+            yield CauseEnding(
+                cause_id=cause.id, title=cause.title, status=status, reason=reason, finding_ids=tuple(finding_ids)
+            )
+
+
+def lines(account: FixAccount, everything: bool = False) -> Iterator[str]:
+    proof = "gone in a new scan" if account.rescanned else "by the trial in the frozen pages; not scanned again"
+    unreviewed = f"; {account.fixed_unreviewed:,} of them unreviewed" * bool(account.fixed_unreviewed)
+    sections = (
+        ("fixed", f"Fixed: {account.fixed:,} of {counted(account.findings, 'finding')} ({proof}{unreviewed})"),
+        ("needs_person", f"Needs a person: {account.needs_person:,}"),
+        ("left", f"Left: {account.left:,}"),
+    )
+    for status, heading in sections:
+        yield heading
+        own = sorted((one for one in account.causes if one.status == status), key=lambda one: -len(one.finding_ids))
+        for one in own if everything else own[:MOST_SHOWN]:
+            yield f"{len(one.finding_ids):>7,}  {one.title}"
+            yield from [f"         {' '.join(one.reason.split())[:300]}"] * (status != "fixed")
+        if not everything and len(own) > MOST_SHOWN:
+            yield f"         and {counted(len(own) - MOST_SHOWN, 'more cause')}: see --all"
+    yield from (f"NEW: {finding}" for finding in account.new[: None if everything else MOST_SHOWN])
+    yield from (account.build_error or "").splitlines()
+    yield from (f"{file.path} is built from {', '.join(file.built_from)}." for file in account.built)
+    yield from (f"Warning: {warning}" for warning in account.warnings)
+    yield from (f"Gap: {gap}" for gap in account.gaps)
+    kept = counted(sum(one.kept for one in account.rounds), "round")
+    cost = f" The model cost ${account.cost:.2f}." * bool(account.cost)
+    if not account.files:
+        yield f"No file is changed.{cost}"
+    elif account.written:
+        yield f"Wrote {counted(len(account.files), 'file')}, after {kept}.{cost}"
+    else:
+        way_on = "Nothing was written, because its check failed." if account.failed else "Apply it with --write."
+        yield f"The patch changes {counted(len(account.files), 'file')}, after {kept}.{cost} {way_on}"

@@ -1,0 +1,143 @@
+"""The model of the cascade, which needs no browser."""
+
+import pytest
+from selectolax.lexbor import LexborHTMLParser
+
+from rammendo.ask.rules.outline import mended_levels
+from rammendo.model.tree import Tree
+from rammendo.style.cascade import Cascade
+from rammendo.style.colours import parse_colour
+from rammendo.style.conditions import Screen, holds
+from rammendo.style.document import StyledDocument
+from rammendo.style.origins import origin_of_colour
+from rammendo.style.paint import paint_at_rest, state_words
+from rammendo.style.sheets import parse_sheet
+from rammendo.style.survey import Survey
+
+
+def document(css, body, sheets=None):
+    entries = []
+
+    def add(node, parent):
+        number = len(entries)
+        if node.is_text_node:
+            entries.append([parent, "#text", node.text_content])
+        elif node.is_element_node:
+            entries.append([parent, node.tag, [[name, value or ""] for name, value in node.attributes.items()]])
+            for child in node.iter(include_text=True):
+                add(child, number)
+
+    add(LexborHTMLParser(f"<style>{css}</style><body>{body}").root, -1)
+    return StyledDocument(Tree.of(entries), base="http://shop.localhost/", fetch=(sheets or {}).get)
+
+
+def paint(css, body='<div class="box"><p id="it" class="hint">Rye</p></div>', sheets=None):
+    page = document(css, body, sheets)
+    return paint_at_rest(Cascade(page), page.matcher.select("#it")[0])
+
+
+@pytest.mark.parametrize(
+    "css",
+    [
+        "p { color: red } .hint { color: #123456 } p { color: red }",
+        "#it { color: red } p { color: #123456 !important }",
+        "body { color: #123456 } p { color: red; color: inherit }",
+        ":root { --a: #123456; --b: var(--a) } p { color: var(--none, var(--b)) }",
+        ".box { color: #123456; --a: var(--a) } p { color: var(--a) }",
+        ":root { --a: red; --b: var(--a) } .box { --a: #123456; --b: var(--a) } p { color: var(--b) }",
+        ":root { --rgb: 18, 52, 86 } p { --o: 1; color: rgba(var(--rgb), var(--o)) }",
+        "p { color: #123456 } @media (max-width: 600px) { p { color: red } } @media print { p { color: red } }",
+        "@layer a, b; @layer b { p { color: #123456 } } @layer a { #it { color: red } }",
+        "@layer a { p { color: #123456 !important } } #it { color: red !important }",
+        ".box { color: red; & > p { color: #123456; &:hover { color: red } } }",
+        "p { color: #123456 } :where(#it) { color: red } p::before, p:not(.hint) { color: red }",
+        "p { color: #123456 } p, ::-moz-selection { color: red }",
+        'p { content: "}"; /* { */ background: url(a{.png); color: #123456 } @keyframes p { p { color: red } }',
+        ".box:has(> .hint) :nth-child(2n + 1):last-of-type { color: light-dark(#123456, red) }",
+        '@import "a.css" layer(base); @property --a { initial-value: #123456 } p { color: var(--a) }',
+    ],
+)
+def test_the_winning_colour(css):
+    assert paint(css, sheets={"http://shop.localhost/a.css": "#it { color: red }"}).text_colour().hex == "#123456"
+
+
+def test_backgrounds_and_opacity_are_blended_from_the_text_outwards():
+    [(text, ground)] = paint(".box { background: #000 url(a.png) } p { color: #fff; opacity: 0.5 }").seen()
+    assert (text.hex, ground.hex) == ("#808080", "#000000")
+    stops = paint("p { color: #000; background: linear-gradient(90deg, #fff 10%, #888) }").seen()
+    assert [ground.hex for _, ground in stops] == ["#ffffff", "#888888"]
+
+
+@pytest.mark.parametrize(
+    ("css", "name", "respelled"),
+    [
+        (":root { --a: #999; --b: var(--a) } p { color: var(--b) }", "--a", "#336699"),
+        (":root { --a: 9, 9, 9 } p { color: rgba(var(--a), 1) }", "--a", "51, 102, 153"),
+        (":root { --a: 0 0% 60% } p { color: hsl(var(--a)) }", "--a", "210 50% 40%"),
+        ("p { --o: 1; color: rgb(9 9 9 / var(--o)) }", "color", "rgb(51 102 153 / var(--o))"),
+        ("p { color: var(--none, #999) }", "color", "var(--none, #336699)"),
+        ("p { color: light-dark(#999, #eee) }", "color", "light-dark(#336699, #eee)"),
+    ],
+)
+def test_a_colour_is_respelled_where_and_as_it_is_written(css, name, respelled):
+    origin = origin_of_colour(paint(css).ink)
+    assert (origin.written.name, origin.respelled(parse_colour("#369"))) == (name, respelled)
+
+
+def test_a_survey_finds_hidden_text_in_each_state_that_the_rules_name():
+    css = """a { color: #111 } a:hover { color: #222 } .menu { display: none } .menu.open a { color: #333 }
+        .dark a { color: #444 } .other a { color: red } @media (width < 40rem) { a { color: #555 } }
+        @media (prefers-color-scheme: dark) { a { color: #666 } }"""
+    survey = Survey(document(css, '<div class="menu"><a href="/">Rye</a></div>'))
+    first = {use.paint.text_colour().hex: state_words(use.state, survey.paints.rest) for use in reversed(survey.uses)}
+    assert first == {
+        "#111111": "at rest",
+        "#222222": ":hover",
+        "#333333": ".open",
+        "#444444": ".dark",
+        "#555555": "639px wide",
+        "#666666": "dark",
+    }
+
+
+@pytest.mark.parametrize(
+    ("condition", "expected"),
+    [
+        ("@media only screen and (min-width:768px)", True),
+        ("@media (min-width:768px)and (max-width:991.98px)", False),
+        ("@media print, (400px <= width <= 90em)", True),
+        ("@media not all and (prefers-color-scheme: dark)", True),
+        ("@media (forced-colors: active)", False),
+        ("@supports not (display: grid)", False),
+        ("@container card (min-width: 2000px)", False),
+    ],
+)
+def test_conditions(condition, expected):
+    assert holds(condition, Screen()) is expected
+
+
+def test_a_declarations_place():
+    sheet = parse_sheet("a { top: 0 }\n@media (hover) {\n  b { top: 0; color: red")
+    rule = sheet.rules[-1]
+    assert (rule.at, sheet.position(rule.start + rule.declarations[1].start)) == (("@media (hover)",), (3, 15))
+
+
+def test_each_elements_selector_matches_it_alone():
+    row = '<li class="item active"><a id="twice" class="md:flex w-1/2" href="#">A</a><o:p></o:p><b></b><b></b></li>'
+    page = document("", f'<ul>{row}{row}</ul><div><div><p id="9">B</p></div></div><svg><foreignObject/></svg>')
+    for node in page.tree.elements():
+        assert page.matcher.select(page.namer.selector(node.number)) == [node.number]
+
+
+def test_rows_that_look_alike_share_one_style():
+    page = document("li + li, li ~ .x { color: red } ul li { color: #999 }", "<ul>" + "<li>Rye</li>" * 5000)
+    cascade = Cascade(page)
+    assert len({cascade.style(number) for number in page.matcher.select("li")}) == 2
+
+
+@pytest.mark.parametrize(
+    ("levels", "mended"),
+    [([1, 3, 3, 5, 2, 4], [1, 2, 2, 3, 2, 3]), ([3, 1, 2, 3], [3, 1, 2, 3]), ([1, 6, 4, 6, 1], [1, 2, 2, 3, 1])],
+)
+def test_an_outline_keeps_its_nesting_and_skips_no_level(levels, mended):
+    assert mended_levels(levels) == mended
