@@ -11,6 +11,7 @@ from rammendo.scan.secret_values import header_secrets, secret_parameters, secre
 from rammendo.scan.secrets import Secrets
 from rammendo.util.errors import UsageError
 from tests.support.commands import rammendo, records, refusal, scan, stored_bytes, summary
+from tests.support.plans import Fix, patched
 from tests.support.sites import Response, Site, page
 
 FIRST = {
@@ -128,3 +129,19 @@ def test_addresses_are_stored_without_their_secrets_and_loaded_with_them(monkeyp
         Secrets().address_to_load(settings, pages[0].address)
     monkeypatch.setenv("RAMMENDO_SECRET_1", real[0])
     assert Secrets().address_to_load(settings, pages[0].address) == real[0]
+
+
+@pytest.mark.parametrize(
+    ("change", "written"),
+    [
+        (("<a", '<a aria-label="Leave"'), '<a id="out" href="/out?csrf=a1b2c3d4" aria-label="Leave"></a>'),
+        (("/out?", "/leave?"), None),
+    ],
+)
+def test_a_patch_finds_an_element_with_a_secret_and_never_writes_over_the_secret(change, written):
+    link = '<a id="out" href="/out?csrf=a1b2c3d4"></a>'
+    result = patched({"index.html": page(link)}, page(link.replace("a1b2c3d4", "REDACTED")), Fix("a", change))
+    assert result.files == ({"index.html": page(written)} if written else {})
+    assert [refusal.detail for refusal in result.refusals] == ["it would write REDACTED in place of a secret"] * (
+        not written
+    )

@@ -50,6 +50,13 @@ def test_a_finding_is_counted_once_and_names_its_variants(run):
     rammendo("audit", run)
 
 
+def test_every_output_names_the_variants(run):
+    [found] = (found for found in records(run, "findings") if "wide" in found["html"])
+    assert "default, dark, menu" in rammendo("show", run, found["id"]).stdout
+    for form in ("csv", "sarif", "junit"):
+        assert "default, dark, menu" in rammendo("report", run, "--format", form).stdout
+
+
 def test_a_fix_is_tried_in_a_variant_that_shows_its_finding(run, tmp_path):
     only = [found for found in records(run, "findings") if found["variants"] in (["phone"], ["menu"])]
     replies = [(found, fix_reply(found["html"], re.sub(r' tabindex="."', "", found["html"]))) for found in only]

@@ -2,17 +2,18 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from functools import cache
 
 from rammendo.fix.parsing import Misfit
 from rammendo.fix.replacement import compile_replacement
 from rammendo.model.fix import Fix
 from rammendo.model.records import Finding
-from rammendo.model.values import MarkupOrigin
+from rammendo.model.values import REDACTED, MarkupOrigin
 from rammendo.patch.edit.changes import anchored_at, changes_of
 from rammendo.patch.edit.diff import file_diff
 from rammendo.patch.edit.placing import place, place_in_part
-from rammendo.patch.edit.rewriting import distinct, edited, edits_for, is_sound
+from rammendo.patch.edit.rewriting import Overlap, distinct, edited, edits_for, is_sound
 from rammendo.patch.edit.steps import SetStep, SourceStep
 from rammendo.patch.locate.likeness import KnownChanges
 from rammendo.patch.parse.files import SourceFile
@@ -82,6 +83,8 @@ class PatchPlan:
             proposal.styles = self.styles.place(proposal.frame, proposal.fix)
             if not proposal.all_steps:
                 raise Refusal(Reason.UNWRITABLE, "it changes only white space or comments")
+            if _writes_redacted(proposal.steps):
+                raise Refusal(Reason.UNWRITABLE, f"it would write {REDACTED} in place of a secret")
             # If the server did not send the attribute either, its absence from the source is no sign of a patch.
             lacking = any(isinstance(step, SetStep) and step.done and step.value is None for step in proposal.steps)
             if lacking and by_script and element and not element.document.language.is_component:
@@ -161,6 +164,13 @@ class PatchPlan:
             file: file.encode(edited(file.text, sorted(edits[file], key=lambda edit: (edit.start, edit.end))))
             for file in sorted(edits, key=lambda file: file.path)
         }
+
+
+def _writes_redacted(steps: Iterable[SourceStep]) -> bool:
+    with suppress(Overlap):  # the check for soundness refuses such a step
+        edits = (edit for step in steps if not step.done for edit in edits_for(step.document, [step]))
+        return any(REDACTED in edit.text for edit in edits)
+    return False
 
 
 def diff_of(contents: dict[SourceFile, bytes]) -> bytes:

@@ -28,7 +28,7 @@ NOTE_TITLES = {
     "retried": "pages were loaded a second time",
     "robots_unreachable": "robots.txt files could not be read",
     "rule_crashed": "runs of an axe rule crashed",
-    "secrets_replaced": "secrets were replaced by REDACTED",
+    "secrets_replaced": "secrets were taken out of pages",
     "sheet_not_checked": "style sheets could not be checked for an orientation lock",
     "superseded_replies": "replies were set aside in a merge",
     "tuning_not_applied": "parts of axe could not be sped up",

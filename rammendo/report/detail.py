@@ -93,6 +93,7 @@ def render_finding(run: StoredRun, finding: Finding) -> Iterator[RenderableType]
         "Rule": f"{finding.help}: {finding.help_url}",
         "Page": finding.url,
         "Target": " > ".join(part if isinstance(part, str) else " >>> ".join(part) for part in finding.target),
+        **({"Variant": ", ".join(finding.variants)} if finding.variants else {}),
         "Owner": ", ".join(filter(None, [owner, finding.iframe_origin, finding.origin_note])),
         "Markup": f"{finding.source_kind}, {finding.markup_origin}, {finding.html_length:,} characters",
     }.items():

@@ -12,7 +12,7 @@ from rammendo.patch.locate.likeness import KnownChanges, agreement
 from rammendo.patch.locate.order import in_order
 from rammendo.patch.parse.page import Node
 from rammendo.patch.parse.source import Element
-from rammendo.patch.parse.values import ascii_only, comparable_value
+from rammendo.patch.parse.values import ascii_only, can_render, comparable_value
 
 Either = Node | Element
 Key = Callable[[Either], Hashable]
@@ -50,7 +50,7 @@ def align(elements: list[Element], nodes: list[Node], known: KnownChanges) -> di
     def fits(element: Element, node: Node) -> bool:
         if _by_id(element) == _by_id(node):
             ours, theirs = dict(steady(element)), dict(steady(node))
-            return all(ours.get(name) == theirs.get(name) for name in ("src", "href"))
+            return all(can_render(ours.get(name, ""), theirs.get(name, "")) for name in ("src", "href"))
         if ascii_only(element.own_text) != ascii_only(node.own_text) and letters(element) != letters(node):
             return False
         if element.signature == node.signature or agreement(element, node, known) is not None:

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 
 from rammendo.model.css import declarations
+from rammendo.model.values import REDACTED
 
 # Stands for whatever a template computes. No decoded file holds it, as it is half of a surrogate pair.
 HOLE = "\udfff"
@@ -50,7 +51,8 @@ def can_render(pattern: str, text: str) -> bool:
     if "\ufffd" in text:  # the browser could not decode these characters
         pattern, text = ascii_only(pattern), ascii_only(text)
     if HOLE not in pattern:
-        return pattern == text
+        # The run holds REDACTED where the source has a secret written out.
+        return pattern == text or (REDACTED in text and can_render(text.replace(REDACTED, HOLE), pattern))
     first, *middle, last = pattern.split(HOLE)
     if not text.startswith(first):
         return False

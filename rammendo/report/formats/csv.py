@@ -14,7 +14,7 @@ from rammendo.report.subject import ReportSubject, selector_of
 from rammendo.report.wcag import criteria_of
 
 COLUMNS = """record findingId site url rule impact wcag help target thirdParty iframeOrigin epoch outcome
-classification trial reason nameBefore nameAfter html after explanation source helpUrl cautions""".split()
+classification trial reason nameBefore nameAfter html after explanation source helpUrl cautions variants""".split()
 # A spreadsheet would run a cell that starts so. Some trim the cell first, and some take the full-width signs too.
 FORMULA = re.compile(r"[\s\ufeff\u200b]*[=+\-@＝＋－＠]|[\t\n]")
 LONGEST_CELL = 32_000
@@ -72,6 +72,7 @@ def _of_finding(finding: Finding, subject: ReportSubject) -> Row:
         "iframeOrigin": finding.iframe_origin,
         "html": finding.html,
         "source": subject.source_of(finding.id),
+        "variants": ", ".join(finding.variants),
         "helpUrl": finding.help_url,
     }
 

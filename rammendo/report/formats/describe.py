@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from rammendo.model.records import Finding
 from rammendo.report.answers import FindingResult
 from rammendo.report.wording import OUTCOMES
 
@@ -10,9 +11,10 @@ def reason_of(result: FindingResult) -> str:
     return result.verdict.reason.removeprefix("declined: ") if result.verdict else OUTCOMES[result.outcome][1]
 
 
-def describe(results: Sequence[FindingResult]) -> str:
+def describe(finding: Finding, results: Sequence[FindingResult]) -> str:
     def sentence(result: FindingResult) -> str:
         label = f"Fix, epoch {result.epoch}" if len(results) > 1 else "Fix"
         return f"{label}: {result.outcome} ({reason_of(result).removesuffix('.')})."
 
-    return " ".join(map(sentence, results))
+    variants = [f"Variants: {', '.join(finding.variants)}."] if finding.variants else []
+    return " ".join([*variants, *map(sentence, results)])

@@ -87,7 +87,7 @@ def _page_suite(page: Page, findings: Iterable[Finding], subject: ReportSubject,
         case = _add(suite, "testcase", classname=page.url, name=f"{finding.rule}: {target} ({finding.id})")
         if place := subject.locations.get(finding.id):
             case.attrib.update(file=_legal(place.path), line=str(place.line))
-        message = f"{finding.help} ({finding.impact}). {describe(results)}"
+        message = f"{finding.help} ({finding.impact}). {describe(finding, results)}"
         if finding.third_party:
             _add(case, "skipped", message=f"Third party, from {finding.iframe_origin}. {message}")
             continue

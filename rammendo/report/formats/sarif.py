@@ -82,7 +82,7 @@ def _run(subject: ReportSubject, rules: list[Json]) -> Json:
 
 def _result(finding: Finding, results: list[FindingResult], address: str, subject: ReportSubject) -> Json:
     target, located = selector_of(finding.target), finding.id in subject.locations
-    sentences = [f"{finding.help}: {target} on {subject.shortened(finding.url)}.", describe(results)]
+    sentences = [f"{finding.help}: {target} on {subject.shortened(finding.url)}.", describe(finding, results)]
     if any(result.reply for result in results):
         sentences += [f"{wording.fixer(subject.summary)}.", *subject.summary.alarms]
     if subject.root and not located:
@@ -103,7 +103,7 @@ def _result(finding: Finding, results: list[FindingResult], address: str, subjec
         ],
         "partialFingerprints": {"rammendoFindingId/v1": finding.id},
         "properties": {
-            **finding.model_dump(mode="json", include={"url", "site", "impact", "html", "third_party"}),
+            **finding.model_dump(mode="json", include={"url", "site", "impact", "html", "third_party", "variants"}),
             "findingId": finding.id,
             "located": located,
             "answers": fixes,

@@ -105,6 +105,7 @@ class CauseData:
                 "id": finding.id,
                 "page": self._page_numbers[finding.url],
                 "target": selector_of(finding.target),
+                "variants": ", ".join(finding.variants),
                 "source": self.subject.source_of(finding.id),
                 "results": [[result.outcome, result.group] for result in results],
             }

@@ -54,6 +54,7 @@ function placeLine(place) {
     "li",
     null,
     h("span", null, link(page.link, page.name), source && [" · ", source]),
+    place.variants && h("span.small", null, `Variants: ${place.variants}`),
     h("span.small", null, "Element ", h("code", null, place.target), " · finding ", h("code", null, place.id)),
     h(
       "span.outcomes",
