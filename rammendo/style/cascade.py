@@ -166,6 +166,7 @@ class Cascade:
         self._shared: dict[object, Style] = {}
         self._candidates: dict[tuple[int, str], list[Match]] = {}
         self._layers: dict[int, dict[tuple[str, ...], int]] = {}
+        self._names: dict[int, frozenset[str]] = {}
         self._slots: dict[int, dict[str, int]] = {}
 
     def style(self, number: int) -> Style:
@@ -223,11 +224,19 @@ class Cascade:
             f"#{node.attributes.get('id', '')}",
             *sorted(f".{c}" for c in matcher.classes(node)),
         ]
+        above = self._names.get(self.tree.parent_of(node.number).number) or self._names_around(node)
         for key in keys[:1] if host else keys:
-            for one in self._candidates_for(root, key):
+            for one in (one for one in self._candidates_for(root, key) if one.selector.needs_above <= above):
                 states = _subsets(one.selector.switches)
                 if when := frozenset(on for on in states if matcher.matches(one.selector, node, on, host)):
                     yield Match(one.sheet, one.rule, one.selector, one.order, one.layer, host, when)
+
+    def _names_around(self, node: TreeNode) -> frozenset[str]:
+        """The classes and ids of its ancestors."""
+        names = (
+            name for one in self.tree.ancestors(node.number) for name in (one.attributes.get("id", ""), *one.classes)
+        )
+        return self._names.setdefault(self.tree.parent_of(node.number).number, frozenset(names))
 
     def _candidates_for(self, root: int, key: str) -> list[Match]:
         if (root, key) not in self._candidates:

@@ -97,5 +97,6 @@ def colours_in(value: str, dark: bool = False) -> Iterator[tuple[str, Colour]]:
             yield word, colour
 
 
+@lru_cache(maxsize=1000)
 def gradient_stops(value: str, dark: bool = False) -> list[Colour]:
     return [colour for *_, inside in calls(value, r"[\w-]*gradient") for _, colour in colours_in(inside, dark)]

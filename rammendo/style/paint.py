@@ -78,7 +78,12 @@ class Paint:
 
 
 def background(value: Value | None, dark: bool = False, overrides: Overrides = UNCHANGED) -> Colour:
-    return next((colour for _, colour in colours_in(value.text(overrides), dark)), CLEAR) if value else CLEAR
+    return _first_colour(value.text(overrides), dark) if value else CLEAR
+
+
+@lru_cache(maxsize=5000)
+def _first_colour(text: str, dark: bool) -> Colour:
+    return next((colour for _, colour in colours_in(text, dark)), CLEAR)
 
 
 def opacity(value: Value | None, overrides: Overrides = UNCHANGED) -> float:

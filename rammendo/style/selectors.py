@@ -79,6 +79,13 @@ class Selector:
         return own.union(*(selector.switches for simple in simples for selector in simple.inner))
 
     @cached_property
+    def needs_above(self) -> frozenset[str]:
+        """Classes and ids that some ancestor of a match must have. Most selectors are ruled out by these alone."""
+        pairs = zip(self.compounds, self.compounds[1:], strict=False)
+        simples = (simple for (_, compound), (combinator, _) in pairs if combinator in " >" for simple in compound)
+        return frozenset(one.name for one in simples if one.kind in ("class", "id") and not one.switch)
+
+    @cached_property
     def key(self) -> str:
         """Something that every element that it matches has: `#id`, `.class`, a tag, or `*`."""
         for kind, mark in (("id", "#"), ("class", "."), ("tag", "")):
