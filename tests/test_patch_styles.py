@@ -66,6 +66,14 @@ def test_a_minified_sheet_is_patched_with_its_twin_and_not_with_another_sites():
     assert (built.path, built.built_from) == ("site.min.css", ("site.css",))
 
 
+def test_a_twin_whose_minifier_joined_the_rule_with_another_gets_an_override():
+    files = {"site.css": ".soft { color: #aaa }\n.pale { color: #aaa }\n", "site.min.css": ".pale,.soft{color:#aaa}"}
+    assert styled(files, DARKER).files == {
+        "site.css": files["site.css"].replace("aaa", "555", 1),
+        "site.min.css": files["site.min.css"] + ".soft{color:#555}",
+    }
+
+
 def test_a_sheet_that_changed_since_the_scan_is_left_alone():
     result = styled({"site.css": ".soft { color: blue }"}, DARKER, served={"site.css": ".soft { color: #aaa }"})
     assert (result.files, result.reasons) == ({}, ["no_match"])
@@ -85,6 +93,17 @@ def test_a_vendors_rule_is_overridden_with_the_rules_that_beat_it(path, banner):
     assert result.files == {"site.css": f"{OWN}\n/* {NOTE} */\n{added}"}
 
 
+def test_with_no_later_sheet_of_its_own_the_page_gets_a_style_element():
+    result = styled({}, DARKER, links=["kit.css"], served={"kit.css": ".soft { color: #aaa }"})
+    added = f"\n<style>\n  /* {NOTE} */\n  .soft {{\n    color: #555;\n  }}\n</style>"
+    assert result.files == {"index.html": linking("kit.css").replace("</head>", f"{added}</head>")}
+
+
+def test_a_vendors_rule_that_never_wins_gets_no_override():
+    files = {"vendor/kit.css": ".soft{color:#333}", "site.css": ".soft{color:#aaa}"}
+    assert styled(files, DARKER, links=list(files)).files == {"site.css": ".soft{color:#555}"}
+
+
 def test_a_repeated_rule_takes_the_value_that_another_edit_gives_it():
     files = {"vendor/kit.css": ".soft{color:#aaa}", "site.css": ".loud{color:red}"}
     result = styled(files, DARKER, {"css": ".loud", "set": {"color": "#900"}}, links=list(files))
@@ -94,10 +113,10 @@ def test_a_repeated_rule_takes_the_value_that_another_edit_gives_it():
 @pytest.mark.parametrize(
     ("theirs", "edit", "order"),
     [
-        (".soft { color: #aaa }", DARKER, -1),
         (".soft { color: #aaa }", {"css": ".soft", "set": {"color": None}}, 1),
         (".soft { color: #aaa }" + "".join(f".soft-{n} {{ color: red }}" for n in range(9)), DARKER, 1),
         (".soft { color: #aaa }", {"addCss": ".loud { color: #555 }"}, -1),
+        (".soft { color: #aaa }", {"css": ".soft", "set": {"background": "url(a.png)"}}, 1),
     ],
 )
 def test_an_override_that_would_act_otherwise_is_left_out(theirs, edit, order):

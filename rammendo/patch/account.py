@@ -13,6 +13,7 @@ from rammendo.patch.plan import PatchPlan, all_styles
 from rammendo.patch.proposal import Proposal
 from rammendo.patch.refusal import Reason, location_of
 from rammendo.patch.styles.rules import StyleText
+from rammendo.patch.styles.selectors import short_selector
 
 NOT_TAKEN = {
     "unreviewed": "needs_review with no decision (see --decisions and --include-unreviewed)",
@@ -59,13 +60,14 @@ class Rescan(Model):
     gone: tuple[str, ...] = ()
     still_there: tuple[str, ...] = ()
     new: tuple[str, ...] = ()
+    worse: tuple[str, ...] = ()
     # Fixes in files that a build or a server must run, and those whose finding the unpatched copy did not show.
     not_checked: tuple[str, ...] = ()
     problems: tuple[str, ...] = ()
 
     @property
     def failed(self) -> bool:
-        return bool(self.still_there or self.new)
+        return bool(self.still_there or self.new or self.worse)
 
     @property
     def has_gaps(self) -> bool:
@@ -119,8 +121,16 @@ def account_of(plan: PatchPlan, files: list[str], written: bool, check: Rescan |
         check=check,
         warnings=(*warnings, *plan.selection.warnings, *unread),
         built=tuple(_built(plan, files)),
-        notes=tuple(dict.fromkeys(note for step in all_styles(plan.standing) for note in step.notes)),
+        notes=tuple(_notes(plan)),
     )
+
+
+def _notes(plan: PatchPlan) -> Iterator[str]:
+    rules: dict[str, dict[str, None]] = {}
+    for step in all_styles(plan.standing):
+        if step.note and step.change:
+            rules.setdefault(step.note, {})[short_selector(step.change.rule.selector or "")] = None
+    return (f"{note}: {', '.join(selectors)}." for note, selectors in rules.items())
 
 
 def _built(plan: PatchPlan, files: list[str]) -> Iterator[BuiltFile]:

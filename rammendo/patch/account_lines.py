@@ -12,8 +12,8 @@ PLACES = {"element": "", "component": "rendered by the component at ", "enclosin
 
 def lines(account: Account, run: str) -> Iterator[str]:
     yield from _left_out(account)
-    yield from (f"Note: {note}" for note in account.notes)
-    yield from (f"{one.path} is built from {', '.join(one.built_from)}. Both are patched." for one in account.built)
+    yield from account.notes
+    yield from (f"{one.path} is built from {', '.join(one.built_from)}. It is patched too." for one in account.built)
     if unconfirmed := sum(fix.unconfirmed for fix in account.fixes):
         yield f"Unconfirmed until a new scan, since they are written on a package's component: {unconfirmed:,}."
     if in_part := sum(bool(fix.omitted) for fix in account.fixes):
@@ -83,4 +83,5 @@ def _check_lines(check: Rescan) -> Iterator[str]:
     )
     yield from (f"  still there: {finding_id}" for finding_id in check.still_there)
     yield from (f"  new: {what}" for what in check.new)
+    yield from (f"  worse: {what}" for what in check.worse)
     yield from (f"  {problem}" for problem in check.problems)

@@ -106,6 +106,7 @@ def _compared(plan: PatchPlan, pages: Sequence[StaticPage], before: StoredRun, a
         gone=tuple(one for one in placed if in_copy.get(one) in gone),
         still_there=tuple(one for one in placed if in_copy.get(one) in stay),
         new=tuple(f"{new.mark.rule} on {new.sheet.url}: {new.side.excerpt(new.mark)}" for new in changes.added),
+        worse=tuple(f"{one.mark.rule} on {one.sheet.url}: {one.note}" for one in changes.worse),
         not_checked=tuple(one for one in placed if in_copy.get(one) not in gone and in_copy.get(one) not in stay),
         problems=(*(f"{url} was {why}" for url, why in changes.pages_left), *changes.gaps),
     )

@@ -21,7 +21,10 @@ class Clash(Exception):
 
 
 class PatchedFrame:
-    """`sheets` has the new text of <style> elements, by their numbers. Raises Clash."""
+    """`sheets` has the new text of <style> elements by their numbers, and under that of the <head> a further one.
+
+    Raises Clash.
+    """
 
     def __init__(self, finder: SourceFinder, steps: Sequence[SourceStep], sheets: Mapping[int, str]) -> None:
         self.finder, self.page, self._sheets = finder, finder.page, sheets
@@ -74,7 +77,11 @@ class PatchedFrame:
                 text += ("" if token is old else token.gap[:1] and " ") + token.word
                 if token.kind == "word":
                     continue
-                text = self._sheets.get(stack[-1][0].number, text)
+                holder, number = stack[-1]
+                if holder.number in self._sheets and holder.tag == "style":
+                    text = self._sheets[holder.number]
+                elif holder.number in self._sheets and token == Token("close", holder):
+                    self.entries += [[number, "style", []], [len(self.entries), "#text", self._sheets[holder.number]]]
                 if text and len(stack) > 1:
                     self.entries.append([stack[-1][1], "#text", text])
                 text = ""

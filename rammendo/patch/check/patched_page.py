@@ -66,9 +66,9 @@ class PatchedPage:
 def _restyled(served: StyleText, own: Sequence[StyleStep], everything: Sequence[StyleStep]) -> str:
     """An override is tried as an override, since that is what the files will hold."""
     edits: list[TextEdit] = []
-    for change in (step.change for step in own if step.change and not step.added):
+    for change in (step.change for step in own if step.change and step.in_place):
         if rule := change.rule if change.rule.owner is served else counterpart(change, served.rules):
             edits += edits_in(served, rule, change.held_by(rule), change)
-    if added := additions(own, everything):
+    if added := additions((step for step in own if not step.in_place), everything):
         edits.append(appended(served, added))
     return edited(served.text, sorted(edits, key=lambda edit: (edit.start, edit.end)))

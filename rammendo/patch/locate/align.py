@@ -12,7 +12,7 @@ from rammendo.patch.locate.likeness import KnownChanges, agreement
 from rammendo.patch.locate.order import in_order
 from rammendo.patch.parse.page import Node
 from rammendo.patch.parse.source import Element
-from rammendo.patch.parse.values import ascii_only, can_render, comparable_value
+from rammendo.patch.parse.values import Slot, ascii_only, can_render, comparable_value
 
 Either = Node | Element
 Key = Callable[[Either], Hashable]
@@ -96,12 +96,19 @@ def _with_moved_rows(pairs: dict[Node, Element], elements: list[Element], nodes:
 
 
 def _has_all(node: Node, element: Element, changed: Collection[str] = ()) -> bool:
-    """Whether the node has all the attributes, classes and styles that are written. A script may have added more."""
-    return all(
-        slot in node.slots and comparable_value(slot[0], node.slots[slot]) == comparable_value(slot[0], part.value)
-        for slot, (_, part) in element.slots.items()
-        if slot[0] not in changed or slot[0] == "class"
-    )
+    """Whether the node has all the attributes, classes and styles that are written.
+
+    A script may have added more, or moved a value to a data attribute, as tooltips do with a title.
+    """
+    moved = {comparable_value(name, value) for name, value in node.attributes.items() if name.startswith("data-")}
+
+    def has(slot: Slot, written: str) -> bool:
+        is_there = slot in node.slots and can_render(written, comparable_value(slot[0], node.slots[slot]))
+        is_there |= slot[0] == "value" and node.attributes.get("type") == "password"  # a scan masks it
+        return is_there or (bool(written) and written in moved)
+
+    own = (item for item in element.slots.items() if item[0][0] not in changed or item[0][0] == "class")
+    return all(has(slot, comparable_value(slot[0], part.value)) for slot, (_, part) in own)
 
 
 def _anchors(

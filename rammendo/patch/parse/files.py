@@ -9,6 +9,7 @@ import tempfile
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 
 from rammendo.util.errors import UsageError
@@ -65,14 +66,18 @@ def checked_root(root: Path) -> Path:
 def list_files(root: Path) -> list[str]:
     """Without what git ignores, installed packages, runs, and links, which could lead out of the root."""
     paths = set(_not_ignored(root))
-    runs = tuple(path.removesuffix("run.json") for path in paths if _is_manifest(root / path))
+    runs = tuple(
+        path.removesuffix("run.json") for path in paths if path.endswith("run.json") and _is_manifest(root / path)
+    )
+    is_no_link = cache(lambda folder: (root / folder).resolve() == root / folder)
     return sorted(
         path
         for path in paths
         if not {".git", "node_modules"} & set(path.split("/"))
         and not path.startswith(runs)
-        and os.path.realpath(root / path) == str(root / path)
-        and (root / path).is_file()
+        and is_no_link(path.rpartition("/")[0])
+        and (file := root / path).is_file()
+        and not file.is_symlink()
     )
 
 

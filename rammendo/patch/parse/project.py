@@ -30,6 +30,7 @@ ENDINGS = {
 LANGUAGES = {f".{ending}": language for language, endings in ENDINGS.items() for ending in endings.split()}
 # Markup in tests is never served, and Blade's directives are not understood.
 NOT_SOURCE = re.compile(r"\.(test|spec|stories|min)\.[jt]sx?$|(^|/)__tests__/|\.blade\.php$")
+VENDORED = re.compile(r"(?i)(^|/)(vendors?|node_modules|bower_components|jspm_packages|third[-_]?party|site-packages)/")
 WHOLE_PAGE = re.compile(r"<!doctype\s+html|<html[\s>]|<body[\s>]|<head[\s>]", re.IGNORECASE)
 CODE = re.compile(r"(?s)\{%.*?%\}|\{\{.*?\}\}|<\?(?:php|=).*?(?:\?>|\Z)|<%.*?%>")
 NEVER_RUN = re.compile(r"(?is)<(script|style)\b.*?</\1|<!--.*?-->")
@@ -118,10 +119,10 @@ class Project:
 
     @cached_property
     def by_tag(self) -> dict[str, list[Element]]:
-        """The elements of all templates and components. Those whose tag is computed are under HOLE."""
+        """The elements of the site's own templates and components. Those whose tag is computed are under HOLE."""
         elements, plain = defaultdict(list), set(self.plain_pages)
         for path in self.paths:
-            if path not in plain and (document := self.template(path)):
+            if path not in plain and not VENDORED.search(path) and (document := self.template(path)):
                 for element in document.elements:
                     elements[HOLE if HOLE in element.tag else element.tag].append(element)
         return dict(elements)

@@ -14,6 +14,7 @@ from rammendo.patch.styles.selectors import split_list, value_key
 # What would be code to a compiler or a template, or would end a <style>.
 CODE_ANYWHERE = re.compile(r"<[^\s=\d]|[{}\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]|/\*")
 CODE_IF_COMPILED = re.compile(r"\$(?!=)|[@`&]|//|~[\"']")
+NOTE = f"{HEADING}. Keep them last: they override the rules above."
 LINK_TO_MAP = re.compile(r"\s*/\*[#@]\s*sourceMappingURL=[^*]*\*/\s*\Z")
 
 
@@ -69,6 +70,8 @@ def check_writable(text: StyleText, pieces: Iterable[str]) -> None:
 
 def appended(text: StyleText, added: Sequence[Added]) -> TextEdit:
     """Before the comment that names a source map, which must stay last."""
+    if not text.is_whole and text.start == text.end and not text.text.startswith("</style", text.end):
+        return _new_element(text, added)
     own = text.text[text.start : text.end]
     at = text.start + len(LINK_TO_MAP.sub("", own).rstrip())
     # A last @import may lack its semicolon.
@@ -79,10 +82,15 @@ def appended(text: StyleText, added: Sequence[Added]) -> TextEdit:
     margin = "" if text.is_whole else next((found[1] for found in starts if found), "")
     lines = list(_lines(text, added, _indent(text, margin)))
     if text.added_from == text.end:
-        note = f"{HEADING}. Keep them last: they override the rules above."
-        lines.insert(0, f"/* {note} */" if text.syntax is Syntax.CSS else f"// {note}")
+        lines.insert(0, f"/* {NOTE} */" if text.syntax is Syntax.CSS else f"// {NOTE}")
     body = text.newline.join(line and margin + line for line in lines)
     return TextEdit(at, at, lead + text.newline * 2 * bool(own.strip()) + body + text.newline * (at == len(text.text)))
+
+
+def _new_element(text: StyleText, added: Sequence[Added]) -> TextEdit:
+    margin = re.findall(r"(?:\A|\n)([ \t]*)", text.text[: text.start])[-1]
+    lines = ["<style>", *(line and f"  {line}" for line in (f"/* {NOTE} */", *_lines(text, added, "  "))), "</style>"]
+    return TextEdit(text.start, text.start, "".join(text.newline + (line and margin + line) for line in lines))
 
 
 def _indent(text: StyleText, margin: str) -> str:

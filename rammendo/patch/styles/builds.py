@@ -66,6 +66,10 @@ class Build:
                         return text
         return None
 
+    @property
+    def definitions(self) -> list[Definition]:
+        return [one for named in self._definitions.values() for one in named]
+
     def definition(self, value: str) -> Definition | None:
         """The one that counts, if the value is one variable and its definitions leave no doubt."""
         found = VARIABLE.fullmatch(value)

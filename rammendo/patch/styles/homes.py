@@ -12,6 +12,7 @@ from urllib.parse import unquote
 from rammendo.model.source_map import BadSourceMap, SourceMap, inline_map, map_address
 from rammendo.patch.locate.own_file import OUTPUT_FOLDER
 from rammendo.patch.parse.project import path_of
+from rammendo.patch.parse.source import Element
 from rammendo.patch.scanned import ScannedPages
 from rammendo.patch.styles.builds import Build, is_computed
 from rammendo.patch.styles.rules import COMPUTED, RuleKey, StyleText, Syntax, WrittenRule
@@ -60,6 +61,7 @@ class Homes:
         self.blocks = cache(lambda path: list(self._blocks(path)))
         self._linked = cache(self._of_link)
         self._inline = cache(self._of_style)
+        self._spare = cache(self._of_head)
         self._build = cache(lambda entry: Build(entry, self.read))
 
     @cached_property
@@ -79,6 +81,9 @@ class Homes:
         if sheet.url:
             return self._linked(path_of(sheet.url), sheet.served)
         finder = self.pages.finder(sheet.frame)
+        if sheet.is_spare:
+            head = finder.source_of(finder.page.nodes[sheet.owner.number])
+            return self._spare(head) if head else Home()
         element = finder.source_of(finder.page.nodes[sheet.owner.number]) if finder.own_files else None
         if element and element.document.static:
             for text in self.blocks(element.document.file.path):
@@ -86,6 +91,15 @@ class Homes:
                     return Home((text,))
         # Vite's development server names the file that it made the <style> from.
         return self._inline(sheet.owner.attributes.get("data-vite-dev-id", "").partition("?")[0], sheet.served)
+
+    def _of_head(self, head: Element) -> Home:
+        """A <style> at its end, for a page that has no sheet of its own. An earlier patch may have written it."""
+        file, end = head.document.file, head.closing
+        if head.document.language.is_component or not end or end[0] == end[1]:
+            return Home()
+        written = [text for text in self.blocks(file.path) if text.added_from < text.end <= end[0]]
+        at = len(file.text[: end[0]].rstrip())
+        return Home((written[-1] if written else StyleText(file.text, Syntax.CSS, file, (at, at)),))
 
     def _read(self, path: str) -> StyleText | None:
         if path not in self.project.style_paths:
@@ -149,7 +163,12 @@ class Homes:
                 else Home((), tuple(builds[:1]), self._map(served, (), "")[0])
             )
         plain = set(self.project.plain_pages)
-        blocks = [text for path in self.project.paths if path not in plain for text in self.blocks(path)]
+        blocks = [
+            text
+            for path in self.project.paths
+            if path not in plain and not self.vendors.owns(path)
+            for text in self.blocks(path)
+        ]
         same = [
             text for text in blocks if served.rules and min(_share(text, served), _share(served, text)) >= AS_A_COPY
         ]

@@ -13,7 +13,7 @@ from rammendo.patch.styles.homes import Home, Homes
 from rammendo.patch.styles.restyle import RuleChange
 from rammendo.patch.styles.rivals import Ranked, Rivals
 from rammendo.patch.styles.rules import RuleKey, StyleText
-from rammendo.patch.styles.selectors import split_list
+from rammendo.patch.styles.selectors import short_selector
 from rammendo.patch.styles.sheets import ServedSheet
 from rammendo.patch.styles.steps import StyleStep
 
@@ -32,6 +32,16 @@ class Overrides:
     def has(self, home: Home, sheet: ServedSheet, change: RuleChange) -> bool:
         """Whether an earlier patch made the change by an override."""
         return change.value is not None and _added(change, (), 0).is_in(home.ends[0], sheet.served)
+
+    def is_shadowed(self, sheet: ServedSheet, change: RuleChange) -> bool:
+        """Whether a later rule for the same selectors has the last word, so that the change would show nowhere."""
+        sheets, key = self._sheets(sheet.frame, sheet.root), change.rule.key
+        for other in sheets[sheets.index(sheet) :]:
+            for rule in other.served.by_key.get(key, ()) if other.conditions == sheet.conditions else ():
+                last = rule.winner(change.name) if other is not sheet or rule.start > change.rule.start else None
+                if last and last.important >= change.important:
+                    return True
+        return False
 
     def in_own_sheet(self, sheet: ServedSheet, change: RuleChange, why: str) -> StyleStep:
         return self._override(sheet, sheet, change, why)
@@ -61,13 +71,13 @@ class Overrides:
         return [sheet for sheet in self.homes.sheets.of(frame) if sheet.root == root]
 
     def _last_own(self, sheets: Sequence[ServedSheet]) -> ServedSheet | None:
-        """A file comes before a <style>, which serves one page only."""
+        """A file comes before a <style>, which serves one page only, and that before a new <style>."""
         usable = [s for s in sheets if s.conditions in ((), ("@media screen",)) and self.homes.of(s)]
         files = [sheet for sheet in usable if self.homes.of(sheet).ends[0].is_whole]
-        return next(reversed(files or usable), None)
+        return next(reversed(files or [sheet for sheet in usable if not sheet.is_spare] or usable), None)
 
     def _override(self, sheet: ServedSheet, target: ServedSheet, change: RuleChange, why: str) -> StyleStep:
-        what = f"{change.name} for {_short(change.rule.selector or '')}"
+        what = f"{change.name} for {short_selector(change.rule.selector or '')}"
         if change.value is None:
             raise Refusal(Reason.VENDOR, f"{why}, and an override cannot remove {what}")
         conditions = () if sheet is target else sheet.conditions
@@ -80,7 +90,7 @@ class Overrides:
         moved = [added, *repeated]
         if "@layer" in added.at or any(any(urls_in(one.value)) for one in moved):
             raise Refusal(Reason.VENDOR, f"{why}, and an override of {what} would mean something else in its place")
-        note = f"{what} is overridden in {self.homes.of(target).ends[0].path}, since {why}."
+        note = f"Overridden at the end of {self.homes.of(target).ends[0].path}, since {why}"
         return self._step(target, (sheet is target or sheet.name, change.place), moved, change, note)
 
     def _repeated_everywhere(
@@ -125,7 +135,7 @@ class Overrides:
             change=change,
             added=tuple(added),
             ends=ends,
-            notes=(note,) if note and ends else (),
+            note=note if ends else "",
         )
 
 
@@ -141,8 +151,3 @@ def _ranked(sheets: Sequence[ServedSheet], first: int, end: int, own: bool = Fal
     """Within its `own` sheet a rule needs none of that sheet's conditions."""
     chosen = [(rank, replace(sheets[rank], conditions=()) if own else sheets[rank]) for rank in range(first, end)]
     return [(rank, sheet, rule) for rank, sheet in chosen for rule in sheet.served.rules]
-
-
-def _short(selectors: str) -> str:
-    first, *others = split_list(selectors)
-    return first + ", ..." * bool(others)

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 
 from rammendo.model.fix import AddCss, Fix, SetDeclaration
@@ -19,6 +19,7 @@ from rammendo.patch.styles.selectors import overlap, selector_key, split_list
 from rammendo.patch.styles.sheets import ServedSheet
 from rammendo.patch.styles.sources import in_sources
 from rammendo.patch.styles.steps import StyleStep
+from rammendo.style.colours import parse_colour
 
 
 class _NotWritten(Exception):
@@ -57,11 +58,20 @@ class StylePlacer:
         last = {(edit.rule, edit.name): edit for edit in fix.edits if isinstance(edit, SetDeclaration)}
         changes = [self._restyle(frame, edit) for edit in last.values()]
         variables = self._safe_variables(changes)
+        removed = {change.name for _, change in changes if change.value is None}
         for sheet, change in changes:
-            yield self._step(sheet, change, variables)
-        for edit in fix.edits:
-            if isinstance(edit, AddCss):
-                yield from self._overrides.new_rules(frame, edit)
+            # A reply sets a property in every rule for its selector. An override of one that never wins is clutter.
+            needless = change.name not in removed and self._overrides.is_shadowed(sheet, change)
+            if not needless or self._is_editable(sheet, change):
+                yield self._step(sheet, change, variables)
+        added = (step for e in fix.edits if isinstance(e, AddCss) for step in self._overrides.new_rules(frame, e))
+        yield from {step.place: step for step in added}.values()
+
+    def _is_editable(self, sheet: ServedSheet, change: RuleChange) -> bool:
+        if not (home := self.home(sheet)).builds:
+            return bool(home)
+        written = self._written(change, home)
+        return written is not None and not self.homes.vendors.owns(written.text.path)
 
     def _restyle(self, frame: FrameKey, edit: SetDeclaration) -> tuple[ServedSheet, RuleChange]:
         place = edit.rule
@@ -111,7 +121,7 @@ class StylePlacer:
         for part in parts:
             check_writable(part.text, [change.name, change.value or ""])
         edits = tuple((part.text, edit) for part in parts for edit in part.edits)
-        return StyleStep(
+        step = StyleStep(
             sheet=home.key,
             place=(home.key, change.place),
             key=(home.key, change.place, change.value, change.important),
@@ -119,8 +129,15 @@ class StylePlacer:
             done=not edits,
             change=change,
             edits=edits,
-            notes=tuple(part.note for part in parts if part.note and part.edits),
+            in_place=True,
+            note=parts[0].note if edits else "",
         )
+        # A minifier may have joined the rule with others. That file is built, so the next build replaces its override.
+        if joined := [text for text in home.copies if text not in (part.text for part in parts)]:
+            override = self._overrides.in_own_sheet(sheet, change, f"{joined[0].path} has the rule in another form")
+            ends = tuple(text for text in override.ends if text in joined)
+            return replace(step, added=override.added, ends=ends, done=not (edits or ends))
+        return step
 
     def _in_copies(self, home: Home, change: RuleChange) -> Iterator[_Part]:
         for text in home.copies:
@@ -129,24 +146,31 @@ class StylePlacer:
                 yield _Part(text, (held or rule).start, list(edits_in(text, rule, held, change)))
             elif text is home.copies[0] and change.rule.owner.is_minified == text.is_minified:
                 raise Refusal(Reason.NO_MATCH, f"the rule for {change.rule.selector} in {text.path} has changed")
-            else:
+            elif text is home.copies[0] or not (home.builds or text.is_minified):
                 raise _NotWritten(f"{text.path} has the rule in another form")
 
     def _in_source(self, home: Home, change: RuleChange, variables: set[Definition]) -> _Part:
         if (written := self._written(change, home)) is None:
-            raise _NotWritten("a mixin, a loop or a package makes the rule")
+            raise _NotWritten(f"a mixin, a loop or a package makes the rule{self._likely_variable(home, change)}")
         text, held, selector = written.text, written.declaration, change.rule.selector
         definition = written.build.definition(held.value) if held else None
         if definition and definition in variables:
             return _Part(definition.text, definition.value_start, list(_variable_edits(written, definition, change)))
         feeds = _feeds(definition) if definition and not self.homes.vendors.owns(definition.text.path) else ""
         if self.homes.vendors.owns(text.path):
-            raise _NotWritten(f"the rule is in a vendor's file{feeds and ', and '}{feeds}")
+            more = f", and {feeds}" if feeds else self._likely_variable(home, change)
+            raise _NotWritten(f"the rule is in a vendor's file{more}")
         if held and text.syntax is Syntax.CSS and is_code(held.value):
             raise Refusal(Reason.COMPUTED, f"{text.path} computes {change.name} for {selector}")
         start = held.start if held else written.rule.start if written.rule else text.start
-        note = feeds and f"{selector} has its own {change.name} now, since {feeds}."
+        note = feeds and f"Given a value of their own, since {feeds}"
         return _Part(text, start, list(edits_in(text, written.rule, held, change)), note)
+
+    def _likely_variable(self, home: Home, change: RuleChange) -> str:
+        """A maintainer may rather change it, and judge the rest of what it feeds by eye."""
+        same = (one for build in home.builds for one in build.definitions if change.is_old(one.value))
+        own = [one for one in same if not self.homes.vendors.owns(one.text.path)]
+        return f", and {_feeds(own[0])}" if len(own) == 1 and parse_colour(own[0].value) else ""
 
 
 def _variable_edits(written: SourcePlace, definition: Definition, change: RuleChange) -> Iterator[TextEdit]:

@@ -19,6 +19,11 @@ def split_list(selectors: str) -> list[str]:
     return [" ".join(part.split()) for part in split(selectors, ",")]
 
 
+def short_selector(selectors: str) -> str:
+    first, *others = split_list(selectors) or [""]
+    return first + " (and more)" * bool(others)
+
+
 @lru_cache(maxsize=100_000)
 def selector_key(selector: str) -> str:
     text = ATTRIBUTE.sub(lambda found: f"[{found[1].lower()}{found[2]}{found[4]}{found[5] or ''}]", selector)

@@ -7,7 +7,7 @@ from functools import cache
 from urllib.parse import quote, urldefrag, urljoin
 
 from rammendo.model.css import urls_in
-from rammendo.model.fix import RulePlace
+from rammendo.model.fix import DOCUMENT, RulePlace
 from rammendo.model.tree import TreeNode
 from rammendo.patch.parse.files import SourceFile
 from rammendo.patch.scanned import FrameKey, ScannedPages
@@ -35,6 +35,11 @@ class ServedSheet:
         return self.url.partition("?")[0].rpartition("/")[2] if self.url else "a <style> element"
 
     @property
+    def is_spare(self) -> bool:
+        """It is the empty <style> that a patch may add to the <head>, which stands as its owner."""
+        return self.owner.tag == "head"
+
+    @property
     def by_script(self) -> bool:
         """Its rules are not those of its text."""
         return "rules" in self.owner.state and not self.imported
@@ -54,7 +59,10 @@ class ServedSheets:
 
     def _of(self, frame: FrameKey) -> Iterator[ServedSheet]:
         page = self.pages.tree(frame)
+        head = next((node for node in page.tree.elements() if node.tag == "head"), None)
         for node in page.tree.elements():
+            if head and node.tag == "body":
+                yield ServedSheet(frame, head, DOCUMENT, None, self._parsed(""))
             kinds, url = node.attributes.get("rel", "").lower().split(), None
             if node.tag == "link" and "stylesheet" in kinds and "alternate" not in kinds:
                 url = self._final(frame, _joined(page.frame.base, node.attributes.get("href", "")))

@@ -24,13 +24,14 @@ class StyleStep:
     done: bool
     # None for a rule that the fix adds.
     change: RuleChange | None = None
-    # Either the edits that make the change where it is written,
+    # Whether the change is made where it is written, by `edits`.
+    in_place: bool = False
     edits: tuple[tuple[StyleText, TextEdit], ...] = ()
-    # or the declarations to add at the end of some texts: its own first, and then those that must be repeated.
+    # The declarations to add at the end of the texts in `ends`: its own first, and then those that must be repeated.
     added: tuple[Added, ...] = ()
     ends: tuple[StyleText, ...] = ()
-    # What a reviewer should know about it.
-    notes: tuple[str, ...] = ()
+    # For a reviewer: why the change is not where one might expect it.
+    note: str = ""
 
 
 def additions(own: Iterable[StyleStep], everything: Sequence[StyleStep]) -> list[Added]:

@@ -4,15 +4,14 @@ import posixpath
 import re
 from functools import cache, cached_property
 
-from rammendo.patch.parse.project import Project
+from rammendo.patch.parse.project import VENDORED, Project
 from rammendo.patch.styles.rules import StyleText
 
 VENDOR_FOLDER = re.compile(
-    r"(^|/)(vendors?|node_modules|bower_components|jspm_packages|third[-_]?party|site-packages|webjars)/"
+    VENDORED.pattern +
     # Here only a package's own folder counts, since a site may keep its own files directly in lib/ or plugins/.
     r"|(^|/)(?<!src/)(libs?|plugins|external)/[^/]+/"
     r"|(^|/)(bootstrap|foundation|bulma|font-?awesome)[\w.-]*/(scss|sass|less|dist|css)/",
-    re.IGNORECASE,
 )
 BANNER = re.compile(r"\A[\s\ufeff]*(?:@charset[^;]*;\s*)?/\*(.*?)\*/", re.DOTALL)
 RELEASE = re.compile(r"\bv?\d+\.\d+\.\d+|licen[sc]e", re.IGNORECASE)
