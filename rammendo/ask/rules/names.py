@@ -1,13 +1,17 @@
 """Proposes names from what the page itself says. Only a person can confirm them."""
 
 import re
+from bisect import bisect_left
+from collections import Counter
+from functools import lru_cache
 from collections.abc import Iterator
 from itertools import count, islice
 from urllib.parse import unquote, urlsplit
 
 from rammendo.ask.pages import Located
 from rammendo.ask.rules.repair import Decline, Edit
-from rammendo.model.tree import TEXT, Tree, TreeNode
+from rammendo.model.tree import CONTENT, TEXT, Tree, TreeNode
+from rammendo.style.document import StyledDocument
 from rammendo.style.matching import CONTROLS
 
 TOOLTIPS = ("title", "data-original-title", "data-bs-original-title", "data-bs-title", "data-title", "data-tooltip")
@@ -28,6 +32,8 @@ ACTION_WORDS = re.compile(r"\b(toggle|toggler|close|open|search|menu|next|previo
 LONGEST = 80
 # How many ancestors away a field's label may stand.
 LABEL_REACH = 3
+# A wrapper with more elements than this is a whole form, and not one field's group.
+LARGEST_GROUP = 60
 
 
 def is_english(place: Located) -> bool:
@@ -80,9 +86,7 @@ def _control_names(place: Located) -> Iterator[str]:
 def _text_beside(tree: Tree, node: TreeNode, after: bool, reach: int = LABEL_REACH) -> str:
     """The nearest words on one side, with no other field, link or bar between."""
     for at in [node, *tree.ancestors(node.number)][:reach]:
-        siblings = tree.parent_of(at.number).children
-        index = siblings.index(at.number)
-        for sibling in map(tree.__getitem__, siblings[index + 1 :] if after else reversed(siblings[:index])):
+        for sibling in islice(_siblings(tree, at, after), LARGEST_GROUP):
             inside = list(tree.elements(sibling.number))
             if any(
                 one.tag in CONTROLS or one.tag == "a" or one.attributes.get("role") == "progressbar" for one in inside
@@ -132,37 +136,45 @@ def label_field(place: Located) -> tuple[list[Edit], str]:
 
 
 def _new_id(place: Located, label: TreeNode) -> str:
-    """Made of the label's words, and numbered among the labels that have the same, so no two fields get one id."""
-    tree = place.survey.tree
+    return _ids_for_labels(place.survey.document)[label.number]
 
-    def stem(node: TreeNode) -> str:
-        return "-".join(re.findall(r"[a-z]+", tree.text(node.number).lower())[:4]) or "field"
 
-    twins = [one for one in tree.elements() if one.tag == "label" and stem(one) == stem(label)]
-    names = (f"{stem(label)}-{number}".removesuffix("-1") for number in count(1))
-    return next(islice((name for name in names if name not in place.survey.document.ids), twins.index(label), None))
+@lru_cache(maxsize=4)
+def _ids_for_labels(document: StyledDocument) -> dict[int, str]:
+    """Made of each label's words, and numbered among the labels that have the same, so no two fields get one id."""
+    used, ids = Counter[str](), {}
+    for label in (one for one in document.tree.elements() if one.tag == "label"):
+        stem = "-".join(re.findall(r"[a-z]+", document.tree.text(label.number).lower())[:4]) or "field"
+        while label.number not in ids or ids[label.number] in document.ids:
+            used[stem] += 1
+            ids[label.number] = f"{stem}-{used[stem]}".removesuffix("-1")
+    return ids
 
 
 def _label_beside(tree: Tree, field: TreeNode, ticked: bool) -> TreeNode | None:
     """The one label in the smallest wrapper that has a label and no other field."""
-    for wrapper in list(tree.ancestors(field.number))[:LABEL_REACH]:
-        inside = list(tree.elements(wrapper.number))
-        fields = [
-            one
-            for one in inside
-            if one.tag in ("input", "select", "textarea") and one.attributes.get("type") != "hidden"
-        ]
-        labels = [one for one in inside if one.tag == "label" and tree.text(one.number)]
-        if len(fields) > 1:
-            # Among siblings, a label stands before its field, or after a box to tick.
-            order = [one for one in inside if one in fields or one in labels]
-            at = order.index(field) + (1 if ticked else -1)
-            near = order[at] if 0 <= at < len(order) else None
-            holds_a_field = near and any(one in fields for one in tree.elements(near.number))
-            return near if near and near.tag == "label" and near.parent == field.parent and not holds_a_field else None
-        if labels:
+    for wrapper in islice(tree.ancestors(field.number), LABEL_REACH):
+        inside = list(islice(tree.elements(wrapper.number, (CONTENT, "option", "optgroup")), LARGEST_GROUP))
+        if sum(map(_is_field, inside)) > 1 or len(inside) == LARGEST_GROUP:
+            # Among other fields, a label stands just before its own, or just after a box to tick.
+            beside = (one for one in _siblings(tree, field, after=ticked) if one.is_element and one.tag != "br")
+            near = next(beside, None)
+            is_free = near and near.tag == "label" and not any(map(_is_field, tree.elements(near.number)))
+            return near if near and is_free and tree.text(near.number) else None
+        if labels := [one for one in inside if one.tag == "label" and tree.text(one.number)]:
             return labels[0] if len(labels) == 1 else None
     return None
+
+
+def _is_field(node: TreeNode) -> bool:
+    return node.tag in ("input", "select", "textarea") and node.attributes.get("type") != "hidden"
+
+
+def _siblings(tree: Tree, node: TreeNode, after: bool) -> Iterator[TreeNode]:
+    """The nearest first. A frozen tree numbers its nodes in order."""
+    siblings = tree.parent_of(node.number).children
+    index = bisect_left(siblings, node.number)
+    return (tree[siblings[at]] for at in (range(index + 1, len(siblings)) if after else reversed(range(index))))
 
 
 def declare_language(place: Located) -> tuple[list[Edit], str]:

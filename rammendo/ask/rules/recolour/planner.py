@@ -44,7 +44,7 @@ class Recolouring:
     def __init__(self, failures: Sequence[Failure], surveys: Sequence[Survey], of_ground: bool) -> None:
         self.failures, self.surveys, self.of_ground = failures, surveys, of_ground
         self._origin: Callable[[Paint], Origin | None] = ground_origin if of_ground else ink_origin
-        self._places = [failure.place for failure in failures]
+        self._places = list({(one.place.survey, one.place.root): one.place for one in failures}.values())
         self._editable: dict[Written, bool] = {}
         self.needed = max(4.5, *(failure.measured.needed for failure in failures))
         # Text moves away from its background, and a background away from its text. Neither crosses the other.
@@ -56,6 +56,7 @@ class Recolouring:
             for one, light in zip(failures, lighter, strict=True)
             if light == self._light_text
         }
+        self._distinct = list({(one.use.paint, one.measured): one for one in failures}.values())
         self._majority = list(distinct.values())
 
     def _can_edit(self, written: Written) -> bool:
@@ -217,7 +218,7 @@ class Recolouring:
     def _problems(self, plan: Restyle, settled: Restyle) -> Iterator[tuple[Setback, Colour | None]]:
         """Each with the colour that its text should have, if that is not the one that it has today."""
         cascades = {survey: survey.with_added(plan.sheets) for survey in self.surveys}
-        for one in self.failures:
+        for one in self.failures if plan.added else self._distinct:
             cascade = cascades[one.place.survey]
             if not one.passes(plan.overrides, paint_at_rest(cascade, one.use.node)):
                 measured = one.measured
