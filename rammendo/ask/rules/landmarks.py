@@ -48,7 +48,11 @@ def add_landmark(source: ElementSource, place: Located) -> Edited:
 def _name(place: Located, node: TreeNode, role: str) -> str:
     tree = place.survey.tree
     if role == "region":
-        inside = (one for one in headings(place.survey.layout) if any(node is other for other in (one.node, *tree.ancestors(one.node.number))))
+        inside = (
+            one
+            for one in headings(place.survey.layout)
+            if any(node is other for other in (one.node, *tree.ancestors(one.node.number)))
+        )
         if heading := next((one.text for one in inside if one.text), None):
             return heading[:80]
         raise Decline("nothing on the page says what kind of landmark this content belongs in")

@@ -3,9 +3,9 @@
 import re
 from bisect import bisect_left
 from collections import Counter
-from functools import lru_cache
 from collections.abc import Iterator
-from itertools import count, islice
+from functools import lru_cache
+from itertools import islice
 from urllib.parse import unquote, urlsplit
 
 from rammendo.ask.pages import Located
@@ -142,7 +142,7 @@ def _new_id(place: Located, label: TreeNode) -> str:
 @lru_cache(maxsize=4)
 def _ids_for_labels(document: StyledDocument) -> dict[int, str]:
     """Made of each label's words, and numbered among the labels that have the same, so no two fields get one id."""
-    used, ids = Counter[str](), {}
+    used, ids = Counter[str](), dict[int, str]()
     for label in (one for one in document.tree.elements() if one.tag == "label"):
         stem = "-".join(re.findall(r"[a-z]+", document.tree.text(label.number).lower())[:4]) or "field"
         while label.number not in ids or ids[label.number] in document.ids:
