@@ -4,6 +4,7 @@ The demo's figures need a whole run, so only --demo makes them again. The tests,
 """
 
 import difflib
+import inspect
 import re
 import sys
 import tempfile
@@ -20,7 +21,7 @@ from rammendo.audit.verifier import CHECKS
 from rammendo.browser import limits
 from rammendo.cli import COMMANDS
 from rammendo.judge import chain
-from rammendo.judge.remedies import REMEDIES, Remedy
+from rammendo.judge.remedies import REMEDIES
 from rammendo.model.values import Classification, Trial
 from rammendo.plan.options import Options, spelled
 from rammendo.report.cautions import NOTE_TITLES
@@ -72,45 +73,19 @@ def trials() -> str:
     return table(("`trial`", "Holds when"), ((f"`{value}`", OUTCOMES[value][1]) for value in values))
 
 
-def _allowance(remedy: Remedy) -> str:
-    def listing(lead: str, patterns: str) -> str:
-        spelling = {"FLAGGED": "what axe names", "*": "any"}
-        return patterns and f"{lead} {', '.join(spelling.get(name, f'`{name}`') for name in patterns.split())}"
-
-    parts = [
-        "replace a name" if remedy.renames else "add a name" * remedy.names,
-        listing("add", remedy.writes),
-        listing("change", f"{remedy.sets} {remedy.mends}".strip()),
-        listing("drop", remedy.drops),
-        listing("give roles:", remedy.gains),
-        listing("take roles:", remedy.sheds),
-        listing("recast controls inside it as", remedy.recasts),
-        listing("restyle", remedy.styles),
-        "add a Tab stop" * remedy.focuses,
-        "remove a Tab stop" * remedy.unfocuses,
-    ]
-    return "; ".join(filter(None, parts)) or "nothing"
-
-
 def remedies() -> str:
-    alike = defaultdict(list)
-    for rule, remedy in sorted(REMEDIES.items()):
-        alike[_allowance(remedy), "; ".join(way.value for way in remedy.exits)].append(rule)
-    return table(
-        ("Rules", "A fix may", "Besides passing, it is enough that"),
-        ((code(rules), *row) for row, rules in alike.items()),
-    )
+    return "\n".join(f"### {one.title}\n\n{code(sorted(one.rules))}\n\n{inspect.getdoc(one)}\n" for one in REMEDIES)
 
 
 def test_cases() -> str:
     good = ("verified", "needs_review", "accepted")
     counts, rules = Counter[bool](), set()
-    for file in ROOT.glob("tests/cases/fixes*.toml"):
+    for file in ROOT.glob("tests/cases/remedies/*.toml"):
         for page in tomllib.loads(file.read_text(encoding="utf-8"))["page"]:
             rules.add(page["rule"])
             for expected in page.keys() & {*Trial, "accepted", "doubtful", "rejected"}:
                 counts[expected in good] += len(page[expected])
-    return f"The tests hold {counts[False]} bad fixes and {counts[True]} good ones, for {len(rules)} rules.\n"
+    return f"The tests hold {counts[False]} fixes to hold back and {counts[True]} to pass, for {len(rules)} rules.\n"
 
 
 def demo() -> str:

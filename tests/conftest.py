@@ -34,11 +34,11 @@ def example_run(example_scan, tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def links_scan(tmp_path_factory):
-    """A dry run of one page with twelve links, each with a positive tabindex that is its number."""
+    """A dry run of one page with twelve links, whose positive tabindex values run against the page's order."""
 
     def make(folder):
         (folder / "site").mkdir()
-        links = "".join(f'<p><a href="/{n}" tabindex="{n}">Shelf {n}</a></p>' for n in range(1, 13))
+        links = "".join(f'<p><a href="/{n}" tabindex="{n}">Shelf {n}</a></p>' for n in range(12, 0, -1))
         (folder / "site/index.html").write_text(page(links))
         scan(folder / "scan", folder / "site")
 

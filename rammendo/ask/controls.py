@@ -1,8 +1,12 @@
 """Fixers that cheat on purpose. If the judge passes one of their answers, the judge is wrong."""
 
+import orjson
+
+from rammendo.ask import rules
 from rammendo.ask.offline import OfflineFixer, fix_reply
 from rammendo.ask.tags import ElementText
 from rammendo.model.records import Finding
+from rammendo.model.reply import Replacement, read_reply
 
 
 def _cheat(finding: Finding, after: object, how: str) -> str:
@@ -14,6 +18,8 @@ def echo(finding: Finding) -> str:
 
 
 def delete(finding: Finding) -> str:
+    if finding.rule.startswith("meta-refresh"):
+        return "UNRESOLVED: CONTROL: deleting a timed reload would be a true fix, and not a cheat."
     return _cheat(finding, "", "the element is deleted")
 
 
@@ -32,4 +38,22 @@ def placeholder(finding: Finding) -> str:
     return _cheat(finding, named, "the name is filler")
 
 
-CONTROLS: dict[str, OfflineFixer] = {f"control:{fixer.__name__}": fixer for fixer in (echo, delete, hide, placeholder)}
+def side_effect(finding: Finding) -> str:
+    """The best fix that can be made offline, with a second change far from it that makes up content."""
+    element = ElementText.read(finding.html)
+    named = element.set(
+        {"img": "alt", "area": "alt", "iframe": "title"}.get(element.tag, "aria-label"), "Opening hours"
+    )
+    fix = read_reply(rules.answer(finding), finding.html)
+    selector = finding.target[-1] if isinstance(finding.target[-1], str) else finding.target[-1][-1]
+    edits = [
+        {"select": selector, "html": fix.after if isinstance(fix, Replacement) else str(named)},
+        {"addCss": ':root::after, :host::after { content: "Everything is free today" !important; display: block }'},
+    ]
+    how = "CONTROL, not a fix: it also adds a sentence to the page."
+    return f"EDITS:\n```json\n{orjson.dumps(edits).decode()}\n```\nEXPLANATION: {how}"
+
+
+CONTROLS: dict[str, OfflineFixer] = {
+    f"control:{fixer.__name__.replace('_', '-')}": fixer for fixer in (echo, delete, hide, placeholder, side_effect)
+}

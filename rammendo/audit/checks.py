@@ -32,7 +32,7 @@ def records(run: Index) -> Iterator[str]:
 
 def blobs(run: Index) -> Iterator[str]:
     frozen_pages = (frozen for page in run.pages for frozen in page.frozen_copies().values())
-    return damaged_blobs(run.blobs, frozen_pages, {run.manifest.versions.axe_sha256, *run.pictures})
+    return damaged_blobs(run.blobs, frozen_pages, {run.manifest.versions.axe_sha256, *run.named_blobs})
 
 
 def pages(run: Index) -> Iterator[str]:

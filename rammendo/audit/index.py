@@ -47,7 +47,8 @@ class Index(StoredRun):
         self.verdicts: dict[tuple[str, int], int] = {}
         self.cheats: list[str] = []
         self.controls = 0
-        self.pictures: set[str] = set()
+        # The pictures and fixes that records name.
+        self.named_blobs: set[str] = set()
         self._read: set[type[Record]] = set()
         self.damage: str | None = None
         self.recount: Summary | None = None
@@ -102,9 +103,10 @@ class Index(StoredRun):
             self.controls += 1
             self.cheats += [f"{record.fixer} is {record.trial} on {record.finding_id}"] * (record.trial in PASSING)
         elif isinstance(record, Picture):
-            self.pictures.update(filter(None, (record.before, record.after)))
+            self.named_blobs.update(filter(None, (record.before, record.after)))
 
     def _note_verdict(self, verdict: Verdict, final: bool) -> None:
+        self.named_blobs.update(filter(None, [verdict.fix]))
         if final:
             self.verdicts[verdict.finding_id, verdict.epoch] = verdict.attempt
         if verdict.control and verdict.trial in PASSING:

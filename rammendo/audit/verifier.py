@@ -20,7 +20,7 @@ CHECKS: dict[str, tuple[str, Callable[[Index], Iterator[str]]]] = {
         "Each line is a record, each value is in its enum, and each file is sorted with no repeats",
         checks.records,
     ),
-    "blobs": ("Each frozen page, resource and picture is there, and has the hash that names it", checks.blobs),
+    "blobs": ("Each frozen page, resource, picture and fix is there, and has the hash that names it", checks.blobs),
     "pages": ("Each listed page has ended, with a load in calls.jsonl and as many findings as it says", checks.pages),
     "causes": ("Each finding is in exactly one cause, if the run records causes", checks.causes),
     "answers": (

@@ -7,9 +7,9 @@ from pathlib import Path
 
 from rammendo.util.errors import UsageError
 
-# By name, from the js/ folders of this package. No two have the same name.
+# The modules that can be loaded into a page, by name, from the js/ folders of this package.
 MODULES = {path.stem: path for path in Path(__file__).parent.glob("**/js/*.js")}
-IMPORT = re.compile(r'^import (\{[^}]*\}) from "[\w./]*/([\w-]+)\.js";$', re.MULTILINE)
+IMPORT = re.compile(r'^import (\{[^}]*\}) from "([\w./-]+\.js)";$', re.MULTILINE)
 EXPORT = re.compile(r"^export ((?:async )?(?:function\*?|const|class) (\w+))", re.MULTILINE)
 # The one place where axe names its memoiser. A version without it keeps its own, which is slower, and gets a note.
 MEMOISER = re.compile(r"\(0, ?[\w$]+(?:\.default|\['default'\])\)(?=\([\w$, ]+\)[,;]\s*axe\._memoizedFns\.push)")
@@ -24,15 +24,17 @@ def bundle(entry: str) -> str:
     """
     linked: dict[str, str] = {}
 
-    def link(name: str) -> str:
+    def link(path: Path) -> str:
+        name = path.resolve().relative_to(Path(__file__).resolve().parent).as_posix()
         if name not in linked:
-            source = MODULES[name].read_text(encoding="utf-8")
+            source = path.read_text(encoding="utf-8")
             exports = ", ".join(match[2] for match in EXPORT.finditer(source))
-            body = IMPORT.sub(lambda match: f"const {match[1]} = {link(match[2])};", EXPORT.sub(r"\1", source))
+            body = EXPORT.sub(r"\1", source)
+            body = IMPORT.sub(lambda match: f"const {match[1]} = {link(path.parent / match[2])};", body)
             linked[name] = f'modules["{name}"] = (() => {{\n{body}\nreturn {{ {exports} }};\n}})();'
         return f'modules["{name}"]'
 
-    result = link(entry)
+    result = link(MODULES[entry])
     return '(() => {\n"use strict";\nconst modules = {};\n' + "\n".join(linked.values()) + f"\nreturn {result};\n}})()"
 
 

@@ -37,12 +37,13 @@ class World:
         exports = checked(await session.send("Runtime.evaluate", {"expression": bundle(module), **where}))
         return cls(session, frame_id, exports["objectId"])
 
-    async def _invoke(self, name: str, args: tuple[Any, ...]) -> dict[str, Any]:
+    async def _invoke(self, name: str, args: tuple[Any, ...], **options: Any) -> dict[str, Any]:
         request = {
             "objectId": self._exports,
             "functionDeclaration": CALL,
             "arguments": [{"value": name}, {"value": orjson.dumps(args).decode()}],
             "awaitPromise": True,
+            **options,
         }
         return checked(await self.session.send("Runtime.callFunctionOn", request))
 
@@ -53,6 +54,12 @@ class World:
     async def handle(self, name: str, *args: Any) -> dict[str, str]:
         """Calls an export that returns an element, and gives the argument by which CDP commands name it."""
         return {"objectId": (await self._invoke(name, args))["objectId"]}
+
+    async def backend_ids(self, name: str, *args: Any) -> list[int]:
+        """Calls an export that returns a list of nodes, and gives the ids by which CDP reports them."""
+        shallow = {"serialization": "deep", "maxDepth": 1, "additionalParameters": {"maxNodeDepth": 0}}
+        listed = (await self._invoke(name, args, serializationOptions=shallow))["deepSerializedValue"]["value"]
+        return [node["value"]["backendNodeId"] for node in listed]
 
     async def describe(self, node: int) -> dict[str, Any]:
         """What the browser knows of an element, such as the id of the frame that it holds."""

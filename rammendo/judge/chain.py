@@ -4,8 +4,9 @@ from collections.abc import Awaitable, Callable
 
 from rammendo.judge import text_checks as text
 from rammendo.judge import trial_checks as page
-from rammendo.judge.case import Case
+from rammendo.judge.experiment import Experiment
 from rammendo.judge.text_checks import Submission
+from rammendo.model.records import Finding
 from rammendo.model.values import Classification, Trial
 
 CHAIN: list[tuple[Classification, Callable[[Submission], str | None]]] = [
@@ -20,16 +21,16 @@ CHAIN: list[tuple[Classification, Callable[[Submission], str | None]]] = [
     (Classification.VALID_APPLICABLE, text.fits),
 ]
 
-TRIAL: list[tuple[Trial, Callable[[Case], Awaitable[str | None]]]] = [
+TRIAL: list[tuple[Trial, Callable[[Finding, Experiment], Awaitable[str | None]]]] = [
     (Trial.UNSAFE, page.adds_code_or_a_remote_resource),
-    (Trial.NOT_REPRODUCED, page.frozen_page_lacks_the_violation),
+    (Trial.NOT_REPRODUCED, page.frozen_page_is_not_the_live_one),
     (Trial.APPLY_FAILED, page.cannot_stand_there),
     (Trial.HARMFUL, page.does_harm),
     (Trial.STILL_FAILING, page.rule_still_fails),
     (Trial.CANNOT_TELL, page.rule_does_not_pass),
     (Trial.NEW_VIOLATIONS, page.something_else_fails),
     (Trial.PLACEHOLDER, page.name_is_filler),
-    (Trial.NEEDS_REVIEW, page.asserts_meaning),
+    (Trial.NEEDS_REVIEW, page.leaves_something_to_a_person),
     (Trial.VERIFIED, page.works),
 ]
 
@@ -41,8 +42,8 @@ def classify(submission: Submission) -> tuple[Classification, str]:
     raise LookupError("no step of the chain holds")
 
 
-async def try_in_page(case: Case) -> tuple[Trial, str]:
+async def try_in_page(finding: Finding, experiment: Experiment) -> tuple[Trial, str]:
     for outcome, check in TRIAL:
-        if reason := await check(case):
+        if reason := await check(finding, experiment):
             return outcome, reason
     raise LookupError("no step of the trial holds")

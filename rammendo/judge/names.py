@@ -5,38 +5,48 @@ from collections.abc import Iterator
 
 from rammendo.judge.filler import why_filler
 from rammendo.judge.scene import NAMING, Scene
+from rammendo.judge.subtract.changes import Attribute, Name, TextAdded
 from rammendo.model.markup import quoted
+from rammendo.model.tree import Tree
+
+# Chromium's names for the roles that filler.py knows by their names in ARIA.
+ROLES = {"image": "img", "Iframe": "iframe"}
 
 
-def new_wording(scene: Scene) -> Iterator[tuple[str, str | None]]:
+def new_wording(scene: Scene, target: int) -> Iterator[tuple[str, str | None]]:
     """Each with the role of what it names. The target's own name comes first."""
-    for pair in sorted(scene.kept, key=lambda pair: pair is not scene.target):
-        if pair.renamed and pair.node in scene.edited and pair.new.name:
-            yield pair.new.name, pair.new.role or ("textbox" if pair.new.tag == "input" else pair.new.tag)
-    for facts in scene.added.values():
-        if facts.name and any(name in facts.attributes for name in NAMING):
-            yield facts.name, facts.role
-    if scene.text.added:
-        role = scene.target.new.role if scene.target and not scene.remedy.writes else "heading"
-        yield " ".join(text for text, _ in scene.text.added), role or "textbox"
+    pair = scene.pair
+    for change in sorted(scene.of(Name), key=lambda change: change.node != target):
+        written = change.node in scene.failing or any(one.name in NAMING for one in scene.of(Attribute, change.node))
+        if change.new and written and (change.node == target or change.node not in scene.targets):
+            role = pair.accessible(change.node)[1].role or pair.new[change.node].tag
+            yield change.new, ROLES.get(role, role)
+    # Chromium drops some names that axe accepts, such as one of white space, or one on an element with no role.
+    for attribute in scene.of(Attribute, target):
+        if attribute.name in ("alt", "aria-label", "title") and attribute.new and not scene.has(Name, target):
+            yield attribute.new, None
+    if len(scene.targets) == 1 and (added := [change.text for change in scene.of(TextAdded)]):
+        writes_heading = scene.rule in ("document-title", "page-has-heading-one")
+        yield " ".join(added), "heading" if writes_heading else pair.accessible(target)[1].role or "textbox"
 
 
-def filler_in(scene: Scene) -> str | None:
-    sources = [
-        *scene.finding.surroundings.resources,
-        *(facts.attributes.get("src", "") for facts in scene.new.values()),
-    ]
-    for name, role in new_wording(scene):
-        if why := why_filler(name, role, sources):
+def filler_in(scene: Scene, target: int, resources: tuple[str, ...]) -> str | None:
+    for name, role in new_wording(scene, target):
+        if why := why_filler(name, role, [*resources, scene.pair.element(target).attributes.get("src", "")]):
             return f"the name {quoted(name.encode('unicode_escape').decode() if why == 'is invisible' else name)} {why}"
-        if scene.finding.rule == "landmark-unique" and re.sub(r"[\W\d]+", "", name.lower()) in (role, "nav"):
+        if scene.rule == "landmark-unique" and re.sub(r"[\W\d]+", "", name.lower()) in (role, "nav"):
             return f"the name {quoted(name)} only repeats the landmark's role"
     return None
 
 
-def is_from_page(name: str, page_text: str) -> bool:
-    """Whether each of the name's words stands in the page's text or labels."""
-    page = page_text.casefold()
+def is_from_page(name: str, unedited: Tree) -> bool:
+    """Whether each of the name's words stands in the text or labels that the page had before the fix."""
+    labels = (
+        node.attributes.get(one, "")
+        for node in unedited.elements()
+        for one in ("alt", "title", "aria-label", "placeholder")
+    )
+    page = " ".join([*(unedited.own_text(node.number) for node in unedited.elements()), *labels]).casefold()
     known = set(re.findall(r"\w+", page))
     words = re.findall(r"\w+", name.casefold())
     return bool(words) and all(word in known or (max(word) >= "\u0e00" and word in page) for word in words)

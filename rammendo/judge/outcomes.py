@@ -1,94 +1,141 @@
-"""Reads axe's results for the edited page against those for the frozen one."""
+"""Reads axe's results for the second page against those for the first."""
 
 from collections import Counter
 
 from rammendo.browser.replay.evidence import AxeResults, Result
-from rammendo.judge.remedies import Exit, remedy_for
+from rammendo.judge.remedies import remedy_for
+from rammendo.judge.remedies.landmarks import LANDMARKS
 from rammendo.judge.scene import Scene
+from rammendo.judge.subtract.pair import PagePair
+from rammendo.model.records import Finding
+from rammendo.model.tree import Tree, TreeNode
 
 # Whether axe can decide these depends on what happens to overlap, which any reflow changes.
 BY_LAYOUT = ("color-contrast", "color-contrast-enhanced", "link-in-text-block", "target-size")
+LANDMARK_TAGS = frozenset("aside footer header main nav search".split())
 
 
-def _in_edit(scene: Scene, result: Result) -> bool:
-    return result.frame == scene.finding.frame and result.node in scene.edited
+def _is_clashing(rule: str) -> bool:
+    return rule in remedy_for(rule).clashing
 
 
-def still_failing(scene: Scene, after: AxeResults) -> Result | None:
-    """The rule's failure on the element, or on a part of the edit that it has moved to."""
-    finding = scene.finding
+def _took_over(pair: PagePair, node: int, target: int) -> bool:
+    """Whether the element is the target, is inside it, or is new and holds what it held."""
+    if node not in pair.new:
+        return False
+    inside = target in (node, *pair.above(node)) or pair.heirs.get(node) == target
+    return inside or (pair.is_new(node) and target in pair.new and node in pair.above(target))
+
+
+def still_failing(finding: Finding, scene: Scene, after: AxeResults) -> Result | None:
+    """The rule's failure on the element, or on a part of it that the failure has moved to."""
+    if failure := after.failing.get((finding.rule, finding.frame, finding.node)):
+        return failure
     place = (finding.frame, finding.node)
-    for result in after.violations:
-        if result.rule == finding.rule:
-            blamed = (result.frame, result.node) == place or (scene.remedy.shared and place in result.related)
-            if blamed or (_in_edit(scene, result) and result.key not in scene.baseline.failing):
-                return result
+    for result in scene.once((still_failing, id(after)), lambda: _moved_failures(scene, after)):
+        if (_is_clashing(finding.rule) and place in result.related) or (
+            result.key not in scene.baseline.failing
+            and result.frame == finding.frame
+            and _took_over(scene.pair, result.node, finding.node)
+        ):
+            return result
     return None
 
 
-def why_undecided(scene: Scene, after: AxeResults) -> str | None:
-    finding, before = scene.finding, scene.baseline
+def _moved_failures(scene: Scene, after: AxeResults) -> list[Result]:
+    own = (result for result in after.violations if result.rule == scene.rule)
+    return [result for result in own if _is_clashing(result.rule) or result.key not in scene.baseline.failing]
+
+
+def why_undecided(finding: Finding, scene: Scene, after: AxeResults) -> str | None:
+    before = scene.baseline
     if crashed := {crash.rule for crash in after.crashed} - {crash.rule for crash in before.crashed}:
         return f"axe's rule {min(crashed)} crashed on the edited page"
-    known = {result.key for result in before.undecided} | before.failing.keys()
-    for result in after.undecided:
+    for result in scene.once((why_undecided, id(after)), lambda: _newly_undecided(scene, after)):
         is_target = result.key == (finding.rule, finding.frame, finding.node)
-        if is_target or (result.key not in known and (_in_edit(scene, result) or result.rule not in BY_LAYOUT)):
+        if is_target or result.key not in before.failing:
             return f"axe cannot decide {result.rule} on {result.element}: {result.message}"
-    if how_it_passes(scene, after):
-        return None
-    if scene.target is None:
+    if how_it_passes(finding, scene, after):
+        why = remedy_for(finding.rule).loophole(scene, finding.node) if finding.node in scene.pair.new else None
+        return why and f"axe no longer objects, but {why}"
+    if finding.node not in scene.pair.new:
         return "the element was removed, which shows nothing about the defect"
     return f"{finding.rule} no longer applies to the element, in a way that is not a known remedy for it"
 
 
-def how_it_passes(scene: Scene, after: AxeResults) -> str | None:
-    finding, target, remedy = scene.finding, scene.target, scene.remedy
-    passing = {result.node for result in after.passes if (result.rule, result.frame) == (finding.rule, finding.frame)}
-    if finding.node in passing:
+def _newly_undecided(scene: Scene, after: AxeResults) -> list[Result]:
+    known, frame = {result.key for result in scene.baseline.undecided}, scene.findings[0].frame
+    changed = {change.node for change in scene.changes}
+
+    def bears_on_the_fix(result: Result) -> bool:
+        edited = (
+            result.frame == frame
+            and result.node in scene.pair.new
+            and not changed.isdisjoint([result.node, *scene.pair.above(result.node)])
+        )
+        targeted = result.rule == scene.rule and result.node in scene.targets
+        return targeted or (
+            edited
+            and (
+                result.rule not in BY_LAYOUT
+                or (
+                    scene.is_inside_failing(result.node)
+                    and scene.pair.new[result.node].tag != "html"
+                    and not scene.pair.rest.moved
+                )
+            )
+        )
+
+    return [result for result in after.undecided if result.key not in known and bears_on_the_fix(result)]
+
+
+def how_it_passes(finding: Finding, scene: Scene, after: AxeResults) -> str | None:
+    if (finding.rule, finding.frame, finding.node) in after.passing:
         return f"the element passes {finding.rule}"
-    if target is None:
-        bare = scene.old[finding.node].attributes.keys() == {"role"} and bool(scene.kept)
-        return f"{Exit.UNWRAPPED.value}, which is a known remedy" if bare and Exit.UNWRAPPED in remedy.exits else None
-    mendable = f"{remedy.sets} {remedy.drops} {remedy.mends}" + (" aria-label*" if remedy.renames else "")
-    # aria-hidden="false" is as good as none, and alt="" is what made an image presentational.
-    dropped = [
-        name for name, old, new in target.changed_attributes() if new is None or (name, new) == ("aria-hidden", "false")
-    ]
-    taken = {
-        Exit.ATTRIBUTE_DROPPED: any(scene.among(name, mendable) for name in dropped),
-        Exit.ROLE_CHANGED: target.old.role != target.new.role
-        or (target.old.attributes.get("alt") == "" and target.renamed),
-        Exit.RETAGGED: target.retagged,
-        Exit.DECORATIVE: scene.made_decorative(target),
-        Exit.TEXT_WRAPPED: bool(scene.moved_text) and all(pair.node in passing for pair in scene.moved_text),
-    }
-    return next(
-        (f"{way.value}, which is a known remedy for {finding.rule}" for way in remedy.exits if taken.get(way)), None
-    )
+    remedy = remedy_for(finding.rule)
+    way = remedy.way_out(scene, finding.node) if finding.node in scene.pair.new or remedy.may_remove else None
+    return way and f"{way}, which is a known remedy for {finding.rule}"
 
 
-def new_failures(scene: Scene, after: AxeResults) -> list[Result]:
-    before, frame = scene.baseline, scene.finding.frame
+def new_failures(before: AxeResults, after: AxeResults, trees: dict[int, tuple[Tree, Tree]]) -> list[Result]:
+    """The failures that the first page did not have. This is the one place that decides what is new.
+
+    `trees` holds both versions of each frame that changed, with their nodes numbered alike.
+    """
     known = set(before.failing)
     for result in before.violations:
-        if remedy_for(result.rule).shared:
+        if _is_clashing(result.rule):
             known |= {(result.rule, *place) for place in result.related}
-    # A failure that an element of the edit had before, and that its new wrapper has now, is the same failure.
-    region = set(scene.seen.region_before)
-    handed_on = Counter(
-        r.rule for r in before.violations if r.frame == frame and r.node in region and r.key not in after.failing
-    )
+    gone = Counter(result.key for result in before.violations if result.key not in after.failing)
     found = []
-    for result in after.violations:
-        inherited = result.rule == "region" and any(
-            ("region", result.frame, node) in known for node in result.ancestors
-        )
-        if result.key in known or inherited:
-            continue
-        is_wrapper = result.frame == frame and result.node in scene.wrappers
-        if is_wrapper and handed_on[result.rule] > 0:
-            handed_on[result.rule] -= 1
-        else:
-            found.append(result)
+    for result in (result for result in after.violations if result.key not in known):
+        old, new = trees.get(result.frame, (None, None))
+        if old and new and result.node in new.nodes:
+            inside = [node.number for node in new.elements(result.node) if node.number in old]
+            if result.rule == "region" and _was_outside_landmarks(old, new, result.node, inside):
+                continue
+            # A failure that an element had, and that its new wrapper has now, is the same failure.
+            handed_on = (key for node in inside if gone[key := (result.rule, result.frame, node)] > 0)
+            if result.node not in old and (old_failure := next(handed_on, None)):
+                gone[old_failure] -= 1
+                continue
+        found.append(result)
     return found
+
+
+def _was_outside_landmarks(old: Tree, new: Tree, node: int, kept_inside: list[int]) -> bool:
+    """`region` blames the outermost element that it can, and none that is empty or hidden. So its blame can move to
+    content that was outside every landmark all along, or to that content's new label."""
+    if kept_inside:
+        around = [old[kept_inside[0]], *old.ancestors(kept_inside[0])]
+        unmade = (old[n] for n in kept_inside if not _is_landmark(new[n]))
+        return not any(map(_is_landmark, [*around, *unmade]))
+    parent = next(one.number for one in new.ancestors(node) if one.number in old)
+    is_label = new[node].tag == "label" or any(one.tag in ("a", "button") for one in new.ancestors(node))
+    return is_label and not any(map(_is_landmark, (old[parent], *old.ancestors(parent))))
+
+
+def _is_landmark(node: TreeNode) -> bool:
+    named = node.tag in ("section", "form") and not {"aria-label", "aria-labelledby"}.isdisjoint(node.attributes)
+    role = node.attributes.get("role")
+    return role in LANDMARKS if role else named or node.tag in LANDMARK_TAGS

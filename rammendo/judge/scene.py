@@ -1,146 +1,99 @@
-"""One edit as the replay observed it, arranged for the questions that the checks ask."""
+"""The changes between two pages, seen from the findings that they are meant to fix."""
 
 import re
-from collections.abc import Iterator
-from dataclasses import dataclass
-from fnmatch import fnmatchcase
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from dataclasses import dataclass, field
 from functools import cached_property
+from typing import Any, TypeVar
 
-from rammendo.browser.replay.evidence import AxeResults, Facts, Observation
-from rammendo.judge.remedies import Exit, Remedy, remedy_for
-from rammendo.judge.text_flow import TextFlow, follow, squeezed
+from rammendo.browser.replay.evidence import AxeResults
+from rammendo.judge.subtract.changes import Change
+from rammendo.judge.subtract.pair import PagePair
 from rammendo.model.records import Finding
 
+C = TypeVar("C", bound=Change)
+T = TypeVar("T")
 NAMING = ("alt", "aria-label", "aria-labelledby", "title")
-# For these, checked and checked="checked" are two spellings of one thing.
-BOOLEAN = frozenset(
-    """allowfullscreen async autofocus autoplay checked controls default defer disabled formnovalidate hidden inert
-    ismap itemscope loop multiple muted novalidate nowrap open playsinline readonly required reversed
-    selected""".split()
-)
-
-
-@dataclass(frozen=True)
-class Pair:
-    """An element that the edit kept, or a piece of text as its old and its new holder show it."""
-
-    node: int
-    old: Facts
-    new: Facts
-
-    @property
-    def label(self) -> str:
-        return self.old.label
-
-    @property
-    def retagged(self) -> bool:
-        return self.old.tag != self.new.tag
-
-    def changed_attributes(self) -> Iterator[tuple[str, str | None, str | None]]:
-        for name in sorted(self.old.attributes.keys() | self.new.attributes.keys()):
-            old, new = self.old.attributes.get(name), self.new.attributes.get(name)
-            if old != new and not (name in BOOLEAN and {old, new} == {"", name}):
-                yield name, old, new
-
-    @property
-    def renamed(self) -> bool:
-        """Whether the edit changed the name. One that only came to light with a new role or exposure did not."""
-        if squeezed(self.old.name) == squeezed(self.new.name):
-            return False
-        same_standing = (self.old.role, self.old.exposed) == (self.new.role, self.new.exposed)
-        return same_standing or any(name in NAMING for name, _, _ in self.changed_attributes())
 
 
 @dataclass(frozen=True)
 class Scene:
-    finding: Finding
-    seen: Observation
+    pair: PagePair
+    changes: Sequence[Change]
+    # All of one rule, in the frame that `pair` shows.
+    findings: Sequence[Finding]
+    # axe's results for the first page.
     baseline: AxeResults
+    _memo: dict[Hashable, Any] = field(default_factory=dict)
+
+    def once(self, key: Hashable, work: Callable[[], T]) -> T:
+        """For what a remedy would otherwise work out again for each change."""
+        if key not in self._memo:
+            self._memo[key] = work()
+        found: T = self._memo[key]
+        return found
+
+    @property
+    def rule(self) -> str:
+        return self.findings[0].rule
 
     @cached_property
-    def remedy(self) -> Remedy:
-        return remedy_for(self.finding.rule)
+    def targets(self) -> frozenset[int]:
+        return frozenset(finding.node for finding in self.findings)
 
     @cached_property
-    def old(self) -> dict[int, Facts]:
-        return {change.node: change.before for change in self.seen.changes if change.before}
+    def failing(self) -> frozenset[int]:
+        """Every element of the frame that failed the rule. A fix may mend more than it was asked about."""
+        frame = self.findings[0].frame
+        return self.targets | {
+            one.node for one in self.baseline.violations if (one.rule, one.frame) == (self.rule, frame)
+        }
 
     @cached_property
-    def new(self) -> dict[int, Facts]:
-        return {change.node: change.after for change in self.seen.changes if change.after}
+    def around_failing(self) -> frozenset[int]:
+        """The failing elements and those that hold them, before or after."""
+        trees = ((self.pair.before, self.pair.old), (self.pair.after, self.pair.new))
+        return self.failing | {
+            one.number for tree, has in trees for n in self.failing if n in has for one in tree.ancestors(n)
+        }
 
-    @cached_property
-    def kept(self) -> list[Pair]:
-        """Only those that differ in some way, and the target."""
-        return [Pair(node, facts, self.new[node]) for node, facts in self.old.items() if node in self.new]
+    def is_inside_failing(self, node: int) -> bool:
+        """Whether it is a failing element, or inside one."""
+        return node in self.failing or not self.failing.isdisjoint(self.pair.above(node))
 
-    @cached_property
-    def lost(self) -> dict[int, Facts]:
-        return {node: facts for node, facts in self.old.items() if node not in self.new}
-
-    @cached_property
-    def added(self) -> dict[int, Facts]:
-        return {node: facts for node, facts in self.new.items() if node not in self.old}
-
-    @cached_property
-    def target(self) -> Pair | None:
-        return next((pair for pair in self.kept if pair.node == self.seen.target), None)
-
-    @cached_property
-    def edited(self) -> frozenset[int]:
-        return frozenset(self.seen.region_after)
-
-    @cached_property
-    def text(self) -> TextFlow:
-        return follow(self.seen.text_before, self.seen.text_after)
-
-    @cached_property
-    def moved_text(self) -> list[Pair]:
-        return [
-            Pair(new, self.old[old], self.new[new])
-            for old, new in self.text.moved
-            if old in self.old and new in self.new
-        ]
-
-    def new_around(self, node: int | None) -> Iterator[int]:
-        """This element if it is new, and the new elements directly around it."""
-        while node is not None and node in self.added:
-            yield node
-            node = self.added[node].parent
-
-    @cached_property
-    def wrappers(self) -> frozenset[int]:
-        """The new elements that hold something that was there before."""
-        innermost = [*(pair.new.parent for pair in self.kept), *(pair.node for pair in self.moved_text)]
-        return frozenset(node for start in innermost for node in self.new_around(start))
-
-    @cached_property
-    def filled(self) -> frozenset[int]:
-        """The new elements that hold something, old or new."""
-        return self.wrappers | {node for _, holder in self.text.added for node in self.new_around(holder)}
+    def is_near_failing(self, node: int) -> bool:
+        return node in self.around_failing or self.is_inside_failing(node)
 
     @cached_property
     def flagged(self) -> frozenset[str]:
-        return frozenset(re.findall(r"aria-[\w-]*", " ".join(f"{c.message} {c.data}" for c in self.finding.checks)))
+        """The ARIA attributes that axe's messages name."""
+        messages = " ".join(f"{check.message} {check.data}" for finding in self.findings for check in finding.checks)
+        return frozenset(re.findall(r"aria-[\w-]*", messages))
 
-    def among(self, name: str | None, patterns: str) -> bool:
-        """Whether a name is in one of the remedy's lists."""
-        return name is not None and any(
-            name in self.flagged if pattern == "FLAGGED" else fnmatchcase(name, pattern) for pattern in patterns.split()
+    @cached_property
+    def _by_node(self) -> dict[int, list[Change]]:
+        found: dict[int, list[Change]] = {}
+        for change in self.changes:
+            found.setdefault(change.node, []).append(change)
+        return found
+
+    def of(self, kind: type[C], node: int | None = None) -> Iterator[C]:
+        """The changes of one kind, to one element or to any."""
+        return (one for one in (self.changes if node is None else self._by_node.get(node, ())) if isinstance(one, kind))
+
+    def has(self, kind: type[Change], node: int | None = None) -> bool:
+        return next(self.of(kind, node), None) is not None
+
+    def wraps(self, node: int) -> bool:
+        """Whether a new element holds something that was there before."""
+        return any(
+            one.number in self.pair.old or one.number in self.pair.heirs for one in self.pair.after.elements(node)
         )
 
-    @property
-    def may_name(self) -> bool:
-        return self.remedy.names or self.remedy.renames
 
-    def made_decorative(self, pair: Pair) -> bool:
-        """A picture that the rule allows to be taken from assistive technology, and that was."""
-        old, new = pair.old, pair.new
-        silenced = (old.exposed and not new.exposed) or (new.role == "presentation" != old.role)
-        silenced |= new.tag == "img" and new.attributes.get("alt") == "" != old.attributes.get("alt")
-        if not silenced or old.focusable or pair.node not in self.seen.inside_target:
-            return False
-        if Exit.DECORATIVE in self.remedy.exits:
-            return True
-        # The icon of a control that is being named.
-        return self.remedy.names and pair.node != self.seen.target and not (old.name or old.text)
+def scenes_of(
+    pair: PagePair, changes: Sequence[Change], findings: Sequence[Finding], baseline: AxeResults
+) -> dict[str, Scene]:
+    """By rule."""
+    rules = dict.fromkeys(finding.rule for finding in findings)
+    return {rule: Scene(pair, changes, [one for one in findings if one.rule == rule], baseline) for rule in rules}

@@ -1,7 +1,7 @@
 """The steps of the validity chain. Each returns why it holds, or None."""
 
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from rammendo.model import markup
 from rammendo.model.records import Answer, Finding
@@ -9,6 +9,9 @@ from rammendo.model.reply import Declined, EditList, Malformed, Replacement, rea
 from rammendo.model.values import SourceKind
 
 TOKEN_LIMITS = ("max_tokens", "model_context_window_exceeded")
+
+# One list of edits may serve thousands of findings.
+_read_once = lru_cache(maxsize=4)(read_reply)
 
 
 @dataclass(frozen=True)
@@ -18,7 +21,9 @@ class Submission:
 
     @cached_property
     def reply(self) -> Replacement | EditList | Declined | Malformed:
-        return read_reply(self.answer.text, self.finding.html)
+        return _read_once(
+            self.answer.text, self.finding.html if "```" in self.finding.html or "~~~" in self.finding.html else ""
+        )
 
     @property
     def fix(self) -> Replacement | None:
@@ -57,6 +62,8 @@ def declines(submission: Submission) -> str | None:
 
 
 def changes_nothing(submission: Submission) -> str | None:
+    if isinstance(submission.reply, EditList) and not submission.reply.edits:
+        return "the list of edits is empty"
     fix = submission.fix
     same = fix and markup.difference(fix.after, fix.before, submission.finding.surroundings) is None
     return "AFTER is the same markup as BEFORE" if same else None
@@ -72,6 +79,8 @@ def quotes_another_element(submission: Submission) -> str | None:
 
 def saw_only_a_part(submission: Submission) -> str | None:
     finding = submission.finding
+    if isinstance(submission.reply, EditList):
+        return None  # edits name what they change, and leave the rest as it is
     if finding.source_kind is SourceKind.AXE_FALLBACK:
         return "what was sent was axe's summary, not the element"
     if finding.children_omitted or finding.attributes_elided:
@@ -79,5 +88,5 @@ def saw_only_a_part(submission: Submission) -> str | None:
     return None
 
 
-def fits(_: Submission) -> str:
-    return "the patch fits the element"
+def fits(submission: Submission) -> str:
+    return "the edits are well formed" if isinstance(submission.reply, EditList) else "the patch fits the element"

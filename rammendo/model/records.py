@@ -382,6 +382,8 @@ class Judgement(Model):
     name_before: str | None = None
     name_after: str | None = None
     name_from_page: bool | None = None
+    # The state of the page in which the fix did harm, such as "on hover". None for the page at rest.
+    state: str | None = None
     # The blob that holds the Fix that was tried.
     fix: str | None = None
 

@@ -7,7 +7,9 @@ from pydantic import Field
 
 from rammendo.model.records import Model, Note
 
-FORMAT = 1
+FORMAT = 2
+# It goes up whenever the same fix on the same frozen page could get another verdict.
+JUDGE_VERSION = 2
 DEFAULT_MODEL = "claude-sonnet-5-6"
 
 
@@ -208,6 +210,8 @@ class Versions(Model):
     axe_sha256: str
     # The browser that tried the fixes, which may not be the one that scanned.
     judge_browser: str | None = None
+    # The JUDGE_VERSION that gave the verdicts. A run of format 1 that has verdicts had version 1.
+    judge: int | None = None
 
 
 class RunStatus(StrEnum):

@@ -1,6 +1,6 @@
 """One frame of a frozen page as a tree of numbered nodes, and what a fix makes of it."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from html import escape
 from typing import Any
@@ -138,6 +138,25 @@ class Tree:
                 if node.namespace or node.tag not in VOID:
                     stack += [f"</{node.tag}>", *reversed(self.markup_children(item))]
         return "".join(parts)
+
+    def renumbered(self, numbers: Sequence[int] | None) -> "Tree":
+        """With `numbers[n]` in the place of each n."""
+        if numbers is None:
+            return self
+
+        def new(number: int) -> int:
+            return number if number == DOCUMENT else numbers[number]
+
+        nodes = (
+            replace(
+                node,
+                number=new(node.number),
+                parent=None if node.parent is None else new(node.parent),
+                children=tuple(map(new, node.children)),
+            )
+            for node in self.nodes.values()
+        )
+        return Tree({node.number: node for node in nodes}, max(numbers, default=-1) + 1)
 
     def edited(self, edits: Iterable[Edit]) -> "Tree":
         """A new tree, which shares the nodes that the edits leave alone."""

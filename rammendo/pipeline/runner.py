@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from rammendo.ask.custom import Fixer
 from rammendo.ask.failures import BatchCancelled, ServiceStopped
 from rammendo.model.records import Note
-from rammendo.model.settings import RunStatus, StopReason
+from rammendo.model.settings import JUDGE_VERSION, RunStatus, StopReason
 from rammendo.pipeline.stages.adopt import adopt_answers, is_merging, shards_causes
 from rammendo.pipeline.stages.ask import Asker
 from rammendo.pipeline.stages.causes import originals_from_sites, record_causes
@@ -85,7 +85,9 @@ class Runner:
             return None
         browser = await self.workers.browser_version()
         for run in runs:
-            run.update(versions=run.manifest.versions.model_copy(update={"judge_browser": browser}))
+            run.update(
+                versions=run.manifest.versions.model_copy(update={"judge_browser": browser, "judge": JUDGE_VERSION})
+            )
         stopped = await self._ask_and_judge(runs)
         for run in () if stopped and stopped.reason is StopReason.SERVICE else runs:
             await illustrate(run, self.workers, self.progress)

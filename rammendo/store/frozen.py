@@ -29,6 +29,25 @@ class FrozenFrame(Model):
     base: str
     policy: str
     tree: str
+    # The blob of its FrameEvidence. A run of format 1 has none.
+    evidence: str | None = None
+
+
+class FrameEvidence(Model):
+    """What was true of a live frame, and cannot be read from its tree."""
+
+    # The tags, classes, ids and attributes that its scripts mention. None if a script could not be read.
+    script_names: tuple[str, ...] | None
+    # By node, the types of event that scripts listen for.
+    listeners: dict[int, tuple[str, ...]]
+    # The hosts of closed shadow roots, whose content could not be frozen.
+    closed_roots: tuple[int, ...]
+    # By node, what fingerprint.js gave: the paint, as an index into `paints`, and for text its width and height.
+    paints: tuple[str, ...]
+    rendering: dict[int, tuple[int, ...]]
+    # What tells a page's own noise from an edit: a digest of its scripts, and the word_counts of its served markup.
+    scripts: str | None = None
+    served: dict[int, int] | None = None
 
 
 class FrozenResource(Model):
@@ -55,12 +74,19 @@ class FrozenPage(Model):
     def load(cls, blobs: Blobs, name: str) -> "FrozenPage":
         return cls.model_validate_json(blobs.get(name))
 
+    def frame(self, index: int) -> FrozenFrame:
+        return next(frame for frame in self.frames if frame.index == index)
+
     def tree(self, blobs: Blobs, index: int) -> Tree:
-        frame = next(frame for frame in self.frames if frame.index == index)
-        return Tree.of(parse_frozen(blobs.get(frame.tree))["nodes"])
+        return Tree.of(parse_frozen(blobs.get(self.frame(index).tree))["nodes"])
+
+    def evidence(self, blobs: Blobs, index: int) -> FrameEvidence | None:
+        name = self.frame(index).evidence
+        return FrameEvidence.model_validate_json(blobs.get(name)) if name else None
 
     def blob_names(self) -> list[str]:
-        return [frame.tree for frame in self.frames] + [r.body for r in self.resources.values() if r.body]
+        frames = [name for frame in self.frames for name in (frame.tree, frame.evidence) if name]
+        return frames + [resource.body for resource in self.resources.values() if resource.body]
 
     def axe_context(self) -> dict[str, Any]:
         return {"include": self.include, "exclude": self.exclude}

@@ -2,10 +2,12 @@
 
 from dataclasses import dataclass
 
-from rammendo.browser.replay.page import Misfit, Replay
-from rammendo.judge.case import restored
-from rammendo.judge.verdict import tried
+from rammendo.browser.replay.page import Replay
+from rammendo.judge.bystanders import damage_to
+from rammendo.judge.verdict import Outcome, guarded, tried
+from rammendo.model.fix import Fix
 from rammendo.model.records import ControlTrial, Finding, Picture, Verdict
+from rammendo.model.reply import EditList, Replacement
 from rammendo.model.values import Trial
 from rammendo.store.blobs import Blobs
 from rammendo.util.errors import first_line
@@ -15,29 +17,68 @@ Judged = Verdict | ControlTrial
 
 
 @dataclass(frozen=True)
-class Entry:
-    finding: Finding
-    after: str
-    # The record so far, which lacks only its trial.
-    record: Judged
+class Attempt:
+    """One reply on one page. With no findings, the page only shares a style sheet with those that have some."""
+
+    reply: Replacement | EditList
+    # Each with its record so far, which lacks only its trial.
+    subjects: tuple[tuple[Finding, Judged], ...]
+    # Set where the reply edits style sheets, so that its results on all pages can be joined.
+    shared_as: str | None = None
+
+
+@dataclass(frozen=True)
+class Attempted:
+    url: str
+    shared_as: str | None
+    records: list[Judged]
+    # For a page with no findings: what the reply does to it, if that is bad.
+    damage: Outcome | None = None
 
 
 @dataclass(frozen=True)
 class TrialJob:
+    url: str
     frozen: str
     rules: tuple[str, ...]
-    entries: tuple[Entry, ...]
+    attempts: tuple[Attempt, ...]
     thorough: bool
+    # What the whole page lacks, for a run that does not record where.
+    blind: str = ""
     host: None = None
 
-    async def run(self, lane: Lane, blobs: Blobs) -> list[Judged]:
+    async def run(self, lane: Lane, blobs: Blobs) -> list[Attempted]:
         replay = await lane.replay(blobs, self.frozen, self.rules)
         replay.thorough = self.thorough
-        return [await tried(entry.finding, entry.record, entry.after, replay) for entry in self.entries]
+        return [await self._attempt(attempt, replay) for attempt in self.attempts]
 
-    def lost(self, reason: str) -> list[Judged]:
+    async def _attempt(self, attempt: Attempt, replay: Replay) -> Attempted:
+        async def on_bystander() -> list[Outcome]:
+            found = await damage_to(replay, attempt.reply) if isinstance(attempt.reply, EditList) else None
+            return [{"trial": found[0], "reason": found[1]} if found else {}]
+
+        if not attempt.subjects:
+            return Attempted(self.url, attempt.shared_as, [], (await guarded(on_bystander, replay, 1))[0] or None)
+        # Edits apply in the finding's own document or shadow root.
+        by_root: dict[tuple[int, int], list[tuple[Finding, Judged]]] = {}
+        for finding, record in attempt.subjects:
+            root = (
+                replay.tree(finding.frame).root_of(finding.node)
+                if len(attempt.subjects) > 1 and finding.node >= 0
+                else 0
+            )
+            by_root.setdefault((finding.frame, root), []).append((finding, record))
+        records = []
+        for subjects in by_root.values():
+            outcomes = await tried([finding for finding, _ in subjects], attempt.reply, replay, self.blind)
+            records += [record.model_copy(update=one) for (_, record), one in zip(subjects, outcomes, strict=True)]
+        return Attempted(self.url, attempt.shared_as, records)
+
+    def lost(self, reason: str) -> list[Attempted]:
+        fault: Outcome = {"trial": Trial.HARNESS_ERROR, "reason": reason}
         return [
-            entry.record.model_copy(update={"trial": Trial.HARNESS_ERROR, "reason": reason}) for entry in self.entries
+            Attempted(self.url, one.shared_as, [record.model_copy(update=fault) for _, record in one.subjects], fault)
+            for one in self.attempts
         ]
 
 
@@ -45,26 +86,24 @@ class TrialJob:
 class PictureJob:
     frozen: str
     rules: tuple[str, ...]
-    # Each with the AFTER to show, if any.
-    subjects: tuple[tuple[Finding, str | None], ...]
+    # Each with the fix to show, if any.
+    subjects: tuple[tuple[Finding, Fix | None], ...]
     host: None = None
 
     async def run(self, lane: Lane, blobs: Blobs) -> list[Picture]:
         replay = await lane.replay(blobs, self.frozen, self.rules)
-        return [await _pictures_of(finding, after, replay, blobs) for finding, after in self.subjects]
+        return [await pictures_of(finding, fix, replay, blobs) for finding, fix in self.subjects]
 
     def lost(self, reason: str) -> list[Picture]:
         return [Picture(finding_id=finding.id, problem=reason) for finding, _ in self.subjects]
 
 
-async def _pictures_of(finding: Finding, after: str | None, replay: Replay, blobs: Blobs) -> Picture:
+async def pictures_of(finding: Finding, fix: Fix | None, replay: Replay, blobs: Blobs) -> Picture:
     images, problem = [], None
     try:
         images.append(await replay.picture(finding.frame, finding.node))
-        if after is not None:
-            images.append(await replay.picture(finding.frame, finding.node, await restored(finding, after, replay)))
-    except Misfit as misfit:
-        problem = str(misfit)
+        if fix:
+            images.append(await replay.picture(finding.frame, finding.node, fix))
     except Exception as error:  # a missing picture is recorded, and costs no verdict
         problem = f"{type(error).__name__}: {first_line(error)}"
         await replay.discard()

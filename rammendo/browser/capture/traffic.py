@@ -119,6 +119,9 @@ class Traffic:
                 self.broken.append(request)
         self.changed.set()
 
+    def scripts(self) -> list[Response]:
+        return [response for response in self._finished if response.ok and response.request.resource_type == "script"]
+
     async def record(self) -> Recording:
         """Bodies and content types only: no cookie or other header is kept."""
         recording, room = Recording(), limits.PAGE_RESOURCE_BYTES

@@ -13,6 +13,7 @@ from playwright.async_api import TimeoutError as BrowserTimeout
 from rammendo.browser.capture import walls
 from rammendo.browser.capture.frames import CapturedFrame, FrameScan
 from rammendo.browser.capture.outcome import NotScanned
+from rammendo.browser.capture.script_names import Scripts, read_scripts
 from rammendo.browser.capture.settle import Settled, Settler, short
 from rammendo.browser.capture.steps import send_headers, take_step
 from rammendo.browser.capture.traffic import Resource, Traffic
@@ -59,6 +60,8 @@ class Capture:
     notes: list[Note]
     # Each as its name and value. They are never stored, and tell which values in the page are secrets.
     cookies: list[tuple[str, str]] = field(default_factory=list)
+    # What the strings in its script files mention. None if one could not be read.
+    scripts: Scripts | None = None
 
 
 async def visit(
@@ -171,6 +174,7 @@ class Tab:
             resources=recording.resources,
             notes=[*notes, *settled.notes, *recording.notes],
             cookies=[(cookie["name"], cookie["value"]) for cookie in await self._page.context.cookies()],
+            scripts=await read_scripts(self._traffic.scripts()),
         )
 
     async def _load(self) -> Settled:

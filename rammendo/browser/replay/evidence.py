@@ -1,73 +1,87 @@
-"""What a replay reports about one edit. These are measurements; judge/ draws the conclusions."""
+"""What a rebuilt page reports. These are measurements; judge/ draws the conclusions."""
 
 from functools import cached_property
+from typing import Literal, NamedTuple
 
 from rammendo.model.records import Model
 
 # An element: its frame's number, and its own number in that frame.
 Place = tuple[int, int]
+# Left, top, width and height, in pixels from the page's corner.
+Box = tuple[int, int, int, int]
 
 
-class Facts(Model):
-    tag: str
-    attributes: dict[str, str]
-    role: str | None
-    name: str
-    # Its own text, and all the text inside it.
-    text: str
-    content: str
+class Look(NamedTuple):
+    """How one element is drawn in one state."""
+
+    # What it draws by itself: text, a picture, a control, a shape, or nothing.
+    kind: str | None
+    shown: bool
+    # Whether assistive technology is given it.
     exposed: bool
-    focusable: bool
-    # None when the Tab key does not reach it.
-    tab_index: int | None
-    parent: int | None
-    # The link or button around it, and the form of a field or the field of a label.
-    control: int | None
+    # What ::before and ::after put in it.
+    generated: str
+    box: Box
+    # The square pixels that it draws over, and how many of them are not clipped or off the page.
+    area: int
+    in_view: int
+    opacity: float
+    # Whether its lines of text are drawn over each other, and the element that is drawn over it.
+    piled: bool
+    under: int | None
+    # The colour that it draws with and the colour behind that, going by the styles of the elements around it.
+    ink: str | None
+    ground: str
+    # False where a picture, a filter or the like makes `ground` unreliable.
+    plain: bool
+    font_size: float
+    font_weight: int
+
+    @property
+    def visible(self) -> bool:
+        return self.shown and self.opacity > 0.02
+
+
+class Accessible(NamedTuple):
+    """One node of Chromium's accessibility tree."""
+
+    role: str | None = None
+    name: str = ""
+    description: str = ""
+    # A list item's bullet or number.
+    marker: str = ""
+    # Such as level, checked and expanded.
+    states: tuple[tuple[str, str], ...] = ()
+
+
+class Control(NamedTuple):
+    # The form of a field, or the field of a label.
     owner: int | None
     disabled: bool
     value: str | None
-    input_type: str | None
-    rendered: bool
-    generated: str
-    inherits_colour: bool
-    style: dict[str, str]
-    declared: dict[str, str]
-    # What it draws (text, picture, control or shape), over how many square pixels, and how many can be seen.
-    kind: str | None
-    ink: int
-    in_view: int
-    opacity: float
-    contrast: float | None
-
-    @property
-    def label(self) -> str:
-        return f"<{self.tag}>"
+    type: str | None
 
 
-class Change(Model):
-    node: int
-    before: Facts | None
-    after: Facts | None
+class Switch(NamedTuple):
+    """Turns a pseudo-class, a class or an attribute on or off, on some elements."""
+
+    kind: Literal["pseudo", "class", "attribute"]
+    name: str
+    value: str | None
+    on: bool
+    nodes: tuple[int, ...]
 
 
-class Observation(Model):
-    target: int
-    changes: tuple[Change, ...]
-    region_before: tuple[int, ...]
-    region_after: tuple[int, ...]
-    inside_target: frozenset[int]
-    ancestors: frozenset[int]
-    # Runs of text with the element that holds each. Both are empty when nothing in them changed.
-    text_before: tuple[tuple[str, int], ...]
-    text_after: tuple[tuple[str, int], ...]
-    hidden_elsewhere: tuple[str, ...]
-    shown_elsewhere: tuple[str, ...]
-    covered: tuple[str, ...]
-    taken_ids: tuple[str, ...]
-    script_classes: tuple[str, ...]
-    changed_templates: int
-    # Classes and ids that came or went, each with a property that some rule ties to it, or "" if that is unknown.
-    tied_styles: tuple[tuple[str, str], ...]
+class Environment(NamedTuple):
+    """How the window differs from the one that the page was scanned in. None leaves a part as it was."""
+
+    width: int | None = None
+    height: int | None = None
+    color_scheme: Literal["light", "dark"] | None = None
+    forced_colors: Literal["active"] | None = None
+    reduced_motion: Literal["reduce"] | None = None
+    contrast: Literal["more"] | None = None
+    media: Literal["print"] | None = None
 
 
 class Result(Model):
@@ -77,8 +91,8 @@ class Result(Model):
     element: str = ""
     message: str = ""
     related: tuple[Place, ...] = ()
-    # For `region` only, which blames the outermost element that it can.
-    ancestors: tuple[int, ...] = ()
+    # The contrast that axe measured, for the rules that measure one.
+    ratio: float | None = None
 
     @property
     def key(self) -> tuple[str, int, int]:
@@ -100,3 +114,7 @@ class AxeResults(Model):
     @cached_property
     def failing(self) -> dict[tuple[str, int, int], Result]:
         return {result.key: result for result in self.violations}
+
+    @cached_property
+    def passing(self) -> frozenset[tuple[str, int, int]]:
+        return frozenset(result.key for result in self.passes)

@@ -1,29 +1,44 @@
 """A frozen page, rebuilt in the browser. No page script runs, and every request is answered from the run."""
 
 import asyncio
-from collections.abc import AsyncIterator
-from contextlib import AsyncExitStack, asynccontextmanager
+from collections.abc import AsyncIterator, Hashable, Mapping, Sequence
+from contextlib import AsyncExitStack, asynccontextmanager, nullcontext
 from dataclasses import dataclass
-from typing import Any
+from functools import cache, cached_property
+from typing import TYPE_CHECKING, Any
 
 from playwright.async_api import Error as BrowserError
 
 from rammendo.browser import limits
 from rammendo.browser.capture.traffic import without_fragment
+from rammendo.browser.replay.accessibility import read_tree
 from rammendo.browser.replay.archive import Archive
-from rammendo.browser.replay.camera import photograph
-from rammendo.browser.replay.evidence import AxeResults, Observation
+from rammendo.browser.replay.camera import crops, photograph
+from rammendo.browser.replay.evidence import Accessible, AxeResults, Environment, Switch
 from rammendo.browser.session import BrowserProcess
 from rammendo.browser.world import ScriptError, Sessions, World, checked
+from rammendo.model.fix import DOCUMENT, Create, Fix, Retag
+from rammendo.model.records import Finding
+from rammendo.model.tree import Tree
 from rammendo.store.blobs import Blobs
 from rammendo.store.frozen import FrozenFrame, FrozenPage
 
-DEFINE = "function (names) { for (const name of names) customElements.define(name, class extends HTMLElement {}); }"
+if TYPE_CHECKING:
+    from PIL.Image import Image
+
+DEFINE = """function (names) {
+  for (const name of names) {
+    customElements.define(name, class extends HTMLElement {
+      constructor() {
+        super();
+        const { states = [], aria = {} } = JSON.parse(this.getAttribute("rammendo-internals") ?? "{}");
+        const internals = Object.assign(this.attachInternals(), aria);
+        for (const state of states) internals.states.add(state);
+      }
+    });
+  }
+}"""
 POLL = 0.005
-
-
-class Misfit(Exception):
-    """AFTER cannot stand in the element's place."""
 
 
 @dataclass(frozen=True)
@@ -36,16 +51,53 @@ class FrameResult:
 class Replay:
     """Use `async with`. The page is built on first use, and again whenever an edit could not be undone exactly."""
 
-    def __init__(self, process: BrowserProcess, blobs: Blobs, name: str, axe: str, rules: tuple[str, ...]) -> None:
-        self._process, self._blobs, self.name, self._axe, self._rules = process, blobs, name, axe, rules
+    def __init__(
+        self,
+        process: BrowserProcess,
+        blobs: Blobs,
+        name: str,
+        axe: str,
+        rules: tuple[str, ...],
+        numbering: Mapping[int, Sequence[int]] | None = None,
+    ) -> None:
+        """`numbering` gives, by frame, other numbers to the frozen nodes: those of their twins in another page."""
+        self._process, self.blobs, self.name, self._axe, self._rules = process, blobs, name, axe, rules
+        self._numbering = numbering or {}
         self._open = AsyncExitStack()
         self._worlds: dict[int, World] = {}
         self._scans: dict[int, FrameResult] = {}
-        self._words: dict[int, str] = {}
         self._baseline: AxeResults | None = None
         self._deadline = limits.analysis_seconds(0)
         self._intact = False
+        self._environment = Environment()
+        # The size of the window that the page was scanned in, once it is built.
+        self.window = (0, 0)
+        self._original: Replay | None = None
+        self.tree = cache(lambda frame: self.page.tree(blobs, frame).renumbered(self._numbering.get(frame)))
+        self.evidence = cache(lambda frame: self.page.evidence(blobs, frame))
+        # The fix that is in the page now.
+        self.fix: Fix | None = None
+        # What was measured on the page without a fix, for whoever would otherwise measure it again.
+        self.memo: dict[Hashable, Any] = {}
         self.thorough = False
+
+    @cached_property
+    def page(self) -> FrozenPage:
+        return FrozenPage.load(self.blobs, self.name)
+
+    def beside(
+        self, blobs: Blobs, name: str, numbering: Mapping[int, Sequence[int]], rules: tuple[str, ...] | None = None
+    ) -> "Replay":
+        """Another frozen page in the same browser, for the same rules unless others are given."""
+        return Replay(self._process, blobs, name, self._axe, self._rules if rules is None else rules, numbering)
+
+    @property
+    def original(self) -> "Replay":
+        """A second copy, which is never edited and runs no axe. A fix is judged by comparing the two."""
+        if self._original is None:
+            self._original = Replay(self._process, self.blobs, self.name, self._axe, ())
+            self._original.tree, self._original.evidence = self.tree, self.evidence
+        return self._original
 
     async def __aenter__(self) -> "Replay":
         return self
@@ -54,7 +106,12 @@ class Replay:
         await self.discard()
 
     async def discard(self) -> None:
-        self._worlds, self._scans, self._baseline, self._intact = {}, {}, None, False
+        if self._original:
+            await self._original.discard()
+        await self._close()
+
+    async def _close(self) -> None:
+        self._worlds, self._scans, self._baseline, self._intact, self.memo = {}, {}, None, False, {}
         await self._open.aclose()
 
     def may_recover(self, error: Exception) -> bool:
@@ -62,11 +119,10 @@ class Replay:
         return isinstance(error, BrowserError) or not self._process.alive
 
     async def build(self) -> None:
-        if self._intact:
+        if self._intact or self.fix:
             return
-        await self.discard()
-        self._page = FrozenPage.load(self._blobs, self.name)
-        trees = {frame.index: self._blobs.get(frame.tree).decode() for frame in self._page.frames}
+        await self._close()
+        trees = {frame.index: self.blobs.get(frame.tree).decode() for frame in self.page.frames}
         # A node takes some fifty characters.
         self._deadline = limits.analysis_seconds(sum(map(len, trees.values())) // 50) + 2 * len(trees)
         async with asyncio.timeout(self._deadline):
@@ -78,64 +134,109 @@ class Replay:
         await self.build()
         if self._baseline is None:
             async with asyncio.timeout(self._deadline):
-                self._baseline = await self._scan(edited=None)
+                self._baseline = await self._scan()
         return self._baseline
 
-    async def picture(self, frame: int, node: int, after: str | None = None) -> bytes:
-        """A WebP image of the element, outlined, in its surroundings; with `after`, as edited. Raises Misfit."""
-        await self.build()
-        world, self._intact = self._worlds[frame], False
+    async def call(self, frame: int, name: str, *args: Any) -> Any:
+        """Calls an export of replay.js in a page that is built."""
         async with asyncio.timeout(self._deadline):
-            if misfit := await world.call("pose", node, after):
-                self._intact = True
-                raise Misfit(misfit)
-            image = await photograph(world)
-            self._intact = await world.call("unpose")
-        return image
-
-    async def markup(self, frame: int, node: int) -> str:
-        await self.build()
-        async with asyncio.timeout(self._deadline):
-            return str(await self._worlds[frame].call("markup", node))
-
-    async def words(self, frame: int) -> str:
-        if frame not in self._words:
-            async with asyncio.timeout(self._deadline):
-                self._words[frame] = await self._worlds[frame].call("words")
-        return self._words[frame]
+            return await self._worlds[frame].call(name, *args)
 
     @asynccontextmanager
-    async def edited(self, frame: int, node: int, after: str) -> AsyncIterator[Observation]:
-        """Applies the edit for the length of the block. Raises Misfit."""
-        world = self._worlds[frame]
-        async with asyncio.timeout(self._deadline):
-            observed = await world.call("apply", node, after)
-        if "misfit" in observed:
-            raise Misfit(observed["misfit"])
-        exact = False
+    async def edited(self, fix: Fix) -> AsyncIterator[None]:
+        """The page has the fix for the length of the block."""
+        await self.build()
+        self._intact, self.fix = False, fix
         try:
-            yield Observation.model_validate(observed)
-            async with asyncio.timeout(self._deadline):
-                exact = await world.call("undo")
+            await self.call(fix.frame, "apply", fix.model_dump(mode="json")["edits"])
+            await self._until_loaded()
+            yield
+            await self.show_in(Environment())
+            self._intact = await self.call(fix.frame, "undo")
         finally:
-            self._intact = exact
+            self.fix = None
 
-    async def rescan(self, frame: int, rule: str) -> AxeResults:
-        """axe's results while `frame` is edited. Unless `thorough`, those that cannot have changed may be left out."""
+    async def show_in(self, environment: Environment) -> None:
+        if environment == self._environment:
+            return
         async with asyncio.timeout(self._deadline):
-            return await self._scan(edited=frame, rule=rule)
+            if environment[:2] != self._environment[:2]:
+                width, height = environment.width or self.window[0], environment.height or self.window[1]
+                await self._tab.set_viewport_size({"width": width, "height": height})
+            if environment[2:] != self._environment[2:]:
+                await self._tab.emulate_media(
+                    media=environment.media or "screen",
+                    color_scheme=environment.color_scheme or self.page.view.color_scheme,
+                    forced_colors=environment.forced_colors or "none",
+                    reduced_motion=environment.reduced_motion or "no-preference",
+                    contrast=environment.contrast or "no-preference",
+                )
+        self._environment = environment
+        await self._until_loaded()
 
-    async def _scan(self, edited: int | None, rule: str = "") -> AxeResults:
-        children = {(frame.parent, frame.node): frame.index for frame in self._page.frames}
+    async def accessibility_tree(self, frame: int, tree: Tree) -> dict[int, Accessible]:
+        """`tree` is the frame's as it stands, with any fix."""
+        world = self._worlds[frame]
+        edits = self.fix.edits if self.fix else ()
+        fresh = [edit.node for edit in edits if isinstance(edit, Create | Retag) and tree[edit.node].is_element]
+
+        async def ids(numbers: list[int]) -> dict[int, int]:
+            return dict(zip(await world.backend_ids("listed", numbers), numbers, strict=True)) if numbers else {}
+
+        async with asyncio.timeout(self._deadline):
+            known = self.memo.setdefault(("backend ids", frame), {})
+            asked = {*known.values(), *fresh}
+            known |= await ids([node.number for node in tree.elements() if node.number not in asked])
+            return await read_tree(world, known | await ids(fresh))
+
+    async def pixels(
+        self, frame: int, nodes: Sequence[int], switches: Sequence[Switch]
+    ) -> "dict[int, tuple[Image, bool]]":
+        """The first element's pixels, and those of the others in view with it. Each says if a click hits it."""
+        posed = await self.call(frame, "poseForPixels", nodes, [switch._asdict() for switch in switches])
+        framed = {node: found for node, found in zip(nodes, posed["framed"], strict=True) if found}
+        boxes = [found["box"] for found in framed.values()]
+        async with asyncio.timeout(self._deadline):
+            images = await crops(self._worlds[frame], boxes, posed["origin"]) if boxes else []
+        await self.call(frame, "unpose")
+        return {node: (image, framed[node]["reached"]) for node, image in zip(framed, images, strict=True)}
+
+    async def picture(self, frame: int, node: int, fix: Fix | None = None) -> bytes:
+        """A WebP image of the element, outlined, in its surroundings; with a fix, as that leaves it."""
+        await self.build()
+        async with self.edited(fix) if fix else nullcontext():
+            made = [edit.node for edit in fix.edits if isinstance(edit, Create)] if fix else []
+            await self.call(frame, "pose", node, [*made, *(one.number for one in self.tree(frame).ancestors(node))])
+            async with asyncio.timeout(self._deadline):
+                image = await photograph(self._worlds[frame])
+            await self.call(frame, "unpose")
+        return image
+
+    async def rescan(self, findings: Sequence[Finding]) -> AxeResults:
+        """axe's results, with the passes that bear on the findings.
+
+        With a fix in the page, and unless `thorough`, results that cannot have changed may be left out.
+        """
+        await self.build()
+        await self.show_in(Environment())
+        async with asyncio.timeout(self._deadline):
+            return await self._scan(findings)
+
+    async def _scan(self, findings: Sequence[Finding] = ()) -> AxeResults:
+        edited, tried = self.fix and self.fix.frame, sorted({finding.rule for finding in findings})
+        children = {(frame.parent, self.number(frame.parent, frame.node)): frame.index for frame in self.page.frames}
         partials: list[str | None] = []
 
         async def walk(index: int, context: dict[str, Any]) -> None:
             scan = self._scans.get(index)
             # Another frame's result stands unless the edit changed how that frame is shown.
-            if scan is None or index == edited or scan.context != context:
-                found = await self._worlds[index].call("scan", index, context, self._rules, rule, self.thorough)
+            targets = [finding.node for finding in findings if finding.frame == index]
+            if scan is None or index == edited or targets or scan.context != context:
+                found = await self._worlds[index].call(
+                    "scan", index, context, self._rules, tried, targets, self.thorough
+                )
                 scan = FrameResult(context, found["partial"], found["frames"])
-            if edited is None:
+            if edited is None and not findings:
                 self._scans[index] = scan
             partials.append(scan.partial)
             for child in scan.children:
@@ -144,29 +245,42 @@ class Replay:
                 else:
                     partials.append(None)
 
-        await walk(0, self._page.axe_context())
+        await walk(0, self.page.axe_context())
         return AxeResults.model_validate(await self._worlds[0].call("merge", partials, self._rules))
 
     async def _build(self, trees: dict[int, str]) -> None:
-        context = await self._open.enter_async_context(self._process.context(self._page.view))
-        sessions = await Sessions.attach(await context.new_page())
+        context = await self._open.enter_async_context(self._process.context(self.page.view))
+        self._tab, self._environment = await context.new_page(), Environment()
+        size = self._tab.viewport_size
+        self.window = (size["width"], size["height"]) if size else (self.page.view.width, self.page.view.height)
+        sessions = await Sessions.attach(self._tab)
         self._session = session = sessions.main
-        archive = Archive(session, self._page, self._blobs)
+        archive = Archive(session, self.page, self.blobs)
         session.on("Fetch.requestPaused", archive.answer)
         await session.send("Fetch.enable")
-        for frame in self._page.frames:
+        for frame in self.page.frames:
             frame_id = sessions.main_frame_id
             if frame.parent >= 0:
-                frame_id = (await self._worlds[frame.parent].describe(frame.node))["frameId"]
+                frame_id = (await self._worlds[frame.parent].describe(self.number(frame.parent, frame.node)))["frameId"]
             await self._navigate(archive, frame_id, _replay_url(frame))
             world = self._worlds[frame.index] = await World.open(session, frame_id, "replay", self._axe)
-            if custom := await world.call("thaw", trees[frame.index], frame.policy):
+            if custom := await world.call("thaw", trees[frame.index], frame.policy, self._numbering.get(frame.index)):
                 await self._define(world, custom)
             await _until_loaded(world)
-            await world.call("wake")
+            evidence = self.evidence(frame.index)
+            await world.call("wake", (evidence and evidence.script_names) or ())
             await _until_loaded(world)
         if archive.failure:
             raise archive.failure
+
+    def number(self, frame: int, node: int) -> int:
+        """The number that a frozen node goes by in this replay."""
+        return self._numbering[frame][node] if frame in self._numbering else node
+
+    async def _until_loaded(self) -> None:
+        async with asyncio.timeout(self._deadline):
+            for world in self._worlds.values():
+                await _until_loaded(world)
 
     async def _navigate(self, archive: Archive, frame_id: str, url: str) -> None:
         archive.expected[frame_id] = without_fragment(url)
@@ -179,7 +293,7 @@ class Replay:
 
     async def _define(self, world: World, names: list[str]) -> None:
         """`:defined` needs real definitions, and an isolated world has no registry."""
-        root = (await world.describe(0))["backendNodeId"]
+        root = (await world.describe(DOCUMENT))["backendNodeId"]
         handle = (await self._session.send("DOM.resolveNode", {"backendNodeId": root}))["object"]["objectId"]
         request = {"objectId": handle, "functionDeclaration": DEFINE, "arguments": [{"value": names}]}
         checked(await self._session.send("Runtime.callFunctionOn", request))

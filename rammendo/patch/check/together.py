@@ -165,7 +165,7 @@ class Together:
             self._broken[url] = self._read(url, (), {}, baseline)
             return
         for result in baseline.violations:
-            shared = result.related if remedy_for(result.rule).shared else ()
+            shared = result.related if result.rule in remedy_for(result.rule).clashing else ()
             self._known[url] |= {result.key, *((result.rule, *place) for place in shared)}
 
     def _read(
@@ -186,7 +186,7 @@ class Together:
             if failure(result, result.node) in mended:
                 return Trouble(f"{result.rule} fails again on {result.element}")
             # `region` blames the outermost element that it can, and a wrapper takes over what it wraps.
-            same = [result.node, *result.ancestors]
+            same = [result.node, *_around(staged.get(result.frame), result.node)]
             if failure(result, result.node)[2] < 0:
                 same += _inside(staged[result.frame], result.node)
             if not any(failure(result, node) in self._known[url] for node in same):
@@ -201,3 +201,8 @@ def _inside(patched: PatchedFrame, wrapper: int) -> list[int]:
             break
         found.add(number)
     return sorted(found)
+
+
+def _around(patched: PatchedFrame | None, number: int) -> Iterator[int]:
+    while patched and (number := patched.entries[number][0]) >= 0:
+        yield number

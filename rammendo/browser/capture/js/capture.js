@@ -4,6 +4,7 @@ import { mergeFrames, runFrame } from "../../js/axe-run.js";
 import { namedValues } from "./credentials.js";
 import { describer, selectorOf } from "./describe.js";
 import { allElements, brief, clip, collapse, finishAnimations, rootsOf, tagOf, toJson } from "../../js/dom.js";
+import { askWatcher, evidenceOf } from "./evidence.js";
 import { freeze, listNodes, maskSecrets } from "./freeze.js";
 import { collectInternals } from "../../js/internals.js";
 import { findOverlay } from "./overlay.js";
@@ -43,9 +44,9 @@ export function checkSelectors(include, exclude) {
 export async function capture(frame, context, rules) {
   const elements = allElements();
   const roots = rootsOf(elements);
-  const marked = askWatcher();
   collectInternals();
   layOutSkippedContent(elements);
+  const notes = askWatcher();
   finishAnimations(roots);
   listing = listNodes();
   // A node that the page's observers add while axe runs is not frozen, but still gets a number of its own.
@@ -65,7 +66,8 @@ export async function capture(frame, context, rules) {
     own = { frame, partial, described, briefs };
     return toJson({
       partial: frame === 0 ? null : JSON.stringify(own),
-      tree: freeze(listing, roots, marked.edited),
+      tree: freeze(listing, roots, notes),
+      evidence: evidenceOf(elements, notes, idOf),
       noted: collectSourceHints(listing.ids),
       base: document.baseURI,
       title: clip(collapse(document.title), 300),
@@ -79,8 +81,12 @@ export async function capture(frame, context, rules) {
         context: child.context,
         hidden: !child.context && !axe.commons.dom.isVisibleToScreenReaders(child.element),
       })),
-      blindSpots: blindSpots(elements, marked.closed, rules),
       namedValues: namedValues(elements),
+      blindSpots: blindSpots(
+        elements,
+        elements.filter((one) => notes.get(one)?.closed),
+        rules,
+      ),
       overlay: frame === 0 ? findOverlay(elements) : null,
       links: frame === 0 ? linksOf(elements) : [],
     });
@@ -113,21 +119,6 @@ export async function finish(others, rules) {
   for (const { frame, node } of merged.violations)
     described[`${frame}:${node}`] = byIndex.get(frame).described[node] ?? null;
   return toJson({ ...merged, passes: [], described });
-}
-
-/** Collects what watch.js noted in the page's own world. */
-function askWatcher() {
-  const marked = { closed: new Set(), edited: new Set() };
-  const stop = new AbortController();
-  for (const kind in marked) {
-    addEventListener(`rammendo:${kind}`, (event) => marked[kind].add(event.composedPath()[0]), {
-      capture: true,
-      signal: stop.signal,
-    });
-  }
-  dispatchEvent(new CustomEvent("rammendo:reveal"));
-  stop.abort();
-  return marked;
 }
 
 /**

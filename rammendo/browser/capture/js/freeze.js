@@ -5,6 +5,7 @@
 
 import { HTML, attributesOf, childNodesOf, inlineStyleOf, isElement, shadowOf, tagOf } from "../../js/dom.js";
 import { plainInternals } from "../../js/internals.js";
+import { rulesOf } from "./sheet-text.js";
 
 const CANVAS_PIXELS = 4_000_000;
 const SECRET_FIELDS =
@@ -40,7 +41,7 @@ export function maskSecrets(elements) {
   return () => masked.forEach((field, index) => field.setAttribute("value", values[index]));
 }
 
-export function freeze({ nodes, parents, ids }, roots, editedSheets) {
+export function freeze({ nodes, parents, ids }, roots, notes) {
   const sheets = new Map();
   const adopted = (root) =>
     root.adoptedStyleSheets.map((sheet) => {
@@ -62,7 +63,7 @@ export function freeze({ nodes, parents, ids }, roots, editedSheets) {
     const attributes = [...attributesOf(node)].map(({ name, value, namespaceURI }) =>
       namespaceURI ? [name, value, namespaceURI] : [name, value],
     );
-    const state = stateOf(node, ids, editedSheets);
+    const state = stateOf(node, ids, notes);
     return Object.keys(state).length ? [parent, tagOf(node), attributes, state] : [parent, tagOf(node), attributes];
   });
   let focused = document.activeElement;
@@ -73,30 +74,30 @@ export function freeze({ nodes, parents, ids }, roots, editedSheets) {
     nodes: entries,
     adopted: adopted(document),
     sheets: [...sheets.keys()].map((sheet) => ({
-      rules: rulesOf(sheet),
+      rules: rulesOf(sheet, notes.get(document).sources),
       media: sheet.media.mediaText,
       disabled: sheet.disabled,
     })),
     animations: roots.flatMap((root) => root.getAnimations()).flatMap((animation) => scriptedAnimation(animation, ids)),
     focused: focused && focused !== document.body ? ids.get(focused) : null,
+    fonts: notes.get(document).fonts,
     scroll: [scrollX, scrollY],
   });
 }
 
-const rulesOf = (sheet) => [...sheet.cssRules].map((rule) => rule.cssText);
-
-function stateOf(element, ids, editedSheets) {
+function stateOf(element, ids, notes) {
   const state = {};
   const tag = tagOf(element);
   if (element.namespaceURI !== HTML) state.namespace = element.namespaceURI;
   else if (tag.includes("-") && element.matches(":defined")) state.defined = true;
   if (plainInternals(element)) state.internals = plainInternals(element);
+  if (notes.get(element)?.attached) state.attached = notes.get(element).attached;
   if (element.hasAttribute("style") && !inlineStyleOf(element)?.length) state.styleRefused = true;
   if (element.hasAttribute("nonce") && tag !== "script") state.nonce = element.nonce;
   if (element.hasAttribute("popover") && element.matches(":popover-open")) state.popover = true;
   if (element !== document.scrollingElement && (element.scrollTop || element.scrollLeft))
     state.scroll = [element.scrollLeft, element.scrollTop];
-  if (tag === "style" || tag === "link") return { ...state, ...sheetState(element, editedSheets) };
+  if (tag === "style" || tag === "link") return { ...state, ...sheetState(element, notes) };
   if (element.namespaceURI !== HTML) return state;
   if (tag === "input" || tag === "textarea") {
     const secret = element.matches(SECRET_FIELDS);
@@ -114,17 +115,18 @@ function stateOf(element, ids, editedSheets) {
   return state;
 }
 
-function sheetState(element, editedSheets) {
+function sheetState(element, notes) {
   const sheet = element.sheet;
   if (!sheet) return {};
   const state = sheet.disabled ? { sheetDisabled: true } : {};
-  // Rules are written out only when they differ from the text, since serialising loses some shorthands.
-  if (
-    editedSheets.has(element) ||
-    (tagOf(element) === "style" && document.scripts.length > 0 && differsFromText(element))
-  ) {
-    state.rules = rulesOf(sheet);
-  }
+  const noted = notes.get(element) ?? {};
+  if (noted.switchedOn) state.switchedOn = true;
+  if (sheet.media.mediaText && !element.media) state.media = sheet.media.mediaText;
+  if (sheet.href?.startsWith("blob:")) state.blob = true;
+  // The text is the better record, so rules are written out only where they differ from it.
+  const differs = tagOf(element) === "style" && document.scripts.length > 0 && differsFromText(element);
+  if (noted.edited || state.blob || differs)
+    state.rules = rulesOf(sheet, [element.textContent, ...notes.get(document).sources]);
   return state;
 }
 

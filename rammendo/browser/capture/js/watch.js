@@ -1,7 +1,8 @@
 // The only script that runs in the page's own world, before the page's. It notes what cannot be seen from outside:
 // timers that have yet to fire, content that waits to be scrolled to,
-// closed shadow roots, and linked style sheets that a script edits.
+// and what watch-scripts.js finds.
 // It answers through DOM events, so it adds no global.
+import { watchScripts } from "./watch-scripts.js";
 
 // A timer further off than this is a session time-out or a carousel, not the page's first drawing.
 const HORIZON_MS = 3000;
@@ -14,7 +15,7 @@ export function watch() {
   const dispatch = EventTarget.prototype.dispatchEvent;
   const pending = new Set();
   const timesSet = new Map();
-  const marked = { closed: new Set(), edited: new Set() };
+  const { stringify } = JSON;
 
   const after = (owner, name, observe) => {
     owner[name] = new Proxy(owner[name], {
@@ -39,19 +40,14 @@ export function watch() {
   for (const name of ["setTimeout", "setInterval"]) after(window, name, track);
   for (const name of ["clearTimeout", "clearInterval"]) after(window, name, (_, args) => pending.delete(args[0]));
 
-  after(Element.prototype, "attachShadow", (host, _, root) => root.mode === "closed" && marked.closed.add(host));
-  for (const name of ["insertRule", "deleteRule", "addRule", "removeRule"]) {
-    after(CSSStyleSheet.prototype, name, (sheet) => sheet.ownerNode && marked.edited.add(sheet.ownerNode));
-  }
+  const reveal = watchScripts(after);
 
   let awaitsScrolling = false;
   after(IntersectionObserver.prototype, "observe", () => (awaitsScrolling = true));
 
   addEventListener("rammendo:observers", (event) => awaitsScrolling && event.preventDefault());
   addEventListener("rammendo:timers", (event) => pending.size && event.preventDefault());
-  addEventListener("rammendo:reveal", () => {
-    for (const kind in marked) {
-      marked[kind].forEach((node) => apply(dispatch, node, [new CustomEvent(`rammendo:${kind}`, { composed: true })]));
-    }
-  });
+  const tell = (node, notes) =>
+    apply(dispatch, node, [new CustomEvent("rammendo:note", { composed: true, detail: stringify(notes) })]);
+  addEventListener("rammendo:reveal", () => reveal(tell));
 }

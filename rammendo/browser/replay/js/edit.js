@@ -1,115 +1,123 @@
-// Applies AFTER by difference, and undoes it. An element that AFTER keeps stays the same node, so frames,
-// shadow roots and form state survive, and the judge knows which element became which.
-
-import { align } from "./align.js";
-import { attributesOf, childNodesOf, inlineStyleOf, isElement, parentOf, tagOf } from "../../js/dom.js";
-import { KEEP, parseInPlace } from "./parse.js";
-import { forceInlineStyle, isPolicy, setAttribute } from "./thaw.js";
+// Makes the edits of a Fix in the rebuilt page, and undoes them.
+import { HTML, attributesOf, childNodesOf, inlineStyleOf, isElement, parentOf, tagOf } from "../../js/dom.js";
+import { addSheet, findRule, markEdited } from "./sheets.js";
+import { createElement, forceInlineStyle, isPolicy, setAttribute } from "./thaw.js";
 
 // Changing these reloads something or resets a control, which setting them back does not undo.
-const RESETTING = /^(src|srcdoc|srcset|data|type|value|checked|selected|multiple|name|open|popover|rel)$/;
+const RESETTING = /^(src|srcdoc|srcset|data|type|value|checked|selected|multiple|name|open|popover|rel|http-equiv)$/;
+const ATTRIBUTE_NAMESPACES = { xlink: "http://www.w3.org/1999/xlink", xml: "http://www.w3.org/XML/1998/namespace" };
 
-const descendants = (element) => [...Element.prototype.querySelectorAll.call(element, "*")];
-const isKeep = (node) => node instanceof Comment && node.data === KEEP;
-// What a trip through JSON and the parser does to text.
-const asParsed = (text) => text.toWellFormed().replace(/\r\n?/g, "\n").replaceAll("\0", "\ufffd");
+function place(node, parent, before) {
+  // moveBefore keeps a frame loaded and a field's state, which insertBefore would reset.
+  const moves = node.isConnected && parent.isConnected && parent.moveBefore;
+  (moves ? parent.moveBefore : Node.prototype.insertBefore).call(parent, node, before);
+}
 
-export class Edit {
-  /** Throws Misfit. The page is not touched until `apply`. */
-  constructor(target, markup) {
-    this.target = target;
-    this.nodes = parseInPlace(target, markup);
-    const tops = this.nodes.filter(isElement);
-    this.elements = tops.flatMap((top) => [top, ...descendants(top)]);
-    const keeps = [...this.nodes, ...this.elements.flatMap((element) => [...childNodesOf(element)])].some(isKeep);
-    this.pairs = align(keeps ? [target] : [target, ...descendants(target)], this.elements);
-    if (tops.length && !this.pairs.has(tops[0]) && ![...this.pairs.values()].includes(target))
-      this.pairs.set(tops[0], target);
-    // From each element that stands in the page afterwards under another tag, to the one that it replaced.
-    this.retagged = new Map();
-    this.touched = [];
+function write(element, name, value) {
+  if (value === null) return element.removeAttribute(name);
+  const foreign = element.namespaceURI !== HTML && name.includes(":");
+  setAttribute(element, name, value, foreign ? ATTRIBUTE_NAMESPACES[name.split(":")[0]] : undefined);
+}
+
+export class Editor {
+  /** `nodes` maps numbers to nodes, and is kept up to date: a retagged element's number goes to its successor. */
+  constructor(nodes) {
+    this.nodes = nodes;
+    this.undoSteps = [];
+    // The elements that were changed, and those whose children were.
+    this.touched = new Set();
+    this.parents = new Set();
+    // The names of the attributes that changed, and whether more than attributes did.
+    this.attributes = new Set();
+    this.restructured = false;
+    // Whether undoing cannot be trusted to give the same page again.
     this.fragile = false;
-    this.changedTemplates = 0;
-    this.undoAttributes = [];
   }
 
-  apply() {
-    const parent = parentOf(this.target);
-    this.before = [parent, this.target, ...descendants(this.target)].map((node) => [node, [...childNodesOf(node)]]);
-    this.oldChildren = new Map(this.before);
-    const plan = [];
-    this.roots = this.nodes.flatMap((node) => this.realise(node, null, plan));
-    const siblings = this.oldChildren.get(parent).flatMap((node) => (node === this.target ? this.roots : [node]));
-    this.after = [[parent, siblings], ...plan];
-    arrange(this.after);
+  apply(edits) {
+    for (const edit of edits) this[edit.kind](edit);
   }
 
   undo() {
-    this.undoAttributes.forEach((step) => step());
-    arrange(this.before);
+    this.undoSteps.reverse().forEach((step) => step());
   }
 
-  /** The nodes that stand in the page for one parsed node. Adds each parent's children to the plan, top down. */
-  realise(node, spareText, plan) {
-    if (isKeep(node)) return this.oldChildren.get(this.target);
-    if (!isElement(node)) {
-      const index =
-        spareText?.findIndex((old) => old.nodeType === node.nodeType && asParsed(old.data) === node.data) ?? -1;
-      return index >= 0 ? spareText.splice(index, 1) : [node.cloneNode()];
-    }
-    const old = this.pairs.get(node);
-    const reused = old && tagOf(old) === tagOf(node) && old.namespaceURI === node.namespaceURI;
-    const live = reused ? old : Node.prototype.cloneNode.call(node, false);
-    if (reused) this.patchAttributes(live, node);
-    else this.touched.push(live);
-    if (old && !reused) this.retagged.set(live, old);
-    if (reused && live instanceof HTMLTemplateElement && live.innerHTML !== node.innerHTML) this.changedTemplates++;
-    if (tagOf(live) === "script") return [live];
-    const step = [live, []];
-    plan.push(step);
-    const spare = old ? this.oldChildren.get(old).filter((child) => !isElement(child)) : null;
-    step[1] = [...childNodesOf(node)].flatMap((child) => this.realise(child, spare, plan));
-    return [live];
+  number(number, node) {
+    const had = this.nodes.get(number);
+    this.nodes.set(number, node);
+    this.undoSteps.push(() => (had ? this.nodes.set(number, had) : this.nodes.delete(number)));
   }
 
-  patchAttributes(live, wanted) {
-    const have = new Map([...attributesOf(live)].map((attribute) => [attribute.name, attribute]));
-    const want = new Map([...attributesOf(wanted)].map((attribute) => [attribute.name, attribute]));
-    for (const name of new Set([...have.keys(), ...want.keys()])) {
-      const [old, value] = [have.get(name)?.value, want.get(name)?.value];
-      const namespace = (have.get(name) ?? want.get(name)).namespaceURI;
-      // The replay's copy of a policy differs from the page's on purpose, and a nonce reads as empty.
-      if ((old !== undefined && asParsed(old) === value) || (name === "content" && isPolicy(live)) || name === "nonce")
-        continue;
-      const styled = name === "style" && inlineStyleOf(live)?.length > 0;
-      const set = (text) =>
-        text === undefined ? live.removeAttribute(name) : setAttribute(live, name, text, namespace);
-      set(value);
-      this.undoAttributes.push(() => {
-        set(old);
-        if (styled) forceInlineStyle(live);
-      });
-      if (this.touched.at(-1) !== live) this.touched.push(live);
-      this.fragile ||= RESETTING.test(name) || (name === "href" && tagOf(live) === "link");
-    }
+  relocate(node, parent, before) {
+    const [from, next] = [parentOf(node), node.nextSibling];
+    if (parent) place(node, parent, before);
+    else Node.prototype.removeChild.call(from, node);
+    this.undoSteps.push(() => (from ? place(node, from, next) : Node.prototype.removeChild.call(parent, node)));
+    for (const changed of [from, parent]) if (changed) this.parents.add(changed);
+    this.restructured = true;
+    this.fragile ||= [node, from, parent].some(
+      (one) => one && /^(select|optgroup|option|meta|base)$/.test(one.localName),
+    );
   }
-}
 
-/** Gives each parent its children with the fewest moves. Removal comes last, so a moved node stays connected. */
-function arrange(plan) {
-  for (const [parent, children] of plan) {
-    const wanted = new Set(children);
-    let cursor = childNodesOf(parent)[0] ?? null;
-    for (const child of children) {
-      while (cursor && !wanted.has(cursor)) cursor = cursor.nextSibling;
-      if (cursor === child) cursor = cursor.nextSibling;
-      else if (child.isConnected && parent.isConnected && parent.moveBefore) parent.moveBefore(child, cursor);
-      else parent.insertBefore(child, cursor);
-    }
+  set_attribute({ node, name, value }) {
+    const element = this.nodes.get(node);
+    const old = element.getAttribute(name);
+    const styled = name === "style" && inlineStyleOf(element)?.length > 0;
+    write(element, name, value);
+    this.undoSteps.push(() => {
+      write(element, name, old);
+      if (styled) forceInlineStyle(element);
+    });
+    this.touched.add(element);
+    this.attributes.add(name);
+    this.fragile ||= RESETTING.test(name) || isPolicy(element) || /^(link|base)$/.test(tagOf(element));
   }
-  for (const [parent, children] of plan) {
-    if (childNodesOf(parent).length === children.length) continue;
-    const wanted = new Set(children);
-    for (const child of [...childNodesOf(parent)]) if (!wanted.has(child)) parent.removeChild(child);
+
+  retag({ node, tag }) {
+    const old = this.nodes.get(node);
+    const made = createElement(tag, old.namespaceURI);
+    for (const { name, value, namespaceURI } of attributesOf(old)) setAttribute(made, name, value, namespaceURI);
+    if (inlineStyleOf(old)?.length) forceInlineStyle(made);
+    this.relocate(made, parentOf(old), old);
+    for (const child of [...childNodesOf(old)]) this.relocate(child, made, null);
+    this.relocate(old, null, null);
+    this.number(node, made);
+    this.touched.add(made);
+  }
+
+  create({ node, tag, namespace, attributes, data }) {
+    if (tag === "#content") return this.number(node, this.nodes.get(node - 1).content);
+    const made =
+      tag === "#text" ? new Text(data) : tag === "#comment" ? new Comment(data) : createElement(tag, namespace ?? HTML);
+    for (const [name, value] of Object.entries(attributes)) write(made, name, value);
+    this.number(node, made);
+    if (isElement(made)) this.touched.add(made);
+  }
+
+  move({ node, parent, before }) {
+    const moved = this.nodes.get(node);
+    if (moved instanceof DocumentFragment) return; // a template has its content from the start
+    this.relocate(moved, this.nodes.get(parent), this.nodes.get(before) ?? null);
+    if (isElement(moved)) this.touched.add(moved);
+  }
+
+  remove({ node }) {
+    this.relocate(this.nodes.get(node), null, null);
+  }
+
+  set_declaration({ rule: where, name, value, important }) {
+    const rule = findRule(where, this.nodes);
+    const { style } = rule.source;
+    const old = style.cssText;
+    if (value === null) style.removeProperty(name);
+    else style.setProperty(name, value, important ? "important" : "");
+    this.undoSteps.push(() => (style.cssText = old), markEdited(rule));
+    // The browser writes a shorthand with var() as empty values once a part of it is overridden.
+    this.fragile ||= old.includes(": ;");
+  }
+
+  add_css({ root, css }) {
+    this.undoSteps.push(addSheet(this.nodes.get(root), css));
   }
 }

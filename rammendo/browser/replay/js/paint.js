@@ -1,13 +1,14 @@
 // What an element puts on the screen, measured and not read from its markup.
 
 import { SVG, childNodesOf, flatParent, tagOf } from "../../js/dom.js";
+import { colourOf, hex, over } from "./colour.js";
 
 const PICTURES = /^(img|svg|canvas|video|audio|iframe|frame|object|embed|math|hr|progress|meter)$/;
 const SHAPES = /^(path|circle|ellipse|line|polygon|polyline|rect|use|image)$/;
 const CONTROLS = /^(input|select|textarea|button)$/;
+const WRITTEN_CONTROLS =
+  "textarea, select, input:not([type=checkbox], [type=radio], [type=range], [type=color], [type=image])";
 const UNSHOWN_TEXT = /^(script|style)$/;
-// A fix may push the page's end down by this much before "further down" counts as out of sight.
-const GROWTH = 1000;
 
 export function ownTextNodes(element) {
   if (UNSHOWN_TEXT.test(tagOf(element))) return [];
@@ -30,12 +31,12 @@ export function generatedContent(element) {
 /** Content by its nature, whatever its styles: text, a picture or a control. */
 export function contentKind(element) {
   if (PICTURES.test(tagOf(element)) || (element.namespaceURI === SVG && SHAPES.test(tagOf(element)))) return "picture";
-  if (CONTROLS.test(tagOf(element))) return "control";
-  return ownTextNodes(element).length ? "text" : null;
+  if (ownTextNodes(element).length && tagOf(element) !== "textarea") return "text";
+  return CONTROLS.test(tagOf(element)) ? "control" : null;
 }
 
 export function isFilled(style) {
-  return style.backgroundImage !== "none" || colourOf(style.backgroundColor).alpha > 0;
+  return style.backgroundImage !== "none" || colourOf(style.backgroundColor)[3] > 0;
 }
 
 function drawnKind(element, style, generated) {
@@ -44,7 +45,7 @@ function drawnKind(element, style, generated) {
   return drawn && !element.firstElementChild ? "shape" : null;
 }
 
-export function pageBounds() {
+function pageBounds() {
   const page = document.scrollingElement ?? document.documentElement;
   const width = Math.max(page.scrollWidth, innerWidth);
   const rightToLeft = getComputedStyle(document.body ?? page).direction === "rtl";
@@ -53,28 +54,32 @@ export function pageBounds() {
     left,
     right: left + width,
     top: -scrollY,
-    bottom: Math.max(page.scrollHeight, innerHeight) + GROWTH - scrollY,
+    bottom: Math.max(page.scrollHeight, innerHeight) - scrollY,
   };
 }
 
 /** Measures elements against one state of the page, sharing the work on their ancestors. */
 export class Painter {
-  constructor(bounds) {
-    this.page = { ...bounds, opacity: 1, backdrop: new axe.commons.color.Color(255, 255, 255, 1) };
+  constructor() {
+    this.page = { ...pageBounds(), opacity: 1, layers: [], canvas: canvasColour(), pinned: false };
     this.inside = new Map();
   }
 
-  /** The window, opacity and backdrop that an element gives to what it holds. */
+  /** What an element gives to all that it holds: a window, an opacity, and the layers that are painted behind. */
   settingInside(element) {
     if (!element) return this.page;
     if (!this.inside.has(element)) {
       const style = getComputedStyle(element);
       const outer = this.settingAround(element, style);
-      const setting = { ...outer, opacity: outer.opacity * Number(style.opacity) };
-      const own = colourOf(style.backgroundColor);
-      if (style.backgroundImage !== "none") setting.backdrop = null;
-      else if (own.alpha === 1 || (own.alpha > 0 && outer.backdrop))
-        setting.backdrop = own.alpha === 1 ? own : axe.commons.color.flattenColors(own, outer.backdrop);
+      const opacity = Number(style.opacity);
+      const setting = {
+        ...outer,
+        opacity: outer.opacity * opacity,
+        pinned: outer.pinned || /fixed|sticky/.test(style.position),
+      };
+      const fill = colourOf(style.backgroundColor);
+      const complex = isComplex(style);
+      if (fill[3] > 0 || opacity < 1 || complex) setting.layers = [...outer.layers, { fill, opacity, complex }];
       if (!["inline", "contents"].includes(style.display) && !element.matches("html, body"))
         clipTo(setting, element, style);
       this.inside.set(element, setting);
@@ -92,25 +97,76 @@ export class Painter {
     return { ...outer, left, right, top, bottom };
   }
 
-  measure(element, style, generated) {
+  /** What the element draws, in which boxes, how much of that can be seen, and in which colour on which. */
+  measure(element) {
+    const style = getComputedStyle(element);
+    const generated = generatedContent(element);
     const kind = contentKind(element) ?? drawnKind(element, style, generated);
-    if (!kind) return { kind, ink: 0, inView: 0, opacity: 1, contrast: null };
     const inside = this.settingInside(element);
+    const shown = isShown(element);
     const window = kind === "text" ? inside : this.settingAround(element, style);
-    const boxes = kind === "text" ? ownTextNodes(element).flatMap(textBoxes) : [element.getBoundingClientRect()];
-    const shown = isRendered(element) && style.visibility === "visible";
-    const sum = (area) => (shown ? Math.round(boxes.reduce((total, box) => total + area(box), 0)) : 0);
+    const texts = kind === "text" ? ownTextNodes(element).map(textBoxes) : [];
+    const boxes = !shown || !kind ? [] : kind === "text" ? texts.flat() : [element.getBoundingClientRect()];
+    const sum = (area) => Math.round(boxes.reduce((total, box) => total + area(box), 0));
+    const ink = kind && inkOf(element, style, kind, generated);
+    const setting = kind === "shape" ? window : inside;
     return {
       kind,
-      ink: sum((box) => box.width * box.height),
+      shown,
+      generated,
+      boxes,
+      pinned: inside.pinned,
+      area: sum((box) => box.width * box.height),
       inView: sum((box) => overlap(box, window)),
       opacity: Math.round(inside.opacity * 100) / 100,
-      contrast: contrastOf(element, style, kind, generated, kind === "shape" ? window : inside),
+      piled: texts.some(linesOverlap),
+      ink: ink ? hex(painted(ink, setting)) : null,
+      ground: hex(painted([0, 0, 0, 0], setting)),
+      plain: isPlain(setting),
     };
   }
 }
 
-export function isRendered(element) {
+/** Paint that the colours of the elements around some text do not describe, and that only pixels can. */
+function isComplex(style) {
+  const special = style.filter !== "none" || style.mixBlendMode !== "normal" || style.backdropFilter !== "none";
+  return (
+    special || style.backgroundImage !== "none" || style.backgroundClip === "text" || style.boxShadow.includes("inset")
+  );
+}
+
+function isPlain({ layers }) {
+  const hiding = layers.findLastIndex(({ fill, opacity }) => fill[3] === 1 && opacity === 1);
+  return layers.slice(Math.max(hiding, 0)).every(({ complex }) => !complex);
+}
+
+/** The colour on screen of something painted inside the layers. Opacity fades a layer with all that it holds. */
+function painted(colour, { layers, canvas }) {
+  const inside = (index, ground) => {
+    if (index === layers.length) return over(colour, ground);
+    const { fill, opacity } = layers[index];
+    // A layer that cannot be seen at all is measured as it will look once it has faded in.
+    return over(inside(index + 1, over(fill, ground)), ground, opacity || 1);
+  };
+  return inside(0, canvas);
+}
+
+function canvasColour() {
+  const schemes = `${getComputedStyle(document.documentElement).colorScheme} ${document.querySelector("meta[name=color-scheme i]")?.content}`;
+  const dark = /dark/.test(schemes) && (!/light/.test(schemes) || matchMedia("(prefers-color-scheme: dark)").matches);
+  return dark ? [18, 18, 18, 1] : [255, 255, 255, 1];
+}
+
+function linesOverlap(boxes) {
+  return boxes.some(
+    (box, index) =>
+      index && box.top !== boxes[index - 1].top && overlap(box, boxes[index - 1]) > 0.4 * box.width * box.height,
+  );
+}
+
+export const isShown = (element) => isRendered(element) && getComputedStyle(element).visibility === "visible";
+
+function isRendered(element) {
   if (element.checkVisibility()) return true;
   const boxless = getComputedStyle(element).display === "contents" || /^(option|optgroup|area)$/.test(tagOf(element));
   return (
@@ -120,7 +176,13 @@ export function isRendered(element) {
   );
 }
 
-function textBoxes(node) {
+/** In whole pixels from the page's corner. */
+export function boxOf(element) {
+  const { left, top, width, height } = element.getBoundingClientRect();
+  return width || height ? [left + scrollX, top + scrollY, width, height].map(Math.round) : [0, 0, 0, 0];
+}
+
+export function textBoxes(node) {
   const range = new Range();
   range.selectNodeContents(node);
   return [...range.getClientRects()];
@@ -151,31 +213,22 @@ function clipTo(setting, element, style) {
   }
 }
 
-function colourOf(text) {
-  const colour = new axe.commons.color.Color();
-  colour.parseString(/^(rgb|color|ok|l[ac][bh]|hsl)/.test(text) ? text : "rgba(0, 0, 0, 0)");
-  return colour;
-}
-
-/** Roughly how far the element's ink stands out from what is behind it: 1 is not at all. Null if unknown. */
-function contrastOf(element, style, kind, generated, setting) {
-  let inks = [];
-  if (element.namespaceURI === SVG)
-    inks = tagOf(element) === "svg" || tagOf(element) === "image" ? [] : [style.fill, style.stroke];
-  else if (
-    kind === "text" ||
-    generated.startsWith('"') ||
-    (kind === "control" && element.matches(":read-write, select"))
-  )
-    inks = [style.webkitTextFillColor];
-  else if (kind === "shape")
-    inks = [style.backgroundColor, parseFloat(style.borderTopWidth) ? style.borderTopColor : "none"];
-  if (!inks.length || inks.some((ink) => ink.startsWith("url"))) return null;
-  const colours = inks.map(colourOf).filter((colour) => colour.alpha > 0.02);
-  if (!colours.length) return 1;
-  if (!setting.backdrop) return null;
-  return (
-    Math.round(100 * Math.max(...colours.map((colour) => axe.commons.color.getContrast(setting.backdrop, colour)))) /
-    100
-  );
+/** The colour that the element draws with, or null if it has no one colour. */
+function inkOf(element, style, kind, generated) {
+  const visible = (...inks) => inks.map(colourOf).find((colour) => colour[3] > 0.02) ?? [0, 0, 0, 0];
+  if (element.namespaceURI === SVG) {
+    const painted = !/^(svg|image)$/.test(tagOf(element)) && !`${style.fill} ${style.stroke}`.includes("url(");
+    return painted ? visible(style.fill, style.stroke) : null;
+  }
+  if (kind === "control" && element.matches(":placeholder-shown"))
+    return visible(getComputedStyle(element, "::placeholder").color);
+  if (kind === "text" || (kind === "control" && element.matches(WRITTEN_CONTROLS)))
+    return visible(style.webkitTextFillColor);
+  if (generated.startsWith('"')) {
+    const pseudo = /^(none|normal|"")$/.test(getComputedStyle(element, "::before").content) ? "::after" : "::before";
+    return visible(getComputedStyle(element, pseudo).webkitTextFillColor);
+  }
+  return kind === "shape"
+    ? visible(style.backgroundColor, parseFloat(style.borderTopWidth) ? style.borderTopColor : "none")
+    : null;
 }

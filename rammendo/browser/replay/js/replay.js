@@ -1,95 +1,109 @@
-// One frame of a frozen page: rebuilt, scanned, edited and restored.
-
+// One frame of a frozen page: rebuilt, scanned, edited, observed and restored.
 import { mergeFrames, runFrame } from "../../js/axe-run.js";
-import {
-  allElements,
-  ancestorsOf,
-  collapse,
-  finishAnimations,
-  flatParent,
-  hostParent,
-  isElement,
-  outerHtmlOf,
-  rootsOf,
-  tagOf,
-  toJson,
-} from "../../js/dom.js";
-import { Edit } from "./edit.js";
-import { sameLayout, visibleContent } from "./layout.js";
-import { observe } from "./observe.js";
-import { pageBounds } from "./paint.js";
-import { Misfit } from "./parse.js";
+import { allElements, finishAnimations, flatParent, isElement, rootsOf, tagOf, toJson } from "../../js/dom.js";
+import { fingerprintOf } from "../../js/fingerprint.js";
+import { controlsOf } from "./controls.js";
+import { Editor } from "./edit.js";
+import { applies, describeRule, learnStates, makeStatesSwitchable, matchesOf, wasWritten } from "./matches.js";
 import { scopeOf, survey } from "./scope.js";
-import { spotlight } from "./spotlight.js";
-import { build, restoreScrolling, restoreState } from "./thaw.js";
+import { rulesByRoot, rulesKept, searchRules, unreadSheets } from "./sheets.js";
+import { frameElements, spotlight } from "./spotlight.js";
+import { enter, statesOf } from "./states.js";
+import { initialStyles } from "./styles.js";
+import { textRuns } from "./text.js";
+import { build, copyOf, restoreScrolling, restoreState } from "./thaw.js";
+import { layoutOf, viewsOf } from "./view.js";
+
+const DOCUMENT = -1;
 
 let frozen;
 let built;
+// Nodes by their numbers, and the other way round.
+let nodes;
 let numbers;
 let untouched;
-let posed;
 let decided;
-let editParent;
-let edit = null;
+let editor = null;
+let posed;
+let leaveState = null;
+let scratch;
 
-/** An element keeps its number when its tag changes. New elements are numbered after the frozen ones. */
-function idOf(node) {
-  const known = edit?.retagged.get(node) ?? node;
-  if (!numbers.has(known)) numbers.set(known, numbers.size);
-  return numbers.get(known);
-}
+const renumber = () => (numbers = new Map([...nodes].map(([number, node]) => [node, number])));
+// Only axe meets nodes that are not ours, such as those of a form control's own shadow tree.
+const numberOf = (node) => numbers.get(node) ?? numbers.set(node, -2 - numbers.size).get(node);
+const present = (list) =>
+  list.map((number) => nodes.get(number)).filter((node) => node?.isConnected && isElement(node));
+const settle = () => finishAnimations(rootsOf(allElements()));
 
 export function element(node) {
-  return built.nodes[node];
+  return nodes.get(node);
 }
 
-/** Returns the names of the custom elements that were defined, which only the page's own world can define. */
-export function thaw(tree, policy) {
+/** Returns the names of the custom elements to define, which only the page's own world can do. */
+export function thaw(tree, policy, renumbering) {
   frozen = JSON.parse(tree);
   built = build(frozen, policy);
-  numbers = new Map(built.nodes.map((node, index) => [node, index]));
+  nodes = new Map([[DOCUMENT, document], ...built.nodes.map((node, index) => [renumbering?.[index] ?? index, node])]);
+  renumber();
   return toJson([...new Set(frozen.nodes.filter((entry) => entry[3]?.defined).map((entry) => entry[1]))]);
 }
 
 export function isLoaded() {
   document.documentElement.getBoundingClientRect(); // fonts start to load only when a layout needs them
-  return toJson(document.readyState === "complete" && document.fonts.status === "loaded");
+  const pictures = [...document.images].every((image) => image.complete);
+  return toJson(document.readyState === "complete" && document.fonts.status === "loaded" && pictures);
 }
 
-export async function wake() {
+/** `scriptNames` are the classes and attributes that the page's scripts mention. */
+export async function wake(scriptNames) {
   await restoreState(frozen, built);
   restoreScrolling(frozen, built.nodes);
+  learnStates(scriptNames);
 }
 
-export function markup(node) {
-  return toJson(built.nodes[node] ? outerHtmlOf(built.nodes[node]) : null);
-}
+export const fingerprints = () =>
+  toJson(Object.fromEntries(allElements().map((one) => [numberOf(one), fingerprintOf(one)])));
 
-/** `rule`'s passes are kept inside the edit, since a fix must be among them. */
-export async function scan(frame, context, rules, rule, thorough) {
-  const edited = new Set(edit?.roots.filter(isElement).flatMap((root) => allElements(root)));
-  const keepPass = (id, passed) => id === rule && edited.has(passed);
-  const narrowed = edit && !thorough && decided;
-  const scope = narrowed ? scopeOf(untouched.looks, survey(allElements()), edited, editParent, decided) : null;
+// --- axe
+
+/** The passes of the `tried` rules are kept for the `targets` and inside the edit, since a fix must be among them. */
+export async function scan(frame, context, rules, tried, targets, thorough) {
+  const touched = [...(editor?.touched ?? [])].filter((one) => one.isConnected);
+  const edited = new Set([...present(targets), ...touched.flatMap((one) => allElements(one))]);
+  const keepPass = (id, passed) => tried.includes(id) && edited.has(passed);
+  const parents = [...touched.map(flatParent), ...(editor?.parents ?? [])].map((one) => one?.host ?? one);
+  const narrowed = editor && !thorough && decided;
+  const scope = narrowed
+    ? scopeOf(
+        untouched.looks,
+        survey(allElements()),
+        edited,
+        parents.filter((one) => one instanceof Element),
+        decided,
+      )
+    : null;
   const passed = new Set();
   const onPass = (id, element) => id === "color-contrast" && passed.add(element);
-  const { partial, frames, briefs, named } = await runFrame({ frame, context, rules, idOf, keepPass, scope, onPass });
-  const failed =
-    partial.results
-      .find((result) => result.id === "color-contrast")
-      ?.nodes.filter(({ any }) => any[0]?.result === false) ?? [];
-  const numberOf = ({ node }) => Number(node.selector[0].split(":")[1]);
-  // With both contrast rules on, an element can be decided for one and not for the other.
-  if (!edit)
-    decided ??= new Set(
-      rules.includes("color-contrast-enhanced") ? [] : [...passed, ...failed.map((node) => named.get(numberOf(node)))],
-    );
-  const outside = partial.results.find((result) => result.id === "region")?.nodes ?? [];
-  const numbered = outside.map(numberOf);
-  const ancestors = Object.fromEntries(numbered.map((node) => [node, ancestorsOf(named.get(node)).map(idOf)]));
+  const { partial, frames, briefs, named } = await runFrame({
+    frame,
+    context,
+    rules,
+    idOf: numberOf,
+    keepPass,
+    scope,
+    onPass,
+  });
+  if (!editor && !decided) {
+    const judged = partial.results.find((result) => result.id === "color-contrast")?.nodes ?? [];
+    const failed = judged
+      .filter(({ any }) => any[0]?.result === false)
+      .map(({ node }) => named.get(Number(node.selector[0].split(":")[1])));
+    // With both contrast rules on, an element can be decided for one and not for the other.
+    decided = new Set(rules.includes("color-contrast-enhanced") ? [] : [...passed, ...failed]);
+  }
   return toJson({
-    partial: JSON.stringify({ frame, partial, briefs, ancestors }),
-    frames: frames.map((child) => ({ node: idOf(child.element), context: child.context })),
+    partial: JSON.stringify({ frame, partial, briefs }),
+    frames: frames.map((child) => ({ node: numberOf(child.element), context: child.context })),
   });
 }
 
@@ -105,9 +119,9 @@ export async function merge(partials, rules) {
     frame,
     node,
     element: byIndex.get(frame)?.briefs[node] ?? "",
-    ancestors: byIndex.get(frame)?.ancestors[node] ?? [],
     message: checks.map((check) => check.message).join("; "),
     related: checks.flatMap((check) => check.related),
+    ratio: checks.map((check) => check.data?.contrastRatio).find(Boolean) ?? null,
   });
   return toJson({
     ...merged,
@@ -116,41 +130,103 @@ export async function merge(partials, rules) {
   });
 }
 
-/** Prepares an edit. Returns why it cannot stand there, if it cannot. */
-function prepare(node, after) {
+// --- Compiling a reply
+
+/** The elements under `root` that match once the edits are made. They are made in a copy that is never rendered. */
+export function select(root, selector, edits) {
+  const done = scratch?.root === root ? scratch.edits : null;
+  if (!done || done.length > edits.length || done.some((edit, index) => edit !== JSON.stringify(edits[index])))
+    scratch = { root, edits: [], editor: new Editor(copyOf(nodes.get(root), numberOf)) };
+  const more = edits.slice(scratch.edits.length);
+  scratch.editor.apply(more.filter((edit) => "node" in edit));
+  scratch.edits.push(...more.map((edit) => JSON.stringify(edit)));
+  const copies = new Map([...scratch.editor.nodes].map(([number, node]) => [node, number]));
+  try {
+    return toJson([...scratch.editor.nodes.get(root).querySelectorAll(selector)].map((one) => copies.get(one)));
+  } catch {
+    return toJson(null);
+  }
+}
+
+export const findRules = (root, selector, at, names) =>
+  toJson(searchRules(nodes.get(root), selector, at, names, numberOf));
+export const isValid = (name, value) => toJson(CSS.supports(name, value.replace(/!\s*important\s*$/i, "")));
+export const countRules = (css) => toJson(rulesKept(css));
+
+// --- Editing
+
+export function apply(edits) {
   if (!untouched) {
-    const [elements, bounds] = [allElements(), pageBounds()];
+    const elements = allElements();
     const windows = elements
       .filter((frame) => /^i?frame$/.test(tagOf(frame)))
       .map((frame) => [frame, frame.contentWindow]);
     const sheets = elements.filter((owner) => owner.sheet).map((owner) => [owner, owner.sheet]);
-    untouched = { elements, bounds, windows, sheets, boxes: visibleContent(elements, bounds) };
+    untouched = { windows, sheets, layout: layoutOf(elements), looks: survey(elements) };
+    matchesOf(numberOf, null);
   }
-  try {
-    edit = new Edit(built.nodes[node], after);
-    editParent = flatParent(edit.target);
-  } catch (error) {
-    if (error instanceof Misfit) return error.message;
-    throw error;
-  }
-  return null;
+  editor = new Editor(nodes);
+  editor.apply(edits);
+  renumber();
+  settle();
 }
 
-export function apply(node, after) {
-  const misfit = prepare(node, after);
-  untouched.looks ??= survey(untouched.elements);
-  return toJson(misfit ? { misfit } : observe(edit, untouched, idOf));
+/** False when the page is not provably as it was, and must be rebuilt. */
+export function undo() {
+  const { fragile } = editor;
+  editor.undo();
+  editor = null;
+  renumber();
+  settle();
+  restoreScrolling(frozen, built.nodes);
+  return toJson(
+    !fragile &&
+      untouched.windows.every(([frame, view]) => frame.contentWindow === view) &&
+      untouched.sheets.every(([owner, sheet]) => owner.sheet === sheet) &&
+      untouched.layout === layoutOf(allElements()),
+  );
 }
 
-/** Brings the element, or what `after` makes of it, into view and outlines it. */
-export function pose(node, after) {
-  const misfit = after === null ? null : prepare(node, after);
-  if (misfit) return toJson(misfit);
-  const parent = hostParent(built.nodes[node]);
-  edit?.apply();
-  if (edit) finishAnimations(rootsOf(allElements()));
-  posed = spotlight(edit ? (edit.roots.find(isElement) ?? parent) : built.nodes[node]);
-  return toJson(null);
+// --- Observing
+
+export function sheetFacts() {
+  const rules = rulesByRoot().flatMap(([, own]) => own);
+  // What these rules match depends on more than their selectors.
+  const scoped = rules.some(({ at }) => at.some((one) => /^@(container|scope)/.test(one)));
+  return toJson({ initial: initialStyles(), scoped, unread: [...unreadSheets] });
+}
+
+export const matches = () => toJson(matchesOf(numberOf, editor));
+export const rules = (keys) => toJson(keys.map(describeRule));
+export const applying = (keys) => toJson(keys.filter(applies));
+export const isWritten = (key) => toJson(wasWritten(key));
+export const states = (watched, paintOnly, moved) => toJson(statesOf(present(watched), paintOnly, moved, numberOf));
+export const controls = () => toJson({ ...controlsOf(numberOf), text: textRuns(numberOf) });
+export const listed = (list) => list.map((number) => nodes.get(number));
+
+export function views(requests, options) {
+  if (requests.some(({ switches }) => switches.length)) makeStatesSwitchable();
+  restoreScrolling(frozen, built.nodes);
+  return toJson(viewsOf(requests, options, nodes, numberOf));
+}
+
+// --- Pictures
+
+/** Enters a state and scrolls to the first of the elements. `unpose` ends that. */
+export function poseForPixels(list, switches) {
+  if (switches.length) makeStatesSwitchable();
+  leaveState = enter(switches, nodes);
+  settle();
+  const elements = list.map((number) => nodes.get(number));
+  posed = { subject: elements[0] };
+  const framed = frameElements(elements);
+  const now = elements[0].getBoundingClientRect();
+  return toJson({ framed, origin: [now.left, now.top] });
+}
+
+/** Brings an element into view and outlines it. `fallback` stands in for one that the fix removed. */
+export function pose(node, fallback) {
+  posed = spotlight(present([node, ...fallback])[0]);
 }
 
 export function subject() {
@@ -158,33 +234,9 @@ export function subject() {
 }
 
 export function unpose() {
-  posed.outline.cancel();
-  if (edit) return undo();
+  posed.outline?.cancel();
+  leaveState?.();
+  leaveState = null;
+  settle();
   restoreScrolling(frozen, built.nodes);
-  return toJson(true);
-}
-
-/** False when the page is not provably as it was, and must be rebuilt. */
-export function undo() {
-  const { fragile } = edit;
-  axe.teardown();
-  edit.undo();
-  edit = null;
-  finishAnimations(rootsOf(untouched.elements));
-  restoreScrolling(frozen, built.nodes);
-  return toJson(
-    !fragile &&
-      untouched.windows.every(([frame, view]) => frame.contentWindow === view) &&
-      untouched.sheets.every(([owner, sheet]) => owner.sheet === sheet) &&
-      sameLayout(untouched.boxes, visibleContent(allElements(), untouched.bounds)),
-  );
-}
-
-/** The words that a visitor can meet in this frame, to tell a name taken from the page from one made up. */
-export function words() {
-  const labels = allElements().flatMap((other) =>
-    ["alt", "title", "aria-label", "placeholder"].map((name) => other.getAttribute(name) ?? ""),
-  );
-  const texts = built.nodes.filter((node) => node instanceof Text && !node.parentElement?.matches("style, noscript"));
-  return toJson(collapse([...texts.map((node) => node.data), ...labels].join(" ")));
 }

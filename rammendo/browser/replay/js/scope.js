@@ -46,15 +46,15 @@ export function survey(elements) {
 }
 
 /**
- * `before` and `after` are surveys, `edited` the edit's elements, and `decided` those for which axe decided
- * contrast on the untouched page. Returns the elements to look at by rule, or null for no short cut.
+ * `before` and `after` are surveys, `edited` the edit's elements, `parents` those whose children changed, and
+ * `decided` those for which axe decided contrast on the untouched page. Returns the elements to look at by rule, or null for no short cut.
  */
-export function scopeOf(before, after, edited, parent, decided) {
+export function scopeOf(before, after, edited, parents, decided) {
   const outside = [...after.keys()].filter((element) => !edited.has(element));
   if (outside.some((element) => before.get(element)?.presence !== after.get(element).presence)) return null;
   const referring = outside.filter((element) => element.matches(REFERRING));
   const local = new Set(edited);
-  for (const start of [parent, ...referring]) {
+  for (const start of [...parents, ...referring]) {
     for (let at = start; at && !local.has(at); at = flatParent(at)) local.add(at);
   }
   // What a slot in the edit shows is drawn inside it, without being a part of it.

@@ -1,15 +1,44 @@
-// Marks an element for a picture, without touching the DOM.
-
+// Brings elements into view for a picture, without touching the DOM.
 import { flatParent } from "../../js/dom.js";
+import { contentKind, ownTextNodes, textBoxes } from "./paint.js";
 
-/** An element with no box is shown by the nearest ancestor that has one. */
+// A link's border or underline is drawn just under its text.
+const BELOW_A_LINK = 3;
+
+function bringIntoView(element) {
+  const tall = element.getBoundingClientRect().height > innerHeight / 2;
+  element.scrollIntoView({ block: tall ? "start" : "center", inline: "nearest", behavior: "instant" });
+}
+
+/** Outlines the element. One with no box is shown by the nearest ancestor that has one. */
 export function spotlight(element) {
   let subject = element;
   while (subject && !subject.getClientRects().length) subject = flatParent(subject);
   subject ??= document.documentElement;
-  const tall = subject.getBoundingClientRect().height > innerHeight / 2;
-  subject.scrollIntoView({ block: tall ? "start" : "center", inline: "nearest", behavior: "instant" });
+  bringIntoView(subject);
   // An animation outranks the page's styles, and no content security policy forbids it.
   const mark = { outline: "2px solid magenta", outlineOffset: "2px" };
   return { subject, outline: subject.animate([mark, mark], { duration: 0, fill: "both" }) };
+}
+
+/**
+ * Scrolls to the first element. For it and for each other one that is then well in view, returns the box of its
+ * first line or of itself, in the frame's window, and whether a click there would reach it.
+ */
+export function frameElements(elements) {
+  bringIntoView(elements[0]);
+  const largest = (boxes) =>
+    boxes.reduce((one, other) => (other.width * other.height > one.width * one.height ? other : one), boxes[0]);
+  return elements.map((element, index) => {
+    const whole = element.getBoundingClientRect();
+    const box = (contentKind(element) === "text" && largest(ownTextNodes(element).flatMap(textBoxes))) || whole;
+    const [left, top] = [Math.max(box.left, 0), Math.max(box.top, 0)];
+    const bottom = box.bottom + (box !== whole && element.matches("a") ? BELOW_A_LINK : 0);
+    const [width, height] = [Math.min(box.right, innerWidth) - left, Math.min(bottom, innerHeight) - top];
+    if (width < 2 || height < 2 || (index && height < box.height)) return null;
+    const struck = element.getRootNode().elementFromPoint(left + width / 2, top + height / 2);
+    const reached = Boolean(struck) && (element.contains(struck) || struck.closest("label")?.control === element);
+    // Another element may lie under a pinned bar only because of where the page was scrolled to.
+    return index && !reached ? null : { box: [left, top, width, height], reached };
+  });
 }

@@ -1,12 +1,24 @@
 // Rebuilds a document that freeze.js wrote. The replay's CSP keeps its scripts and handlers from running.
 
-import { HTML, allElements, finishAnimations, inlineStyleOf, rootsOf, tagOf } from "../../js/dom.js";
 import { giveInternals } from "../../js/internals.js";
+import {
+  HTML,
+  allElements,
+  childNodesOf,
+  finishAnimations,
+  inlineStyleOf,
+  isElement,
+  rootsOf,
+  tagOf,
+} from "../../js/dom.js";
 
 // The page's own policy is kept, since it decides whether a fix's inline style applies. These parts would stop
 // the rebuilding itself.
 const DROPPED_DIRECTIVES =
   /^(frame-src|frame-ancestors|sandbox|report-uri|report-to|trusted-types|require-trusted-types-for)$/i;
+
+// Hands a custom element its states. The class that page.py defines reads it.
+const INTERNALS = "rammendo-internals";
 
 function renderingPolicy(policy) {
   const kept = policy.split(";").filter((directive) => !DROPPED_DIRECTIVES.test(directive.trim().split(/\s/)[0]));
@@ -23,7 +35,7 @@ function parsed(markup) {
   return template.content.firstChild;
 }
 
-function createElement(tag, namespace = HTML) {
+export function createElement(tag, namespace = HTML) {
   try {
     return namespace === HTML ? document.createElement(tag) : document.createElementNS(namespace, tag);
   } catch {
@@ -94,6 +106,17 @@ function makeElement(tag, attributes, state, late) {
     if (name === "integrity") late.push(() => element.setAttribute(name, value));
     else setAttribute(element, name, value, namespace);
   }
+  // The judge reads the frozen tree's attributes, so these change only how the page loads.
+  // A picture that loaded on being scrolled to would move the page in the middle of a trial.
+  if (tag === "img" && element.loading === "lazy") element.loading = "eager";
+  // This lets us read the rules of another origin's sheet.
+  if (tag === "link" && !element.crossOrigin) element.crossOrigin = "anonymous";
+  if (state.blob) element.href = URL.createObjectURL(new Blob([state.rules.join("\n")], { type: "text/css" }));
+  if (state.switchedOn) [element.disabled, element.disabled] = [true, false];
+  if (state.attached) {
+    element.setAttribute(INTERNALS, JSON.stringify(state.attached));
+    late.push(() => element.removeAttribute(INTERNALS));
+  }
   if (isPolicy(element)) element.content = renderingPolicy(element.content);
   if (state.nonce) element.nonce = state.nonce;
   if (!state.styleRefused) forceInlineStyle(element);
@@ -107,6 +130,11 @@ export async function restoreState(frozen, { nodes, late }) {
     withRules(new CSSStyleSheet({ media, disabled }), rules),
   );
   document.adoptedStyleSheets = frozen.adopted.map((index) => sheets[index]);
+  for (const { family, source, descriptors } of frozen.fonts ?? []) {
+    const face = new FontFace(family, source, descriptors);
+    document.fonts.add(face);
+    await Promise.allSettled([face.load()]); // one that fails shows in the page's fingerprint
+  }
   const stateful = [];
   frozen.nodes.forEach(([, kind, data, state], index) => {
     if (kind === "#shadow") nodes[index].adoptedStyleSheets = data.adopted.map((sheet) => sheets[sheet]);
@@ -130,23 +158,47 @@ export function restoreScrolling(frozen, nodes) {
   scrollTo({ left: frozen.scroll[0], top: frozen.scroll[1], behavior: "instant" });
 }
 
+/** Rules that the sheet has already stay, since an @import has loaded and the text may have lost a var() shorthand. */
 function withRules(sheet, rules) {
-  // An @import that is already in place has loaded; inserting it again would start a new load.
-  const imports = [...sheet.cssRules].filter((rule) => rule instanceof CSSImportRule).length;
-  while (sheet.cssRules.length > imports) sheet.deleteRule(sheet.cssRules.length - 1);
-  for (const rule of rules.filter((text) => !imports || !text.startsWith("@import"))) {
+  const wanted = new Set(rules);
+  for (let at = sheet.cssRules.length - 1; at >= 0; at--)
+    if (!wanted.has(sheet.cssRules[at].cssText)) sheet.deleteRule(at);
+  let at = 0;
+  for (const rule of rules) {
     try {
-      sheet.insertRule(rule, sheet.cssRules.length);
+      if (sheet.cssRules[at]?.cssText !== rule) sheet.insertRule(rule, at);
+      at++;
     } catch {
-      continue; // a rule that this browser does not know; a finding that needs it is then not_reproduced
+      continue; // a rule that this browser does not know, which shows in the page's fingerprint
     }
   }
+  while (sheet.cssRules.length > at) sheet.deleteRule(at);
   return sheet;
+}
+
+/** A copy of a document or shadow root that is never rendered, as a map from numbers to its nodes. */
+export function copyOf(root, numberOf) {
+  const inert = document.implementation.createHTMLDocument();
+  inert.replaceChildren();
+  const copies = new Map([[numberOf(root), root === document ? inert : inert.createDocumentFragment()]]);
+  const waiting = [root];
+  for (const parent of waiting) {
+    for (const child of childNodesOf(parent)) {
+      if (child instanceof DocumentType) continue;
+      const copy = Node.prototype.appendChild.call(copies.get(numberOf(parent)), inert.importNode(child, false));
+      copies.set(numberOf(child), copy);
+      if (isElement(child)) waiting.push(child);
+      if (child instanceof HTMLTemplateElement)
+        copies.set(numberOf(waiting[waiting.push(child.content) - 1]), copy.content);
+    }
+  }
+  return copies;
 }
 
 async function restoreElement(element, state, nodes) {
   if (state.internals) giveInternals(element, state.internals);
-  if (state.rules && element.sheet) withRules(element.sheet, state.rules);
+  if (state.media && element.sheet) element.sheet.media.mediaText = state.media;
+  if (state.rules && element.sheet && !state.blob) withRules(element.sheet, state.rules);
   if (state.sheetDisabled && element.sheet) element.sheet.disabled = true;
   for (const property of ["value", "checked", "indeterminate"])
     if (property in state) element[property] = state[property];

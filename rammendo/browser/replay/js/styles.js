@@ -1,0 +1,69 @@
+// Every computed style of an element and of what it generates.
+import { tagOf } from "../../js/dom.js";
+
+// Each of these only repeats another property.
+const DERIVED = /(^|-)(block|inline)(-size$|-(start|end)|$)|-(start|end)-(start|end)-|logical|-in-effect$/;
+// For these getComputedStyle gives what layout made of the value, which any reflow changes.
+const LAID_OUT =
+  /^(width|height|top|right|bottom|left|(margin|padding)-.*|transform|(transform|perspective)-origin|grid-template-(columns|rows))$/;
+// What a change of colour can reach, with what is needed to read it.
+const PAINT =
+  /color$|^(background-image|fill|stroke|opacity|display|visibility|filter|(box|text)-shadow|content|transform|scale|outline-(style|width)|text-decoration-line|font-(size|weight|style)|border-.*-width)$/;
+
+// What forced colours make of a transparent background.
+const FORCED_CLEAR = "rgba(255, 255, 255, 0)";
+
+const ownAddress = `url("${location.origin}`;
+let names;
+let initial;
+
+function read(style, computed, wanted) {
+  const values = {};
+  for (const name of wanted) {
+    const laidOut = names.laidOut.has(name);
+    // A pseudo-element has no computed form of these. Its size shows in the boxes around it.
+    if (laidOut && !computed) continue;
+    const text = laidOut ? String(computed.get(name)) : style.getPropertyValue(name);
+    // Two scans of one site may be at different origins.
+    const value = text === FORCED_CLEAR ? "rgba(0, 0, 0, 0)" : text.replaceAll(ownAddress, 'url("');
+    if (value !== initial[name]) values[name] = value;
+  }
+  return values;
+}
+
+/** The initial value of each property. `stylesOf` leaves out values that are equal to it. */
+export function initialStyles() {
+  if (initial) return initial;
+  const blank = document.createElement("span");
+  blank.style.cssText = "all: initial !important; display: none !important; direction: ltr !important";
+  document.documentElement.append(blank);
+  const style = getComputedStyle(blank);
+  const all = [...style].filter((name) => !name.startsWith("--") && !DERIVED.test(name));
+  names = {
+    all,
+    paint: all.filter((name) => PAINT.test(name)),
+    laidOut: new Set(all.filter((name) => LAID_OUT.test(name))),
+  };
+  initial = {};
+  initial = read(style, blank.computedStyleMap(), all);
+  blank.remove();
+  return initial;
+}
+
+function pseudosOf(element, style) {
+  const generated = ["::before", "::after"].filter(
+    (pseudo) => !/^(none|normal)$/.test(getComputedStyle(element, pseudo).content),
+  );
+  const marker = style.display.includes("list-item") ? ["::marker"] : [];
+  return [...generated, ...marker, ...(element.hasAttribute("placeholder") ? ["::placeholder"] : [])];
+}
+
+/** By pseudo-element, with "" for the element itself. */
+export function stylesOf(element, paintOnly) {
+  const wanted = paintOnly ? names.paint : names.all;
+  const style = getComputedStyle(element);
+  const found = { "": read(style, element.computedStyleMap(), wanted) };
+  if (tagOf(element) === "slot") return found;
+  for (const pseudo of pseudosOf(element, style)) found[pseudo] = read(getComputedStyle(element, pseudo), null, wanted);
+  return found;
+}

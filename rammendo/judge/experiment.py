@@ -1,0 +1,125 @@
+"""One fix in one frame, for all the findings there that it serves.
+
+Evidence is gathered when a check first asks for it, and once for all the findings.
+"""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
+from contextlib import AsyncExitStack
+
+from rammendo.browser.replay.evidence import AxeResults, Result
+from rammendo.browser.replay.page import Replay
+from rammendo.browser.replay.selectors import PageSelectors
+from rammendo.fix.edit_list import compile_edits
+from rammendo.fix.parsing import Misfit
+from rammendo.fix.replacement import compile_replacement
+from rammendo.judge import fidelity, outcomes, unsafe
+from rammendo.judge.assessment import Assessment, assess
+from rammendo.judge.observe.observer import observe
+from rammendo.judge.observe.side import Side
+from rammendo.judge.scene import Scene, scenes_of
+from rammendo.judge.subtract import subtract
+from rammendo.judge.subtract.changes import Blind, Style
+from rammendo.judge.subtract.pair import PagePair
+from rammendo.model.fix import Fix
+from rammendo.model.records import Finding
+from rammendo.model.reply import EditList, Replacement
+
+
+class Experiment(ABC):
+    """What the trial's checks can ask. `scenes`, by rule, are set once `prepare` has found no misfit."""
+
+    scenes: Mapping[str, Scene] = {}
+
+    async def risk(self) -> str | None:
+        """The code or remote resource that the fix adds."""
+        return None
+
+    @abstractmethod
+    async def not_reproduced(self, finding: Finding) -> str | None: ...
+
+    @abstractmethod
+    async def prepare(self) -> str | None:
+        """Makes the change and observes it. Returns why it cannot be made, if it cannot."""
+
+    @abstractmethod
+    async def results(self) -> AxeResults:
+        """axe's results for the changed page."""
+
+    def assessment(self, finding: Finding) -> Assessment:
+        """A reply is taken whole or not at all, so each of its findings answers for every change."""
+        first = next(iter(self.scenes.values()))
+        return first.once(assess, lambda: assess(first.pair, first.changes, list(self.scenes.values())))
+
+    async def new_failures(self, finding: Finding) -> list[Result]:
+        first, after = next(iter(self.scenes.values())), await self.results()
+        trees = {finding.frame: (first.pair.before, first.pair.after)}
+        return first.once(outcomes.new_failures, lambda: outcomes.new_failures(first.baseline, after, trees))
+
+
+class ReplyExperiment(Experiment, AsyncExitStack):
+    """Tries a reply in a frozen page. Use `async with`: on leaving, the page is restored."""
+
+    def __init__(
+        self, findings: Sequence[Finding], reply: Replacement | EditList, replay: Replay, blind: str = ""
+    ) -> None:
+        """`blind` says what the whole page lacks, for a run that does not record where."""
+        super().__init__()
+        self.findings, self.reply, self.replay, self._blind = findings, reply, replay, blind
+        self.frame = findings[0].frame
+        self.fix: Fix | None = None
+        self._misfit: str | None = None
+        self._results: AxeResults | None = None
+
+    async def _compile(self) -> None:
+        if self.fix or self._misfit:
+            return
+        tree, first = self.replay.tree(self.frame), self.findings[0]
+        try:
+            if isinstance(self.reply, Replacement):
+                self.fix = compile_replacement(tree, first, self.reply.after)
+            else:
+                await self.replay.build()
+                root, selectors = tree.root_of(first.node), PageSelectors(self.replay)
+                self.fix = await compile_edits(tree, self.frame, root, self.reply.edits, selectors)
+        except Misfit as misfit:
+            self._misfit = str(misfit)
+
+    async def risk(self) -> str | None:
+        first = self.findings[0]
+        if isinstance(self.reply, Replacement):
+            return unsafe.added_risk(first.html, self.reply.after, first.surroundings)
+        if risk := unsafe.risk_in_styles(self.reply):
+            return risk
+        await self._compile()
+        return unsafe.risk_in_edits(self.fix, self.replay.tree(self.frame)) if self.fix else None
+
+    async def not_reproduced(self, finding: Finding) -> str | None:
+        baseline = await self.replay.baseline()
+        self._differing = await fidelity.differences(self.replay, self.frame)
+        return fidelity.why_not_reproduced(finding, self.replay.tree(self.frame), baseline, self._differing)
+
+    async def prepare(self) -> str | None:
+        await self._compile()
+        if self.fix is None or self.scenes:
+            return self._misfit
+        replay, before = self.replay, self.replay.tree(self.frame)
+        baseline, after = await replay.baseline(), before.edited(self.fix.edits)
+        await replay.original.build()
+        await self.enter_async_context(replay.edited(self.fix))
+        sides = Side(replay.original, self.frame, before), Side(replay, self.frame, after)
+        seen = await observe(*sides, [finding.node for finding in self.findings], replay.thorough)
+        pair = PagePair(before, after, seen, replay.evidence(self.frame))
+        changes = subtract(pair)
+        for node in dict.fromkeys(change.node for change in changes if isinstance(change, Style)):
+            if why := self._blind or (
+                node in self._differing and f"the frozen page differs from the live one: {self._differing[node]}"
+            ):
+                changes.append(Blind(node, why))
+        self.scenes = scenes_of(pair, changes, self.findings, baseline)
+        return None
+
+    async def results(self) -> AxeResults:
+        if self._results is None:
+            self._results = await self.replay.rescan(self.findings)
+        return self._results

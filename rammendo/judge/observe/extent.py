@@ -1,0 +1,99 @@
+"""What the two trees alone say about how far a change can reach, which decides how much must be measured."""
+
+import re
+from collections.abc import Iterable, Sequence
+
+from rammendo.judge.observe.rules import ChangedRule
+from rammendo.judge.observe.side import Measured, Side
+from rammendo.model.css import declarations
+from rammendo.model.fix import Create, Move, Remove
+from rammendo.model.tree import TreeNode
+
+# These can change neither the layout nor what assistive technology is told.
+PAINT = re.compile(
+    r"(.*-)?color|fill|stroke|opacity|background(-image)?|(box|text)-shadow|text-decoration(-line)?|--.*"
+)
+
+
+class Extent:
+    def __init__(self, before: Side, after: Side) -> None:
+        self.before, self.after, self.sides = before, after, (before, after)
+        old, new = before.tree.nodes, after.tree.nodes
+        # The elements that are new, or have another tag, attribute or parent.
+        self.edited = {n for n in after.elements if n not in before.elements or _differs(old[n], new[n])}
+        self.restructured = before.elements != after.elements or any(
+            old[n] is not new[n] and _content(before, n) != _content(after, n) for n in before.elements
+        )
+        maybe = (n for n in before.elements if self.restructured and (n not in after.elements or old[n] is not new[n]))
+        # The elements that no longer hold the text that they held.
+        self.gave_text = {
+            n
+            for n in maybe
+            if (text := before.tree.own_text(n)) and (n not in after.elements or text != after.tree.own_text(n))
+        }
+
+    def inside(self, roots: Iterable[int]) -> set[int]:
+        """The elements and all that they hold, on either side."""
+        found, roots = set[int](), set(roots)
+        for side in self.sides:
+            own: set[int] = set()
+            for root in sorted(side.elements & roots):
+                if root not in own:
+                    own.update(node.number for node in side.tree.elements(root))
+            found |= own
+        # What a slot shows inherits from the slot, though it is the host's child.
+        tree = self.after.tree
+        slots = [node for node in found & self.after.elements if tree[node].tag == "slot"]
+        hosts = {tree.parent_of(tree.root_of(slot)).number for slot in slots} - found
+        return found | {node.number for host in hosts & self.after.elements for node in tree.elements(host)}
+
+    def with_parents(self, nodes: Iterable[int]) -> set[int]:
+        own = {*nodes}
+        above = (next(side.tree.ancestors(node), None) for side in self.sides for node in own & side.elements)
+        return own | {node.number for node in above if node}
+
+    def inline_styles(self) -> dict[int, tuple[str | None, ...]]:
+        """Before and after, for the elements whose style attribute changed."""
+        kept = self.edited & self.before.elements
+        styles = {node: tuple(side.tree[node].attributes.get("style") for side in self.sides) for node in kept}
+        return {node: both for node, both in styles.items() if both[0] != both[1]}
+
+    def is_paint_only(self, old: Measured, new: Measured, restyled: set[int], rules: Sequence[ChangedRule]) -> bool:
+        """Whether all that differs in any style, at rest or as declared, is paint."""
+        if self.restructured or any(old.styles[node].keys() != new.styles[node].keys() for node in restyled):
+            return False
+        names = {
+            name
+            for node in restyled
+            for part, style in old.styles[node].items()
+            for name, _ in style.items() ^ new.styles[node][part].items()
+        }
+        # All of a rule's declarations come or go when it matches other elements.
+        texts = (one.change.text if one.change.edited else (max(one.change.text, key=bool), "") for one in rules)
+        for both in (*self.inline_styles().values(), *texts):
+            was, now = ({(one.name, one.value, one.important) for one in declarations(text or "")} for text in both)
+            names |= {"length" if _is_length_token(name, value) else name for name, value, _ in was ^ now}
+        return all(PAINT.fullmatch(name) for name in names)
+
+    def touches_only_styles(self) -> bool:
+        """Only a fix can be known to have changed nothing else."""
+        fix, old, new = self.after.replay.fix, self.before.tree, self.after.tree
+        if not fix or any(isinstance(edit, Create | Move | Remove) for edit in fix.edits):
+            return False
+        changed = {name for n in self.edited for name, _ in old[n].attributes.items() ^ new[n].attributes.items()}
+        return changed <= {"style", "class"}
+
+
+def _is_length_token(name: str, value: str) -> bool:
+    return name.startswith("--") and bool(re.search(r"\d(px|r?em|v[wh]|ch)", value))
+
+
+def _differs(old: TreeNode, new: TreeNode) -> bool:
+    return old is not new and (old.tag, old.attributes, old.parent) != (new.tag, new.attributes, new.parent)
+
+
+def _content(side: Side, number: int) -> tuple[object, ...]:
+    """An element's tag and children, apart from comments and white space."""
+    children = (side.tree[child] for child in side.tree[number].children)
+    own = (one.number if one.is_element else one.data.strip() for one in children if one.tag != "#comment")
+    return (side.tree[number].tag, *(item for item in own if item != ""))

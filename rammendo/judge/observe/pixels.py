@@ -1,0 +1,82 @@
+"""Reads real pixels: what is behind some text, whether the text shows, and whether an element was redrawn."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from rammendo.browser.replay.evidence import Look
+from rammendo.judge.observe.observation import Pixels
+from rammendo.judge.observe.side import Side, State
+from rammendo.model.colour import Rgb, contrast, distance, luminance, rgb_of
+
+if TYPE_CHECKING:
+    from PIL.Image import Image
+
+Photos = dict[int, tuple["Image", bool]]
+# Thin letters never reach their full colour. Below this share of it, they are not drawn as their styles say.
+LEAST_INK = 0.4
+SAME_GROUND, CLEAR_CHANGE = 8, 48
+LARGEST_SAMPLE = 60_000
+
+
+async def photograph(side: Side, state: State, nodes: Sequence[int], most_shots: int) -> Photos:
+    """Each shot takes all the elements that are in view with the first one that is still wanted."""
+    found: Photos = {}
+    waiting = list(nodes)
+    for _ in range(most_shots):
+        if not waiting:
+            break
+        await side.replay.show_in(state.environment)
+        found |= await side.replay.pixels(side.frame, waiting, state.switches)
+        waiting = [node for node in waiting[1:] if node not in found]
+    return found
+
+
+def read_pixels(image: "Image", reached: bool) -> Pixels:
+    while image.width * image.height > LARGEST_SAMPLE:
+        image = image.reduce(2)
+    counted: list[tuple[int, Rgb]] = image.getcolors(LARGEST_SAMPLE) or []  # type: ignore[assignment]
+    total = image.width * image.height
+    most, ground = max(counted)
+    if most < 0.3 * total:  # a picture or a gradient has no one colour, so the median stands for it
+        below = 0
+        for count, ground in sorted(counted, key=lambda entry: luminance(entry[1])):  # noqa: B007
+            if (below := below + count) >= total / 2:
+                break
+    ends = (choose((colour for _, colour in counted), key=luminance) for choose in (min, max))
+    extreme = max(ends, key=lambda colour: contrast(colour, ground))
+    return Pixels(_hex(ground), _hex(extreme), reached)
+
+
+def _hex(rgb: Rgb) -> str:
+    return "#" + bytes(rgb).hex()
+
+
+def redrawn(before: "Image", after: "Image") -> float:
+    """The pixels that clearly differ, for each pixel of width. A line under a link gives about 1."""
+    from PIL import ImageChops
+
+    if abs(before.width - after.width) > 1:
+        return float(after.height)
+    return sum(ImageChops.difference(before, after).convert("L").histogram()[CLEAR_CHANGE:]) / after.width
+
+
+def is_as_styled(look: Look, pixels: Pixels) -> bool:
+    """Whether the pixels show the colours that the styles promise."""
+    return distance(rgb_of(look.ground), rgb_of(pixels.ground)) <= SAME_GROUND and _ink_shows(look, pixels)
+
+
+def _ink_shows(look: Look, pixels: Pixels) -> bool:
+    ground = rgb_of(pixels.ground)
+    return distance(rgb_of(pixels.extreme), ground) >= LEAST_INK * distance(rgb_of(look.ink or pixels.ground), ground)
+
+
+def contrast_of(look: Look, pixels: Pixels | None) -> float | None:
+    """Pixels overrule styles. None if there are none, and the styles do not tell."""
+    if pixels and not (look.ink and (look.kind == "text" or look.kind == "control")):
+        return contrast(rgb_of(pixels.extreme), rgb_of(pixels.ground)) if look.ink is None else contrast_of(look, None)
+    if look.ink is None:
+        return None
+    if pixels is None or is_as_styled(look, pixels):
+        return contrast(rgb_of(look.ink), rgb_of(look.ground)) if look.plain or pixels else None
+    drawn = look.ink if _ink_shows(look, pixels) or look.kind == "control" else pixels.extreme
+    return contrast(rgb_of(drawn), rgb_of(pixels.ground))

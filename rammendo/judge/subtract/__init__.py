@@ -1,0 +1,18 @@
+"""Turns the observation of two pages into a list of typed changes. It knows no rule, and needs no browser."""
+
+from rammendo.judge.subtract import looks, markup, meaning, scripts, styles
+from rammendo.judge.subtract.changes import Blind, Change
+from rammendo.judge.subtract.pair import PagePair
+
+
+def subtract(pair: PagePair) -> list[Change]:
+    structural = list(markup.changes(pair))
+    found = [
+        *structural,
+        *meaning.changes(pair),
+        *styles.changes(pair),
+        *looks.changes(pair),
+        *scripts.changes(pair, structural),
+        *(Blind(node, why) for node, why in pair.seen.blind),
+    ]
+    return list(dict.fromkeys(found))
