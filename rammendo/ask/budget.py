@@ -6,7 +6,8 @@ import asyncio
 class Budget:
     def __init__(self, cap: float, spent: float = 0) -> None:
         self.cap, self.spent = cap, spent
-        # The worst case of the first call that did not fit. No later call is let in, so what was asked is a prefix.
+        # The worst case of the first call that did not fit. No later call is let in, even a cheaper one,
+        # so the questions that were asked are the first ones of their order, and a fair sample.
         self.refused: float | None = None
         self._held: list[float] = []
         self._settled = asyncio.Event()
@@ -31,7 +32,7 @@ class Budget:
         return False
 
     def abandon(self) -> None:
-        """A call's reservation will never be settled, so nothing may wait for it."""
+        """Refuses all further calls. One has failed without settling, and others would wait for it for ever."""
         self.refused = self.refused or 0.0
         self._settled.set()
 

@@ -87,7 +87,8 @@ class Ledger:
     def answered(self, call: Call, question: Question, answer: Answer) -> float:
         """Returns what it cost."""
         self.has_answers = True
-        # The reply goes first. A kill between the two then overstates the cost, and never pays twice.
+        # The reply is written before the cost. After a kill between the two, the call counts at its worst case,
+        # and the question is not asked again.
         self.reply(question, answer)
         # A server that reports no usage is taken to have charged the most that it could.
         cost = cost_of(answer.usage, self._price, call.batch) if answer.usage else call.cost

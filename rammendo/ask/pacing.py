@@ -31,7 +31,7 @@ class Throttle:
             await asyncio.sleep(left)
 
     def open_up(self) -> None:
-        """The first question has ended, and not in a way that stops the run."""
+        """Allows all the calls at once, now that the first question has shown that the set-up works."""
         if not self._proven:
             self.allowed, self._proven = self._most, True
 

@@ -116,7 +116,7 @@ def spend(run: Index) -> Iterator[str]:
         yield f"${total:.4f} was spent, which is over the cap of ${ask.max_cost:g}"
     if ask.kind is not FixerKind.MODEL or run.manifest.rejudged:
         return
-    # A call that a kill cut off after its reply was saved stays in flight, and is counted at its worst case.
+    # After a kill between saving a reply and saving its cost, the call is still in flight. That is no fault.
     made = {call.subject: call for call in paid if call.status is not CallStatus.ERROR}
     for subject, usage in run.answered.items():
         if subject not in made:

@@ -114,7 +114,7 @@ def _repeat(
     if variation.name == "seed":
         sites, varied = [str(first.folder)], _for_stored_scan(varied)
     elif variation.name == "order" and options.sample and options.out:
-        # The seed that turns the pages round would also draw another sample, so the sample is drawn apart.
+        # The seed that reverses the pages would also change the sample. So scan with it, and sample with the first.
         [scan] = commands.scan(sites, replace(varied, out=options.out.with_name("order-scan")), progress, dry_run=True)
         sites, varied = [str(_finished(StoredRun(scan)).folder)], _for_stored_scan(replace(varied, seed=settings.seed))
     return _finished(StoredRun(commands.verify(sites, varied, progress)[0]))

@@ -136,7 +136,7 @@ class StoredRun:
         """The lines of a journal that count, sorted. Only their keys and offsets are held in memory."""
         if (kind is Request and not self.manifest.planned) or not self.has(kind):
             return
-        # A page's own line is written after its findings, and commits them.
+        # A page's line is written after its findings. Findings without it are from a scan that a kill cut short.
         ended = {page.url for page in self.read(Page) if not page.pending} if kind in (Finding, Undecided) else None
         offsets = {
             record.key(): offset for offset, record in self._scan(kind) if ended is None or record.key()[0] in ended

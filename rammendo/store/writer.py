@@ -131,7 +131,7 @@ class RunWriter(StoredRun):
             raise
 
     def reopen(self) -> None:
-        """Makes the run a journal again. Torn and uncommitted lines go first, or new lines would adopt them."""
+        """Makes the run a journal again, without the lines that a kill left torn or without their page."""
         self.update(status=RunStatus.RUNNING, stopped=None, stopped_by=None, sha256={})
         self._compact()
         for derived in (SUMMARY, REPORT):
@@ -145,7 +145,7 @@ class RunWriter(StoredRun):
         self.manifest = manifest
 
     def append(self, *records: Record, durable: bool = False) -> None:
-        """The records must be of one kind. `durable` is for what cost money, and outlasts a power cut."""
+        """The records must be of one kind. `durable` waits for the disk, and is for what cost money."""
         if records:
             append_lines(self.folder / records[0].file, b"".join(map(line_of, records)), durable)
 

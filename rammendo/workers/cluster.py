@@ -30,7 +30,7 @@ MOST_HELD_BACK = 1000
 class Cluster:
     def __init__(self, client: Any, setup: WorkerSetup) -> None:
         self._client, self._per_host, self._token = client, setup.scan.per_host, uuid.uuid4().hex
-        # As a task's result it reaches each worker once, and is made again if its holder dies.
+        # Dask sends a task's result to each worker only once, and makes it again if the worker that held it dies.
         self._shared = client.submit(cluster_worker.identity, setup, pure=False)
         self._refused: set[str] = set()
         self.lost_sandbox = False

@@ -21,7 +21,7 @@ class WorkerSetup:
 
 
 class Lane:
-    """One lane. It has a browser for live pages or one for frozen pages, never both at once."""
+    """It has a browser for live pages or one for frozen pages, never both at once."""
 
     def __init__(
         self, owner: Chromium, setup: WorkerSetup, port: int | None, turns: dict[str, asyncio.Semaphore]
