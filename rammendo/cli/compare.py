@@ -1,7 +1,8 @@
 """The commands that compare measurements."""
 
+from functools import partial
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -12,20 +13,29 @@ from rammendo.model.values import IMPACTS
 from rammendo.plan.options import Options
 from rammendo.util.errors import UsageError
 
+if TYPE_CHECKING:
+    from rammendo.cli.presenter import Presenter
+    from rammendo.compare.comparison import Comparison
+
 Everything = Annotated[bool, typer.Option("--all", help="Do not shorten long lists.")]
-RUNS_HELP = "Two runs; a baseline file will do as OLD. Three or more, or a folder of runs, give a ranking."
+RUNS_HELP = "Two runs; a baseline file will do as OLD. More runs, or a folder of runs, give a ranking."
 
 
 def diff(
     runs: Annotated[
         list[str], typer.Argument(metavar="OLD NEW", help=RUNS_HELP, show_default=False, autocompletion=completion.runs)
     ],
+    judge: Annotated[
+        bool,
+        typer.Option("--judge", help="Say whether each finding that is gone was really fixed, and what else changed."),
+    ] = False,
     map_origin: Annotated[
         list[str] | None,
         typer.Option(metavar="OLD=NEW", help="Pages at one origin, URL prefix or folder moved to another."),
     ] = None,
     fail_on: Annotated[
-        list[str] | None, typer.Option(metavar="A,B", help="Exit 1 on a finding that is new or worse, and 3 on a gap.")
+        list[str] | None,
+        typer.Option(metavar="A,B", help="Any of new, worse and harmful. Exit 1 on one, and 3 on a gap."),
     ] = None,
     min_impact: Annotated[
         str | None,
@@ -43,6 +53,7 @@ def diff(
         typer.Option("--format", metavar="FORMAT", help="text, markdown, html or json. Default: by --output."),
     ] = None,
     output: Annotated[Path | None, typer.Option(metavar="FILE", help="Also write a .html, .md or .json file.")] = None,
+    lanes: Annotated[int | None, typer.Option(metavar="N", min=1, help="Browsers for --judge.")] = None,
     everything: Everything = False,
     as_json: AsJson = False,
 ) -> None:
@@ -51,6 +62,7 @@ def diff(
 
     from rammendo.cli.presenter import Presenter
     from rammendo.compare import comparison
+    from rammendo.compare.agents import rank_agents
     from rammendo.compare.pages import read_moves
     from rammendo.compare.waivers import read_waivers
     from rammendo.store.run import StoredRun
@@ -59,13 +71,30 @@ def diff(
     _check_gate(len(runs), bool(gates), min_impact, waivers)
     presenter = Presenter.make(form, output, as_json, everything, inputs=[*runs, *filter(None, [waivers])])
     moves, waived = read_moves(map_origin or ()), read_waivers(waivers) if waivers else ()
+    if judge or "harmful" in gates:
+        from rammendo.cli.bars import shown_progress
+        from rammendo.pipeline import judge_change
+
+        if len(runs) < 2:
+            raise UsageError("--judge needs OLD, and one or more runs of the changed site.")
+        sides = [judge_change.with_pages(comparison.open_side(name)) for name in runs]
+        with shown_progress() as progress:
+            pictures = presenter.shows_pictures and len(runs) == 2
+            judging = partial(judge_change.judge_change, lanes=lanes, progress=progress, pictures=pictures)
+            judged = [comparison.compare(sides[0], new, moves, gates, min_impact, waived, judging) for new in sides[1:]]
+        if len(judged) > 1:
+            return presenter.agents(rank_agents([(one.changes, one.judged) for one in judged if one.judged]))
+        return _finish(presenter, judged[0])
     gc.disable()  # nothing here forms a cycle, and looking for one takes a third of a large comparison's time
     if len(runs) != 2:
         return presenter.ranking(
             comparison.runs_in(runs[0]) if len(runs) == 1 else list(map(StoredRun.open, runs)), moves
         )
     old, new = map(comparison.open_side, runs)
-    compared = comparison.compare(old, new, moves, gates, min_impact, waived)
+    return _finish(presenter, comparison.compare(old, new, moves, gates, min_impact, waived))
+
+
+def _finish(presenter: "Presenter", compared: "Comparison") -> None:
     presenter.comparison(compared)
     raise typer.Exit({"failed": exits.GATE_FAILED, "incomplete": exits.GAPS}.get(compared.gate or "", exits.DONE))
 

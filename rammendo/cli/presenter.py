@@ -8,6 +8,7 @@ from pathlib import Path
 import orjson
 
 from rammendo.compare import drawing
+from rammendo.compare.agents import AgentRanking, agents_outline
 from rammendo.compare.comparison import Comparison, as_json
 from rammendo.compare.fixer_outline import ranking_outline
 from rammendo.compare.outline import Outline
@@ -52,6 +53,13 @@ class Presenter:
     def ranking(self, runs: Sequence[StoredRun], moves: Sequence[Move] = ()) -> None:
         ranked = rank(runs, moves)
         self._present(lambda _: ranking_outline(ranked), lambda: ranked.model_dump(mode="json"))
+
+    def agents(self, ranked: AgentRanking) -> None:
+        self._present(lambda _: agents_outline(ranked), lambda: ranked.model_dump(mode="json"))
+
+    @property
+    def shows_pictures(self) -> bool:
+        return self.printed == "html" or bool(self.file and self.file[1] == "html")
 
     def sweep(self, result: Stability) -> None:
         self._present(lambda limit: stability_outline(result, limit), lambda: result.model_dump(mode="json"))

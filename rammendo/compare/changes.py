@@ -51,11 +51,16 @@ class Changes:
     unmeasured: int = 0
     # The unchanged findings that were paired on weak evidence.
     ambiguous: list[str] = field(default_factory=list)
-    pages_compared: int = 0
+    # The addresses in OLD and in NEW of each page that both scanned.
+    pages_paired: list[tuple[str, str]] = field(default_factory=list)
     # Each page that could not be compared, and why.
     pages_left: list[tuple[str, str]] = field(default_factory=list)
     # Why a new violation could have gone unseen.
     gaps: list[str] = field(default_factory=list)
+
+    @property
+    def pages_compared(self) -> int:
+        return len(self.pages_paired)
 
 
 def compare_sites(old: Snapshot, new: Snapshot, moves: Sequence[Move] = ()) -> Changes:
@@ -82,7 +87,7 @@ def compare_sites(old: Snapshot, new: Snapshot, moves: Sequence[Move] = ()) -> C
 def _compare_page(changes: Changes, old: PageEntry, new: PageEntry) -> None:
     missed = [(name, s.cover.status) for name, s in (("NEW", new), ("OLD", old)) if not _scanned(s)]
     changes.pages_left += [(new.url, f"not scanned in {name} ({status})") for name, status in missed[:1]]
-    changes.pages_compared += not missed
+    changes.pages_paired += [] if missed else [(old.url, new.url)]
     groups: dict[tuple[str, str], tuple[list[FindingEntry], list[FindingEntry]]] = defaultdict(lambda: ([], []))
     for side, sheet in enumerate((old, new)):
         for mark in sheet.marks:

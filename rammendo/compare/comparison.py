@@ -1,6 +1,6 @@
 """Opens what the user named, and compares it."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from datetime import date
 from pathlib import Path
@@ -9,6 +9,7 @@ from rammendo.compare.baseline import read_baseline
 from rammendo.compare.changes import Changes, Item, compare_sites
 from rammendo.compare.conditions import asking_of, changed
 from rammendo.compare.fixers import Contest, compare_fixers, results_of
+from rammendo.compare.judged import Judged
 from rammendo.compare.pages import Move
 from rammendo.compare.snapshot import RunSnapshot, Snapshot, snapshot_of
 from rammendo.compare.waivers import Ruling, Waiver, rule_on
@@ -18,7 +19,7 @@ from rammendo.store.run import MANIFEST, RUNS, StoredRun, is_run
 from rammendo.util.errors import UsageError, suggestion
 
 # What --fail-on takes.
-GATES = ("new", "worse")
+GATES = ("new", "worse", "harmful")
 
 
 @dataclass
@@ -28,12 +29,20 @@ class Comparison:
     contest: Contest | None
     ruling: Ruling
     fail_on: tuple[str, ...]
+    # None without --judge.
+    judged: Judged | None = None
 
     @property
     def gate(self) -> str | None:
         if not self.fail_on:
             return None
-        return "failed" if self.ruling.failing else "incomplete" if self.changes.gaps else "passed"
+        return (
+            "failed"
+            if self.ruling.failing or self.ruling.harmed_pages
+            else "incomplete"
+            if self.changes.gaps
+            else "passed"
+        )
 
     @property
     def warnings(self) -> list[str]:
@@ -81,6 +90,7 @@ def compare(
     fail_on: Sequence[str] = (),
     min_impact: str | None = None,
     waivers: Sequence[Waiver] = (),
+    judge: Callable[[Changes], Judged] | None = None,
 ) -> Comparison:
     changes, contest = compare_sites(old, new, moves), None
     runs = {name: side.run for name, side in (("OLD", old), ("NEW", new)) if isinstance(side, RunSnapshot)}
@@ -105,7 +115,11 @@ def compare(
         alone = (*changes.added, *changes.fixed, *changes.not_compared)
         others = ((item.mark.id, item.mark.rule, item.side is new) for item in alone)
         contest = compare_fixers(results_of(runs["OLD"]), results_of(runs["NEW"]), changes.unchanged, others)
-    return Comparison(changes, contest, rule_on(changes, waivers, min_impact, date.today(), fail_on), tuple(fail_on))
+    judged = judge(changes) if judge else None
+    if judged:
+        (changes.gaps if "harmful" in fail_on else changes.warnings).extend(judged.blind_spots())
+    ruling = rule_on(changes, waivers, min_impact, date.today(), fail_on, judged)
+    return Comparison(changes, contest, ruling, tuple(fail_on), judged)
 
 
 def as_json(comparison: Comparison) -> dict[str, object]:
@@ -130,6 +144,7 @@ def as_json(comparison: Comparison) -> dict[str, object]:
             "failOn": comparison.fail_on,
             "minImpact": ruling.min_impact,
             "failing": failing,
+            "harmedPages": ruling.harmed_pages,
         },
         **{name: [item.mark.id for item in items] for name, items in lists.items()},
         "unchanged": [pair.new.id for pair in changes.unchanged],
@@ -141,5 +156,6 @@ def as_json(comparison: Comparison) -> dict[str, object]:
             "compared": changes.pages_compared,
             "notCompared": [{"url": url, "reason": reason} for url, reason in changes.pages_left],
         },
+        "judged": comparison.judged and comparison.judged.model_dump(mode="json"),
         "fixers": comparison.contest and comparison.contest.model_dump(mode="json"),
     }

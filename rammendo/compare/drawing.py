@@ -9,7 +9,7 @@ from rich.console import Console, RenderableType
 from rich.table import Table
 from rich.text import Text
 
-from rammendo.compare.outline import Block, Cell, Grid, Notice, Outline, Tiles, Words
+from rammendo.compare.outline import Block, Cell, Grid, Notice, Outline, Pictures, Tiles, Words
 from rammendo.report.console import plain, printable
 
 COLOURS = {"good": "green", "review": "yellow", "bad": "red"}
@@ -53,7 +53,7 @@ def _terminal_block(block: Block) -> Iterator[RenderableType]:
             plain(f"{t.count:,} {t.name}", f"bold {COLOURS.get(t.tone, '') if t.count else ''}") for t in block.tiles
         )
         yield Text(", ").join(tiles)
-    else:
+    elif isinstance(block, Grid):
         yield _terminal_table(block)
         if block.left_off:
             yield plain(f"and {block.left_off:,} more: see --all or --json", "dim")
@@ -109,6 +109,8 @@ def _markdown_block(block: Block) -> str:
         return "\n".join([f"> **{block.title}**", *(f"> - {_escaped(line)}" for line in block.lines)])
     if isinstance(block, Tiles):
         return ", ".join(f"**{tile.count:,}** {tile.name}" for tile in block.tiles)
+    if isinstance(block, Pictures):
+        return ""
     rows = [
         [_escaped(heading.lstrip("#")) for heading in block.headings],
         ["--:" if heading[0] == "#" else "---" for heading in block.headings],

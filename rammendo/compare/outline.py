@@ -1,5 +1,6 @@
 """What a comparison says, apart from how it looks: the terminal, Markdown and HTML all draw the same outline."""
 
+from base64 import b64encode
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import ClassVar, Literal, TypeVar
@@ -62,7 +63,29 @@ class Grid:
     left_off: int = 0
 
 
-Block = Words | Notice | Tiles | Grid
+@dataclass(frozen=True)
+class PicturePair:
+    title: str
+    about: str
+    # WebP images.
+    before: bytes
+    after: bytes
+
+    @property
+    def addresses(self) -> dict[str, str]:
+        images = {"Before": self.before, "After": self.after}
+        return {when: f"data:image/webp;base64,{b64encode(image).decode()}" for when, image in images.items()}
+
+
+@dataclass(frozen=True)
+class Pictures:
+    """Only HTML shows them."""
+
+    kind: ClassVar[str] = "pictures"
+    pairs: Sequence[PicturePair]
+
+
+Block = Words | Notice | Tiles | Grid | Pictures
 
 
 @dataclass(frozen=True)
@@ -85,7 +108,10 @@ class Outline:
 
 
 def _is_empty(block: Block) -> bool:
-    return (isinstance(block, Grid) and not block.rows) or (isinstance(block, Notice) and not block.lines)
+    match block:
+        case Grid(rows=items) | Notice(lines=items) | Pictures(pairs=items):
+            return not items
+    return False
 
 
 def grid(

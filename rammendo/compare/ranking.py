@@ -25,7 +25,7 @@ from rammendo.store.run import StoredRun
 from rammendo.util.errors import UsageError
 
 
-class Place(Entrant):
+class Standing(Model):
     # Runs that did equally well share a rank. None for a run in which nothing was measured.
     rank: int | None = None
     # The verified rate on the average site.
@@ -35,6 +35,9 @@ class Place(Entrant):
     wins: int = 0
     losses: int = 0
     conclusion: Conclusion | None = None
+
+
+class Place(Standing, Entrant):
     # Its findings that were judged, but are not among those measured for all.
     left_out: int
 
@@ -56,7 +59,10 @@ def rank(runs: Sequence[StoredRun], moves: Sequence[Move] = ()) -> Ranking:
     entered = [results for results in everyone if results.scores]
     pairs, scores, apparatus = _common(entered, moves) if entered else ([], [], {})
     grouped = clusters(pairs)
-    places = _places(entered, scores, grouped) if pairs else []
+    places = [
+        Place(**dict(entrant(entered[n], scores[n])), **dict(standing), left_out=len(entered[n].outcomes) - len(pairs))
+        for n, standing in (standings(scores, grouped) if pairs else ())
+    ]
     places += (
         Place(**dict(entrant(results, ())), left_out=len(results.outcomes))
         for results in everyone
@@ -93,30 +99,30 @@ def _common(
     return pairs, [[scores[pair.old.id] for pair in pairs] for scores in by_first_id], apparatus
 
 
-def _places(entered: Sequence[Results], scores: list[list[Score]], grouped: list[list[list[int]]]) -> list[Place]:
-    def standing(own: list[Score]) -> Score:
+def standings(scores: list[list[Score]], grouped: list[list[list[int]]]) -> list[tuple[int, Standing]]:
+    """Best first, each with its place in `scores`."""
+
+    def rates(own: list[Score]) -> Score:
         verified = statistics.site_mean(by_cause(grouped, lambda index: own[index].verified))
         review = statistics.site_mean(by_cause(grouped, lambda index: own[index].needs_review))
         return Score(round(verified, statistics.DIGITS), round(review, statistics.DIGITS))
 
-    standings = list(map(standing, scores))
-    order = sorted(range(len(entered)), key=standings.__getitem__, reverse=True)
+    rated = list(map(rates, scores))
+    order = sorted(range(len(scores)), key=rated.__getitem__, reverse=True)
 
-    def place(number: int) -> Place:
+    def standing(number: int) -> Standing:
         own = scores[number]
         results = list(map(result_of, scores[order[0]], own))
         # The first was picked for coming first, so every pair of runs counts as a comparison.
         conclusion, _ = conclude(by_cause(grouped, results.__getitem__), len(order) * (len(order) - 1) // 2)
         enough = len(grouped) >= statistics.FEWEST_SITES
-        return Place(
-            **dict(entrant(entered[number], own)),
-            rank=1 + sum(other > standings[number] for other in standings),
-            site_mean=standings[number].verified,
+        return Standing(
+            rank=1 + sum(other > rated[number] for other in rated),
+            site_mean=rated[number].verified,
             interval=statistics.interval(by_cause(grouped, lambda index: own[index].verified)) if enough else None,
             wins=results.count(1),
             losses=results.count(-1),
             conclusion=None if number == order[0] else conclusion,
-            left_out=len(entered[number].outcomes) - len(own),
         )
 
-    return list(map(place, order))
+    return [(number, standing(number)) for number in order]

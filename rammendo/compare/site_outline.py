@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from rammendo.compare.changes import Changes, Item
 from rammendo.compare.comparison import Comparison
 from rammendo.compare.fixer_outline import add_contest
+from rammendo.compare.judged_outline import add_judgement, headline
 from rammendo.compare.outline import Block, Cell, Grid, Notice, Outline, Tile, Tiles, Tone, Words, grid
 from rammendo.compare.waivers import Ruling
 from rammendo.model.records import DEFAULT_VARIANT
@@ -36,7 +37,10 @@ def outline_of(comparison: Comparison, limit: int | None) -> Outline:
     outline.add("site", "What changed on the site", *_overview(comparison))
     outline.add("new", "New", _findings("New findings", changes.added, comparison.ruling, limit))
     outline.add("worse", "Worse", _findings("Findings that got worse", changes.worse, comparison.ruling, limit))
-    outline.add("fixed", "Fixed", _findings("Fixed findings", changes.fixed, comparison.ruling, limit))
+    if comparison.judged:
+        add_judgement(outline, changes, comparison.judged, limit)
+    else:
+        outline.add("fixed", "Fixed", _findings("Fixed findings", changes.fixed, comparison.ruling, limit))
     reasons = Counter(item.note for item in changes.not_compared).most_common()
     outline.add(
         "not-compared",
@@ -57,9 +61,14 @@ def gate_words(comparison: Comparison) -> Words | None:
     let_through = " and ".join(f"{number:,} {what}" for what, number in aside.items() if number)
     rest = f", apart from {let_through}" if let_through else ""
     kinds = " or ".join(comparison.fail_on)
-    worse = len({item.mark.id for item in ruling.failing} & {item.mark.id for item in comparison.changes.worse})
-    counts = {"new finding": len(ruling.failing) - worse, "worse finding": worse}
-    failing = " and ".join(counted(number, noun) for noun, number in counts.items() if number)
+    nouns = {"new finding": comparison.changes.added, "worse finding": comparison.changes.worse}
+    names = {item.mark.id for item in ruling.failing if item.side is comparison.changes.new}
+    parts = [counted(n, noun) for noun, items in nouns.items() if (n := sum(item.mark.id in names for item in items))]
+    if harmful := len(ruling.failing) - len(names):
+        parts.append(counted(harmful, "harmful fix", "harmful fixes"))
+    if ruling.harmed_pages:
+        parts.append(f"harm on {counted(len(ruling.harmed_pages), 'page')}")
+    failing = " and ".join(parts)
     return {
         "failed": Words(f"The gate failed: {failing}{level}{rest}.", "bad"),
         "incomplete": Words(
@@ -72,6 +81,7 @@ def gate_words(comparison: Comparison) -> Words | None:
 def _overview(comparison: Comparison) -> Iterator[Block | None]:
     changes = comparison.changes
     yield gate_words(comparison)
+    yield headline(comparison.judged) if comparison.judged else None
     yield Tiles(
         [
             Tile("bad", len(changes.added), "new", "only in NEW"),

@@ -8,6 +8,8 @@ from pathlib import Path
 from typing import Any
 
 from rammendo.compare.changes import Changes, Item
+from rammendo.compare.judged import Judged
+from rammendo.compare.snapshot import PageEntry
 from rammendo.model.values import IMPACTS
 from rammendo.util.errors import UsageError, suggestion
 from rammendo.util.nesting import parse_toml
@@ -30,12 +32,18 @@ class Waiver:
     third_party: bool | None = None
 
     def covers(self, item: Item) -> bool:
-        mark, address = item.mark, item.sheet.cover.address
+        mark = item.mark
         if self.id not in (None, mark.id) or self.rule not in (None, mark.rule):
             return False
-        spellings = (item.sheet.url, address, address.removeprefix(origin_of(address) or ""))
-        on_page = self.page is None or any(self.page == url or fnmatchcase(url, self.page) for url in spellings)
-        return on_page and self.third_party in (None, mark.third_party)
+        return self._is_for(item.sheet) and self.third_party in (None, mark.third_party)
+
+    def covers_all_of(self, sheet: PageEntry) -> bool:
+        return (self.id, self.rule, self.third_party) == (None, None, None) and self._is_for(sheet)
+
+    def _is_for(self, sheet: PageEntry) -> bool:
+        address = sheet.cover.address
+        spellings = (sheet.url, address, address.removeprefix(origin_of(address) or ""))
+        return self.page is None or any(self.page == url or fnmatchcase(url, self.page) for url in spellings)
 
     def __str__(self) -> str:
         return f"Waiver {self.number} ({self.reason})"
@@ -77,17 +85,29 @@ class Ruling:
     failing: list[Item] = field(default_factory=list)
     too_slight: list[Item] = field(default_factory=list)
     waived: dict[str, Waiver] = field(default_factory=dict)
+    # The pages that fail the gate for harm that belongs to no finding.
+    harmed_pages: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
 
 
 def rule_on(
-    changes: Changes, waivers: Sequence[Waiver], min_impact: str | None, today: date, fail_on: Sequence[str] = ()
+    changes: Changes,
+    waivers: Sequence[Waiver],
+    min_impact: str | None,
+    today: date,
+    fail_on: Sequence[str] = (),
+    judged: Judged | None = None,
 ) -> Ruling:
     """Without a gate it rules on the new findings, so that a reader sees which are waived."""
     ruling, used = Ruling(min_impact), set[Waiver]()
     # A finding whose impact is unknown is never too slight.
     slight = IMPACTS[: IMPACTS.index(min_impact)] if min_impact else ()
-    lists = {"new": changes.added, "worse": changes.worse}
+    harmful = judged.harmful if judged else set()
+    lists = {
+        "new": changes.added,
+        "worse": changes.worse,
+        "harmful": [i for i in changes.fixed if i.mark.id in harmful],
+    }
     gated = [name for name in lists if name in (fail_on or ["new"])]
     for item in (item for name in gated for item in lists[name]):
         covering = [waiver for waiver in waivers if waiver.expires >= today and waiver.covers(item)]
@@ -95,7 +115,14 @@ def rule_on(
         if covering:
             ruling.waived[item.mark.id] = covering[0]
         else:
-            (ruling.too_slight if item.mark.impact in slight else ruling.failing).append(item)
+            # The impact of a finding says nothing about the harm that its fix does.
+            is_slight = item.mark.impact in slight and item.side is changes.new
+            (ruling.too_slight if is_slight else ruling.failing).append(item)
+    harmed = set(judged.harmed_pages) if judged and "harmful" in gated else set()
+    for sheet in (sheet for sheet in changes.new.sheets if sheet.url in harmed):
+        covering = [waiver for waiver in waivers if waiver.expires >= today and waiver.covers_all_of(sheet)]
+        used.update(covering)
+        ruling.harmed_pages += [] if covering else [sheet.url]
     for waiver in waivers:
         if waiver.expires < today:
             ruling.warnings.append(f"{waiver} expired on {waiver.expires}, and no longer counts.")

@@ -4,8 +4,9 @@ No reply says which change was meant for which finding. So a finding answers for
 the others are the page's.
 """
 
-from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass, field
+import asyncio
+from collections.abc import Callable, Collection, Mapping, Sequence
+from dataclasses import dataclass
 
 from rammendo.browser.replay.evidence import AxeResults, Result
 from rammendo.browser.replay.page import Replay
@@ -22,6 +23,7 @@ from rammendo.judge.subtract import subtract
 from rammendo.judge.subtract.pair import PagePair
 from rammendo.judge.subtract.styles import INHERITED
 from rammendo.judge.verdict import Outcome, outcome_of
+from rammendo.model.fix import DOCUMENT
 from rammendo.model.records import Finding
 
 
@@ -39,10 +41,9 @@ class PageJudgement:
 class LiveChange:
     """What is known when the second page was live too, and so ran its scripts."""
 
-    baseline: AxeResults
     new_failures: list[Result]
-    # By frame: the elements whose differences are noise, such as a clock's.
-    noise: Mapping[int, Collection[int]] = field(default_factory=dict)
+    # Whether a change in a frame is one that the page makes by itself.
+    is_noise: Callable[[int, c.Change], bool]
 
 
 async def judge_pages(
@@ -52,10 +53,10 @@ async def judge_pages(
 
     `fixed` are findings of the first page that the second should no longer have, and `frames` those to compare.
     """
-    await before.build()
-    await after.build()
-    baseline = live.baseline if live else await before.baseline()
-    results = await after.rescan(fixed) if fixed or not live else baseline
+    await asyncio.gather(before.build(), after.build())
+    baseline = results = AxeResults(violations=(), undecided=(), passes=(), crashed=())
+    if fixed or not live:
+        baseline, results = await asyncio.gather(before.baseline(), after.rescan(fixed))
     trees = {frame: (before.tree(frame), after.tree(frame)) for frame in frames}
     failures = live.new_failures if live else outcomes.new_failures(baseline, results, trees)
     judged = PageJudgement({}, [], [], failures)
@@ -66,20 +67,25 @@ async def judge_pages(
         evidence = after.evidence(frame) if live and before.evidence(frame) else None
         listeners = {after.number(frame, n): events for n, events in evidence.listeners.items()} if evidence else None
         pair = PagePair(old, new, seen, before.evidence(frame), listeners)
-        noise = live.noise.get(frame, ()) if live else ()
-        changes = [change for change in subtract(pair) if change.node not in noise]
-        unfaithful = await fidelity.differences(before, frame) | (
-            await fidelity.differences(after, frame) if live else {}
-        )
+        changes = [one for one in subtract(pair) if not (live and live.is_noise(frame, one)) and _is_here(one)]
+        unfaithful = dict(await fidelity.differences(before, frame))
+        if live:
+            unfaithful |= await fidelity.differences(after, frame)
         experiment = _FrameExperiment(scenes_of(pair, changes, own, baseline), results, failures, unfaithful)
         judged.findings.update({finding.id: await outcome_of(finding, experiment) for finding in own})
         # A reflow follows from some other change, which is listed itself.
-        rest = assess(
-            pair, [one for one in changes if not isinstance(one, c.Reflow)], [*experiment.scenes.values()], loss_of_use
-        )
+        causes = [change for change in changes if not isinstance(change, c.Reflow)]
+        rest = assess(pair, causes, [*experiment.scenes.values()], loss_of_use)
         judged.harms.extend(dict.fromkeys(harm for _, harm in rest.harms))
+        asked = {what for finding in own for what in experiment.assessment(finding).to_confirm}
         judged.others.extend(rest.unexplained)
+        judged.others.extend(f"a person must confirm that {what}" for what in rest.to_confirm if what not in asked)
     return judged
+
+
+def _is_here(change: c.Change) -> bool:
+    """A style sheet serves many pages, and may be edited for another."""
+    return not (isinstance(change, c.UntriedRule | c.Declared) and change.node == DOCUMENT)
 
 
 class _FrameExperiment(Experiment):

@@ -83,6 +83,12 @@ class Trial(StrEnum):
 
 
 PASSING = frozenset({Trial.VERIFIED, Trial.NEEDS_REVIEW})
+# Known damage outranks what is unknown, and that outranks a fix that merely does not work.
+GRAVEST_FIRST = (
+    Trial.UNSAFE, Trial.HARMFUL, Trial.NEW_VIOLATIONS, Trial.HARNESS_ERROR, Trial.NOT_REPRODUCED, Trial.APPLY_FAILED,
+    Trial.STILL_FAILING, Trial.CANNOT_TELL, Trial.PLACEHOLDER, Trial.NEEDS_REVIEW, Trial.VERIFIED,
+)  # fmt: skip
+gravity = GRAVEST_FIRST.index
 
 
 class CallKind(StrEnum):

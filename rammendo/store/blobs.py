@@ -57,3 +57,19 @@ class Blobs:
                 continue
             except OSError:
                 shutil.copyfile(other.path(name), target)
+
+
+class ScratchBlobs(Blobs):
+    """Reads a run's blobs, and keeps new ones in memory, so that the run stays as it is."""
+
+    def __init__(self, stored: Blobs) -> None:
+        super().__init__(stored.folder.parent)
+        self._new: dict[str, bytes] = {}
+
+    def put(self, content: bytes) -> str:
+        name = hashlib.sha256(content).hexdigest()
+        self._new[name] = content
+        return name
+
+    def get(self, name: str) -> bytes:
+        return self._new[name] if name in self._new else super().get(name)

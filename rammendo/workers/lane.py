@@ -42,8 +42,13 @@ class Lane:
         if self._replay is None or self._replay.name != name:
             if self._replay:
                 await self._replay.discard()
-            self._replay = Replay(self._frozen, blobs, name, self.axe, rules)
+            self._replay = await self.own_replay(blobs, name, rules)
         return self._replay
+
+    async def own_replay(self, blobs: Blobs, name: str, rules: tuple[str, ...]) -> Replay:
+        """One that the caller discards."""
+        await self._live.close()
+        return Replay(self._frozen, blobs, name, self.axe, rules)
 
     async def close(self) -> None:
         await asyncio.gather(self._live.close(), self._frozen.close())

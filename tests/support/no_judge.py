@@ -1,6 +1,7 @@
 """Stands in for the judge in tests of asking and paying. A browser starts only if there are pages to scan."""
 
 from contextlib import asynccontextmanager
+from dataclasses import replace
 from itertools import chain
 
 from rammendo.ask import retries
@@ -8,6 +9,7 @@ from rammendo.model.records import Judgement
 from rammendo.model.values import Trial
 from rammendo.pipeline import runner
 from rammendo.workers.opening import open_workers
+from rammendo.workers.replay_jobs import Attempted
 
 REASON = "made up by a test that runs no judge"
 
@@ -36,6 +38,8 @@ class NoJudge:
 
 
 def _made_up(record):
+    if isinstance(record, Attempted):
+        return replace(record, records=[_made_up(one) for one in record.records], damage=None)
     if not isinstance(record, Judgement):
         return record
     return record.model_copy(update={"trial": Trial.HARMFUL if record.control else Trial.VERIFIED})

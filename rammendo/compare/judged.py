@@ -1,0 +1,121 @@
+"""What the judge says of a change to a site: of each finding that is gone, and of each page."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
+from typing import TYPE_CHECKING
+
+from pydantic import Field
+
+from rammendo.compare.changes import Changes, Item
+from rammendo.model.records import DEFAULT_VARIANT, Model
+from rammendo.model.values import Trial, gravity
+from rammendo.report.cautions import counted
+
+if TYPE_CHECKING:  # a plain diff does not load the browser
+    from rammendo.workers.change_job import PageChange
+
+MOST_REASONS = 20
+
+
+class JudgedFinding(Model):
+    # OLD's.
+    finding_id: str
+    trial: Trial
+    reason: str
+    # The state that showed the harm, such as "on hover".
+    state: str | None = None
+    # Whether its element could not be followed into NEW.
+    unpaired: bool = False
+
+
+class OtherChange(Model):
+    trial: Trial
+    what: str
+
+
+class JudgedPage(Model):
+    url: str
+    # None if nothing changed.
+    trial: Trial | None
+    reasons: tuple[str, ...]
+    # The changes that belong to no fixed finding, the gravest first, and how many more there are.
+    other_changes: tuple[OtherChange, ...] = ()
+    other_changes_left_off: int = 0
+
+
+class Judged(Model):
+    findings: tuple[JudgedFinding, ...]
+    pages: tuple[JudgedPage, ...]
+    pictures: dict[str, tuple[bytes, bytes]] = Field(default_factory=dict, exclude=True)
+
+    @property
+    def harmful(self) -> set[str]:
+        return {one.finding_id for one in self.findings if one.trial is Trial.HARMFUL}
+
+    @property
+    def harmed_pages(self) -> list[str]:
+        """Those with harm that belongs to no finding."""
+        return [page.url for page in self.pages if any(one.trial is Trial.HARMFUL for one in page.other_changes)]
+
+    def blind_spots(self) -> Iterator[str]:
+        """Where harm could have gone unseen."""
+        unjudged = (one for one in self.findings if one.unpaired or one.trial is Trial.NOT_REPRODUCED)
+        if findings := sum(1 for _ in unjudged):
+            yield f"{counted(findings, 'fixed finding')} could not be judged, so harm there could be missed."
+        crashed = (page for page in self.pages if any(one.trial is Trial.HARNESS_ERROR for one in page.other_changes))
+        if pages := sum(1 for _ in crashed):
+            yield f"rammendo could not finish judging {counted(pages, 'page')}."
+
+
+def joined(changes: Changes, results: "Iterable[PageChange]") -> Judged:
+    """Joins the variants of each page, and adds what the gate found there."""
+    by_page, broken = defaultdict[str, list["PageChange"]](list), defaultdict[str, list[tuple[str, Item]]](list)
+    for result in sorted(results, key=lambda one: (one.url, one.variant != DEFAULT_VARIANT, one.variant)):
+        by_page[result.url].append(result)
+    for word, items in (("new", changes.added), ("worse", changes.worse)):
+        for item in items:
+            broken[item.sheet.url].append((word, item))
+    verdicts = {
+        url: [
+            JudgedFinding.model_validate(
+                {"finding_id": name, "unpaired": name in result.unsure}
+                | {key: outcome.get(key) for key in ("trial", "reason", "state")}
+            )
+            for result in own
+            for name, outcome in sorted(result.findings.items())
+        ]
+        for url, own in by_page.items()
+    }
+    return Judged(
+        findings=tuple(verdict for own in verdicts.values() for verdict in own),
+        pages=tuple(_page(url, own, verdicts[url], broken[url]) for url, own in by_page.items()),
+        pictures={name: both for own in by_page.values() for result in own for name, both in result.pictures.items()},
+    )
+
+
+def _page(
+    url: str, results: "list[PageChange]", verdicts: list[JudgedFinding], broken: list[tuple[str, Item]]
+) -> JudgedPage:
+    others: dict[str, OtherChange] = {}
+    for result in results:
+        for trial, what in result.others:
+            where = "" if result.variant == DEFAULT_VARIANT else f"in the variant {result.variant}, "
+            others.setdefault(what, OtherChange(trial=trial, what=where + what))
+    # A harm that a finding answers for is not listed again, so that a waiver of the finding covers it.
+    told = {verdict.reason for verdict in verdicts}
+    listed = sorted((one for what, one in others.items() if what not in told), key=lambda one: gravity(one.trial))
+    kinds = Counter((word, item.mark.rule) for word, item in broken)
+    reasons = [
+        (Trial.NEW_VIOLATIONS, f"{counted(n, f'{word} finding')} of {rule}") for (word, rule), n in kinds.items()
+    ]
+    reasons += [(verdict.trial, verdict.reason) for verdict in verdicts] + [(one.trial, one.what) for one in listed]
+    reasons.sort(key=lambda reason: gravity(reason[0]))
+    distinct = list(dict.fromkeys(text for _, text in reasons))
+    more = [f"and {len(distinct) - MOST_REASONS:,} more"] if len(distinct) > MOST_REASONS else []
+    return JudgedPage(
+        url=url,
+        trial=reasons[0][0] if reasons else None,
+        reasons=(*distinct[:MOST_REASONS], *more),
+        other_changes=tuple(listed[:MOST_REASONS]),
+        other_changes_left_off=max(len(listed) - MOST_REASONS, 0),
+    )

@@ -1,0 +1,72 @@
+"""Pairs the nodes of two frozen frames, and says where that is unsure."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+from rammendo.fix.align import Profile, align
+from rammendo.model.tree import CONTENT, SHADOW, Tree, TreeNode
+
+# With fewer of its elements left than this, a page was rebuilt, and a missing element may be there in another form.
+LEAST_KEPT = 0.5
+ADDRESSES = ("src", "href", "id", "name")
+
+
+@dataclass(frozen=True)
+class NodePairing:
+    old: Tree
+    new: Tree
+    # From the nodes of the new frame to their twins. Text and comments have none.
+    twins: dict[int, int]
+
+    @classmethod
+    def of(cls, old: Tree, new: Tree) -> "NodePairing":
+        olds, news = ([Profile.of(tree, node) for node in tree.elements(skip=())] for tree in (old, new))
+        twins = align(olds, news)
+        for number, twin in list(twins.items()):
+            holders = {old[child].tag: child for child in old[twin].children if old[child].tag in (SHADOW, CONTENT)}
+            twins |= {child: holders[new[child].tag] for child in new[number].children if new[child].tag in holders}
+        return cls(old, new, twins)
+
+    @classmethod
+    def same(cls, tree: Tree) -> "NodePairing":
+        return cls(
+            tree,
+            tree,
+            {node.number: node.number for node in tree.walk() if node.is_element or node.tag in (SHADOW, CONTENT)},
+        )
+
+    @cached_property
+    def numbering(self) -> list[int]:
+        """For each node of the new frame, its twin's number or one that the old frame does not use."""
+        return [self.twins.get(number, self.old.next_number + number) for number in range(self.new.next_number)]
+
+    @cached_property
+    def heirs(self) -> dict[int, int]:
+        return {twin: number for number, twin in self.twins.items()}
+
+    @cached_property
+    def gone(self) -> list[TreeNode]:
+        return [node for node in self.old.elements(skip=()) if node.number not in self.heirs]
+
+    @cached_property
+    def come(self) -> list[TreeNode]:
+        return [node for node in self.new.elements(skip=()) if node.number not in self.twins]
+
+    def doubt(self, number: int) -> str | None:
+        """Why it is unsure what became of an element of the old frame."""
+        node, text = self.old[number], self.old.text(number)
+        if number in self.heirs:
+            heir = self.new[self.heirs[number]]
+            shared = node.attributes.items() & heir.attributes.items()
+            other_text = text and self.new.text(heir.number) and text not in self.new.text(heir.number)
+            if shared or not other_text or node.tag in ("html", "body"):
+                return None
+            return f"the {heir.label} in its place has other text and attributes, and may be another element"
+        if len(self.gone) > 20 and len(self.heirs) < LEAST_KEPT * (len(self.heirs) + len(self.gone)):
+            return "most of the page was rebuilt, so the element may be there in another form"
+        marks = {(name, value) for name, value in node.attributes.items() if name in ADDRESSES and value != "#"}
+        words = node.attributes.get("alt") or text
+        for other in self.come:
+            if marks & other.attributes.items() or (words and words == self.new.text(other.number)):
+                return f"a new {other.label} resembles it, and may have taken its place"
+        return None

@@ -1,0 +1,82 @@
+"""Judges what changed between two scans, from their frozen pages. The sites are never visited."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from datetime import datetime
+
+from rammendo.compare.changes import Changes, Item
+from rammendo.compare.judged import Judged, joined
+from rammendo.compare.snapshot import RunSnapshot, Snapshot
+from rammendo.judge.pairing.scans import Scan
+from rammendo.model.records import Finding
+from rammendo.pipeline.from_run import replay_setup
+from rammendo.util.errors import UsageError
+from rammendo.util.event_loop import run_to_end
+from rammendo.workers.change_job import ChangeJob, PageChange
+from rammendo.workers.interface import Workers
+from rammendo.workers.local import open_local_workers
+from rammendo.workers.progress import Progress
+
+PICTURES_A_PAGE, MOST_PICTURES = 4, 40
+
+
+def with_pages(side: Snapshot) -> RunSnapshot:
+    if not isinstance(side, RunSnapshot):
+        raise UsageError(
+            f"{side.name} is a baseline, which holds no pages, so --judge has nothing to compare. Keep the whole "
+            "folder of the run instead, or scan the base commit again. Without --judge, a baseline still gates."
+        )
+    return side
+
+
+def judge_change(changes: Changes, lanes: int | None, progress: Progress, pictures: bool = False) -> Judged:
+    async def judge() -> Judged:
+        setup = replay_setup(with_pages(changes.old).run)
+        async with open_local_workers(setup, lanes, None) as workers:
+            return await judged_on(workers, changes, progress, pictures)
+
+    return run_to_end(judge())
+
+
+async def judged_on(workers: Workers, changes: Changes, progress: Progress, pictures: bool = False) -> Judged:
+    """`workers` must be on this machine, since a job reads both runs."""
+    old, new = with_pages(changes.old), with_pages(changes.new)
+    fixed, added = _by_place(changes.fixed), _by_place(changes.added)
+    times = [datetime.fromisoformat(side.run.manifest.created) for side in (old, new)]
+    copies = [
+        (was, now, variant, frozen, others[variant])
+        for was, now in changes.pages_paired
+        for others in [new.pages[now].frozen_copies()]
+        for variant, frozen in old.pages[was].frozen_copies().items()
+        if variant in others
+    ]
+    results: list[PageChange] = []
+
+    def jobs() -> Iterator[ChangeJob]:
+        for was, now, variant, before, after in copies:
+            room = MOST_PICTURES - sum(len(result.pictures) for result in results) if pictures else 0
+            yield ChangeJob(
+                now,
+                variant,
+                Scan(old.run.blobs, before, times[0]),
+                Scan(new.run.blobs, after, times[1]),
+                tuple(old.run.at(Finding, place) for place in fixed[was, variant]),
+                tuple(new.run.at(Finding, place) for place in added[now, variant]),
+                max(min(room, PICTURES_A_PAGE), 0),
+            )
+
+    def take(result: PageChange) -> None:
+        results.append(result)
+        progress.advance()
+
+    progress.stage("Judging pages", len(copies))
+    await workers.run(jobs(), old.run.blobs, take)
+    return joined(changes, results)
+
+
+def _by_place(items: list[Item]) -> defaultdict[tuple[str, str], list[int]]:
+    """Where the findings stand in their file, by page and by the variant whose frozen copy holds them."""
+    places = defaultdict[tuple[str, str], list[int]](list)
+    for item in items:
+        places[item.sheet.url, item.mark.variants[0]].append(item.mark.place)
+    return places
