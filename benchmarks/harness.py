@@ -6,8 +6,9 @@ import subprocess
 import sys
 import threading
 import time
+import tomllib
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
@@ -61,12 +62,25 @@ class _Server(ThreadingHTTPServer):
 
 
 @contextmanager
-def served(folder: Path) -> Iterator[list[str]]:
-    """The URLs of the folder's pages."""
+def served(folder: Path, pages: Iterable[str] = ()) -> Iterator[list[str]]:
+    """The URLs of these pages of the folder, or of all its pages."""
+    paths = list(pages) or [page.as_posix() for page in pages_in(folder)]
     with _Server(("127.0.0.1", 0), partial(_Quiet, directory=str(folder))) as server:
         threading.Thread(target=server.serve_forever, daemon=True).start()
-        yield [f"http://127.0.0.1:{server.server_port}/{page.as_posix()}" for page in pages_in(folder)]
+        yield [f"http://127.0.0.1:{server.server_port}/{path}" for path in paths]
         server.shutdown()
+
+
+@contextmanager
+def served_sites(folder: Path, listing: Path) -> Iterator[list[str]]:
+    """Each site on an origin of its own. `listing` is TOML: a table for each site's folder, with its `pages`."""
+    with ExitStack() as servers:
+        urls = []
+        for name, site in tomllib.loads(listing.read_text()).items():
+            if missing := [page for page in site["pages"] if not (folder / name / page).is_file()]:
+                sys.exit(f"{folder / name / missing[0]} is missing.")
+            urls += servers.enter_context(served(folder / name, site["pages"]))
+        yield urls
 
 
 def generate(folder: Path, count: int, sections: int = 12) -> Path:

@@ -1,6 +1,9 @@
 """Times rammendo and its peers in turn, on the same pages with the same browser and lanes.
 
-Usage: python benchmarks/speed.py [FOLDER] [--lanes N] [--repeats N]. Without a folder it generates 20 pages.
+Usage: python benchmarks/speed.py [FOLDER] [--sites FILE] [--lanes N] [--repeats N]
+
+FOLDER holds pages. With --sites it holds whole sites, with their styles and scripts, and FILE is TOML that names each
+site's folder and pages: [shop] pages = ["index.html"]. Without a folder it generates 20 pages.
 """
 
 import argparse
@@ -15,7 +18,7 @@ from statistics import median
 from typing import Any
 
 from edits import plausible
-from harness import RAMMENDO, generate, judge, print_table, scan, served, timed
+from harness import RAMMENDO, generate, judge, print_table, scan, served, served_sites, timed
 
 from rammendo.api import open_run
 from rammendo.browser.locate import find_browser
@@ -67,16 +70,18 @@ class Lane:
 
     def scanning(self, repeats: int) -> Path:
         times, jobs = defaultdict(list), [{"url": url} for url in self.urls]
+        differing: dict[str, tuple[int, int]] = {}
         for repeat in range(repeats):
             out = self.scratch / f"scan-{repeat}"
             times["rammendo scan --dry-run"].append(scan(self.urls, out, "--lanes", self.lanes).seconds)
             times["pa11y-ci, axe runner"].append(self.pa11y_ci())
             seconds, results = self.axe_playwright(jobs)
             times["@axe-core/playwright"].append(seconds)
-            if Counter(finding.url for finding in open_run(out).findings()) != +Counter(
-                {r["url"]: r["findings"] for r in results}
-            ):
-                sys.exit("rammendo and @axe-core/playwright do not count the same findings on each page.")
+            counted = Counter(finding.url for finding in open_run(out).findings())
+            # A page that draws after its load event can differ, since only rammendo waits for it.
+            differing |= {
+                r["url"]: (counted[r["url"]], r["findings"]) for r in results if counted[r["url"]] != r["findings"]
+            }
             inside = sum(result["seconds"] for result in self.axe_playwright(jobs, floor=True)[1])
             times["The floor: inside stock axe alone, top frames"].append(inside / self.lanes)
         ours = median(times["rammendo scan --dry-run"])
@@ -85,6 +90,9 @@ class Lane:
             for name, s in times.items()
         ]
         print_table((f"Scanning {len(self.urls)} pages", "Median, s", "Range, s", "Times rammendo's"), *rows)
+        print(f"rammendo and @axe-core/playwright count the same findings on {len(self.urls) - len(differing)} pages.")
+        for url, (found, by_peer) in differing.items():
+            print(f"On {url} they count {found} and {by_peer}.")
         return out
 
     def judging(self, run: Path, repeats: int) -> None:
@@ -124,16 +132,21 @@ class Lane:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", nargs="?", type=Path)
+    parser.add_argument("--sites", type=Path, metavar="FILE")
     parser.add_argument("--lanes", type=int, default=2)
     parser.add_argument("--repeats", type=int, default=3)
     parser.add_argument("--judging-repeats", type=int, default=1, help="Each is a mean over many fixes already.")
     parser.add_argument("--only", choices=["scanning"], help="Leave out judging and starting.")
     options = parser.parse_args()
+    if options.sites and not options.folder:
+        parser.error("--sites needs the folder that holds the sites")
     if not (PEERS / "node_modules").is_dir():
         timed(["npm", "ci", "--prefix", PEERS], env={**os.environ, "PUPPETEER_SKIP_DOWNLOAD": "1"})
     with (
         tempfile.TemporaryDirectory() as scratch,
-        served(options.folder or generate(Path(scratch, "pages"), 20, 60)) as urls,
+        served_sites(options.folder, options.sites)
+        if options.sites
+        else served(options.folder or generate(Path(scratch, "pages"), 20, 60)) as urls,
     ):
         lane = Lane(urls, options.lanes, Path(scratch))
         run = lane.scanning(options.repeats)
