@@ -9,7 +9,7 @@ PAGE_RESOURCE_BYTES = 100_000_000
 
 
 def analysis_seconds(elements: int) -> float:
-    """axe's own deadline for one frame. It grows with the page, and --timeout, which is for loading, has no say."""
+    """axe's own deadline for one frame. It grows with the page. --timeout applies only to loading."""
     return 20 + elements / 100
 
 

@@ -155,7 +155,7 @@ def _match(
     same = paired(attrgetter("markup", "exact"))
     if len(same) == min(len(were), len(are)):
         return dict(same)
-    # Where each has one plain counterpart, no finding needs to be read again.
+    # If the quick keys pair every finding, there is no need to read the findings again for their clues.
     for key in (attrgetter("exact"), attrgetter("name")) if len(were) == len(are) else ():
         if len(keys := set(map(key, were)) - {0}) == len(were) and keys == set(map(key, are)):
             return dict(paired(key))

@@ -15,7 +15,7 @@ from rammendo.report.console import plain, printable
 COLOURS = {"good": "green", "review": "yellow", "bad": "red"}
 # GitHub refuses a comment of more than 65,536 characters.
 LONGEST_CELL = 200
-# Beside Markdown's own marks: what GitHub would turn into a mention, an issue link, an emoji or a formula.
+# Markdown's own marks, and the text that GitHub would turn into a mention, an issue link, an emoji or a formula.
 SPECIAL = re.compile(r"[\\`*\[\]<>|~&$]|(?<![a-zA-Z0-9])_|_(?![a-zA-Z0-9])")
 ACTIVE = re.compile(r"@(?=\w)|#(?=\d)|:(?=//|\w+:)|(?<=www)\.")
 

@@ -19,7 +19,7 @@ Conclusion = Literal["better", "worse", "not_shown", "too_few_sites"]
 
 
 class Score(NamedTuple):
-    """One finding's measured answers, as shares of them. Scores sort as outcomes rank."""
+    """The shares of one finding's measured answers that had each outcome. A better outcome gives a higher score."""
 
     verified: float
     needs_review: float
@@ -73,7 +73,7 @@ class Entrant(Model):
 
 
 class Gap(Model):
-    """NEW less OLD, on the average site."""
+    """The rate in NEW minus the rate in OLD, averaged over the sites."""
 
     difference: float | None
     interval: Interval | None
@@ -88,7 +88,7 @@ class Tally(Model):
 
 @dataclass(frozen=True, slots=True)
 class Flip:
-    """Not a Model: there can be one for every finding."""
+    """It is not a Model, because there can be one for every finding and those are slow to build."""
 
     id: str
     url: str
@@ -99,7 +99,7 @@ class Flip:
 
 
 class Contest(Tally):
-    """Wins and losses are NEW's."""
+    """A win is a finding on which NEW did better than OLD."""
 
     old: Entrant
     new: Entrant

@@ -30,9 +30,9 @@ class Likeness(NamedTuple):
     what: int
     bare: int
     wording: int
-    # `bare`, with those of its ids that a person chose.
+    # `bare`, plus the ids that look chosen by a person and not generated.
     signed: int
-    # Whether `what` and `bare` say more than its kind, and whether it has an id that a person chose and needs it.
+    # Whether `what` and `bare` hold more than a tag, role or type. Then whether only a chosen id tells it apart.
     named: int
     bare_named: int
     chosen_id: int

@@ -87,7 +87,7 @@ class Matcher:
 
     def _steps(self) -> Iterator[MatchStep]:
         yield from _in_place("what", _any, _any)
-        # Where one of a kind kept its numbered id or hashed file name, those are not generated, and do count.
+        # If one element kept its numbered id or hashed file name, then those of its kind are not generated anew.
         paired = map(self.old.__getitem__, self.pairs)
         steady = {one.bare for one in paired if one.bare != one.what and one.named and not one.bare_named}
 
@@ -133,14 +133,14 @@ class Matcher:
                     self.ambiguous.add(other)
 
     def _alone(self, key: Key) -> Test:
-        """Whether each side has just one with its key."""
+        """Returns a test for whether a finding's key occurs exactly once in each run."""
         old, new = Counter(map(key, self.old)), Counter(map(key, self.new))
         return lambda one: old[key(one)] == 1 == new[key(one)]
 
     def _moved(self, what: str, named: Test, allowed: Test) -> Iterator[MatchStep]:
         alone = self._alone(kind := _by(what, "landmark"))
         yield MatchStep(kind, lambda one: allowed(one) and named(one) and alone(one))
-        # Twins, and elements with nothing to call their own, are known by the text beside them.
+        # Twins, and elements with no text or address of their own, are known by the text beside them.
         for side in SIDES:
             for look in (("look",), ()):
                 yield MatchStep(_by(what, "landmark", side, *look), _having(side, allowed), sure=False)

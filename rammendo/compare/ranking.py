@@ -113,7 +113,7 @@ def standings(scores: list[list[Score]], grouped: list[list[list[int]]]) -> list
     def standing(number: int) -> Standing:
         own = scores[number]
         results = list(map(result_of, scores[order[0]], own))
-        # The first was picked for coming first, so every pair of runs counts as a comparison.
+        # The best run was chosen after seeing the results, so the correction counts every pair of runs.
         conclusion, _ = conclude(by_cause(grouped, results.__getitem__), len(order) * (len(order) - 1) // 2)
         enough = len(grouped) >= statistics.FEWEST_SITES
         return Standing(

@@ -1,4 +1,4 @@
-"""The little of a run that a comparison needs. Findings are streamed, and read again only where they have changed."""
+"""The parts of a run that a comparison needs. Findings are streamed, and read again only where they have changed."""
 
 import sys
 from collections import Counter
@@ -40,7 +40,7 @@ class FindingEntry(NamedTuple):
     markup: int
     exact: int
     name: int
-    # Where its snapshot keeps the rest.
+    # Where its snapshot finds the whole finding: an offset in findings.jsonl, or an index in a baseline.
     place: int
     measures: Measures = UNMEASURED
 

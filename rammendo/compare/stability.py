@@ -109,7 +109,7 @@ def _moves(changes: Changes, first: Results, other: Results) -> Iterator[tuple[I
         yield item, "not looked for" if item.side is changes.old else "appeared where the first run did not look"
     for old, new, sheet in changes.unchanged:
         was, now = first.outcome(old.id), other.outcome(new.id)
-        # Another sample asks about other findings, which is no fault of theirs.
+        # Another seed samples other findings, so a finding that was not asked about is not unstable.
         if was != now and old.id in first.outcomes and new.id in other.outcomes:
             yield Item(changes.old, sheet, old), f"{was} became {now}"
         elif old.id != new.id:

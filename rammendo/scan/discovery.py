@@ -57,7 +57,7 @@ class PageDiscovery:
         ]
 
     def take_mapped(self, url: str, where: str) -> None:
-        """A page of a sitemap that the user listed: theirs to scan, so robots.txt has no say."""
+        """A page of a sitemap that the user listed. They asked for it, so robots.txt does not apply."""
         url = mapped_url(url, self._settings.map_origins)
         self._offer(url, where, site_of(url), limit=self._settings.max_pages)
 

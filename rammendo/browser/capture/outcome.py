@@ -1,4 +1,4 @@
-"""How the loading of a page can end, short of a scan."""
+"""The error for a page that could not be scanned, with the status that it gets."""
 
 from rammendo.model.values import PageStatus
 

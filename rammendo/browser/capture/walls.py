@@ -1,4 +1,4 @@
-"""Tells the site from what stands in its place: an error, a download, a bot check or a login wall."""
+"""Recognises what a server can send in place of the page: an error, a download, a bot check or a login wall."""
 
 import re
 from collections.abc import Container, Mapping
@@ -51,7 +51,7 @@ LOGIN_WORDS = re.compile(
     r"|inloggen|entrar|zaloguj|вход|войти)\b|ログイン|登录|登入|로그인|تسجيل الدخول",
     re.IGNORECASE,
 )
-# A wall has little to say. A page with more text than this that mentions a captcha or has a login box is a page.
+# Bot checks and login walls have little text. A longer page that mentions a captcha or has a login box is content.
 CHALLENGE_TEXT = 700
 LOGIN_TEXT = 1500
 
