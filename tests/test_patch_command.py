@@ -1,6 +1,7 @@
 """`rammendo patch`, on runs that a real browser made."""
 
 import json
+import re
 import shutil
 import subprocess
 from types import SimpleNamespace
@@ -8,6 +9,7 @@ from types import SimpleNamespace
 import pytest
 
 from benchmarks.patches import compare, measure
+from rammendo.ask.offline import edits_reply
 from rammendo.model.settings import FixerKind
 from rammendo.patch.locate.locations import locate_findings
 from rammendo.patch.parse.project import Project
@@ -20,6 +22,7 @@ from tests.conftest import BAKERY
 from tests.support import builds
 from tests.support.commands import fix_reply, judge, rammendo, records, refusal, scan
 from tests.support.plans import write_files
+from tests.support.sites import page
 
 SOURCE = """<!doctype html>
 <html lang="en"><head><meta charset="utf-8"><title>Shop</title></head>
@@ -143,3 +146,19 @@ def test_a_site_that_is_built_patched_and_built_again(kind, tmp_path):
     assert compare(before, before, {finding["id"] for finding in records(before.folder, "findings")})[0] == 0
     _, new, misplaced = compare(after, before, set())
     assert new == row.gone and misplaced >= row.gone
+
+
+@pytest.mark.slow
+def test_style_edits_are_judged_and_checked_as_they_are_written(tmp_path):
+    head = '<link rel="stylesheet" href="vendor/kit.css"><style>b { color: #aaa; }</style></head>'
+    source = page('<p class="soft">Wool</p><p><b>Silk</b></p>').replace("</head>", head)
+    write_files(tmp_path / "site", {"index.html": source, "vendor/kit.css": ".soft{color:#aaa}"})
+    findings = records(scan(tmp_path / "scan", tmp_path / "site", "--rules", "color-contrast"), "findings")
+    texts = (edits_reply([{"css": css, "set": {"color": "#555"}}], "Darker.") for css in (".soft", "b"))
+    judge(tmp_path / "run", tmp_path / "scan", list(zip(findings, texts, strict=True)))
+    done = rammendo("patch", tmp_path / "run", "--root", tmp_path / "site", "--write", "--check", "--json")
+    account = json.loads(done.stdout)
+    assert (account["placed"], len(account["check"]["gone"]), account["files"]) == (2, 2, ["index.html"])
+    assert re.search(
+        r"b \{ color: #555; \}.*\.soft \{\s+color: #555;", (tmp_path / "site/index.html").read_text(), re.DOTALL
+    )

@@ -2,6 +2,7 @@
 
 import pytest
 
+from rammendo.patch.account import account_of
 from tests.support.plans import Fix, patched
 from tests.support.sites import page
 
@@ -57,3 +58,10 @@ def test_a_table_whose_script_sorts_the_rows_and_shows_few():
     for number in (30, 7, 12):
         expected = expected.replace(f" {number}</td><td><img src=a", f' {number}</td><td><img src=a alt=""')
     assert result.files == {"index.html": expected}
+
+
+def test_a_page_that_is_built_from_a_language_that_is_not_read_gets_a_warning():
+    files = {"dist/index.html": page(BODY), "src/index.pug": "h4 A"}
+    result = patched(files, page(BODY), Fix("h4", "<h2>A</h2>"))
+    [warning] = account_of(result.plan, list(result.files), False, None, []).warnings
+    assert warning.startswith("dist/index.html seems to be built from src/index.pug")

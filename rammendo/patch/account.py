@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from pathlib import PurePosixPath
 from typing import Literal
 
 from rammendo.model.records import Model
@@ -119,10 +120,17 @@ def account_of(plan: PatchPlan, files: list[str], written: bool, check: Rescan |
         written=written,
         fixes=tuple(fixes),
         check=check,
-        warnings=(*warnings, *plan.selection.warnings, *unread),
+        warnings=(*warnings, *plan.selection.warnings, *unread, *_lost_in_a_build(plan, files)),
         built=tuple(_built(plan, files)),
         notes=tuple(_notes(plan)),
     )
+
+
+def _lost_in_a_build(plan: PatchPlan, files: list[str]) -> Iterator[str]:
+    sources = {PurePosixPath(path).stem: path for path in plan.project.unparsed}
+    for path in (path for path in files if path in plan.project.pages):
+        if source := sources.get(PurePosixPath(path).stem):
+            yield f"{path} seems to be built from {source}, which rammendo cannot edit. Make the same edits there."
 
 
 def _notes(plan: PatchPlan) -> Iterator[str]:

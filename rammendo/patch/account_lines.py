@@ -15,7 +15,7 @@ def lines(account: Account, run: str) -> Iterator[str]:
     yield from account.notes
     yield from (f"{one.path} is built from {', '.join(one.built_from)}. It is patched too." for one in account.built)
     if unconfirmed := sum(fix.unconfirmed for fix in account.fixes):
-        yield f"Unconfirmed until a new scan, since they are written on a package's component: {unconfirmed:,}."
+        yield f"Unconfirmed until a new scan, since they are written on a component: {unconfirmed:,}."
     if in_part := sum(bool(fix.omitted) for fix in account.fixes):
         yield f"Placed without their edits of elements that are not in the source: {in_part:,}."
     yield from _totals(account)

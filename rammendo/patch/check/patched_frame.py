@@ -2,10 +2,13 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from itertools import count
 from typing import Any
 
 import orjson
 
+from rammendo.model.tree import SVG, TEXT
 from rammendo.patch.edit.splicing import own_words
 from rammendo.patch.edit.steps import RenameStep, SetStep, SourceStep, SpliceStep, in_nesting_order
 from rammendo.patch.locate.finder import SourceFinder
@@ -13,11 +16,15 @@ from rammendo.patch.parse.page import APART, Node, Token
 from rammendo.patch.parse.source import Mark
 from rammendo.patch.parse.values import Slot, comparable, style_spans
 
-SVG = "http://www.w3.org/2000/svg"
-
 
 class Clash(Exception):
     """The steps cannot all be true of the page."""
+
+
+@dataclass
+class _Made:
+    node: Node
+    children: "list[_Made | str]" = field(default_factory=list)
 
 
 class PatchedFrame:
@@ -42,9 +49,12 @@ class PatchedFrame:
         for splice in in_nesting_order([step for step in steps if isinstance(step, SpliceStep)]):
             self._splice(splice)
         self.entries: list[list[Any]] = []
-        # The new number of each element of the frozen page.
-        self.numbers: dict[int, int] = {}
-        self._write()
+        # For each entry, the number of its twin in the scanned page, or a number that this page does not have.
+        self.twins: list[int] = []
+        self._fresh, self._reused = count(self.page.tree.next_number), set[int]()
+        self._write(self._nested())
+        # The place among the entries of each node of the scanned page.
+        self.numbers = {twin: number for number, twin in enumerate(self.twins)}
         self._check_ids()
 
     def _tokens_at(self, mark: Mark) -> Iterator[Token]:
@@ -67,9 +77,8 @@ class PatchedFrame:
             else:
                 self._before[token] += step.new
 
-    def _write(self) -> None:
-        stack: list[tuple[Node, int]] = [(self.page.root, -1)]
-        text = ""
+    def _nested(self) -> _Made:
+        stack, text = [_Made(self.page.root)], ""
         for old in self.page.tokens:
             text += old.gap
             kept = [] if old in self._removed else [old]
@@ -77,36 +86,66 @@ class PatchedFrame:
                 text += ("" if token is old else token.gap[:1] and " ") + token.word
                 if token.kind == "word":
                     continue
-                holder, number = stack[-1]
-                if holder.number in self._sheets and holder.tag == "style":
-                    text = self._sheets[holder.number]
-                elif holder.number in self._sheets and token == Token("close", holder):
-                    self.entries += [[number, "style", []], [len(self.entries), "#text", self._sheets[holder.number]]]
-                if text and len(stack) > 1:
-                    self.entries.append([stack[-1][1], "#text", text])
+                stack[-1].children += [text] * bool(text and len(stack) > 1)
                 text = ""
                 if token.kind == "open":
-                    stack.append((token.node, self._add(token.node, stack[-1][1])))
-                elif stack.pop()[0] is not token.node:
+                    stack[-1].children.append(made := _Made(token.node))
+                    stack.append(made)
+                elif stack.pop().node is not token.node:
                     raise Clash("the elements that they add overlap")
+        return stack[0]
 
-    def _add(self, node: Node, parent: int) -> int:
-        if node.number < 0:
-            above = self.entries[parent] if parent >= 0 else []
-            in_svg = len(above) > 3 and above[3].get("namespace") == SVG and above[1] != "foreignObject"
-            attributes = [[node.spelled.get(name, name), value] for name, value in node.attributes.items()]
-            entry = [
-                node.spelled.get(node.tag, node.tag),
-                attributes,
-                {"namespace": SVG} if in_svg or node.tag == "svg" else {},
-            ]
-        else:
-            self.numbers[node.number] = len(self.entries)
-            entry = self.page.frozen["nodes"][node.number][1:]
+    def _write(self, root: _Made) -> None:
+        """Each item is an element, new text, or the number of a text or a comment that stays."""
+        stack: list[tuple[_Made | str | int, int]] = [(item, -1) for item in reversed(root.children)]
+        while stack:
+            item, parent = stack.pop()
+            if isinstance(item, _Made):
+                twin, entry = item.node.number, self._element(item.node, parent)
+                stack += [(child, len(self.entries)) for child in reversed(self._children(item))]
+            elif isinstance(item, str):
+                twin, entry = self._twin_of_text(item, parent), [TEXT, item]
+            else:
+                twin, entry = item, self.page.frozen["nodes"][item][1:]
+            self.entries.append([parent, *entry])
+            self.twins.append(twin if twin >= 0 else next(self._fresh))
+
+    def _children(self, made: _Made) -> Sequence[_Made | str | int]:
+        node, sheet = made.node, self._sheets.get(made.node.number)
+        if sheet is not None:
+            return [sheet] if node.tag == "style" else [*made.children, _Made(Node("style"), [sheet])]
+        if node.number < 0 or [c if isinstance(c, str) else c.node for c in made.children] != node.children:
+            return made.children
+        # Text that no step touches stays in the nodes that it had, with the comments between them.
+        inner = {child.node.number: child for child in made.children if isinstance(child, _Made)}
+        self._reused.update(self.page.tree[node.number].children)
+        return [inner.get(child, child) for child in self.page.tree[node.number].children]
+
+    def _twin_of_text(self, text: str, parent: int) -> int:
+        """The same words in the nearest element that is not new, even if they now have a wrapper."""
+        tree = self.page.tree
+        while parent >= 0 and self.twins[parent] >= tree.next_number:
+            parent = self.entries[parent][0]
+        for child in tree[self.twins[parent]].children if parent >= 0 else ():
+            if tree[child].tag == TEXT and tree[child].data.split() == text.split() and child not in self._reused:
+                self._reused.add(child)
+                return child
+        return -1
+
+    def _element(self, node: Node, parent: int) -> list[Any]:
+        if node.number >= 0:
+            entry: list[Any] = self.page.frozen["nodes"][node.number][1:]
             if node in self._tags or node in self._values:
-                entry = [self._tags.get(node, entry[0]), _changed(entry[1], self._values.get(node, {})), *entry[2:]]
-        self.entries.append([parent, *entry])
-        return len(self.entries) - 1
+                return [self._tags.get(node, entry[0]), _changed(entry[1], self._values.get(node, {})), *entry[2:]]
+            return entry
+        above = self.entries[parent] if parent >= 0 else []
+        in_svg = len(above) > 3 and above[3].get("namespace") == SVG and above[1] != "foreignObject"
+        attributes = [[node.spelled.get(name, name), value] for name, value in node.attributes.items()]
+        return [
+            node.spelled.get(node.tag, node.tag),
+            attributes,
+            {"namespace": SVG} if in_svg or node.tag == "svg" else {},
+        ]
 
     def _check_ids(self) -> None:
         """axe no longer has a rule for these, and a label would point at the wrong one."""

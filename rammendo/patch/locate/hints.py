@@ -27,8 +27,10 @@ def hinted_element(document: Document, hint: SourceHint) -> Element | None:
         fitting = [element for element in fitting if _name(element.tag) == _name(hint.tag)]
     if hint.line is not None:
         fitting = [element for element in fitting if document.location(element.start).line == hint.line]
-    elif not (hint.of_component and hint.tag):
+    elif not hint.tag:
         return None
+    elif not hint.of_component:  # Vue's <component :is> can be any tag
+        fitting += [element for element in document.components if element.tag == "component"]
     if len(fitting) > 1 and hint.column is not None:
         fitting = [one for one in fitting if 0 <= hint.column - document.location(one.start).column <= 1]
     return fitting[0] if len(fitting) == 1 else None

@@ -63,6 +63,10 @@ class Project:
         listed = list_files(self.root)
         self.paths = [path for path in listed if _language(path) and not NOT_SOURCE.search(path)]
         self.style_paths = {path for path in listed if path.lower().endswith((".css", ".scss", ".sass", ".less"))}
+        # Sources of pages in languages that are not read.
+        self.unparsed = [
+            path for path in listed if path.endswith((".pug", ".jade", ".haml", ".slim", ".astro", ".kit"))
+        ]
         self._sources = {*self.paths, *self.style_paths}
         self.pages = [path for path in self.paths if _language(path) is Language.HTML]
         # Files that could not be read, with the reason.
