@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 SITES_HELP = "List files, URLs, HTML files or folders. Default: sites.txt."
 
 
-@with_options(leave_out=["rejudge", "replies", "scope", "shard", "sample", "epochs", "occurrences"])
+@with_options(leave_out=["rejudge", "replies", "scope", "shard", "sample", "epochs"])
 def fix(
     options: Options,
     sites: Annotated[

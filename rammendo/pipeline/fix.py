@@ -13,7 +13,7 @@ from rammendo.model.values import PASSING
 from rammendo.patch.account import Account
 from rammendo.patch.parse.files import SourceFile, checked_root, write_all
 from rammendo.patch.plan import diff_of
-from rammendo.patch.selection import Selection, select
+from rammendo.patch.selection import select
 from rammendo.pipeline.commands import names_a_run
 from rammendo.pipeline.fix_account import Ending, FixAccount, Round, by_cause, ending_of
 from rammendo.pipeline.fix_workspace import BuildFailed, Workspace, copied
@@ -181,15 +181,18 @@ class FixJob:
         self._progress.say(f"Round {number}")
         runs = [self._ask(scan, _for_rules(options, self._folder / f"rules-{number}"), causes)]
         verdicts = {verdict.finding_id: verdict for verdict in runs[0].read(Verdict)}
-        passed = {name for name, verdict in verdicts.items() if verdict.trial in PASSING}
+        passed = {name for name, verdict in verdicts.items() if verdict.trial in PASSING or verdict.untried}
         if options.model and (left := [one for one in causes if not passed.issuperset(one.finding_ids)]):
             cap = max(0.0, (5 if options.max_cost is None else options.max_cost) - self._cost())
             runs.append(self._ask(scan, replace(options, out=self._folder / f"model-{number}", max_cost=cap), left))
             verdicts |= {one.finding_id: one for one in runs[1].read(Verdict) if one.finding_id not in passed}
-        given = [select(run, None, self._wanted.include_unreviewed).given for run in runs]
-        chosen = [*given[0], *(one for more in given[1:] for one in more if one.finding.id not in passed)]
+        selection, *others = (select(run, None, self._wanted.include_unreviewed) for run in runs)
+        for run, other in zip(runs[1:], others, strict=True):
+            runs[0].blobs.take_all(run.blobs)  # the patch loads every Fix from one run
+            selection.given += [one for one in other.given if one.finding.id not in passed]
+            selection.untried += [one for one in other.untried if one.finding.id not in passed]
+        selection.given.sort(key=lambda one: one.priority)
         how = PatchOptions(root=root, lanes=options.lanes, browser=options.browser)
-        selection = Selection(given=sorted(chosen, key=lambda one: one.priority))
         contents, account = patch_contents(runs[0], selection, how, self._progress)
         outcomes = {fix.finding_id: fix for fix in account.fixes}
         # A cause is asked about again only if it has changed, or if its fix lost to another that is now in place.

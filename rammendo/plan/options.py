@@ -97,7 +97,7 @@ class Options:
 
     rejudge: bool = flag(JUDGE, "", "Judge the replies that RUN holds again, without calling a model.", False)
     occurrences: int | None = flag(
-        JUDGE, "N", "Try a fix on N occurrences of its cause; 0 for all. Default: 5, or in cause scope all.", least=0
+        JUDGE, "N", "Try a fix on N occurrences of its cause; 0 for all. Default: 5.", least=0
     )
     thorough: bool = flag(JUDGE, "", "Take no short cuts: run every rule on the whole page for each fix.", False)
     pictures: int | None = flag(

@@ -133,10 +133,7 @@ def shard(options: Options) -> Shard | None:
 
 def judge_settings(options: Options, ask: AskSettings) -> JudgeSettings:
     # Nobody needs to see what a control did to a page.
-    defaults = {"pictures": 0} if ask.kind is FixerKind.CONTROL else {}
-    # The findings of a cause are different elements, so each needs its own verdict.
-    defaults |= {"occurrences": 0} if options.scope == "cause" or options.replies else {}
-    return laid_over(JudgeSettings(), defaults | options.given())
+    return laid_over(JudgeSettings(pictures=0) if ask.kind is FixerKind.CONTROL else JudgeSettings(), options.given())
 
 
 def new_settings(options: Options, scan: ScanSettings, prompt: Prompt, ask: AskSettings, dry_run: bool) -> Settings:

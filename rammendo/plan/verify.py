@@ -1,6 +1,6 @@
 """The plan of runs that start from the scan that another run holds."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 
 from rammendo.ask.custom import Fixer
@@ -52,7 +52,7 @@ def plan_verify(source: StoredRun, options: Options, custom: Fixer | None = None
     scope = options.scope or old.questions.scope
     if old.shard and scope == "cause":
         raise UsageError(resolve.SHARDED_CAUSES)
-    answers = plan_answers(replace(options, scope=scope), old.ask, custom)
+    answers = plan_answers(options, old.ask, custom)
     prompt = Prompt.load(options.prompt, scope) if options.prompt or scope != old.questions.scope else None
     return VerifyPlan(
         source=source,

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 from typing import Any, NamedTuple
 
+from rammendo.model import colour as wcag
 from rammendo.style.syntax import calls, split, words
 
 FUNCTIONS = "rgba?|hsla?|hwb|(?:ok)?lab|(?:ok)?lch|color|color-mix|light-dark"
@@ -20,15 +21,17 @@ class Colour(NamedTuple):
     alpha: float = 1
 
     @property
+    def rgb(self) -> wcag.Rgb:
+        return round(self.red), round(self.green), round(self.blue)
+
+    @property
     def hex(self) -> str:
         """Without its alpha."""
-        return "#" + "".join(f"{round(channel):02x}" for channel in self[:3])
+        return "#" + "".join(f"{channel:02x}" for channel in self.rgb)
 
     @property
     def luminance(self) -> float:
-        shares = (round(channel) / 255 for channel in self[:3])
-        red, green, blue = (x / 12.92 if x <= 0.04045 else ((x + 0.055) / 1.055) ** 2.4 for x in shares)
-        return float(0.2126 * red + 0.7152 * green + 0.0722 * blue)
+        return wcag.luminance(self.rgb)
 
     def over(self, below: "Colour") -> "Colour":
         shown = below.alpha * (1 - self.alpha)
@@ -48,8 +51,7 @@ WHITE, BLACK, CLEAR = Colour(255, 255, 255), Colour(0, 0, 0), Colour(0, 0, 0, 0)
 
 
 def contrast(one: Colour, other: Colour) -> float:
-    darker, lighter = sorted((one.luminance, other.luminance))
-    return (lighter + 0.05) / (darker + 0.05)
+    return wcag.contrast(one.rgb, other.rgb)
 
 
 def to_library(colour: Colour | str) -> Any:

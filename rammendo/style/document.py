@@ -59,7 +59,7 @@ class StyledDocument:
     @classmethod
     def load(cls, blobs: Blobs, name: str, index: int) -> "StyledDocument":
         page = FrozenPage.load(blobs, name)
-        frame = next(frame for frame in page.frames if frame.index == index)
+        frame = page.frame(index)
         frozen = parse_frozen(blobs.get(frame.tree))
 
         def fetch(url: str) -> str | None:
@@ -67,7 +67,9 @@ class StyledDocument:
             resource = page.resources.get(resource.redirect) if resource and resource.redirect else resource
             return _sheet_text(blobs, resource.body) if resource and resource.body else None
 
-        screen = Screen(page.view.width, page.view.height, page.view.color_scheme == "dark")
+        # A device or a frame has a size of its own, which the runs of earlier versions do not hold.
+        width, height = frozen.get("viewport", (page.view.width, page.view.height))
+        screen = Screen(width, height, page.view.color_scheme == "dark")
         return cls(Tree.of(frozen["nodes"]), screen, frame.base, fetch, frozen)
 
     @cached_property
@@ -89,7 +91,8 @@ class StyledDocument:
         attributes = owner.attributes
         if owner.state.get("sheetDisabled"):
             return
-        at = (f"@media {attributes['media']}",) if attributes.get("media", "all").strip() not in ("", "all") else ()
+        media = (attributes.get("media") or owner.state.get("media", "")).strip()
+        at = (f"@media {media}",) if media not in ("", "all") else ()
         edited = "\n".join(owner.state["rules"]) if "rules" in owner.state else None
         if owner.tag == "style" and attributes.get("type", "").lower() in ("", "text/css"):
             text = "".join(self.tree[child].data for child in owner.children) if edited is None else edited
@@ -97,7 +100,9 @@ class StyledDocument:
         elif "stylesheet" in (rel := attributes.get("rel", "").lower().split()) and "alternate" not in rel:
             url = _joined(self._base, attributes.get("href", ""))
             if "disabled" not in attributes and (linked := edited or self._fetch(url)):
-                yield from self._with_imports(PageSheet(parse_sheet(linked), url, at), ())
+                yield from self._with_imports(
+                    PageSheet(parse_sheet(linked), None if url.startswith("blob:") else url, at), ()
+                )
 
     def _with_imports(self, sheet: PageSheet, importers: tuple[str | None, ...]) -> Iterator[PageSheet]:
         for address, at in sheet.parsed.imports:

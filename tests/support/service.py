@@ -20,7 +20,8 @@ NOW = {"retry_after": "0"}
 def element_in(payload):
     content = next(turn["content"] for turn in payload["messages"] if turn["role"] == "user")
     text = content if isinstance(content, str) else content[-1]["text"]
-    return re.search(r"<element>\n`+html\n(.*)\n`+\n</element>", text, re.DOTALL)[1]
+    found = re.search(r"<element>\n`+html\n(.*)\n`+\n</element>", text, re.DOTALL)
+    return found[1] if found else text  # a request about a cause has no one element
 
 
 def number_of(html):

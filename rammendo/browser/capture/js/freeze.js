@@ -82,6 +82,7 @@ export function freeze({ nodes, parents, ids }, roots, notes) {
     focused: focused && focused !== document.body ? ids.get(focused) : null,
     fonts: notes.get(document).fonts,
     scroll: [scrollX, scrollY],
+    viewport: [innerWidth, innerHeight],
   });
 }
 
