@@ -42,8 +42,8 @@ async def resume_run(plan: ResumePlan, progress: Progress, cancel: bool = False)
         for run in () if first.manifest.settings.dry_run else runs:
             check_frozen_pages(run)
         secrets, scan = Secrets(), first.manifest.settings.scan
-        for page in pending:
-            secrets.site_for(scan, page.address)
+        if pending:
+            secrets.check(scan, (page.address for page in pending if not page.discovered))
         for folder_name in scan.folders.values() if pending else ():
             if not Path(folder_name).is_dir():
                 raise UsageError(f"The folder {folder_name} is gone, and {first.folder} has pages left to scan.")
