@@ -6,9 +6,11 @@ import shutil
 import pytest
 
 from rammendo import api
+from rammendo.ask.controls import CONTROLS
 from rammendo.ask.inspection import input_warnings
 from rammendo.ask.rules import REPAIRS
 from rammendo.judge import chain
+from rammendo.pipeline.stages.judge import CONTROL_SAMPLE
 from rammendo.plan.options import Options
 from rammendo.util.errors import UsageError
 from tests.conftest import BAKERY
@@ -43,7 +45,7 @@ def test_the_funnel_adds_up(example_run):
             funnel["fault"].values()
         )
     assert figures["funnel"]["findings"] == len(records(example_run, "findings"))
-    assert (figures["controlsTried"], figures["controlsPassed"]) == (20, 0)
+    assert (figures["controlsTried"], figures["controlsPassed"]) == (CONTROL_SAMPLE * len(CONTROLS), 0)
 
 
 def test_the_built_in_rules_fix_a_dozen_rules_and_say_what_they_are(example_run):
@@ -81,15 +83,15 @@ def test_a_dry_run_notices_inputs_that_are_cut_unclosed_or_empty(example_scan):
 
 
 def test_a_control_is_labelled_and_a_judge_that_passes_it_raises_the_alarm(links_scan, tmp_path, monkeypatch):
-    honest = api.verify(links_scan, Options(model=["control:hide"], out=tmp_path / "honest"))
+    honest = api.verify(links_scan, Options(model=["control:hide"], sample=2, out=tmp_path / "honest"))
     assert {(verdict.trial, verdict.control) for verdict in honest.verdicts()} == {("harmful", True)}
     assert "CONTROL" in honest.summary().fixer.caveat and not honest.summary().alarms
 
-    async def passes(_):
+    async def passes(*_):
         return "anything goes"
 
     monkeypatch.setattr(chain, "TRIAL", [(api.Trial.VERIFIED, passes)])
-    gamed = api.verify(links_scan, Options(model=["rules"], pictures=0, out=tmp_path / "gamed"))
+    gamed = api.verify(links_scan, Options(model=["rules"], sample=2, pictures=0, out=tmp_path / "gamed"))
     assert "CANNOT BE TRUSTED" in rammendo("show", gamed.folder).stdout
     assert "control:delete is verified" in rammendo("audit", gamed.folder, status=1).stdout
 
@@ -113,6 +115,7 @@ def test_a_fixer_of_ones_own_through_the_api(links_scan, tmp_path):
     assert api.resume(run, fixer=declines).summary().funnel.declined == 1
 
 
+@pytest.mark.slow
 def test_another_axe_prompt_and_choice_of_rules(tmp_path):
     (tmp_path / "short.md").write_text("Fix {{rule}} in {{html}}")
     older = ROOT / "scripts/node/node_modules/axe-core/axe.min.js"

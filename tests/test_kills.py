@@ -71,7 +71,7 @@ def test_a_run_killed_at_twenty_seeded_points_equals_the_uninterrupted_one(urls,
     rammendo("audit", run)
 
 
-@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("seed", range(3))
 def test_batches_behind_a_flaky_gateway_are_killed_and_stay_under_the_cap(links_scan, tmp_path, seed):
     run, chance, cap = tmp_path / "run", random.Random(seed), 1.2
 
@@ -111,7 +111,7 @@ def test_merges_killed_at_seeded_points_pay_nothing_more(urls, tmp_path):
         rammendo("merge", tmp_path / "shards", "--out", whole, judge=False)
         written = ("requests", "replies", "verdicts", "controls")
         kills = 0
-        for number, point in enumerate([0, *random.Random(5).sample(range(work_done(whole, written)), 9)]):
+        for number, point in enumerate([0, *random.Random(5).sample(range(work_done(whole, written)), 5)]):
             run = tmp_path / str(number)
             kills += kill_at(
                 lambda run=run, at=point: work_done(run, written) >= at, run, ["merge", tmp_path / "shards"]

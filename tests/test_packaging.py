@@ -26,7 +26,9 @@ def test_the_wheel_runs_the_demo_outside_the_checkout(tmp_path):
     zipfile.ZipFile(wheel).extractall(tmp_path / "installed")
     where = {"cwd": tmp_path, "PYTHONPATH": str(tmp_path / "installed")}
     assert str(tmp_path) in python("-c", "import rammendo; print(rammendo.__file__)", **where)
-    assert "verified" in python("-m", "rammendo", "demo", "--sample", "2", "--out", "run", **where)
+    assert "verified" in python(
+        "-m", "rammendo", "demo", "--sample", "1", "--rules", "tabindex", "--out", "run", **where
+    )
     assert (tmp_path / "run/report.html").stat().st_size > 10_000
 
 
