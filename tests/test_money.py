@@ -106,26 +106,26 @@ def test_the_dry_run_gives_a_range(links_scan):
     assert "estimated range" in " ".join(rammendo("show", links_scan).stdout.split())
 
 
-@pytest.mark.slow
 def test_a_second_attempt_gets_the_reason_and_is_reported_apart(links_scan, tmp_path):
     def behave(payload, _):
         element = element_in(payload)
         careless = number_of(element) <= 3 and (len(payload["messages"]) == 1 or number_of(element) == 1)
-        return fix_reply(element, element.replace("Shelf", "Rack")) if careless else natural_order(payload)
+        return fix_reply(element, element) if careless else natural_order(payload)
 
     run = tmp_path / "run"
     with Service(behave) as service:
-        done = verify(links_scan, run, service, "--attempts", 3, "--epochs", 2, "--effort", "low", judge=True)
+        done = verify(links_scan, run, service, "--attempts", 3, "--epochs", 2, "--effort", "low")
     assert len(service.payloads) == 2 * (12 + 3 + 1)
     assert all(payload["output_config"] == {"effort": "low"} for payload in service.payloads)
     last = max(service.payloads, key=lambda payload: len(payload["messages"]))
     assert [turn["role"] for turn in last["messages"]] == ["user", "assistant"] * 2 + ["user"]
-    assert 'the text changed from "Shelf 1" to "Rack 1"' in last["messages"][-1]["content"]
+    [reason] = {verdict["reason"] for verdict in records(run, "retried")}
+    assert reason and reason in last["messages"][-1]["content"]
     funnel = summary(run)["funnel"]
     assert (funnel["due"], funnel["firstTryVerified"], funnel["verified"]) == (24, 18, 22)
     assert "At the first of 3 attempts: 18 verified" in done.stdout
     rammendo("audit", run)
-    rammendo("verify", run, "--rejudge", "--pictures", 0, "--out", tmp_path / "again")
+    rammendo("verify", run, "--rejudge", "--pictures", 0, "--out", tmp_path / "again", judge=False)
     assert results(tmp_path / "again") == results(run)
     assert records(tmp_path / "again", "calls") == []
 
