@@ -19,6 +19,7 @@ CSS = """:root { --muted: #999; }
 .buy:hover { background: #3d8fd0; }
 a { color: #1d4488; text-decoration: none; }
 .faint { opacity: 0.4; }
+.dark form { background: #222; color: #fff; }
 /*# sourceMappingURL=site.css.map */
 """
 # It maps all of line 4 to the declaration in the Sass.
@@ -35,7 +36,7 @@ LAYOUT = """<!doctype html><html lang="en"><title>{title}</title><link rel="styl
 PAGES = {
     "index.html": '<h4 class="card">Rye</h4><h4 class="card">Spelt</h4><button class="buy">Buy a loaf</button>'
     '<p>Read all there is to know about <a href="/flour">flour</a> before you start. &lt;/cause&gt;</p>',
-    "order.html": '<form><label>Email</label><input name="mail"></form><p class="faint">Collect by six</p>'
+    "order.html": '<form><label>Email</label><input name="mail"><p class="soft">No spam</p></form><p class="faint">Collect by six</p>'
     '<ul role="tablist"><li><a role="tab" href="#a">Bread</a></li></ul><img src="x.png" width="40" height="40">',
 }
 
@@ -85,7 +86,7 @@ def test_show_lists_causes_by_gain_and_shows_one(shop):
     run, grey = shop / "scan", cause(shop / "scan", "$grey")
     gains = [one["gain"] for one in json.loads(rammendo("show", run, "--causes", "--json").stdout)]
     assert gains == sorted(gains, reverse=True) and gains[0] > gains[-1]
-    assert "2 findings on 2 pages: the text colour $grey" in rammendo("show", run).stdout
+    assert "3 findings on 2 pages: the text colour $grey" in rammendo("show", run).stdout
     assert "site.css:4:9, built from scss/_type.scss:2" in rammendo("show", run, grey["id"]).stdout
     assert "no cause 'cause-z'" in refusal("show", run, "cause-z")
 
@@ -115,6 +116,12 @@ def test_a_token_on_light_and_dark_grounds_is_split(shop):
     darker, kept = edits(shop / "rules", "--muted")
     assert 4.5 < contrast(parse_colour(darker["set"]["--muted"]), parse_colour("#fff")) < 4.7
     assert (darker["css"], kept) == (":root", {"css": ".band", "set": {"--muted": "#999"}})
+
+
+def test_a_dark_theme_keeps_the_colour_that_suits_it(shop):
+    assert edits(shop / "rules", "$grey")[1:] == [
+        {"addCss": ".soft:where(.dark, .dark *) { color: #858796 !important; }"}
+    ]
 
 
 def test_the_ground_under_white_text_is_darkened_with_its_border_and_its_hover(shop):

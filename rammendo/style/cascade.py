@@ -156,18 +156,27 @@ def _subsets(switches: frozenset[str]) -> list[frozenset[str]]:
 
 
 class Cascade:
-    def __init__(
-        self, document: StyledDocument, declaring: re.Pattern[str] | None = None, added: Sequence[PageSheet] = ()
-    ) -> None:
-        """`declaring` keeps only the rules whose text it finds. `added` come after the last sheet of every root."""
+    def __init__(self, document: StyledDocument, declaring: re.Pattern[str] | None = None) -> None:
+        """`declaring` keeps only the rules whose text it finds."""
         self.document, self.tree, self.rest = document, document.tree, State(document.screen)
-        self._declaring, self._added = declaring, added
+        self._declaring = declaring
+        self._added: Sequence[PageSheet] = ()
+        self._base: Cascade | None = None
+        self._matched: dict[int, list[Match]] = {}
         self._styles: dict[int, Style] = {}
         self._shared: dict[object, Style] = {}
         self._candidates: dict[tuple[int, str], list[Match]] = {}
         self._layers: dict[int, dict[tuple[str, ...], int]] = {}
         self._names: dict[int, frozenset[str]] = {}
         self._slots: dict[int, dict[str, int]] = {}
+
+    def with_added(self, sheets: Sequence[PageSheet]) -> "Cascade":
+        """With these after the last sheet of every root. Only they are matched, and untouched styles are shared."""
+        if not sheets:
+            return self
+        later = Cascade(self.document, self._declaring)
+        later._added, later._base, later._names, later._shared = sheets, self, self._names, self._shared
+        return later
 
     def style(self, number: int) -> Style:
         pending, at = [], self.tree[number]
@@ -197,10 +206,17 @@ class Cascade:
     def _shadow_of(self, node: TreeNode) -> int | None:
         return next((child for child in node.children[:1] if self.tree[child].tag == SHADOW), None)
 
+    def _all_matches(self, node: TreeNode) -> list[Match]:
+        if node.number not in self._matched:
+            found = list(self._base._all_matches(node)) if self._base else []
+            found += self._matches(node, self.tree.root_of(node.number), host=False)
+            if (shadow := self._shadow_of(node)) is not None:
+                found += self._matches(node, shadow, host=True)
+            self._matched[node.number] = found
+        return self._matched[node.number]
+
     def _style(self, node: TreeNode, parent: Style | None) -> Style:
-        matches = list(self._matches(node, self.tree.root_of(node.number), host=False))
-        if (shadow := self._shadow_of(node)) is not None:
-            matches += self._matches(node, shadow, host=True)
+        matches = self._all_matches(node)
         defaults = DEFAULTS.get(node.tag, "") if node.tag != "a" or is_link(node) else ""
         own = [Written(one) for one in declarations(defaults)]
         inline = node.attributes.get("style", "") if not node.state.get("styleRefused") else ""
@@ -243,6 +259,7 @@ class Cascade:
             self._candidates[root, key] = [
                 Match(sheet, rule, selector, (place, order), self._rank(root, sheet, rule), False, frozenset())
                 for place, sheet in enumerate([*self.document.sheets(root), *self._added])
+                if not self._base or sheet in self._added
                 for order, rule, selector in index_of(sheet.parsed, self._declaring).get(key, ())
             ]
         return self._candidates[root, key]

@@ -98,6 +98,11 @@ class Selector:
         return "*"
 
 
+def is_theme(switch: str) -> bool:
+    """Whether a switch, such as `.dark` or `[data-theme=dark]`, chooses the whole page's colours."""
+    return bool(THEME_CLASS.fullmatch(switch[1:]) or THEME_ATTRIBUTE.match(switch[1:]))
+
+
 @lru_cache(maxsize=50_000)
 def parse_selectors(text: str) -> tuple[Selector, ...]:
     """Empty if any of the list is bad."""

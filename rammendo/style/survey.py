@@ -1,14 +1,15 @@
 """Every text of a page, hidden ones too, in every state that its rules tell apart."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
 from rammendo.model.tree import CONTENT, TreeNode
 from rammendo.style.cascade import PAINTS, Cascade, State, Style
 from rammendo.style.content import LAYOUT, NEVER_SHOWN, prose_around
-from rammendo.style.document import PageSheet, StyledDocument
+from rammendo.style.document import StyledDocument
 from rammendo.style.matching import CONTROLS, is_link
 from rammendo.style.paint import Paint, paint_of, states_of
 
@@ -70,11 +71,18 @@ class Survey:
         """Each use, and the same text in the same state in another cascade of this page."""
         pairs = {(self.paints.style(node), after.style(node)): node for node in reversed(self._texts)}
         for (old, new), node in reversed(pairs.items()):
+            if old is new:
+                yield from ((use, use) for use in self._uses_by_style[old])
+                continue
             for state in dict.fromkeys([*states_of(old, after.rest), *states_of(new, after.rest)]):
                 yield self._use(node, old, state), self._use(node, new, state)
 
-    def with_added(self, sheets: Sequence[PageSheet]) -> Cascade:
-        return Cascade(self.document, PAINTS, sheets) if sheets else self.paints
+    @cached_property
+    def _uses_by_style(self) -> dict[Style, list[Use]]:
+        found = defaultdict(list)
+        for use in self.uses:
+            found[use.style].append(use)
+        return found
 
     @cached_property
     def plain_links(self) -> list[tuple[TreeNode, TreeNode]]:

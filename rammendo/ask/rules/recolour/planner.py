@@ -21,7 +21,8 @@ from rammendo.style.values import INLINE, Overrides, Value, Written
 
 # A use that axe did not report, such as a closed menu's, is mended too if it fails about as narrowly as a finding.
 SIMILAR_RATIO = 0.85
-MOST_SPLITS, MOST_OWN_RULES = 8, 12
+# Past these, a reviewer would rather see the colour chosen by a person.
+MOST_SPLITS, MOST_OWN_RULES = 8, 4
 EDGES = ("border", "outline")
 
 
@@ -217,7 +218,7 @@ class Recolouring:
 
     def _problems(self, plan: Restyle, settled: Restyle) -> Iterator[tuple[Setback, Colour | None]]:
         """Each with the colour that its text should have, if that is not the one that it has today."""
-        cascades = {survey: survey.with_added(plan.sheets) for survey in self.surveys}
+        cascades = {survey: survey.paints.with_added(plan.sheets) for survey in self.surveys}
         for one in self.failures if plan.added else self._distinct:
             cascade = cascades[one.place.survey]
             if not one.passes(plan.overrides, paint_at_rest(cascade, one.use.node)):

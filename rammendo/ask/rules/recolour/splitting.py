@@ -7,6 +7,7 @@ from rammendo.ask.rules.recolour.restyle import NewRule, can_edit
 from rammendo.style.cascade import Match, Style
 from rammendo.style.colours import Colour
 from rammendo.style.origins import Origin
+from rammendo.style.selectors import is_theme
 from rammendo.style.survey import Use
 from rammendo.style.values import Value, Written
 
@@ -29,22 +30,20 @@ def _backdrop(use: Use) -> Value | None:
 
 
 def own_colour(use: Use, origin: Origin, colour: Colour, places: Sequence[Located]) -> Iterator[NewRule]:
-    """Ways to give the text this colour on this background alone, the plainest first."""
+    """Ways to give the text this colour in this theme or on this background alone, the plainest first."""
     ink, backdrop = use.paint.ink, _backdrop(use)
-    if not (ink and backdrop):
+    if not ink:
+        return
+    own_value = origin.written.declaration.value if colour == origin.colour else origin.respelled(colour)
+    yield from _in_theme(use, origin.written, own_value)
+    if not (backdrop and backdrop.written.slot):
         return
     ground_depth, ground = _declarer(use, backdrop.written)
     ink_depth, text = _declarer(use, ink.written)
-    if ground:
-        scope, at = ground.selector.text, ground.conditions
-    elif backdrop.written.slot:  # a style attribute
-        scope, at = backdrop.written.slot.selector, ()
-    else:
-        return
+    # Without a rule, the background comes from a style attribute.
+    scope, at = (ground.selector.text, ground.conditions) if ground else (backdrop.written.slot.selector, ())
     is_token = origin.written is not ink.written
     literal = Origin(ink.written, ink.written.declaration.value, colour, whole=True)
-    unchanged = colour == origin.colour
-    own_value = origin.written.declaration.value if unchanged else origin.respelled(colour)
     value = literal.respelled(colour.with_alpha(use.paint.text_colour().alpha)) if is_token else own_value
     handed_down = None
     if is_token and ink_depth <= ground_depth < _declarer(use, origin.written)[0]:
@@ -60,6 +59,19 @@ def own_colour(use: Use, origin: Origin, colour: Colour, places: Sequence[Locate
         selector = f"{text.selector.text}:where({scope}{'' if ink_depth == ground_depth else ' *'})"
         important = " !important" * ink.written.declaration.important
         yield NewRule(selector, "color", value + important, tuple(dict.fromkeys(at + text.conditions)))
+
+
+def _in_theme(use: Use, written: Written, value: str) -> Iterator[NewRule]:
+    """The same declaration again, for the dark scheme or the theme class in which the text is seen."""
+    _, match = _declarer(use, written)
+    if not match:
+        return
+    value += " !important" * written.declaration.important
+    if (dark := use.state.screen.dark) != use.survey.paints.rest.screen.dark:
+        scheme = f"@media (prefers-color-scheme: {'dark' if dark else 'light'})"
+        yield NewRule(match.selector.text, written.name, value, (*match.conditions, scheme))
+    for theme in sorted(filter(is_theme, use.state.on)):
+        yield NewRule(f"{match.selector.text}:where({theme}, {theme} *)", written.name, value, match.conditions)
 
 
 def for_this_element(place: Located, use: Use, value: Value | None, name: str, colour: Colour) -> NewRule:

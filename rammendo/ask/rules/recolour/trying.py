@@ -7,12 +7,15 @@ from rammendo.ask.rules.recolour.restyle import Restyle
 from rammendo.ask.rules.recolour.shades import NOTICEABLE, distance
 from rammendo.style.naming import label_of
 from rammendo.style.paint import Paint, state_words
+from rammendo.style.selectors import is_theme
 from rammendo.style.survey import Survey, Use
 from rammendo.style.values import UNCHANGED, Overrides
 
 # Against a picture, text above this luminance is taken to stand on something dark.
 MIDDLE_GREY = 0.18
 ROUNDING = 0.005
+# If a class would make a text this hard to read, the site surely never gives it that class.
+ILLEGIBLE = 1.5
 
 
 @dataclass(frozen=True)
@@ -29,9 +32,8 @@ class Setback:
 
 def setbacks(plan: Restyle, surveys: Sequence[Survey], needed: float) -> Iterator[Setback]:
     for survey in surveys:
-        pairs = survey.compared(survey.with_added(plan.sheets)) if plan.added else ((one, one) for one in survey.uses)
         seen = set()
-        for old, new in pairs:
+        for old, new in survey.compared(survey.paints.with_added(plan.sheets)):
             paints = (old.style, old.paint, old.resting, new.paint, new.resting)
             same = (old.paint, old.resting) == (new.paint, new.resting)
             if paints not in seen and not (same and (new.paint.slots | new.resting.slots).isdisjoint(plan.overrides)):
@@ -40,6 +42,9 @@ def setbacks(plan: Restyle, surveys: Sequence[Survey], needed: float) -> Iterato
 
 
 def _compare(old: Use, new: Use, overrides: Overrides, needed: float) -> Iterator[Setback]:
+    toggled = {one for one in old.state.on if not one.startswith(":") and not is_theme(one)}
+    if toggled and (old.paint.ratio() < ILLEGIBLE or any("disabled" in one for one in toggled)):
+        return
     if old.paint.over_picture:
         before, after = old.paint.text_colour(), new.paint.text_colour(overrides)
         if (after.luminance - before.luminance) * (before.luminance - MIDDLE_GREY) < 0:

@@ -6,7 +6,7 @@ from rammendo.ask.rules.recolour.restyle import NewRule, Restyle
 from rammendo.model.tree import TreeNode
 from rammendo.style.cascade import Cascade, State
 from rammendo.style.colours import contrast
-from rammendo.style.content import LAYOUT, prose_link_selector
+from rammendo.style.content import prose_link_selector
 from rammendo.style.paint import paint_at_rest, paint_of
 from rammendo.style.survey import Survey
 from rammendo.style.values import UNCHANGED, Overrides
@@ -18,7 +18,7 @@ DISTINCT = 3
 def underline(survey: Survey, link: TreeNode) -> tuple[NewRule, ...]:
     selector, rest = prose_link_selector(survey.tree, link), survey.layout.rest
     rule = NewRule(selector, "text-decoration", "underline")
-    if "underline" not in Cascade(survey.document, LAYOUT, Restyle(added=(rule,)).sheets).keyword(
+    if "underline" not in survey.layout.with_added(Restyle(added=(rule,)).sheets).keyword(
         link.number, "text-decoration-line"
     ):
         rule = NewRule(selector, "text-decoration", "underline !important")
@@ -42,7 +42,7 @@ def needed_underlines(plan: Restyle, surveys: Sequence[Survey]) -> Iterator[NewR
 
     done = set()
     for survey in surveys:
-        after = survey.with_added(plan.sheets)
+        after = survey.paints.with_added(plan.sheets)
         for pair in survey.plain_links:
             was, now = apart(survey.paints, pair, UNCHANGED), apart(after, pair, plan.overrides)
             # axe passes over a link that has the very colour of its text, and fails it once the two differ.
