@@ -81,3 +81,18 @@ def test_several_models_end_with_their_ranking(example_scan, tmp_path):
     assert ranking.index("rules") < ranking.index("control:echo")
     assert "a CONTROL that cheats" in ranking
     assert "no-go" in ranking
+
+
+def test_it_says_who_won_on_these_pages_and_shows_the_elements(tmp_path):
+    old, new = (made_run(tmp_path / name, on_sites(1, *[name] * 22), "replies") for name in ("harmful", "verified"))
+    text = drawing.as_markdown(outline_of(compare(open_side(str(old)), open_side(str(new))), 1))
+    assert "On these pages NEW (verified) beat OLD (harmful): better on 22 findings, and worse on 0." in text
+    assert f"` {image(0)} `" in text and "| Harmful<br>made up | Verified<br>made up |" in text
+
+
+@pytest.mark.parametrize(("fixer", "compared"), [("rules", False), ("other", True)])
+def test_a_changed_site_ends_with_the_fixers_only_if_they_differ(tmp_path, fixer, compared):
+    old = made_run(tmp_path / "a", on_sites(1, "verified", "harmful"), "rules")
+    new = made_run(tmp_path / "b", on_sites(1, "verified"), fixer)
+    outline = outline_of(compare(open_side(str(old)), open_side(str(new))), 1)
+    assert ("fixers" in [section.id for section in outline.sections]) is compared

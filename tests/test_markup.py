@@ -3,9 +3,9 @@
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from rammendo.judge.text_flow import follow
 
 from rammendo.judge.filler import why_filler
-from rammendo.judge.text_flow import follow
 from rammendo.judge.unsafe import added_risk
 from rammendo.model import markup
 from rammendo.model.records import Surroundings

@@ -86,18 +86,20 @@ def test_junit_fails_on_findings_and_errs_on_missed_pages(run):
     assert len(root.findall(".//error[@type='http_error']")) == 2
 
 
-def test_sarif_has_each_finding_and_confesses_its_gaps(run):
+def test_sarif_has_each_finding_and_names_its_gaps(run):
     log = json.loads(rendered(run, "sarif"))
     [made] = log["runs"]
     assert log["version"] == "2.1.0"
     ids = [result["partialFingerprints"]["rammendoFindingId/v1"] for result in made["results"]]
-    assert ids == [one["id"] for one in records(run, "findings")]
+    assert sorted(ids) == sorted(one["id"] for one in records(run, "findings"))
+    assert [made["results"][end]["level"] for end in (0, -1)] == ["error", "note"]
     for result in made["results"]:
         assert made["tool"]["driver"]["rules"][result["ruleIndex"]]["id"] == result["ruleId"]
     declined = made["results"][ids.index(finding(run, "awkward")["id"])]["message"]["text"]
     assert r"\[here\](1) {{0}}" in declined
     assert made["results"][ids.index(finding(run, "vendor-field")["id"])]["level"] == "note"
-    assert made["invocations"][0]["executionSuccessful"] is False
+    assert made["invocations"][0]["executionSuccessful"] is True
+    assert "error" not in {one["level"] for one in made["invocations"][0]["toolExecutionNotifications"]}
     assert "/missing" in json.dumps(made["invocations"])
 
 
@@ -221,7 +223,7 @@ def test_every_ending_is_counted_as_the_summary_counts_it(run, tmp_path):
     assert Counter(result.group for result in results if result.epoch) == wording.grouped(figures.funnel)
     assert {result.outcome for result in results} <= wording.OUTCOMES.keys()
     stages = list(stages_of(figures))[2:]
-    assert [stage.name for stage in stages[:2]] == ["Answers due", "Answered"]
+    assert [stage.name for stage in stages[:2]] == ["Answers wanted", "Answered"]
     for before, stage in pairwise(stages):
         assert sum(count for _, count in stage.shares) == before.kept[0][1]
     blamed = sum(count for stage in stages for tone, count, _ in stage.lost if tone == "bad")

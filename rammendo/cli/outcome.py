@@ -7,11 +7,10 @@ from pathlib import Path
 import orjson
 
 from rammendo.cli import exits
-from rammendo.model.records import Cause, by_gain
 from rammendo.model.settings import RunStatus, StopReason
-from rammendo.report.cause_list import MOST_SHOWN, render_causes
 from rammendo.report.console import console, plain
 from rammendo.report.figures import Summary
+from rammendo.report.problems import Problems
 from rammendo.report.rate_words import GateDecision, gate
 from rammendo.report.stored import summary_of
 from rammendo.report.terminal import render_cautions, render_gate, render_summary
@@ -31,12 +30,8 @@ def print_summaries(
         shaped = [_shaped(run, summary, least) for run, summary in zip(runs, summaries, strict=True)]
         print_json(shaped[0] if len(shaped) == 1 else shaped)
     for run, summary in zip(runs, summaries, strict=True):
-        for part in () if as_json else render_summary(summary, str(run.folder), everything):
+        for part in () if as_json else render_summary(Problems(run, summary), str(run.folder), everything):
             out.print(part)
-        if not as_json and (causes := by_gain(run.read(Cause))):
-            out.print()
-            for part in render_causes(causes, None if everything else MOST_SHOWN):
-                out.print(part, soft_wrap=True)
         for caution in render_cautions(summary):
             err.print(caution, soft_wrap=True)
     if len(runs) > 1 and not as_json:
@@ -56,7 +51,7 @@ def _shaped(run: StoredRun, summary: Summary, least: float | None) -> dict[str, 
 
 
 def status_of(summaries: Sequence[Summary], least: float | None) -> int:
-    """Only a go passes the gate, and every run must have one."""
+    """The gate passes only if the decision is "go" for every run."""
     if least is not None and any(gate(summary, least).decision is not GateDecision.GO for summary in summaries):
         return exits.GATE_FAILED
     return exits.GAPS if any(summary.gaps for summary in summaries) else exits.DONE
@@ -85,4 +80,5 @@ def _next_step(run: StoredRun, summary: Summary) -> str:
     if summary.dry_run:
         return f"Read the requests: rammendo show {name} --requests\nSend them:         rammendo verify {name}"
     report = f"Open the report:   {run.folder / REPORT}\n" if (run.folder / REPORT).is_file() else ""
-    return f"{report}List the findings: rammendo show {name} --findings"
+    patch = f"\nSee the patch:     rammendo patch {name} --root DIR" * bool(summary.funnel.verified)
+    return f"{report}List the findings: rammendo show {name} --findings{patch}"

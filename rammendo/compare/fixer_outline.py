@@ -1,8 +1,11 @@
 """The comparison of fixers, in words and tables."""
 
 from collections.abc import Iterable
+from pathlib import Path
 
-from rammendo.compare.fixers import Contest, Entrant, Flip, Gap
+from rammendo.compare.changes import Changes
+from rammendo.compare.fixers import Contest, Entrant, Gap
+from rammendo.compare.flip_rows import FlipRows
 from rammendo.compare.outline import Cell, Notice, Outline, Tile, Tiles, Tone, Words, grid
 from rammendo.compare.ranking import Place, Ranking
 from rammendo.report.cautions import counted
@@ -10,20 +13,21 @@ from rammendo.report.console import dollars
 from rammendo.report.rate_words import percent, span, too_few
 from rammendo.report.statistics import SIGNIFICANT
 
-HOW_PAIRED = "verified beats needs_review, which beats any other outcome"
+HOW_PAIRED = "a verified fix beats one that needs review, which beats any other outcome"
 
 
-def add_contest(outline: Outline, contest: Contest, limit: int | None) -> None:
+def add_contest(outline: Outline, contest: Contest, changes: Changes, limit: int | None) -> None:
     paired = contest.wins + contest.losses + contest.ties
     sides = [("OLD", contest.old), ("NEW", contest.new)]
     gaps = [
-        ("verified", contest.verified),
-        ("needs_review", contest.needs_review),
-        ("wins less losses", contest.net_wins),
+        ("Verified", contest.verified),
+        ("Needs review", contest.needs_review),
+        ("Wins less losses", contest.net_wins),
     ]
     outline.add(
         "fixers",
         "Which fixer did better",
+        _on_these_pages(contest),
         _conclusion(contest),
         Tiles(
             [
@@ -37,7 +41,7 @@ def add_contest(outline: Outline, contest: Contest, limit: int | None) -> None:
         _cautions(sides),
         grid(
             "The two fixers",
-            ("Run", "Fixer", "#verified", "#needs_review", "#Cost"),
+            ("Run", "Fixer", "#Verified", "#Needs review", "#Cost"),
             sides,
             lambda side: (side[0], Cell(side[1].fixer, below=side[1].caveat or ""), *_counts(side[1], paired)),
         ),
@@ -55,12 +59,36 @@ def add_contest(outline: Outline, contest: Contest, limit: int | None) -> None:
         ),
     )
     flips = sorted(contest.flipped, key=lambda flip: (flip.result, flip.rule))
-    headings = ("For NEW", "Rule and id", "OLD", "NEW", "Page")
-    outline.add("flipped", "Flipped", grid("Findings that flipped", headings, flips, _flip, limit))
+    if flips:
+        headings = ("For NEW", "Rule and id", "Element and page", "OLD's fix", "NEW's fix")
+        outline.add("flipped", "Flipped", grid("Findings that flipped", headings, flips, FlipRows(changes).row, limit))
 
 
 def _basis(findings: int, causes: int, sites: int) -> str:
     return f"{counted(findings, 'finding')} ({counted(causes, 'cause')} on {counted(sites, 'site')})"
+
+
+def _names(contest: Contest) -> tuple[str, str]:
+    """Runs with fixers of one name, such as two files of replies, are told apart by their folders."""
+    old, new = contest.old, contest.new
+    if old.fixer != new.fixer:
+        return f"OLD ({old.fixer})", f"NEW ({new.fixer})"
+    short = Path(old.run).name, Path(new.run).name
+    names = short if short[0] != short[1] else (old.run, new.run)
+    return f"OLD ({names[0]})", f"NEW ({names[1]})"
+
+
+def _on_these_pages(contest: Contest) -> Words | None:
+    """The plain count. `_conclusion` says whether it can be expected on other sites."""
+    if not contest.sites:
+        return None
+    old, new = _names(contest)
+    if contest.wins == contest.losses:
+        return Words(f"On these pages it is a draw: {old} and {new} each won {contest.wins:,}.", "neutral")
+    winner, loser = (new, old) if contest.wins > contest.losses else (old, new)
+    most, fewest = max(contest.wins, contest.losses), min(contest.wins, contest.losses)
+    text = f"On these pages {winner} beat {loser}: better on {counted(most, 'finding')}, and worse on {fewest:,}."
+    return Words(text, "good" if winner is new else "bad")
 
 
 def _conclusion(contest: Contest) -> Words:
@@ -73,9 +101,12 @@ def _conclusion(contest: Contest) -> Words:
     if contest.conclusion == "not_shown":
         if contest.p_value < SIGNIFICANT:
             test += ", as the interval of wins less losses includes zero"
-        return Words(f"Neither is shown to be better {test}. That does not make them equal.", "neutral")
+        return Words(
+            f"On the average site, neither is shown to be better {test}. That does not make them equal.", "neutral"
+        )
     tone: Tone = "good" if contest.conclusion == "better" else "bad"
-    return Words(f"NEW ({contest.new.fixer}) is {contest.conclusion} than OLD ({contest.old.fixer}) {test}.", tone)
+    old, new = _names(contest)
+    return Words(f"On the average site, {new} is {contest.conclusion} than {old} {test}.", tone)
 
 
 def _cautions(sides: Iterable[tuple[str, Entrant]]) -> Notice:
@@ -94,11 +125,6 @@ def _counts(side: Entrant, paired: int) -> tuple[str, str, Cell]:
 def _gap(gap: Gap) -> tuple[str, str]:
     interval = f"{gap.interval.low * 100:+.1f} to {gap.interval.high * 100:+.1f}" if gap.interval else "too few sites"
     return f"{(gap.difference or 0) * 100:+.1f} points", interval
-
-
-def _flip(flip: Flip) -> tuple[Cell | str, ...]:
-    result = Cell(flip.result, "good" if flip.result == "win" else "bad")
-    return result, Cell(flip.rule, below=flip.id), flip.old, flip.new, flip.url
 
 
 def ranking_outline(ranking: Ranking) -> Outline:
@@ -123,7 +149,7 @@ def ranking_outline(ranking: Ranking) -> Outline:
         _cautions((place.run, place) for place in ranking.ranking),
         grid(
             "Fixers, best first",
-            ("#Rank", "Fixer and run", "#Average site", "#verified", "#needs_review", "#Cost", "Against the first"),
+            ("#Rank", "Fixer and run", "#Average site", "#Verified", "#Needs review", "#Cost", "Against the first"),
             ranking.ranking,
             lambda place: _place(place, ranking.findings),
         ),

@@ -8,8 +8,10 @@ from rammendo.compare.comparison import Comparison
 from rammendo.compare.fixer_outline import add_contest
 from rammendo.compare.judged_outline import add_judgement, headline
 from rammendo.compare.outline import Block, Cell, Grid, Notice, Outline, Tile, Tiles, Tone, Words, grid
+from rammendo.compare.snapshot import RunSnapshot
 from rammendo.compare.waivers import Ruling
 from rammendo.model.records import DEFAULT_VARIANT
+from rammendo.model.settings import FixerKind
 from rammendo.model.values import IMPACTS
 from rammendo.report.cautions import counted
 
@@ -33,7 +35,7 @@ def outline_of(comparison: Comparison, limit: int | None) -> Outline:
     )
     site_changed = changes.added or changes.worse or changes.fixed or changes.not_compared
     if contest and not site_changed:
-        add_contest(outline, contest, limit)
+        add_contest(outline, contest, changes, limit)
     outline.add("site", "What changed on the site", *_overview(comparison))
     outline.add("new", "New", _findings("New findings", changes.added, comparison.ruling, limit))
     outline.add("worse", "Worse", _findings("Findings that got worse", changes.worse, comparison.ruling, limit))
@@ -49,9 +51,21 @@ def outline_of(comparison: Comparison, limit: int | None) -> Outline:
         grid("Pages not compared", ("Page", "Why"), changes.pages_left, lambda page: page, limit),
         _findings("Findings not compared", changes.not_compared, comparison.ruling, limit),
     )
-    if contest and site_changed:
-        add_contest(outline, contest, limit)
+    if contest and site_changed and not _same_fixer(comparison):
+        add_contest(outline, contest, changes, limit)
     return outline
+
+
+def _same_fixer(comparison: Comparison) -> bool:
+    """A site before and after a change, with one fixer asked in one way, is no comparison of fixers."""
+    sides = (comparison.changes.old, comparison.changes.new)
+    old, new = (side.run.manifest.settings for side in sides if isinstance(side, RunSnapshot))
+    fixers = {
+        (one.ask.model, one.ask.base_url, one.ask.effort, one.questions.prompt.sha256, one.questions.scope)
+        for one in (old, new)
+    }
+    # Two files of replies may come from any two fixers.
+    return len(fixers) == 1 and old.ask.kind is not FixerKind.REPLIES
 
 
 def gate_words(comparison: Comparison) -> Words | None:

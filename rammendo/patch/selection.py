@@ -20,7 +20,15 @@ from rammendo.util.errors import DamagedRunError, UsageError
 from rammendo.util.seeded import digest
 from rammendo.util.text_files import read_text
 
-DECISIONS_FORMAT = 1
+# Format 2 adds corrections.
+DECISIONS_FORMAT = 2
+
+
+class Correction(Model):
+    was: str
+    now: str
+    # Its place among the reply's wordings, from 1. Without it, every wording that reads `was` is corrected.
+    number: int | None = None
 
 
 class Decision(Model):
@@ -28,6 +36,7 @@ class Decision(Model):
     epoch: int = 1
     decision: Literal["accept", "reject"]
     reply: str | None = None
+    corrections: tuple[Correction, ...] = ()
 
 
 class Decisions(Model):

@@ -9,6 +9,7 @@ from rammendo.patch.parse.files import SourceFile, write_all
 from rammendo.patch.parse.project import Project
 from rammendo.patch.plan import PatchPlan, diff_of
 from rammendo.patch.selection import Selection, read_decisions, select
+from rammendo.pipeline.patch_trials import FurtherTrials
 from rammendo.plan.resources import Resources
 from rammendo.report.stored import summary_of
 from rammendo.store.run import StoredRun
@@ -30,7 +31,10 @@ class PatchOptions:
 
 def make_patch(run: StoredRun, options: PatchOptions, progress: Progress) -> tuple[bytes, Account]:
     decisions = read_decisions(options.decisions) if options.decisions else None
-    contents, account = patch_contents(run, select(run, decisions, options.include_unreviewed), options, progress)
+    selection = select(run, decisions, options.include_unreviewed)
+    trials = FurtherTrials(run, selection, decisions, options.include_unreviewed)
+    trials.settle(options.lanes, options.browser, progress)
+    contents, account = patch_contents(trials.run, selection, options, progress)
     return diff_of(contents), account
 
 

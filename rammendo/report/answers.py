@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from rammendo.model.records import Finding, Reply, Request, Retried, Verdict
-from rammendo.model.reply import Replacement, read_reply
+from rammendo.model.reply import EditList, Replacement, read_reply
 from rammendo.model.values import PASSING, Blame, Classification
 from rammendo.report.detail import outcome_of
 from rammendo.store.run import StoredRun
@@ -22,7 +22,7 @@ class FindingResult:
 
     @property
     def group(self) -> str:
-        """A key of wording.GROUPS. They part the answers as the summary does."""
+        """A key of wording.GROUPS. The summary counts the answers by the same groups."""
         if self.verdict is None:
             return "unmeasured" if self.epoch else "not_selected"
         if self.verdict.trial in PASSING:
@@ -31,9 +31,9 @@ class FindingResult:
             return "declined"
         return "failed" if self.verdict.blame is Blame.MODEL else "unmeasured"
 
-    def fix(self, finding: Finding) -> Replacement | None:
+    def fix(self, finding: Finding) -> Replacement | EditList | None:
         read = self.reply and read_reply(self.reply.text, finding.html)
-        return read if isinstance(read, Replacement) else None
+        return read if isinstance(read, Replacement | EditList) else None
 
 
 class AnswerIndex:
@@ -49,11 +49,11 @@ class AnswerIndex:
         for kind in (Retried, Verdict):
             for offset, verdict in run.located(kind):
                 self._verdicts[verdict.finding_id].append((kind, offset))
-        # A footer's reply serves every page, and names them all.
+        # Cached, as one reply can serve a finding on every page, and is then long.
         self._reply_at = lru_cache(maxsize=512)(lambda offset: run.at(Reply, offset))
 
     def results(self, finding: Finding) -> list[FindingResult]:
-        """One for each epoch that is due, or else one that says why none is."""
+        """One for each epoch, or a single one that says why no fix was asked for."""
         return self.history(finding)[0]
 
     def history(self, finding: Finding) -> tuple[list[FindingResult], list[FindingResult]]:

@@ -20,27 +20,30 @@ def gain_words(cause: Cause) -> str:
     return f"{counted(len(cause.finding_ids), 'finding')} on {counted(len(cause.pages), 'page')}: {cause.title}"
 
 
+def sheet_name(address: str | None) -> str:
+    """A sheet of a scanned folder goes by its path."""
+    if address is None:
+        return "a <style>"
+    return urlsplit(address).path.lstrip("/") if host_of(address).endswith(LOCAL_DOMAIN) else address
+
+
 def place_words(source: StyleSource) -> str:
     if source.inline:
         return "a style attribute"
-    sheet = source.sheet or "a <style>"
-    sheet = urlsplit(sheet).path.lstrip("/") if source.sheet and host_of(sheet).endswith(LOCAL_DOMAIN) else sheet
     original = f", built from {source.original.file}:{source.original.line}" if source.original else ""
-    return f"{sheet}:{source.line}:{source.column}{original}"
+    return f"{sheet_name(source.sheet)}:{source.line}:{source.column}{original}"
 
 
-def render_causes(causes: Sequence[Cause], limit: int | None = None) -> Iterator[RenderableType]:
+def render_causes(causes: Sequence[Cause]) -> Iterator[RenderableType]:
     if not causes:
         return
     yield plain(f"{counted(len(causes), 'cause')}, by what fixing them would gain", "bold")
     several_sites = len({cause.site for cause in causes}) > 1
-    for cause in causes[:limit]:
+    for cause in causes:
         asides = [cause.site] * several_sites + ["third party"] * bool(cause.third_party)
         yield Text.assemble(
             (f"{cause.id}  ", "dim"), plain(gain_words(cause)), plain(f"  ({', '.join(asides)})" * bool(asides), "dim")
         )
-    if limit and len(causes) > limit:
-        yield plain(f"and {len(causes) - limit:,} more: see `show --causes`", "dim")
 
 
 def find_cause(causes: Sequence[Cause], start: str) -> Cause:

@@ -12,16 +12,25 @@ from rammendo.model.settings import RunStatus
 from rammendo.report.cautions import counted
 from rammendo.report.console import dollars, plain
 from rammendo.report.figures import Counts, Funnel, Rates, Summary
+from rammendo.report.problems import Problems
 from rammendo.report.rate_words import Gate, GateDecision, clustered_rate, plain_rate
+from rammendo.report.wording import sample_words
 
 LONGEST_LIST = 25
 STYLES = {"verified": "bold green", "needs_review": "bold yellow"}
 
 
-def render_summary(summary: Summary, name: str, everything: bool = False) -> Iterator[RenderableType]:
-    limit = None if everything else LONGEST_LIST
+def render_summary(problems: Problems, name: str, everything: bool = False) -> Iterator[RenderableType]:
+    summary, limit = problems.summary, None if everything else LONGEST_LIST
     yield _title(summary, name)
     yield from (Panel(plain(alarm, "bold red"), border_style="red", box=box.HEAVY) for alarm in summary.alarms)
+    yield Text()
+    yield from _problems(problems, everything)
+    if not summary.dry_run and summary.funnel.findings:
+        yield Text()
+        yield from _measurement(summary)
+    if summary.rates and summary.funnel.measured:
+        yield from _rates(summary.rates)
     yield _funnel(summary)
     if len(summary.sites) > 1:
         yield _breakdown("Site", summary.sites, summary, limit)
@@ -35,12 +44,31 @@ def render_summary(summary: Summary, name: str, everything: bool = False) -> Ite
         rows = [(page.url, page.status, page.reason or "") for page in summary.not_scanned]
         yield _table(("Page not scanned", "Status", "Why"), rows, limit)
     yield _facts(summary)
-    if not summary.dry_run:
-        yield Text()
-        yield from answer(summary)
-    if summary.rates and summary.funnel.measured:
-        yield Text()
-        yield from _rates(summary.rates)
+
+
+def _problems(problems: Problems, everything: bool) -> Iterator[RenderableType]:
+    yield plain(problems.headline(), "bold")
+    if not problems.ranked:
+        return
+    yield from [plain(problems.affected())] * bool(problems.people)
+    yield plain(" ".join(["The site is unchanged.", *problems.state_of_fixes()]))
+    yield plain("\nFix first", "bold")
+    table, shown = Table.grid(padding=(0, 1)), problems.ranked if everything else problems.first
+    table.add_column(justify="right", no_wrap=True)
+    table.add_column(overflow="fold")
+    for number, problem in enumerate(shown, 1):
+        site = problem.site if len(problems.summary.sites) > 1 else None
+        states = (words.lower() for _, words in problem.fix_states)
+        asides = filter(None, [site, problem.written_at, *states, problem.causes and problem.id])
+        lines = [
+            plain(f"{problem.barrier.what} ({problem.impact or 'impact unknown'})", "bold"),
+            plain(f"{problem.reach}: {problem.origin}"),
+            plain("; ".join(map(str, asides)), "dim"),
+        ]
+        table.add_row(f"{number}.", Text("\n").join(filter(None, lines)))
+    yield table
+    if rest := len(problems.ranked) - len(shown):
+        yield plain(f"and {rest:,} more: see `show --all`", "dim")
 
 
 def _rates(rates: Rates) -> Iterator[RenderableType]:
@@ -93,7 +121,7 @@ def _funnel(summary: Summary) -> Table:
         ),
     ]
     if funnel.findings:
-        left = {"not sampled": funnel.not_sampled, "not yours": funnel.out_of_scope}
+        left = {"not sampled": funnel.not_sampled, "in frames of others": funnel.out_of_scope}
         aside = f" ({_listing(left)})" if any(left.values()) else ""
         stages.append(
             (
@@ -106,7 +134,7 @@ def _funnel(summary: Summary) -> Table:
         waiting = {"not asked": funnel.not_asked, "not judged": funnel.not_judged}
         stages.append(
             (
-                "Answers due" + (f", over {summary.epochs} epochs" if summary.epochs > 1 else ""),
+                "Answers wanted" + (f", over {summary.epochs} epochs" if summary.epochs > 1 else ""),
                 funnel.due,
                 waiting | funnel.classification,
             )
@@ -141,7 +169,6 @@ def _breakdown(
             }
         return {
             "Findings": funnel.findings,
-            "Due": funnel.due,
             "Verified": funnel.verified,
             "Review": funnel.needs_review,
             "Declined": funnel.declined,
@@ -160,12 +187,11 @@ def _breakdown(
 
 
 def _table(headings: tuple[str, ...], rows: Sequence[tuple[str, ...]], limit: int | None) -> Table:
-    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
+    table = Table(box=None, padding=(0, 0, 0, 1), pad_edge=False, header_style="bold underline")
     for index, heading in enumerate(headings):
         numeric = index > 0 and heading not in ("Rules", "Status", "Why")
-        table.add_column(
-            heading, justify="right" if numeric else "left", overflow="fold", min_width=None if index else 22
-        )
+        # Only the columns of words give way on a narrow screen.
+        table.add_column(heading, justify="right" if numeric else "left", overflow="fold", no_wrap=numeric)
     for row in rows[:limit]:
         table.add_row(*map(plain, row))
     if limit and len(rows) > limit:
@@ -188,7 +214,7 @@ def _facts(summary: Summary) -> Table:
                 )
             )
         ),
-        "Undecided": f"{counted(summary.undecided, 'result')} that axe could neither pass nor fail, counted apart",
+        "Undecided": f"{counted(summary.undecided, 'result')} that axe could not decide; the report lists them",
     }
     if summary.controls_tried:
         facts["Controls"] = f"{summary.controls_passed} of {summary.controls_tried} cheating replies passed"
@@ -221,7 +247,7 @@ def _facts(summary: Summary) -> Table:
     return table
 
 
-def answer(summary: Summary) -> Iterator[Text]:
+def _measurement(summary: Summary) -> Iterator[Text]:
     funnel = summary.funnel
     if not funnel.measured:
         yield plain("No fix was measured.", "bold")
@@ -231,16 +257,17 @@ def answer(summary: Summary) -> Iterator[Text]:
             (f"{funnel.verified:,} verified", STYLES["verified"]),
             ", ",
             (f"{funnel.needs_review:,} needs_review", STYLES["needs_review"]),
-            f", {funnel.declined:,} declined, {funnel.fault['model']:,} failed by the fixer's fault.",
+            f", {funnel.declined:,} declined, {funnel.fault['model']:,} failed.",
+            sample_words(funnel),
         )
     unmeasured = {
-        "by the service's fault": funnel.fault["service"],
-        "by ours": funnel.fault["ours"],
-        "untried occurrences": funnel.untried,
+        "lost to the service": funnel.fault["service"],
+        "lost to a fault of rammendo's": funnel.fault["ours"],
+        "tried on other occurrences only": funnel.untried,
         "not asked or not judged": funnel.not_asked + funnel.not_judged,
     }
-    if funnel.due:
-        yield plain(f"Not measured: {_listing(unmeasured, zeros=True)}.")
+    if any(unmeasured.values()):
+        yield plain(f"Not measured: {_listing(unmeasured)}.")
     if summary.attempts > 1:
         yield plain(
             f"At the first of {summary.attempts} attempts: "

@@ -31,7 +31,7 @@ OUTCOMES = {
     "owner_unknown": ("Owner unknown", "It lies in a frame whose owner cannot be told, so no fix was asked for."),
     "not_sampled": ("Not sampled", "It was not in the sample that fixes were asked for."),
     "dry_run": ("Not asked yet", "This is a dry run: the request was written, and not sent."),
-    "not_asked": ("Not answered", "An answer was due, and the run holds none."),
+    "not_asked": ("Not answered", "It was to be put to the fixer, and the run holds no answer."),
     "not_judged": ("Not judged", "The answer came, but the run stopped before it was judged."),
     "api_error": ("No answer", "The service gave no answer. That is not the fixer's fault."),
     "no_text": ("Empty reply", "The answer has no text."),
@@ -42,7 +42,7 @@ OUTCOMES = {
     "before_mismatch": ("Wrong element", "The answer quotes something other than the element that was sent."),
     "source_truncated": ("Element unread", "The whole element could not be read, so the fix was not tried."),
     "valid_applicable": ("Fits, not tried", "The fix fits the element, but no trial is recorded."),
-    "untried": ("Tried elsewhere", "The same fix was tried on other occurrences of this cause, but not on this one."),
+    "untried": ("Tried elsewhere", "The fix was tried on other occurrences. Patching tries it on this one too."),
     "unsafe": ("Unsafe", "The fix adds a script, a handler or a remote resource."),
     "not_reproduced": ("Not reproduced", "The frozen page does not show the violation. That is rammendo's fault."),
     "apply_failed": ("Does not fit", "The fix cannot stand in that place."),
@@ -58,7 +58,7 @@ OUTCOMES = {
 
 
 def grouped(funnel: Funnel) -> dict[str, int]:
-    """They add up to the answers that were due."""
+    """They add up to the answers that the run was to ask for."""
     return {
         "verified": funnel.verified,
         "needs_review": funnel.needs_review,
@@ -71,7 +71,7 @@ def grouped(funnel: Funnel) -> dict[str, int]:
 def title(summary: Summary) -> str:
     sites = list(summary.sites)
     subject = sites[0] if len(sites) == 1 else counted(len(sites), "site")
-    return f"Accessibility {'findings' if summary.dry_run else 'fixes'} for {subject}"
+    return f"Accessibility report for {subject}"
 
 
 def fixer(summary: Summary) -> str:
@@ -80,6 +80,7 @@ def fixer(summary: Summary) -> str:
 
 
 def headline(summary: Summary) -> str:
+    """The measurement in a sentence."""
     funnel, scanned = summary.funnel, summary.pages["scanned"]
     if not scanned:
         return "No page was scanned, so nothing is known."
@@ -95,7 +96,15 @@ def headline(summary: Summary) -> str:
         f"Of {counted(funnel.measured, 'measured answer')}, {funnel.verified:,} "
         f"{'is a verified fix' if funnel.verified == 1 else 'are verified fixes'} "
         f"and {funnel.needs_review:,} {'needs' if funnel.needs_review == 1 else 'need'} a person’s review."
+        f"{sample_words(funnel)}"
     )
+
+
+def sample_words(funnel: Funnel) -> str:
+    if not funnel.not_sampled:
+        return ""
+    total = funnel.selected + funnel.not_sampled
+    return f" That is for a sample of {funnel.selected:,} of {total:,} findings; {funnel.not_sampled:,} not sampled."
 
 
 def rates(summary: Summary) -> Iterator[tuple[str, str]]:

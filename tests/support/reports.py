@@ -2,7 +2,9 @@
 
 import json
 import shutil
+from concurrent.futures import ThreadPoolExecutor
 
+from rammendo import api
 from rammendo.model.settings import RunStatus
 from rammendo.report.publish import FORMATS
 from rammendo.report.subject import ReportSubject
@@ -14,6 +16,7 @@ from tests.support.sites import Site, page
 
 # Text that would be markup, a formula, a mention or a link if it were not kept as text.
 AWKWARD = '=1+1 </script><img src=x onerror="window.ran=1"> <!-- ]]> ``` | @octocat [here](1) {0} \x1b \u202e \uffff é'
+SQUARE = '<svg xmlns="http://www.w3.org/2000/svg" width="40" height="40"><rect width="40" height="40"/></svg>'
 
 
 def clients_run(tmp_path_factory):
@@ -66,6 +69,42 @@ def _replies_to(html):
         "clinic-field": [adding('alt="Book at the clinic"')],
     }
     return next((texts for name, texts in replies.items() if f'id="{name}"' in html), [])
+
+
+def gallery_run(tmp_path_factory):
+    """Made once, with its source in `site` beside it. A misspelt fix is tried on one of its two occurrences."""
+    panda = '<img id="panda" src="panda.svg" width="80" height="60">'
+    body = (
+        '\n<p id="faint" class="faint">Open daily</p>\n<a id="home" href="/"><img id="mark" src="mark.svg"></a>\n'
+        '<p id="shaded" style="background:linear-gradient(#fff,#eee)">Feeding times</p>\n'
+        f'<div id="long" tabindex="3"><p>{"Bears sleep. " * 1500}</p></div>\n'
+    )
+    changes = {
+        "faint": 'EDITS:\n```json\n[{"css": ".faint", "set": {"color": "#555"}}]\n```\nEXPLANATION: Darker.',
+        "panda": (" src=", ' alt="A panda eating bambo" src='),
+        "home": (" src=", ' alt="Zoo home page" src='),
+        "mark": (" src=", ' alt="Zoo logo" src='),
+        "long": ('tabindex="3"', 'tabindex="0"'),
+    }
+
+    def fixer(task):
+        html = task.finding.html
+        change = next(change for name, change in changes.items() if f'id="{name}"' in html)
+        return change if isinstance(change, str) else fix_reply(html, html.replace(*change, 1))
+
+    def make(folder):
+        (site := folder / "site").mkdir()
+        (site / "site.css").write_text("p { margin: 1em }\n.faint { color: #aaa }\n")
+        for name in ("panda", "mark"):
+            (site / f"{name}.svg").write_text(SQUARE)
+        (site / "index.html").write_text(page(f'<link rel="stylesheet" href="site.css">{body}<p>{panda}</p>'))
+        (site / "bears.html").write_text(page(f"<p>{panda}</p>"))
+        scan(folder / "scan", site)
+        with ThreadPoolExecutor() as thread:  # the tests' own Playwright may be running an event loop in this one
+            options = api.Options(occurrences=1, pictures=0, out=folder / "run")
+            thread.submit(api.verify, folder / "scan", options, fixer=fixer).result()
+
+    return made_once(tmp_path_factory, "gallery", make) / "run"
 
 
 def finding(run, element_id):

@@ -10,6 +10,7 @@ from rammendo.model.values import PageStatus
 from rammendo.report import wording
 from rammendo.report.answers import AnswerIndex, FindingResult
 from rammendo.report.console import printable
+from rammendo.report.edit_rows import fix_text
 from rammendo.report.subject import ReportSubject, selector_of
 from rammendo.report.wcag import criteria_of
 
@@ -82,5 +83,5 @@ def _of_result(result: FindingResult, finding: Finding) -> Row:
     if result.verdict:
         row |= result.verdict.model_dump(include={"classification", "trial", "reason", "name_before", "name_after"})
     if fix := result.fix(finding):
-        row |= {"after": fix.after, "explanation": fix.explanation}
+        row |= {"after": fix_text(fix), "explanation": fix.explanation}
     return row

@@ -9,6 +9,7 @@ from rammendo.model.values import PageStatus
 from rammendo.report import wording
 from rammendo.report.answers import AnswerIndex
 from rammendo.report.console import printable
+from rammendo.report.edit_rows import fix_text
 from rammendo.report.formats.describe import describe
 from rammendo.report.subject import ReportSubject, selector_of
 
@@ -91,7 +92,7 @@ def _page_suite(page: Page, findings: Iterable[Finding], subject: ReportSubject,
         if finding.third_party:
             _add(case, "skipped", message=f"Third party, from {finding.iframe_origin}. {message}")
             continue
-        fixes = [f"Proposed ({result.outcome}): {fix.after}" for result in results if (fix := result.fix(finding))]
+        fixes = [f"Proposed ({result.outcome}): {fix_text(fix)}" for result in results if (fix := result.fix(finding))]
         lines = [message, f"Element: {finding.html}", *fixes, f"{wording.fixer(subject.summary)}.", finding.help_url]
         _add(case, "failure", "\n".join(lines), type=finding.rule, message=message)
     return _counted(suite)

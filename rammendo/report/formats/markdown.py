@@ -4,19 +4,22 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 
+from rammendo.model.reply import Replacement
 from rammendo.report import wording
 from rammendo.report.answers import AnswerIndex
-from rammendo.report.causes import FindingGroup, ranked_causes
 from rammendo.report.cautions import counted
 from rammendo.report.console import printable
+from rammendo.report.edit_rows import fix_text
+from rammendo.report.entries import FindingGroup, ranked_entries
 from rammendo.report.figures import Funnel, Summary
 from rammendo.report.formats.describe import reason_of
+from rammendo.report.problems import Problems
 from rammendo.report.subject import ReportSubject
 
 # GitHub refuses a comment of more than 65,536 characters.
 ROOM = 60_000
 MOST_ROWS = 25
-MOST_CAUSES = 40
+MOST_ENTRIES = 40
 LONGEST_TEXT = 400
 LONGEST_CODE = 200
 LONGEST_MARKUP = 600
@@ -50,8 +53,8 @@ def code(value: str) -> str:
 
 def render_markdown(subject: ReportSubject) -> Iterator[bytes]:
     overview = "\n\n".join(_overview(subject))
-    causes = "\n\n".join(_causes(subject, ROOM - len(overview)))
-    yield f"{overview}\n\n{causes}".rstrip().encode() + b"\n"
+    entries = "\n\n".join(_entries(subject, ROOM - len(overview)))
+    yield f"{overview}\n\n{entries}".rstrip().encode() + b"\n"
 
 
 def _table(headings: Sequence[str], rows: Sequence[Sequence[str]], numeric: bool = False) -> str:
@@ -64,7 +67,9 @@ def _overview(subject: ReportSubject) -> Iterator[str]:
     summary = subject.summary
     yield f"## {text(wording.title(summary))}"
     yield from (f"> [!CAUTION]\n> {text(alarm)}" for alarm in summary.alarms)
-    yield f"**{text(wording.headline(summary))}**"
+    yield from _problems(Problems(subject.run, summary, subject.site))
+    if summary.funnel.due:
+        yield f"**{text(wording.headline(summary))}**"
     yield (
         f"{text(wording.fixer(summary))}. {counted(summary.funnel.findings, 'finding')} "
         f"on {summary.pages['scanned']:,} of {counted(summary.pages_listed, 'page')}."
@@ -86,6 +91,14 @@ def _overview(subject: ReportSubject) -> Iterator[str]:
     lines += [f"{name}: {text(value)}" for name, value in wording.conditions(subject)]
     lines.append(f"Undecided: {counted(summary.undecided, 'result')} that axe could neither pass nor fail")
     yield "\n".join(f"- {line}" for line in lines)
+
+
+def _problems(problems: Problems) -> Iterator[str]:
+    yield f"**{text(problems.headline())}** {text(problems.affected())}".rstrip()
+    if problems.ranked:
+        rows = [[text(one.barrier.what), text(one.origin), one.reach] for one in problems.first]
+        yield _table(["Fix first", "Cause", "Would clear"], rows)
+        yield " ".join(["The site is unchanged.", *problems.state_of_fixes()])
 
 
 def _breakdown(heading: str, funnels: Mapping[str, Funnel], summary: Summary) -> Iterator[str]:
@@ -114,33 +127,33 @@ def _set_apart(subject: ReportSubject) -> Iterator[str]:
         yield _table(["Origin", "Findings"], rows)
 
 
-def _causes(subject: ReportSubject, room: int) -> Iterator[str]:
+def _entries(subject: ReportSubject, room: int) -> Iterator[str]:
     answers = AnswerIndex(subject.run)
-    causes, shown = ranked_causes(subject, answers), 0
-    if causes:
-        yield "### Findings by cause, gravest first"
-    for cause in causes[:MOST_CAUSES]:
-        story = "\n\n".join(_story(cause, subject, answers))
+    entries, shown = ranked_entries(subject, answers), 0
+    if entries:
+        yield "### Findings, gravest first"
+    for entry in entries[:MOST_ENTRIES]:
+        story = "\n\n".join(_story(entry, subject, answers))
         if (room := room - len(story) - 2) < 0:
             break
         shown += 1
         yield story
-    if rest := causes[shown:]:
-        findings = counted(sum(len(cause.offsets) for cause in rest), "finding")
-        yield f"And {counted(len(rest), 'more cause')} ({findings}), in the HTML report."
+    if rest := entries[shown:]:
+        findings = counted(sum(len(entry.offsets) for entry in rest), "finding")
+        yield f"And {counted(len(rest), 'more entry', 'more entries')} ({findings}), in the HTML report."
 
 
-def _story(cause: FindingGroup, subject: ReportSubject, answers: AnswerIndex) -> Iterator[str]:
-    first = next(cause.findings())
-    outcomes = Counter(result.outcome for finding in cause.findings() for result in answers.results(finding))
+def _story(entry: FindingGroup, subject: ReportSubject, answers: AnswerIndex) -> Iterator[str]:
+    first = next(entry.findings())
+    outcomes = Counter(result.outcome for finding in entry.findings() for result in answers.results(finding))
     result = answers.results(first)[0]
     fix = result.fix(first)
     listing = ", ".join(f"{number:,} {outcome}" for outcome, number in outcomes.most_common())
-    rule = re.sub(r"[^\w-]", "", cause.rule)
-    yield f"<details><summary><b>{rule}</b> ({cause.impact or 'no impact given'}): {listing}</summary>"
+    rule = re.sub(r"[^\w-]", "", entry.rule)
+    yield f"<details><summary><b>{rule}</b> ({entry.impact or 'no impact given'}): {listing}</summary>"
     where = code(subject.source_of(first.id) or subject.shortened(first.url))
-    yield f"{text(first.help)}. {counted(len(cause.offsets), 'occurrence')}, the first in {where} ({code(first.id)})."
-    sides = {"-": first.html, "+": fix.after} if fix else {" ": first.html}
+    yield f"{text(first.help)}. {counted(len(entry.offsets), 'occurrence')}, the first in {where} ({code(first.id)})."
+    sides = {"-" if isinstance(fix, Replacement) else " ": first.html} | ({"+": fix_text(fix)} if fix else {})
     lines = [
         f"{sign} {line}" for sign, html in sides.items() for line in _cut(printable(html), LONGEST_MARKUP).splitlines()
     ]

@@ -1,6 +1,7 @@
-"""SARIF 2.1.0, with one result for each finding."""
+"""SARIF 2.1.0, with one result for each finding, the gravest first."""
 
 import re
+import zlib
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
@@ -11,9 +12,11 @@ import orjson
 
 from rammendo import __version__
 from rammendo.model.records import Finding
+from rammendo.model.settings import RunStatus
 from rammendo.report import wording
 from rammendo.report.answers import AnswerIndex, FindingResult
 from rammendo.report.console import printable
+from rammendo.report.edit_rows import fix_text
 from rammendo.report.formats.describe import describe, reason_of
 from rammendo.report.subject import ReportSubject, selector_of
 from rammendo.report.wcag import criteria_of
@@ -21,23 +24,40 @@ from rammendo.report.wcag import criteria_of
 SCHEMA = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
 LEVELS = {"critical": "error", "serious": "error", "moderate": "warning", "minor": "note"}
 NOT_IN_SOURCE = "not-in-source"
+# GitHub rejects a file with more results, or of more than 10 MB in gzip. The margin is for what follows the results.
+MOST_RESULTS = 25_000
+MOST_COMPRESSED_BYTES = 9_000_000
+SHOWN_BY_GITHUB = 5_000
+MOST_MISSED_PAGES = 1_000
 Json = dict[str, Any]
 
 
 def render_sarif(subject: ReportSubject) -> Iterator[bytes]:
     answers, addresses = AnswerIndex(subject.run), {page.url: page.address for page in subject.pages()}
     rules: dict[str, Json] = {}
-    for finding in subject.findings():
-        if finding.rule not in rules:
-            rules[finding.rule] = _rule(finding)
-    run = orjson.dumps(_run(subject, list(rules.values())))
-    # Written in pieces, so that the results need not all be held.
-    yield b'{"$schema":"%b","version":"2.1.0","runs":[%b,"results":[' % (SCHEMA.encode(), run.removesuffix(b"}"))
+    ranked = []
+    for offset, finding in subject.run.located(Finding):
+        if subject.covers(finding.site):
+            ranked.append((("error", "warning", "note").index(_level(finding)), offset))
+            if finding.rule not in rules:
+                rules[finding.rule] = _rule(finding)
+    # The results are streamed, and come first because the notifications must say how many were left out.
+    yield b'{"$schema":"%b","version":"2.1.0","runs":[{"results":[' % SCHEMA.encode()
     indexes = {rule: index for index, rule in enumerate(rules)}
-    for number, finding in enumerate(subject.findings()):
+    packer, size, written = zlib.compressobj(), 0, 0
+    for _, offset in sorted(ranked)[:MOST_RESULTS]:
+        finding = subject.run.at(Finding, offset)
         result = _result(finding, answers.results(finding), addresses[finding.url], subject)
-        yield (b",\n" if number else b"\n") + orjson.dumps(result | {"ruleIndex": indexes[finding.rule]})
-    yield b"\n]}]}\n"
+        line = (b",\n" if written else b"\n") + orjson.dumps(result | {"ruleIndex": indexes[finding.rule]})
+        if (size := size + len(packer.compress(line))) > MOST_COMPRESSED_BYTES:
+            break
+        written += 1
+        yield line
+    yield b"\n],%b]}\n" % orjson.dumps(_run(subject, list(rules.values()), written)).removeprefix(b"{")
+
+
+def _level(finding: Finding) -> str:
+    return "note" if finding.third_party else LEVELS.get(finding.impact or "", "warning")
 
 
 def _message(text: str) -> Json:
@@ -58,16 +78,31 @@ def _rule(finding: Finding) -> Json:
     }
 
 
-def _run(subject: ReportSubject, rules: list[Json]) -> Json:
+def _limit_notices(findings: int, written: int) -> Iterator[str]:
+    if written < findings:
+        yield (
+            f"{findings - written:,} of {findings:,} findings are left out, the least grave, to keep within GitHub's "
+            "limits. Write a file for each site with --site, or use another format."
+        )
+    if written > SHOWN_BY_GITHUB:
+        yield f"GitHub shows only the {SHOWN_BY_GITHUB:,} gravest of these {written:,} results."
+
+
+def _run(subject: ReportSubject, rules: list[Json], written: int) -> Json:
     summary = subject.summary
     missed = [f"Not scanned ({page.status}): {page.url}: {page.reason}" for page in summary.not_scanned]
-    notices = {
-        "error": [*summary.alarms, *summary.gaps, *missed],
-        "warning": [*summary.warnings],
+    if len(missed) > MOST_MISSED_PAGES:
+        missed[MOST_MISSED_PAGES:] = [f"{len(missed) - MOST_MISSED_PAGES:,} more pages were not scanned."]
+    # GitHub rejects the upload of an unsuccessful run, and in SARIF an error means that the run failed.
+    failed = not summary.pages["scanned"] or summary.status is RunStatus.RUNNING
+    notices: dict[str, list[str]] = {
+        "error": [],
+        "warning": [*_limit_notices(summary.funnel.findings, written), *summary.warnings],
         "note": [f"{wording.fixer(summary)}.", wording.headline(summary)],
     }
+    notices["error" if failed else "warning"][:0] = [*summary.alarms, *summary.gaps, *missed]
     invocation = {
-        "executionSuccessful": not (summary.gaps or summary.alarms),
+        "executionSuccessful": not failed,
         "toolExecutionNotifications": [
             {"level": level, "message": _message(text)} for level, texts in notices.items() for text in texts
         ],
@@ -88,12 +123,12 @@ def _result(finding: Finding, results: list[FindingResult], address: str, subjec
     if subject.root and not located:
         sentences.append("The element was not found in the source, so this location is only its page.")
     fixes = [
-        {"epoch": one.epoch, "outcome": one.outcome, "reason": reason_of(one), "after": fix and fix.after}
+        {"epoch": one.epoch, "outcome": one.outcome, "reason": reason_of(one), "after": fix and fix_text(fix)}
         for one, fix in ((one, one.fix(finding)) for one in results)
     ]
     return {
         "ruleId": finding.rule,
-        "level": "note" if finding.third_party else LEVELS.get(finding.impact or "", "warning"),
+        "level": _level(finding),
         "message": _message(" ".join(sentences)),
         "locations": [
             {

@@ -50,7 +50,7 @@ def stages_of(summary: Summary) -> Iterator[Stage]:
     if not funnel.due:
         return
     if funnel.due != funnel.selected:
-        yield stage("Answers due", funnel.due, [])
+        yield stage("Answers wanted", funnel.due, [])
     unanswered = [
         _part("unknown", funnel.not_asked, "not_asked"),
         _part("unknown", funnel.classification["api_error"], "api_error"),

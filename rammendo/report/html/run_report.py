@@ -1,50 +1,52 @@
 """The report of one run. The figures are plain HTML; the findings are data, which its script shows a few at a time."""
 
-from collections import Counter
 from collections.abc import Iterator
 
-from rammendo.model.records import Frame, Page, Undecided
-from rammendo.model.values import IMPACTS
+from rammendo.model.records import Frame, Page
+from rammendo.model.settings import FixerKind
 from rammendo.report import wording
 from rammendo.report.cautions import UNSCANNED_FRAMES
-from rammendo.report.html.cause_data import CauseData
+from rammendo.report.html.entry_data import EntryData
 from rammendo.report.html.funnel import shares_of, stages_of
 from rammendo.report.html.page import render_page
+from rammendo.report.problems import Problems, listed
 from rammendo.report.statistics import FEWEST_SITES
 from rammendo.report.subject import ReportSubject
 
+# In the order in which they import each other.
 SCRIPTS = [
     f"{name}.js"
-    for name in ("dom", "data", "markup-diff", "decisions", "answer", "cause", "list", "filters", "review", "main")
+    for name in (
+        "dom data markup-diff decisions copying decision-panel sides answer entry list address filters review "
+        "undecided main"
+    ).split()
 ]
+MOST_CAUSES = 100
 
 
 def render_html(subject: ReportSubject) -> Iterator[bytes]:
-    summary, data = subject.summary, CauseData(subject)
-    impacts = Counter[str | None]()
-    for cause in data.ranked:
-        impacts[cause.impact] += len(cause.offsets)
+    summary, ask = subject.summary, subject.run.manifest.settings.ask
+    problems = Problems(subject.run, summary, subject.site)
+    data = EntryData(subject, problems)
     return render_page(
         "run.html",
-        styles=["run.css"],
-        scripts=SCRIPTS if data.ranked else [],
+        styles=["run.css", "findings.css"],
+        scripts=SCRIPTS if data.ranked or summary.undecided else [],
         subject=subject,
         summary=summary,
         wording=wording,
+        problems=problems,
+        most_causes=MOST_CAUSES,
+        listed=listed,
+        # A run that compares fixers, or tests the judge, was made for its measurement.
+        measurement_first=bool(summary.funnel.due and (ask.shares_cap_with or ask.kind is FixerKind.CONTROL)),
         data=data,
         shares=shares_of,
         fewest_sites=FEWEST_SITES,
         stages=list(stages_of(summary)),
-        impacts={impact: impacts[impact] for impact in reversed(IMPACTS)},
         missed_frames=list(_missed_frames(subject)),
-        undecided=_undecided(subject),
     )
 
 
 def _missed_frames(subject: ReportSubject) -> Iterator[tuple[Page, Frame]]:
     return ((page, frame) for page in subject.pages() for frame in page.frames if frame.status in UNSCANNED_FRAMES)
-
-
-def _undecided(subject: ReportSubject) -> list[tuple[str, int]]:
-    urls = {page.url for page in subject.pages()}
-    return Counter(one.rule for one in subject.run.read(Undecided) if one.url in urls).most_common()

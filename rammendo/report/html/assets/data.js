@@ -1,23 +1,27 @@
-// What cause_data.py embedded.
+// What entry_data.py embedded.
 
 import { byId, h } from "./dom.js";
 
-export const causes = JSON.parse(byId("cause-data").textContent);
+export const entries = JSON.parse(byId("entry-data").textContent);
 export const shared = JSON.parse(byId("shared-data").textContent);
 
 export const pictureAddress = (name) => `data:image/webp;base64,${byId(`picture-${name}`).textContent}`;
 
-/** The outcomes of all of a cause's occurrences and epochs, with their groups and counts, the commonest first. */
-export function outcomesOf(cause) {
-  if (!cause.outcomes) {
-    const found = new Map();
-    for (const [outcome, group] of cause.places.flatMap((place) => place.results)) {
-      found.set(outcome, { outcome, group, count: (found.get(outcome)?.count ?? 0) + 1 });
-    }
-    const untried = (one) => one.outcome === "untried";
-    cause.outcomes = [...found.values()].sort((a, b) => untried(a) - untried(b) || b.count - a.count);
+export const titleOf = (entry) => entry.title ?? shared.rules[entry.rule].help;
+
+/** The other entries with a fix for the same element, or for the link around it or the image inside it. */
+export const companionsOf = (entry) => (entry.companions ?? []).map((index) => entries[index]);
+
+export const passes = (verdict) => verdict.outcome === "verified" || verdict.outcome === "needs_review";
+
+/** The outcomes of some occurrences in all epochs, with their groups and counts, the commonest first. */
+export function outcomesOf(places) {
+  const found = new Map();
+  for (const [outcome, group] of places.flatMap((place) => place.results)) {
+    found.set(outcome, { outcome, group, count: (found.get(outcome)?.count ?? 0) + 1 });
   }
-  return cause.outcomes;
+  const untried = (one) => one.outcome === "untried";
+  return [...found.values()].sort((a, b) => untried(a) - untried(b) || b.count - a.count);
 }
 
 export function outcomeChip({ outcome, group }, count) {

@@ -38,3 +38,22 @@ export function facts(pairs) {
   const row = ([name, value]) => h("div", null, h("dt", null, name), h("dd", null, value));
   return rows.length > 0 && h("dl.facts", null, rows.map(row));
 }
+
+/** A list that builds its first few items, and more each time its button is pressed. */
+export function growingList(name, items, render, { first, noun }) {
+  const list = h(name, { tabindex: -1 }, items.slice(0, first).map(render));
+  const left = () => counted(items.length - list.children.length, noun);
+  const update = () => {
+    more.textContent = `Show more (${left()} left)`;
+    unprinted.textContent = `Not printed: ${left()}.`;
+    more.hidden = unprinted.hidden = list.children.length === items.length;
+  };
+  const extend = () => {
+    list.append(...items.slice(list.children.length, list.children.length + 200).map(render));
+    update();
+    if (more.hidden) list.focus({ preventScroll: true });
+  };
+  const [more, unprinted] = [h("button.unfold", { type: "button", click: extend }), h("p.print-only.small")];
+  update();
+  return [list, more, unprinted];
+}

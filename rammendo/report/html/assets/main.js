@@ -1,27 +1,25 @@
 // Fills the report's lists.
 
-import { elementOf } from "./cause.js";
-import { causes, shared } from "./data.js";
+import { entries, shared } from "./data.js";
 import { byId } from "./dom.js";
 import { Filters } from "./filters.js";
-import { CauseList } from "./list.js";
+import { EntryList } from "./list.js";
 import { Review } from "./review.js";
+import { undecidedLists } from "./undecided.js";
 
-// A vendor's cause stands in the main list too if a fix was asked for, as it may need a review.
-const isListed = (cause) => !cause.vendor || cause.request || cause.answers.length > 0;
+// A vendor's entry is in the main list if a fix was asked for, as it may need a review.
+const isListed = (entry) => !entry.vendor || entry.request || entry.answers.length > 0;
 
-const mainList = new CauseList(byId("causes"));
-const mainFilters = new Filters(causes.filter(isListed), mainList);
-new Review(mainList, mainFilters);
-if (mainList.causes.length) elementOf(mainList.causes[0]).open = true;
+byId("undecided-rules")?.append(...undecidedLists());
 
 for (const container of document.querySelectorAll("[data-vendor]")) {
-  const own = causes.filter((cause) => cause.vendor === shared.vendors[container.dataset.vendor]);
-  const apart = own.filter((cause) => !isListed(cause));
-  new CauseList(container).show(apart, 10);
+  const own = entries.filter((entry) => entry.vendor === shared.vendors[container.dataset.vendor]);
+  const apart = own.filter((entry) => !isListed(entry));
+  new EntryList(container).show(apart, 10);
   if (apart.length < own.length) container.append("Those that a fix was asked for are in the list of findings.");
 }
 
-for (const shortcut of document.querySelectorAll("[data-filter]")) {
-  shortcut.addEventListener("click", () => mainFilters.set({ [shortcut.dataset.filter]: shortcut.textContent }));
+if (entries.length) {
+  const mainList = new EntryList(byId("entries"));
+  new Review(mainList, new Filters(entries.filter(isListed), mainList));
 }

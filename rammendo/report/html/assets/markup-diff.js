@@ -36,13 +36,15 @@ function changedTokens(old, fresh) {
 export function folded(text, context = CONTEXT) {
   const hidden = text.length - 2 * context;
   if (hidden < context) return text;
-  const unfold = () => {
-    whole.replaceChildren(h("span", null, text));
+  const whole = h("span", { tabindex: -1 });
+  const click = () => {
+    more.unfold();
     whole.focus();
   };
-  const words = `${hidden.toLocaleString("en")} more characters`;
-  const more = h("button.unfold", { type: "button", click: unfold }, words);
-  const whole = h("span", { tabindex: -1 }, text.slice(0, context), more, text.slice(-context));
+  const more = h("button.unfold.folded", { type: "button", click }, `${hidden.toLocaleString("en")} more characters`);
+  // Only the button is replaced, so that a selection around it stays as it is.
+  more.unfold = () => more.replaceWith(h("span", null, text.slice(context, -context)));
+  whole.append(h("span", null, text.slice(0, context)), more, h("span", null, text.slice(-context)));
   return whole;
 }
 

@@ -1,4 +1,4 @@
-"""Findings grouped by cause, the gravest and widest first."""
+"""The entries of a report's list: findings that share a fix, the gravest and widest first."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -13,7 +13,7 @@ from rammendo.util.seeded import digest
 
 @dataclass(slots=True)
 class FindingGroup:
-    """The findings of one request. Those that no request serves share a cause if their rule and markup are alike."""
+    """The findings of one request. Those that no request serves are grouped by their rule and markup."""
 
     run: StoredRun
     rule: str
@@ -33,21 +33,21 @@ class FindingGroup:
         return None if self.request_offset is None else self.run.at(Request, self.request_offset)
 
 
-def ranked_causes(subject: ReportSubject, answers: AnswerIndex) -> list[FindingGroup]:
-    causes: dict[int | str, FindingGroup] = {}
+def ranked_entries(subject: ReportSubject, answers: AnswerIndex) -> list[FindingGroup]:
+    entries: dict[int | str, FindingGroup] = {}
     pictured = {picture.finding_id for picture in subject.run.read(Picture)}
     for offset, finding in subject.run.located(Finding):
         if not subject.covers(finding.site):
             continue
         request = answers.requests.get(finding.id)
         key = _likeness(finding) if request is None else request
-        cause = causes.setdefault(key, FindingGroup(subject.run, finding.rule, request))
-        cause.offsets.append(offset)
-        cause.pictured |= finding.id in pictured
+        entry = entries.setdefault(key, FindingGroup(subject.run, finding.rule, request))
+        entry.offsets.append(offset)
+        entry.pictured |= finding.id in pictured
         if finding.impact in IMPACTS:
-            cause.gravity = max(cause.gravity, IMPACTS.index(finding.impact))
+            entry.gravity = max(entry.gravity, IMPACTS.index(finding.impact))
     return sorted(
-        causes.values(), key=lambda cause: (-cause.gravity, -len(cause.offsets), not cause.pictured, cause.rule)
+        entries.values(), key=lambda entry: (-entry.gravity, -len(entry.offsets), not entry.pictured, entry.rule)
     )
 
 

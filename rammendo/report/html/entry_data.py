@@ -1,0 +1,219 @@
+"""The list's entries as the report's script reads them. What repeats, such as the system text, is stored once."""
+
+import base64
+from collections.abc import Iterable, Iterator
+from itertools import chain
+from typing import Any
+
+from rammendo.model.conversation import Conversation
+from rammendo.model.records import Finding, Picture, Request, Undecided
+from rammendo.model.reply import EditList, Replacement
+from rammendo.model.reply_wording import wordings_of
+from rammendo.model.settings import RunStatus
+from rammendo.model.values import MarkupOrigin, SourceKind
+from rammendo.report.answers import AnswerIndex, FindingResult
+from rammendo.report.edit_rows import edit_rows
+from rammendo.report.entries import FindingGroup, ranked_entries
+from rammendo.report.html.companions import companions_of
+from rammendo.report.problems import Problems
+from rammendo.report.subject import ReportSubject, selector_of
+from rammendo.report.wcag import criteria_of
+from rammendo.report.wording import GROUPS, OUTCOMES
+from rammendo.store.frozen import load_fix
+from rammendo.util.seeded import digest
+from rammendo.util.urls import LOCAL_DOMAIN, host_of
+
+Json = dict[str, Any]
+LONGEST_EXCERPT = 200
+SHOWN_OF_VERDICT = {"reason", "name_before", "name_after", "name_from_page", "state"}
+
+
+def _filled(fields: Json) -> Json:
+    """Without what is absent. An empty string stays: an empty name is not an unknown one."""
+    return {name: value for name, value in fields.items() if value is not None and value != []}
+
+
+class EntryData:
+    """Read `entries` first: it gathers what `shared` and `pictures` hold."""
+
+    def __init__(self, subject: ReportSubject, problems: Problems) -> None:
+        self.subject, self._problems = subject, problems
+        self._answers = AnswerIndex(subject.run)
+        self.ranked = ranked_entries(subject, self._answers)
+        self._companions = companions_of(subject, self.ranked)
+        self._cause_numbers = {problem.id: number for number, problem in enumerate(problems.ranked)}
+        self._pictures = {picture.finding_id: picture for picture in subject.run.read(Picture)}
+        self._pages = {page.url: page.address for page in subject.pages()}
+        self._page_numbers = {url: number for number, url in enumerate(self._pages)}
+        self._systems: dict[str, int] = {}
+        self._rules: dict[str, Json] = {}
+        self._blobs: set[str] = set()
+
+    def entries(self) -> Iterator[Json]:
+        return (self._entry(entry, sorted(self._companions.get(at, ()))) for at, entry in enumerate(self.ranked))
+
+    def undecided(self) -> Json:
+        """By rule, each result as its page, selector, start tag, the number of its reason and its variant."""
+        reasons, rules = dict[str, int](), dict[str, list[object]]()
+        for one in self.subject.run.read(Undecided):
+            if (page := self._page_numbers.get(one.url)) is not None:
+                reason = reasons.setdefault(one.reason, len(reasons))
+                rules.setdefault(one.rule, []).append(
+                    [page, selector_of(one.target), one.start_tag, reason, one.variant]
+                )
+        return {"reasons": list(reasons), "rules": rules}
+
+    def shared(self) -> Json:
+        def link(address: str) -> str | None:
+            return address if host_of(address) and not host_of(address).endswith(LOCAL_DOMAIN) else None
+
+        return {
+            "run": self.subject.name,
+            "pictureLimit": self.subject.run.manifest.settings.judge.pictures,
+            "located": self.subject.root is not None,
+            "complete": self.subject.summary.status is RunStatus.COMPLETE,
+            "dryRun": self.subject.summary.dry_run,
+            "manySites": len(self.subject.summary.sites) > 1,
+            "pages": [{"name": self.subject.shortened(url), "link": link(at)} for url, at in self._pages.items()],
+            "causes": [{"id": one.id, "name": f"{one.barrier.what}: {one.origin}"} for one in self._problems.ranked],
+            "undecided": self.undecided(),
+            "systems": list(self._systems),
+            "rules": self._rules,
+            "vendors": list(self.subject.summary.third_party),
+            "groups": {key: group._asdict() for key, group in GROUPS.items()},
+            "outcomes": {key: {"name": name, "about": about} for key, (name, about) in OUTCOMES.items()},
+        }
+
+    def pictures(self) -> Iterator[tuple[str, str]]:
+        for name in sorted(self._blobs):
+            yield name, base64.b64encode(self.subject.run.blobs.get(name)).decode()
+
+    def _entry(self, entry: FindingGroup, companions: list[int]) -> Json:
+        places: list[Json] = []
+        answers: dict[object, Json] = {}
+        findings = entry.findings()
+        first = next(findings)
+        for number, finding in enumerate(chain([first], findings)):
+            results, earlier = self._answers.history(finding)
+            places.append(self._place(finding, results, first, entry.impact))
+            for result in (*results, *earlier):
+                self._add_answer(answers, result, finding, number, counts=result in results)
+        if first.rule not in self._rules:
+            wcag = [criterion._asdict() for criterion in criteria_of(first.tags)]
+            self._rules[first.rule] = {"help": first.help, "link": first.help_url, "wcag": wcag}
+        request = entry.request()
+        return _filled(
+            {
+                "rule": first.rule,
+                "impact": entry.impact,
+                "site": first.site,
+                "html": first.html,
+                "found": [check.message for check in first.checks],
+                "vendor": (first.iframe_origin or "(unknown origin)") if first.third_party else None,
+                "notes": list(_notes(first, request)),
+                "picture": self._picture(first),
+                "request": request and self._request(request, first),
+                "places": places,
+                "companions": companions,
+                "title": self._title(request, first),
+            }
+        ) | {
+            "answers": [
+                {**answer, "verdicts": _tried_first(answer["verdicts"].values())} for answer in answers.values()
+            ]
+        }
+
+    def _place(self, finding: Finding, results: list[FindingResult], first: Finding, impact: str | None) -> Json:
+        problem = self._problems.of.get(finding.id)
+        return _filled(
+            {
+                "id": finding.id,
+                "cause": problem and self._cause_numbers[problem.id],
+                # These are given only where they differ from the entry's, as the findings of one cause can.
+                "rule": None if finding.rule == first.rule else finding.rule,
+                "impact": None if finding.impact == impact else finding.impact,
+                "html": None if finding.html == first.html else finding.html[:LONGEST_EXCERPT],
+                "page": self._page_numbers[finding.url],
+                "target": selector_of(finding.target),
+                "variants": ", ".join(finding.variants),
+                "source": self.subject.source_of(finding.id),
+                "results": [[result.outcome, result.group] for result in results],
+            }
+        )
+
+    def _title(self, request: Request | None, first: Finding) -> str | None:
+        """An entry about a whole cause is named after it."""
+        problem = self._problems.of.get(first.id) if request and request.cause_id else None
+        return f"{problem.barrier.what}: {problem.origin}" if problem else None
+
+    def _picture(self, finding: Finding) -> Json | None:
+        if (picture := self._pictures.get(finding.id)) is None:
+            return None
+        self._blobs.update(filter(None, [picture.before, picture.after]))
+        return _filled(picture.model_dump(exclude={"finding_id"}))
+
+    def _request(self, request: Request, finding: Finding) -> Json:
+        asked = Conversation.of(request.payload)
+        system, text = asked.system.text, "\n\n".join(turn.text for turn in asked.turns)
+        return {"system": self._systems.setdefault(system, len(self._systems)), "text": _around(text, finding)}
+
+    def _add_answer(
+        self, answers: dict[object, Json], result: FindingResult, finding: Finding, place: int, counts: bool
+    ) -> None:
+        """Occurrences that got the same words share an answer, and those that were judged alike share a verdict."""
+        if (reply := result.reply) is None:
+            return
+        key = (reply.epoch, reply.attempt, reply.text, reply.error, counts)
+        if key not in answers:
+            fix = result.fix(finding)
+            shown = reply.model_dump(include={"epoch", "attempt", "error", "feedback", "stop_reason", "model"})
+            marks = [*["CONTROL"] * reply.control, *["INJECTED"] * reply.injected]
+            answers[key] = _filled(
+                {
+                    **shown,
+                    "text": _around(reply.text, finding),
+                    "digest": digest(reply.text),
+                    **(self._proposal(fix, result, finding) if fix else {}),
+                    "explanation": fix and fix.explanation,
+                    "marks": marks,
+                    "replaced": None if counts else True,
+                    "verdicts": {},
+                }
+            )
+        judged = result.verdict.model_dump(include=SHOWN_OF_VERDICT) if result.verdict else {}
+        verdict = _filled({"outcome": result.outcome, "group": result.group, **judged})
+        answers[key]["verdicts"].setdefault(tuple(verdict.items()), {**verdict, "places": []})["places"].append(place)
+
+    def _proposal(self, fix: Replacement | EditList, result: FindingResult, finding: Finding) -> Json:
+        verdict = result.verdict
+        # Another occurrence may pass where this one did not, so only a reply that never reaches a trial has none.
+        triable = verdict and (verdict.trial or verdict.untried)
+        wordings = [[one.holder, one.words, one.element] for one in wordings_of(fix)] if triable else []
+        if isinstance(fix, Replacement):
+            return {"after": fix.after, "wordings": wordings}
+        tried = load_fix(self.subject.run.blobs, verdict.fix) if verdict and verdict.fix else None
+        problem = self._problems.of.get(finding.id)
+        sources = [source for cause in (problem.causes if problem else ()) for source in cause.declarations]
+        return {"edits": [row._asdict() for row in edit_rows(fix, tried, sources)], "wordings": wordings}
+
+
+def _around(text: str, finding: Finding) -> list[str]:
+    """Split at each copy of the element, which the script puts back. That saves a quarter of a large report."""
+    return text.split(finding.html) if finding.html else [text]
+
+
+def _tried_first(verdicts: Iterable[Json]) -> list[Json]:
+    return sorted(verdicts, key=lambda verdict: verdict["outcome"] == "untried")
+
+
+def _notes(finding: Finding, request: Request | None) -> Iterator[str]:
+    if finding.source_kind is SourceKind.AXE_FALLBACK:
+        yield "This markup is axe's summary, not the real element."
+    if finding.children_omitted or finding.attributes_elided:
+        yield f"The element has {finding.html_length:,} characters. Markers show where it was shortened."
+    if finding.markup_origin is MarkupOrigin.SCRIPT:
+        yield "A script made or changed this element, so the source may not hold it as it stands."
+    if finding.origin_note:
+        yield f"Owner: {finding.origin_note}."
+    yield from (f"The element that was sent is {warning}." for warning in (request.warnings if request else ()))
+    yield from (note.detail for note in finding.notes)

@@ -1,0 +1,167 @@
+"""A run as the site's owner asks about it: what is wrong, whom it shuts out, and what to fix first."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+
+from rammendo.model.records import Cause, Finding, Verdict, by_gain
+from rammendo.model.values import IMPACTS, PASSING, Trial
+from rammendo.report.barriers import Barrier, barrier_of
+from rammendo.report.cause_list import place_words
+from rammendo.report.cautions import counted
+from rammendo.report.figures import Summary
+from rammendo.store.run import StoredRun
+
+FIRST_FEW = 5
+
+
+@dataclass
+class Problem:
+    """The causes of one site that have one title. A fixer needs them apart where pages differ; an owner does not."""
+
+    id: str
+    site: str
+    rule: str
+    # Empty for findings that the run holds no cause for, which are grouped by their rule.
+    causes: list[Cause] = field(default_factory=list)
+    findings: int = 0
+    pages: set[str] = field(default_factory=set)
+    gravity: int = -1
+    gain: int = 0
+    # Its findings, by the best trial that a fix passed.
+    fixes: Counter[Trial] = field(default_factory=Counter)
+
+    @property
+    def impact(self) -> str | None:
+        return IMPACTS[self.gravity] if self.gravity >= 0 else None
+
+    @property
+    def barrier(self) -> Barrier:
+        return barrier_of(self.rule)
+
+    @property
+    def origin(self) -> str:
+        """What makes it, such as "the text colour #858796"."""
+        if not self.causes:
+            return f"elements that fail {self.rule}"
+        cause = self.causes[0]
+        # A component's title goes on with axe's description of the rule, which the barrier already gives.
+        return f"the element {cause.title.partition(': ')[0]}" if cause.kind == "component" else cause.title
+
+    @property
+    def written_at(self) -> str | None:
+        first = next((one for cause in self.causes for one in cause.declarations if one.sheet), None)
+        if first is None:
+            return None
+        return f"{first.original.file}:{first.original.line}" if first.original else place_words(first)
+
+    @property
+    def reach(self) -> str:
+        return f"{counted(self.findings, 'finding')} on {counted(len(self.pages), 'page')}"
+
+    @property
+    def fix_states(self) -> list[tuple[str, str]]:
+        """Each with its tone."""
+        named = (("good", Trial.VERIFIED, "Fix ready"), ("review", Trial.NEEDS_REVIEW, "Fix to review"))
+        return [
+            (tone, words + (f" for {self.fixes[trial]:,}" if self.fixes[trial] < self.findings else ""))
+            for tone, trial, words in named
+            if self.fixes[trial]
+        ]
+
+
+class Problems:
+    def __init__(self, run: StoredRun, summary: Summary, site: str | None = None) -> None:
+        self.summary = summary
+        # By finding id. A third party's findings have none: the owner cannot fix them.
+        self.of: dict[str, Problem] = {}
+        # Findings, by the people that they affect.
+        self.people = Counter[str]()
+        causes = {found: cause for cause in _causes(run) for found in cause.finding_ids}
+        passed, self.to_review = _passed(run.read(Verdict)), 0
+        problems: dict[tuple[str, str], Problem] = {}
+        for finding in run.read(Finding):
+            if site not in (None, finding.site):
+                continue
+            trials = passed.get(finding.id, set())
+            self.to_review += Trial.NEEDS_REVIEW in trials
+            if not finding.third_party:
+                self._add(problems, finding, causes.get(finding.id), trials)
+        self.ranked = sorted(problems.values(), key=lambda one: (-one.gain, one.site, one.id))
+        self.ready = sum(problem.fixes[Trial.VERIFIED] for problem in self.ranked)
+
+    def _add(
+        self, problems: dict[tuple[str, str], Problem], finding: Finding, cause: Cause | None, trials: set[Trial]
+    ) -> None:
+        key = (finding.site, cause.title if cause else finding.rule)
+        if key not in problems:
+            name, rule = (cause.id, cause.rules[0]) if cause else (f"cause-{finding.id}", finding.rule)
+            problems[key] = Problem(name, finding.site, rule)
+        problem = self.of[finding.id] = problems[key]
+        if cause and finding.id == cause.finding_ids[0]:
+            problem.causes.append(cause)
+        gravity = IMPACTS.index(finding.impact) if finding.impact in IMPACTS else -1
+        problem.findings += 1
+        problem.pages.add(finding.url)
+        problem.gravity = max(problem.gravity, gravity)
+        problem.gain += 2 ** max(gravity, 0)  # as in Cause.gain
+        if trials:
+            problem.fixes[Trial.VERIFIED if Trial.VERIFIED in trials else Trial.NEEDS_REVIEW] += 1
+        self.people.update(barrier_of(finding.rule).who)
+
+    @property
+    def first(self) -> list[Problem]:
+        return self.ranked[:FIRST_FEW]
+
+    def headline(self) -> str:
+        summary, own = self.summary, len(self.of)
+        if not summary.pages["scanned"]:
+            return "No page was scanned, so nothing is known."
+        pages = counted(summary.pages["scanned"], "page")
+        missed = f" {counted(len(summary.not_scanned), 'more page')} could not be scanned." * bool(summary.not_scanned)
+        if not own:
+            but = f", apart from {summary.funnel.third_party:,} in other parties' frames" * bool(summary.third_party)
+            return f"The automatic checks found no violation on {pages}{but}.{missed}"
+        found = f"{counted(own, 'accessibility finding')} on {pages}"
+        if len(self.ranked) <= FIRST_FEW:
+            return f"{found}, from {counted(len(self.ranked), 'cause')}.{missed}"
+        cleared = sum(problem.findings for problem in self.first)
+        return f"{found}. Fixing {FIRST_FEW} of their {len(self.ranked):,} causes would clear {cleared:,}.{missed}"
+
+    def affected(self) -> str:
+        people = [f"{who} ({counted(count, 'finding')})" for who, count in self.people.most_common()]
+        return f"They get in the way of people who {listed(people, 'or')}." if people else ""
+
+    def state_of_fixes(self) -> Iterator[str]:
+        """The sentences that follow "The site is unchanged"."""
+        funnel = self.summary.funnel
+        if self.summary.dry_run:
+            yield "This is a dry run, so no fix was asked for."
+        elif not (self.ready or self.to_review):
+            yield "No fix passed its trial."
+        if self.ready:
+            yield f"A fix for {counted(self.ready, 'finding')} passed in a copy of the page, and is ready to apply."
+        if self.to_review:
+            yield f"A fix for {counted(self.to_review, 'finding')} needs a person's review."
+        if funnel.not_sampled:
+            yield f"Only a sample was put to the fixer: {counted(funnel.not_sampled, 'finding')} not sampled."
+
+
+def listed(words: Sequence[str], last: str) -> str:
+    return f"{', '.join(words[:-1])} {last} {words[-1]}" if len(words) > 1 else "".join(words)
+
+
+def _causes(run: StoredRun) -> list[Cause]:
+    if run.has(Cause):
+        return by_gain(run.read(Cause))
+    from rammendo.scan.causes.grouping import causes_of  # slow to load, and only a run of format 1 needs it
+
+    return causes_of(run)
+
+
+def _passed(verdicts: Iterable[Verdict]) -> dict[str, set[Trial]]:
+    trials = defaultdict(set)
+    for verdict in verdicts:
+        if verdict.trial and verdict.trial in PASSING:
+            trials[verdict.finding_id].add(verdict.trial)
+    return trials
