@@ -2,8 +2,8 @@
 
     python benchmarks/report_load.py RUN [--findings 10000]
 
-RUN is any verified run. Its findings are copied until there are enough, each as a cause of its own with its own
-request, reply and verdict. That is the worst case: in a real run many findings share a cause.
+RUN is any verified run. Its findings are copied until there are enough, each as an entry of its own with its own
+request, reply and verdict. That is the worst case: in a real run many findings share a request.
 """
 
 import argparse
@@ -20,7 +20,7 @@ from pathlib import Path
 from playwright.sync_api import sync_playwright
 
 from rammendo.browser.locate import find_browser
-from rammendo.model.records import ControlTrial, Finding, Picture, Reply, Request, Retried, Verdict
+from rammendo.model.records import Cause, ControlTrial, Finding, Picture, Reply, Request, Retried, Verdict
 from rammendo.model.settings import RunStatus
 from rammendo.report.summary import summarise
 from rammendo.store.run import find_run
@@ -48,7 +48,7 @@ def inflate(source: Path, folder: Path, count: int) -> None:
     findings = [finding for finding in run.read(Finding) if finding.id in verdicts and finding.id in requests]
     if not findings:
         sys.exit(f"{source} has no judged finding.")
-    for kind in (Finding, Request, Reply, Verdict, Retried, ControlTrial, Picture):
+    for kind in (Finding, Request, Reply, Verdict, Retried, ControlTrial, Picture, Cause):
         run.replace(kind, [])
     for number, finding in zip(range(count), cycle(findings)):
         old, new = finding.id, f"{number:016x}"
@@ -86,7 +86,7 @@ def open_often(file: Path) -> None:
                 opened.append(page.evaluate(PAINTED) / 1000)
                 metrics = session.send("Performance.getMetrics")["metrics"]
                 busy.append(next(metric["value"] for metric in metrics if metric["name"] == "TaskDuration"))
-                if not page.locator("#causes .cause").count():
+                if not page.locator("#entries .entry").count():
                     sys.exit("The report shows no finding.")
                 searched.append(page.evaluate(SEARCHED) / 1000)
     for name, times in (("Opening", opened), ("Its main thread's CPU time", busy), ("First search", searched)):

@@ -1,4 +1,4 @@
-"""Makes docs/report.png from the example site's report: the answer, the funnel and one fix.
+"""Makes docs/report.png from the example site's report: what to fix first, and one fix.
 
 .venv/bin/python scripts/report_picture.py
 """
@@ -14,8 +14,8 @@ from rammendo.browser.locate import find_browser
 
 PICTURE = Path(__file__).parent.parent / "docs/report.png"
 WIDTH = 1120
-# The sections between the funnel and the findings are left out, for room.
-LEFT_OUT = "#rates, #warnings, #review, #matches, .lead, .story > .facts { display: none } section { margin: 2rem 0 }"
+# The sections between the first screen and the findings are left out, for room.
+LEFT_OUT = "section:not(#problems, #findings), #review, #matches, .lead, .story > .facts { display: none }"
 
 
 def main() -> None:
@@ -27,9 +27,9 @@ def main() -> None:
         page.goto((run / "report.html").as_uri())
         page.locator("#filter-rule").select_option("color-contrast")
         page.add_style_tag(content=LEFT_OUT)
-        page.evaluate("document.querySelector('.cause').open = true")
+        page.evaluate("document.querySelector('.entry').open = true")
         page.evaluate("Promise.all([...document.images].map((image) => image.decode()))")
-        bottom = page.evaluate("scrollY + document.querySelectorAll('.cause')[1].getBoundingClientRect().bottom")
+        bottom = page.evaluate("scrollY + document.querySelectorAll('.entry')[1].getBoundingClientRect().bottom")
         page.screenshot(path=PICTURE, full_page=True, clip={"x": 0, "y": 0, "width": WIDTH, "height": bottom})
     print(f"Wrote {PICTURE}, {PICTURE.stat().st_size // 1000} kB.")
 

@@ -44,7 +44,7 @@ def test_wins_losses_ties_and_unpaired(tmp_path):
 def test_conclusions(tmp_path, sites, old, new, conclusion, words):
     result = compared(tmp_path, on_sites(sites, *[old] * 20), on_sites(sites, *[new] * 20))
     assert result.contest.conclusion == conclusion
-    assert words in drawing.as_text(outline_of(result, 1))
+    assert words in drawing.as_markdown(outline_of(result, 1))
 
 
 def test_one_footer_does_not_win_a_comparison(tmp_path):

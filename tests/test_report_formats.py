@@ -128,7 +128,7 @@ def test_markdown_of_a_large_run_fits_in_a_comment_and_counts_the_rest(run, tmp_
 
     text = rendered(altered(run, tmp_path / "large", multiply), "markdown")
     assert len(text) < 65_536
-    left_out = int(re.search(r"And (\d+) more causes", text)[1])
+    left_out = int(re.search(r"And (\d+) more entries", text)[1])
     assert text.count("<details>") + left_out == 300 + rendered(run, "markdown").count("<details>")
 
 

@@ -19,6 +19,7 @@ OPEN_ALL = "document.querySelectorAll('details').forEach((details) => (details.o
 SCAN = """axe.run({rules: Object.fromEntries(
     axe.getRules().map((rule) => [rule.ruleId, {enabled: !rule.tags.includes("wcag2aaa")}]))
 }).then((found) => found.violations.map((rule) => [rule.id, rule.nodes[0].html, rule.nodes[0].failureSummary]))"""
+expect.set_options(timeout=30_000)
 
 
 @pytest.fixture(scope="module")

@@ -1,4 +1,4 @@
-"""What a comparison says, apart from how it looks: the terminal, Markdown and HTML all draw the same outline."""
+"""The content of a comparison, without its layout. The terminal, Markdown and HTML all draw the same outline."""
 
 from base64 import b64encode
 from collections.abc import Callable, Sequence

@@ -21,7 +21,7 @@ def plain(text: str, style: str = "") -> Text:
 
 class _Console(Console):
     def on_broken_pipe(self) -> None:
-        """rich would exit 1, which says that a gate failed. And a run goes on when nobody reads its progress."""
+        """rich would exit 1, which means a failed gate. A closed standard error must not stop a run either."""
         if not self.stderr:
             raise BrokenPipeError
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stderr.fileno())

@@ -1,4 +1,4 @@
-"""What a dry run's requests would cost. An answer's length goes by the element's, which only the finding holds."""
+"""What a dry run's requests would cost. An answer's length is estimated from its element's."""
 
 from rammendo.ask.prices import Size, cost_of, likely_usage, worst_case
 from rammendo.model.conversation import Conversation
@@ -6,7 +6,7 @@ from rammendo.model.records import Finding, Request
 from rammendo.model.settings import AskSettings, FixerKind
 from rammendo.report.figures import Estimate
 
-# In cause scope an answer is a list of edits: about this many bytes for each finding, for so many at most.
+# In cause scope an answer is a list of edits: about this many bytes for each finding, up to a number of findings.
 EDIT_BYTES, MOST_EDITS = 120, 8
 
 

@@ -30,7 +30,7 @@ class Rate(Model):
     effective_size: float
     # The 95% interval of site_mean. None with too few sites: then no conclusion is possible.
     interval: Interval | None
-    # What --min-verified goes by: from the low end if lost answers had failed, to the high end if they had passed.
+    # For --min-verified: the interval's low end if all lost answers had failed, and its high end if they had passed.
     cautious: Interval
 
 
@@ -40,7 +40,7 @@ class Rates(Model):
 
 
 class Funnel(Model):
-    """From findings to outcomes. Each line of comments starts a sum."""
+    """From findings to outcomes. The comments give the sums that must hold."""
 
     # findings = own + third_party + unknown = out_of_scope + not_sampled + selected
     findings: int = 0
@@ -50,7 +50,7 @@ class Funnel(Model):
     out_of_scope: int = 0
     not_sampled: int = 0
     selected: int = 0
-    # One answer is due for each selected finding and epoch. due = not_asked + not_judged + the classifications
+    # `due` is one answer for each selected finding and epoch. due = not_asked + not_judged + the classifications
     due: int = 0
     not_asked: int = 0
     not_judged: int = 0

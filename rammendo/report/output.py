@@ -8,7 +8,7 @@ from rammendo.store.files import replace_file
 from rammendo.store.run import MANIFEST, PROMPT, REPORT, SUMMARY, is_run
 from rammendo.util.errors import UsageError, suggestion
 
-# With the most rows that a list of findings has in each.
+# Each format, with the most rows that it gives a list of findings.
 FORMATS = {"text": 25, "markdown": 25, "html": 1000, "json": None}
 ENDINGS = {".html": "html", ".htm": "html", ".md": "markdown", ".json": "json", ".txt": "text"}
 OF_A_RUN = (MANIFEST, PROMPT, REPORT, SUMMARY, *(kind.file for kind in RECORD_TYPES))

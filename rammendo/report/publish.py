@@ -49,7 +49,7 @@ def choose_format(name: str | None, output: Path | None) -> str:
 
 def write_report(subject: ReportSubject, format_name: str, output: Path) -> None:
     """The file is replaced only once the report is whole."""
-    if output.name != REPORT or output.is_dir():  # a run's own report may be made again, with --root for one
+    if output.name != REPORT or output.is_dir():  # a run's report.html may be overwritten, as when adding --root
         check_output(output.resolve())
     write(output, FORMATS[format_name](subject))
 

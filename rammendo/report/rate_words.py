@@ -10,7 +10,7 @@ from rammendo.util.errors import UsageError
 
 
 def percent(share: float) -> str:
-    """Never rounds to none or to all."""
+    """A share between 0 and 1 is never shown as 0% or 100%."""
     text = f"{share:.0%}"
     return "<1%" if text == "0%" and share > 0 else ">99%" if text == "100%" and share < 1 else text
 
@@ -65,7 +65,7 @@ def read_rate(text: str) -> float:
 
 
 def gate(summary: Summary, least: float) -> Gate:
-    """Only `verified` counts, and what was not measured counts against whichever answer it would help."""
+    """Only `verified` counts. A go must hold even if all lost answers had failed, and a no-go if they had passed."""
     rate = summary.rates and summary.rates.verified
     if summary.alarms:
         return Gate(min_verified=least, decision=GateDecision.UNDECIDED, reason=summary.alarms[0])

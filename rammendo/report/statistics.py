@@ -27,7 +27,7 @@ Scores = Sequence[Sequence[float]]
 
 @dataclass(slots=True)
 class CauseCounts:
-    """Those of one cause, over its occurrences and epochs."""
+    """The answers for one cause, over its occurrences and epochs."""
 
     due: int = 0
     measured: int = 0
@@ -43,7 +43,7 @@ class CauseCounts:
 
 
 def is_measured(verdict: Judgement) -> bool:
-    """Whether it says something about the fixer."""
+    """Whether the outcome is the fixer's doing, so that it counts in the rates."""
     return not verdict.untried and verdict.blame in (None, Blame.MODEL)
 
 
@@ -90,7 +90,7 @@ def site_mean(scores: Scores) -> float:
 
 
 def rates_of(sites: Iterable[Sequence[CauseCounts]]) -> Rates | None:
-    """None if no answer was due."""
+    """None if the run was to ask for no answer."""
     asked = [causes for site in sites if (causes := [cause for cause in site if cause.due])]
     if not asked:
         return None
@@ -134,7 +134,7 @@ def difference_interval(differences: Scores) -> Interval:
     """For paired differences, which run from -1 to 1."""
     scores = [[(value + 1) / 2 for value in site] for site in differences]
     middle = site_mean(scores)
-    # Ties vary less than passes and failures do. One win and one loss are added, so that all ties is not certainty.
+    # Ties vary less than passes and failures do. One win and one loss are added, so ties alone still give a range.
     variance = mean([(value - middle) ** 2 for site in (*scores, (0, 1)) for value in site])
     shifted = wilson(middle, effective_size(scores, variance))
     return Interval(low=round(2 * shifted.low - 1, DIGITS), high=round(2 * shifted.high - 1, DIGITS))

@@ -70,7 +70,7 @@ class ReportSubject:
         return sorted((pair for pair in named if len(pair[0]) > 1), reverse=True)
 
     def shortened(self, text: str) -> str:
-        """With a scanned folder's path as its site's name: its place on the sender's disk is no use to a reader."""
+        """Puts the site's name in place of a scanned folder's path, which means nothing to the report's reader."""
         return next((name + text.removeprefix(path) for path, name in self._folders if text.startswith(path)), text)
 
     def shortened_within(self, text: str) -> str:
@@ -94,7 +94,7 @@ def _site_named(name: str, summary: Summary, run: StoredRun) -> str:
 
 
 def _for_one_client(summary: Summary) -> Summary:
-    """Without what the run knows only as a whole: its spending, and why it stopped, which may name another site."""
+    """Leaves out the spending and the reason for a stop. They are the whole run's, and may name another site."""
     nothing = {"calls": 0, "failed_calls": 0, "usage": Usage(), "cost": 0, "cost_unknown": 0, "cap": 0}
     served_by = dict.fromkeys(summary.fixer.served_by, 0)
     own = {

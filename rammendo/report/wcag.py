@@ -50,6 +50,6 @@ def criteria_of(tags: Iterable[str]) -> list[Criterion]:
 
 def _criterion(number: str) -> Criterion:
     title = TITLES.get(number, "")
-    # One that a later axe adds leads to the index.
+    # A criterion with no title here, from a newer axe, links to the index.
     slug = "-".join(re.findall(r"[a-z]+", title.lower()))
     return Criterion(number, title, f"https://www.w3.org/WAI/WCAG22/Understanding/{slug}")

@@ -73,7 +73,7 @@ def _replies_to(html):
 
 def gallery_run(tmp_path_factory):
     """Made once, with its source in `site` beside it. A misspelt fix is tried on one of its two occurrences."""
-    panda = '<img id="panda" src="panda.svg" width="80" height="60">'
+    footer = f'<p>{"Visit us. " * 40}<img id="panda" src="panda.svg" width="80" height="60"></p>'
     body = (
         '\n<p id="faint" class="faint">Open daily</p>\n<a id="home" href="/"><img id="mark" src="mark.svg"></a>\n'
         '<p id="shaded" style="background:linear-gradient(#fff,#eee)">Feeding times</p>\n'
@@ -97,8 +97,8 @@ def gallery_run(tmp_path_factory):
         (site / "site.css").write_text("p { margin: 1em }\n.faint { color: #aaa }\n")
         for name in ("panda", "mark"):
             (site / f"{name}.svg").write_text(SQUARE)
-        (site / "index.html").write_text(page(f'<link rel="stylesheet" href="site.css">{body}<p>{panda}</p>'))
-        (site / "bears.html").write_text(page(f"<p>{panda}</p>"))
+        (site / "index.html").write_text(page(f'<link rel="stylesheet" href="site.css">{body}{footer}'))
+        (site / "bears.html").write_text(page(footer))
         scan(folder / "scan", site)
         with ThreadPoolExecutor() as thread:  # the tests' own Playwright may be running an event loop in this one
             options = api.Options(occurrences=1, pictures=0, out=folder / "run")

@@ -14,7 +14,7 @@ OUR_FAULTS = ("not_reproduced", "harness_error")
 @dataclass(frozen=True)
 class Stage:
     name: str
-    # What is left of the bar, and what fell away at this stage.
+    # What passed this stage, and what did not.
     kept: list[Part]
     lost: list[Part]
     # The count that a full bar stands for.
