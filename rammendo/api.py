@@ -6,8 +6,10 @@ from pathlib import Path
 from rammendo.ask.custom import Fixer, Task
 from rammendo.ask.offline import edits_reply, fix_reply
 from rammendo.model.records import Call, Cause, Finding, Page, Reply, Request, Verdict
+from rammendo.model.tries import Try
 from rammendo.model.values import Classification, PageStatus, Trial
 from rammendo.pipeline import commands
+from rammendo.pipeline.tries import try_once
 from rammendo.plan.options import Options
 from rammendo.report.figures import Summary
 from rammendo.report.stored import summary_of
@@ -18,8 +20,8 @@ from rammendo.workers.progress import Progress
 
 __all__ = [
     "Call", "Cause", "Classification", "Finding", "Fixer", "Options", "Page", "PageStatus", "Progress", "Reply",
-    "Request", "Run", "Summary", "Task", "Trial", "UsageError", "Verdict", "edits_reply", "fix_reply", "open_run",
-    "resume", "scan", "verify",
+    "Request", "Run", "Summary", "Task", "Trial", "Try", "UsageError", "Verdict", "edits_reply", "fix_reply", 
+    "open_run", "resume", "scan", "try_fix", "verify",
 ]  # fmt: skip
 
 
@@ -96,6 +98,11 @@ def resume(
     """Finishes a run in place. One that was started with a fixer needs it again. `trust` is `resume --trust`."""
     folder = run.folder if isinstance(run, Run) else run
     return Run(commands.resume(folder, options or Options(), progress or Progress(), fixer, trust)[0])
+
+
+def try_fix(run: Run | str | Path, subject: str, reply: str) -> Try:
+    """Judges one reply for the cause or finding with this id, and adds the result to the run's tries.jsonl."""
+    return try_once(store.StoredRun.open(run.folder if isinstance(run, Run) else run), subject, reply)
 
 
 def _names(sites: Sites) -> list[str]:

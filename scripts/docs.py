@@ -19,7 +19,7 @@ from rammendo.ask.prompt import CAUSE_VARIABLES, VARIABLES
 from rammendo.ask.rules import REPAIRS
 from rammendo.audit.verifier import CHECKS
 from rammendo.browser import limits
-from rammendo.cli import COMMANDS
+from rammendo.cli import SUMMARIES
 from rammendo.judge import chain
 from rammendo.judge.remedies import REMEDIES
 from rammendo.model.values import Classification, Trial
@@ -49,7 +49,7 @@ def code(names: Iterable[str]) -> str:
 
 
 def commands() -> str:
-    return table(("Command", "Does"), ((f"`{c.__name__}`", (c.__doc__ or "").split("\n")[0]) for c in COMMANDS))
+    return table(("Command", "Does"), ((f"`{name}`", summary) for name, summary in SUMMARIES.items()))
 
 
 def options() -> str:

@@ -107,7 +107,7 @@ def test_no_step_can_be_done_without(step, monkeypatch):
 
 
 def test_only_a_declared_omission_is_tried():
-    assert read(*SUBMISSIONS["part-sent"][1:])[1] == AFTER
+    assert read(*SUBMISSIONS["part-sent"][1:])[1].after == AFTER
     judgement, after = read(*SUBMISSIONS["summary-sent"][1:])
     assert (after, judgement.blame) == (None, "ours")
 

@@ -22,7 +22,7 @@ def test_they_are_current(tmp_path):
     assert made == published, "Run `scripts/run schemas`."
 
 
-@pytest.mark.parametrize("file", MODELS)
+@pytest.mark.parametrize("file", [file for file in MODELS if file != "tries.jsonl"])
 def test_a_real_run_is_valid(tmp_path_factory, file):
     run, check = clients_run(tmp_path_factory), validator(file)
     check.check_schema(check.schema)

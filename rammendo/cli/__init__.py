@@ -2,11 +2,12 @@
 
 import gc
 import sys
+from collections.abc import Callable
 
 import typer
 
 from rammendo import __version__
-from rammendo.cli import compare, fix, measure, merge, patch, publish, read, setup
+from rammendo.cli import agent, compare, fix, measure, merge, patch, publish, read, setup
 from rammendo.cli.exits import WRONG_USAGE
 from rammendo.cli.flags import GroupedCommand
 from rammendo.util.errors import UsageError
@@ -20,7 +21,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 120},
 )
-COMMANDS = (
+COMMANDS: tuple[Callable[..., None], ...] = (
     measure.scan,
     measure.verify,
     measure.resume,
@@ -33,14 +34,18 @@ COMMANDS = (
     read.audit,
     patch.patch,
     fix.fix,
+    agent.try_,
+    agent.mcp,
     merge.merge,
     setup.login,
     setup.doctor,
     publish.schemas,
     measure.demo,
 )
-for command in COMMANDS:
-    app.command(cls=GroupedCommand, short_help=(command.__doc__ or "").split("\n")[0])(command)
+# By name, each with its line of help. `try` is a keyword, so its function has an underscore.
+SUMMARIES = {command.__name__.rstrip("_"): (command.__doc__ or "").split("\n")[0] for command in COMMANDS}
+for command, (name, summary) in zip(COMMANDS, SUMMARIES.items(), strict=True):
+    app.command(name, cls=GroupedCommand, short_help=summary)(command)
 
 
 def _print_version(wanted: bool) -> None:

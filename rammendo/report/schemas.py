@@ -7,12 +7,14 @@ import orjson
 
 from rammendo.model.records import RECORD_TYPES, Model
 from rammendo.model.settings import FORMAT, Manifest
+from rammendo.model.tries import TRIES, Try
 from rammendo.report.figures import Summary
 from rammendo.store.files import replace_file
 from rammendo.store.run import MANIFEST, SUMMARY
 from rammendo.util.errors import UsageError
 
-MODELS: dict[str, type[Model]] = {MANIFEST: Manifest, SUMMARY: Summary, **{kind.file: kind for kind in RECORD_TYPES}}
+MODELS: dict[str, type[Model]] = {MANIFEST: Manifest, SUMMARY: Summary, TRIES: Try}
+MODELS |= {kind.file: kind for kind in RECORD_TYPES}
 
 
 def schema_name(file: str) -> str:

@@ -29,21 +29,26 @@ class Lane:
         self.axe, self.turns = setup.axe, turns
         self._live = BrowserProcess(owner, scan_flags(setup.scan.local_only, port, setup.loopback_hosts))
         self._frozen = BrowserProcess(owner, replay_flags())
-        self._replay: Replay | None = None
+        self._replays: dict[tuple[str, tuple[str, ...]], Replay] = {}
+        self.pages_kept = 1
         self.first_browser = self._live if setup.scans else self._frozen
 
     async def live_browser(self) -> BrowserProcess:
+        while self._replays:
+            await self._replays.popitem()[1].discard()
         await self._frozen.close()
         return self._live
 
+    def keeps(self, name: str) -> bool:
+        return any(name == kept for kept, _ in self._replays)
+
     async def replay(self, blobs: Blobs, name: str, rules: tuple[str, ...]) -> Replay:
-        """A page stays built for as long as the next job is about it too."""
-        await self._live.close()
-        if self._replay is None or self._replay.name != name:
-            if self._replay:
-                await self._replay.discard()
-            self._replay = await self.own_replay(blobs, name, rules)
-        return self._replay
+        """The pages that were asked for last stay built."""
+        replay = self._replays.pop((name, rules), None) or await self.own_replay(blobs, name, rules)
+        self._replays[name, rules] = replay
+        while len(self._replays) > self.pages_kept:
+            await self._replays.pop(next(iter(self._replays))).discard()
+        return replay
 
     async def own_replay(self, blobs: Blobs, name: str, rules: tuple[str, ...]) -> Replay:
         """One that the caller discards."""
@@ -52,5 +57,5 @@ class Lane:
 
     async def close(self) -> None:
         await asyncio.gather(self._live.close(), self._frozen.close())
-        if self._replay:
-            await self._replay.discard()
+        for replay in self._replays.values():
+            await replay.discard()

@@ -9,12 +9,11 @@ from rammendo.ask.controls import CONTROLS
 from rammendo.judge.bystanders import style_edits
 from rammendo.judge.text_checks import TOKEN_LIMITS
 from rammendo.judge.verdict import read
-from rammendo.model.records import Answer, ControlTrial, Finding, Page, Reply, Request, Retried, Verdict
+from rammendo.model.records import Answer, ControlTrial, Finding, Reply, Request, Retried, Verdict
 from rammendo.model.reply import EditList, Replacement, read_reply
 from rammendo.model.values import Classification, Trial
 from rammendo.pipeline.stages.by_page import findings_by_page, in_jobs
 from rammendo.pipeline.stages.shared_sheets import SharedSheets
-from rammendo.store.frozen import FrozenPage
 from rammendo.store.writer import RunWriter
 from rammendo.util.seeded import digest, spread
 from rammendo.workers.interface import Workers
@@ -128,7 +127,7 @@ async def judge_answers(run: RunWriter, workers: Workers, progress: Progress, re
             page = shared.pages.get(url := findings[0].url)
             guests = bystanders.pop(url, []) if page and page.frozen == frozen else []
             for attempts in in_jobs([*attempts_on(findings), *guests]):
-                yield TrialJob(url, frozen, rules, attempts, thorough, _blind_spot(run, page, frozen))
+                yield TrialJob(url, frozen, rules, attempts, thorough, shared.blind_spot(url, frozen))
         for url, guests in bystanders.items():
             for attempts in in_jobs(guests):
                 yield TrialJob(url, shared.pages[url].frozen or "", rules, attempts, thorough)
@@ -158,14 +157,6 @@ def _reach_of_edits(
                 places[one.reply_offset][finding.url, finding.variant] = None
     most = PAGES_FOR_EDITS - 1 if run.manifest.settings.judge.occurrences else None
     return {offset: {first, *sorted(rest, key=digest)[:most]} for offset, (first, *rest) in places.items()}
-
-
-def _blind_spot(run: RunWriter, page: Page | None, frozen: str) -> str:
-    """A run of format 1 says that a page has a closed shadow root, but not where."""
-    if not page or all(note.kind != "closed_shadow_root" for note in page.notes):
-        return ""
-    recorded = FrozenPage.load(run.blobs, frozen).frames[0].evidence
-    return "" if recorded else "a closed shadow root may draw around it; this run does not record where, so scan again"
 
 
 def _from_text(finding: Finding, reply: Reply, due: Due, chosen: bool) -> tuple[Verdict, Replacement | EditList | None]:

@@ -19,6 +19,7 @@ DAMAGE = (Trial.HARMFUL, Trial.NEW_VIOLATIONS, Trial.HARNESS_ERROR)
 class SharedSheets:
     def __init__(self, run: StoredRun) -> None:
         self.pages = {page.url: page for page in run.read(Page) if page.frozen}
+        self._blobs = run.blobs
         self._most = OTHER_PAGES if run.manifest.settings.judge.occurrences else None
         self._sheets = cache(lambda url: _sheets_of(FrozenPage.load(run.blobs, self.pages[url].frozen or "")))
         self._waiting = Counter[str]()
@@ -33,6 +34,14 @@ class SharedSheets:
         if len(others[: self._most]) < len(others):
             self._sampled[name] = f"; of {len(others):,} other pages that use these sheets, {self._most} were tried"
         return others[: self._most]
+
+    def blind_spot(self, url: str, frozen: str) -> str:
+        """A run of format 1 says that a page has a closed shadow root, but not where."""
+        if url not in self.pages or all(note.kind != "closed_shadow_root" for note in self.pages[url].notes):
+            return ""
+        if FrozenPage.load(self._blobs, frozen).frames[0].evidence:
+            return ""
+        return "a closed shadow root may draw around it; this run does not record where, so scan again"
 
     def expect(self, name: str, attempts: int) -> None:
         self._waiting[name] += attempts

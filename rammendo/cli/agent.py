@@ -1,0 +1,61 @@
+"""The commands for a coding agent, or for a person who tries fixes by hand."""
+
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from rammendo.cli import completion, exits
+from rammendo.cli.flags import AsJson
+from rammendo.util.errors import UsageError
+
+RESULTS_SHOWN = 10
+
+
+def try_(
+    run: Annotated[
+        str, typer.Argument(metavar="RUN", help="A run's folder, or latest.", autocompletion=completion.runs)
+    ],
+    subject: Annotated[str, typer.Argument(metavar="ID", help="The id of a cause or a finding, or its start.")],
+    reply: Annotated[str, typer.Argument(metavar="[FILE]", help="The reply. Default: standard input.")] = "-",
+    as_json: AsJson = False,
+) -> None:
+    """Judge one reply for one cause or finding. Exits 1 unless it passes."""
+    from rammendo.cli.outcome import print_json
+    from rammendo.model.values import PASSING, Trial
+    from rammendo.pipeline.tries import try_once
+    from rammendo.report.cautions import counted
+    from rammendo.report.console import printable
+    from rammendo.store.run import StoredRun
+    from rammendo.util.text_files import LARGEST_FILE, decode, read_text
+
+    opened = StoredRun.open(run)
+    if reply == "-" and sys.stdin.isatty():
+        raise UsageError("Give the reply in a file, or pipe it in.")
+    text = decode(sys.stdin.buffer.read(LARGEST_FILE + 1), "standard input") if reply == "-" else read_text(Path(reply))
+    made = try_once(opened, subject, text)
+    if as_json:
+        print_json(made.model_dump(mode="json"))
+    else:
+        lines = [f"{one.outcome} ({counted(one.findings, 'finding')}): {one.reason}" for one in made.results]
+        more = [f"and {len(lines) - RESULTS_SHOWN:,} more: see --json"] * (len(lines) > RESULTS_SHOWN)
+        untried = [f"{counted(made.untried, 'finding')} on further pages: not tried"] * bool(made.untried)
+        for line in (*lines[:RESULTS_SHOWN], *more, *untried):
+            print(printable(" ".join(line.split())))
+    ours = made.trial in (Trial.NOT_REPRODUCED, Trial.HARNESS_ERROR)
+    raise typer.Exit(exits.DONE if made.trial in PASSING else exits.GAPS if ours else exits.GATE_FAILED)
+
+
+def mcp(
+    local_only: Annotated[bool, typer.Option("--local-only", help="Let pages load from this machine alone.")] = False,
+) -> None:
+    """Serve the judge to a coding agent, over MCP on standard input and output."""
+    import asyncio
+    from importlib.util import find_spec
+
+    if not find_spec("mcp"):
+        raise UsageError("The MCP server needs its SDK. Install rammendo with the extra: rammendo[mcp].")
+    from rammendo.mcp.server import serve
+
+    asyncio.run(serve(local_only))

@@ -1,0 +1,1 @@
+"""The MCP server: the judge as tools for a coding agent."""

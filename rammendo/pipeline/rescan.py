@@ -1,0 +1,41 @@
+"""Scans the pages of a run again, in the same way, into a new dry run."""
+
+from rammendo.model.records import Page
+from rammendo.model.settings import Discovery, Manifest
+from rammendo.model.values import PageStatus
+from rammendo.pipeline.resume import resume_run
+from rammendo.plan.options import Options
+from rammendo.plan.resume import plan_resume
+from rammendo.plan.trust import scan_objection
+from rammendo.store.ownership import is_own
+from rammendo.store.run import PROMPT, StoredRun
+from rammendo.store.writer import RunWriter, make_folder, now
+from rammendo.util.errors import UsageError
+from rammendo.util.text_files import read_text
+from rammendo.workers.progress import Progress
+
+LISTING = {"url", "address", "identity", "site", "listed_in", "depth", "discovered", "aliases"}
+
+
+async def rescan(source: StoredRun, local_only: bool, progress: Progress) -> StoredRun:
+    old, own = source.manifest, is_own(source.folder)
+    if not own and (objection := scan_objection(source.folder, old.settings.scan)):
+        raise UsageError(objection)
+    scan = old.settings.scan.model_copy(
+        update={"discovery": Discovery(), "local_only": local_only or old.settings.scan.local_only}
+    )
+    questions = old.settings.questions.model_copy(update={"only_causes": None, "screenshots": False})
+    settings = old.settings.model_copy(update={"dry_run": True, "scan": scan, "questions": questions, "shard": None})
+    versions = old.versions.model_copy(update={"judge": None, "judge_browser": None})
+    manifest = Manifest(created=now(), settings=settings, versions=versions, enabled_rules=old.enabled_rules)
+    # A page that was left out on purpose stays out.
+    pages = [
+        page if page.status is PageStatus.SKIPPED else Page(**{name: getattr(page, name) for name in LISTING})
+        for page in source.read(Page)
+    ]
+    folder = make_folder(None, "rescan")
+    run = RunWriter.create(folder, manifest, read_text(source.folder / PROMPT), pages, own=own)
+    run.blobs.put(source.blobs.get(old.versions.axe_sha256))
+    run.release()
+    await resume_run(plan_resume(folder, Options()), progress)
+    return StoredRun(folder)

@@ -1,0 +1,56 @@
+"""What counts as a page's own noise, and what does not."""
+
+from datetime import UTC, datetime, timedelta
+
+import pytest
+
+from rammendo.judge.pairing.nodes import NodePairing
+from rammendo.judge.pairing.noise import noise_in
+from rammendo.model.tree import Tree
+from rammendo.model.volatile import word_counts
+from rammendo.scan.identity import stable_url
+
+THEN = datetime(2026, 3, 9, 14, 5, tzinfo=UTC)
+
+
+def is_noise(old, new, name=None, edited=None, later=timedelta(minutes=42)):
+    """Of a text, or of the value of the attribute `name`."""
+
+    def tree(value):
+        return Tree.of([[-1, "p", [["class", "a"], *[[name, value]] * bool(name)]], [0, "#text", "Rye" if name else value]])
+
+    noise = noise_in(NodePairing.of(tree(old), tree(new)), edited, (THEN, THEN + later), stable_url)
+    return bool(noise.texts or noise.attributes or noise.unreported)
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "name", "expected"),
+    [
+        ("Made at 14:05:09", "Made at 14:47:51", None, True),
+        ("It is 9:05", "It is 9:47", None, True),
+        ("We open at 6:00", "We open at 7:00", None, False),
+        ("4.20 each", "5.20 each", None, False),
+        ("Posted 3 minutes ago", "Posted 45 minutes ago", None, True),
+        ("kX9fT2mQ7vLp0ZaB4cYw", "Hn3Jd8sKq1WeR6tYu5Io", "value", True),
+        ("monthly", "yearly", "value", False),
+        ("radix-12", "radix-31", "id", True),
+        ("basket", "cart", "id", False),
+        ("/src/assets/8.jpg", "/assets/8-CQnrj2m9.jpg", "src", True),
+        ("/rye.jpg", "/spelt.jpg", "src", False),
+        ("/en/pay", "/fr/pay", "href", False),
+        ("https://bank.example/pay", "https://thief.example/pay", "href", False),
+    ],
+)
+def test_a_token_or_the_time_is_noise_and_an_edit_is_not(old, new, name, expected):
+    assert is_noise(old, new, name) is expected
+
+
+def test_the_date_is_noise_only_if_the_scans_were_on_those_days():
+    texts = ("Monday 9 March", "Thursday 12 March")
+    assert is_noise(*texts, later=timedelta(days=3)) and not is_noise(*texts)
+
+
+def test_what_the_same_scripts_wrote_is_noise_unless_the_server_sent_its_words():
+    assert is_noise("Try rye", "Try spelt", edited=set(word_counts("darker")))
+    assert not is_noise("Try rye", "Try spelt", edited=set(word_counts("spelt")))
+    assert not is_noise("false", "true", "aria-hidden", edited=set())
