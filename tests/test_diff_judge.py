@@ -24,7 +24,13 @@ HOVER = "<style>a{color:#aaa} a:hover{background:#222;color:#fff}</style><p><a h
 CHANGES = {
     "noisy": (NOISE + PALE, [], None, None, ""),
     "noisy-fixed": (NOISE + PALE, [("#aaa", "#707070")], "verified", "verified", "passes color-contrast"),
-    "copy": (PALE + "<p>Open at 6</p>", [("#aaa", "#707070"), ("at 6", "at 7")], "verified", "needs_review", "Open at 7"),
+    "copy": (
+        PALE + "<p>Open at 6</p>",
+        [("#aaa", "#707070"), ("at 6", "at 7")],
+        "verified",
+        "needs_review",
+        "Open at 7",
+    ),
     "hidden": ("<form><input></form>", [("<form", "<form hidden")], "harmful", "harmful", "no longer shown"),
     "deleted": ('<img src="a.png">', [('<img src="a.png">', "")], "harmful", "harmful", "was deleted"),
     "replaced": (PALE, [(PALE, "<p>We sell cake</p>")], "cannot_tell", "cannot_tell", "pairing is unsure"),

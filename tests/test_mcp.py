@@ -38,7 +38,9 @@ def test_an_agent_scans_reads_tries_edits_and_checks(tmp_path, links_scan):
 
         inline = await call("try_fix", **about, edits=[{"select": ".hint", "set": {"style": "color:#767676"}}])
         assert (inline["trial"], inline["reason"][:8]) == ("harmful", "on hover")
-        assert (await call("try_fix", **about, edits=[{"css": ".hint", "set": {"color": "#767676"}}]))["trial"] == "verified"
+        assert (await call("try_fix", **about, edits=[{"css": ".hint", "set": {"color": "#767676"}}]))[
+            "trial"
+        ] == "verified"
         assert (await call("try_fix", **about, edits=[{"paint": "it"}]))["classification"] == "malformed"
         assert [one["trial"] for one in records(tmp_path / run, "tries")] == ["harmful", "verified", None]
 
@@ -46,7 +48,10 @@ def test_an_agent_scans_reads_tries_edits_and_checks(tmp_path, links_scan):
         checked = await call("check_change", run=run)
         assert checked["trials"] == {"verified": 1} and checked["judged"]["pages"][0]["trial"] == "verified"
 
-        for arguments, words in ((about | {"cause": "cause-none"}, "cause-none"), (about | {"run": str(links_scan)}, "only there")):
+        for arguments, words in (
+            (about | {"cause": "cause-none"}, "cause-none"),
+            (about | {"run": str(links_scan)}, "only there"),
+        ):
             refused = await client.call_tool("show_cause", arguments)
             assert refused.is_error and words in refused.content[0].text
 
@@ -67,7 +72,9 @@ def test_a_try_from_a_shell_is_recorded_and_leaves_the_run_whole(links_scan, tmp
     assert (made["trial"], made["findings"], made["results"][0]["findings"]) == ("verified", 12, 12)
 
     (tmp_path / "reply.md").write_text("UNRESOLVED: No idea.")
-    assert "unresolved (1 finding)" in rammendo("try", run, cause.finding_ids[0], tmp_path / "reply.md", status=1).stdout
+    assert (
+        "unresolved (1 finding)" in rammendo("try", run, cause.finding_ids[0], tmp_path / "reply.md", status=1).stdout
+    )
     assert "zzz" in refusal("try", run, "zzz", tmp_path / "reply.md")
     assert [one["subject"] for one in records(run, "tries")] == [cause.id, cause.finding_ids[0]]
     rammendo("audit", run)

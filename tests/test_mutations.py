@@ -45,7 +45,15 @@ def mutations(seed, wanted):
             tab.evaluate("markup => { document.querySelector('div').innerHTML = markup }", markup)
             nodes = session.send("Accessibility.getFullAXTree")["nodes"]
             announced = [
-                (one["role"]["value"], one["name"]["value"], {p["name"]: p["value"].get("value") for p in one["properties"] if p["value"].get("value") not in (None, False, "false")})
+                (
+                    one["role"]["value"],
+                    one["name"]["value"],
+                    {
+                        p["name"]: p["value"].get("value")
+                        for p in one["properties"]
+                        if p["value"].get("value") not in (None, False, "false")
+                    },
+                )
                 for one in nodes
                 if not one["ignored"] and one["role"]["value"] not in ("generic", "InlineTextBox")
             ]

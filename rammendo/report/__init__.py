@@ -1,1 +1,1 @@
-"""Everything that only reads a run: summaries, statistics, comparisons, audits and reports."""
+"""What people read about one run: its summary, its statistics and its reports."""
