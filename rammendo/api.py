@@ -20,7 +20,7 @@ from rammendo.workers.progress import Progress
 
 __all__ = [
     "Call", "Cause", "Classification", "Finding", "Fixer", "Options", "Page", "PageStatus", "Progress", "Reply",
-    "Request", "Run", "Summary", "Task", "Trial", "Try", "UsageError", "Verdict", "edits_reply", "fix_reply", 
+    "Request", "Run", "Summary", "Task", "Trial", "Try", "UsageError", "Verdict", "edits_reply", "fix_reply",
     "open_run", "resume", "scan", "try_fix", "verify",
 ]  # fmt: skip
 
