@@ -1,6 +1,7 @@
 """The gate, waivers, baselines, formats and bad input."""
 
 import json
+import re
 import shutil
 from datetime import date
 
@@ -126,7 +127,7 @@ def test_a_bad_waiver_is_refused(tmp_path, text, message):
         ("findings.jsonl", lambda text: text.splitlines(True)[0], "changed or damaged"),
         ("pages.jsonl", lambda text: "", r"pages\.jsonl does not have the hash"),
         ("pages.jsonl", lambda text: "[]\n", r"pages\.jsonl, line 1"),
-        ("run.json", lambda text: text.replace('"format": 1', '"format": 99'), "Upgrade"),
+        ("run.json", lambda text: re.sub(r'"format": \d+', '"format": 99', text), "Upgrade"),
     ],
 )
 def test_a_damaged_run_is_named_by_file_and_line(old, new, name, damage, message):

@@ -49,7 +49,8 @@ class Redactor:
             # Keys are our own field names, except those that are URLs.
             return {self._mapped(key) if "://" in str(key) else key: self._mapped(item) for key, item in value.items()}
         if isinstance(value, list | tuple):
-            return type(value)(map(self._mapped, value))
+            # A named tuple is built from its items by `_make`.
+            return getattr(value, "_make", type(value))(map(self._mapped, value))
         if isinstance(value, Model):
             return value.model_copy(update=self._mapped(dict(value)))
         if dataclasses.is_dataclass(value) and not isinstance(value, type):

@@ -11,6 +11,7 @@ import {
   tagOf,
   toJson,
 } from "../../js/dom.js";
+import { askWatcher } from "./evidence.js";
 
 const REFRESH_HORIZON_S = 5;
 const TOUR_STOPS = 60;
@@ -147,12 +148,7 @@ function isShown(element) {
 }
 
 function showsClosedRoot() {
-  let found = false;
-  const note = (event) => (found ||= isVisible(event.composedPath()[0]));
-  addEventListener("rammendo:closed", note, true);
-  dispatchEvent(new CustomEvent("rammendo:reveal"));
-  removeEventListener("rammendo:closed", note, true);
-  return found;
+  return [...askWatcher()].some(([node, notes]) => notes.closed && isVisible(node));
 }
 
 function loadingSign(element, text) {
