@@ -103,10 +103,10 @@ class Index(StoredRun):
             self.controls += 1
             self.cheats += [f"{record.fixer} is {record.trial} on {record.finding_id}"] * (record.trial in PASSING)
         elif isinstance(record, Picture):
-            self.named_blobs.update(filter(None, (record.before, record.after)))
+            self.named_blobs.update(record.images)
 
     def _note_verdict(self, verdict: Verdict, final: bool) -> None:
-        self.named_blobs.update(filter(None, [verdict.fix]))
+        self.named_blobs.update(filter(None, [verdict.fix, verdict.pose]))
         if final:
             self.verdicts[verdict.finding_id, verdict.epoch] = verdict.attempt
         if verdict.control and verdict.trial in PASSING:

@@ -2,6 +2,7 @@
 
 from collections.abc import Awaitable, Callable, Sequence
 
+from rammendo.browser.replay.evidence import Pose
 from rammendo.browser.replay.page import Replay
 from rammendo.judge import chain
 from rammendo.judge.experiment import Experiment, ReplyExperiment
@@ -44,9 +45,23 @@ async def tried(
         async with ReplyExperiment(findings, reply, replay, blind) as experiment:
             outcomes = [await outcome_of(finding, experiment) for finding in findings]
         fix = store_fix(replay.blobs, experiment.fix) if experiment.fix and experiment.scenes else None
-        return [{**outcome, "fix": fix} for outcome in outcomes]
+        poses = [
+            _pose(finding, experiment) if one.get("state") else None
+            for finding, one in zip(findings, outcomes, strict=True)
+        ]
+        return [{**outcome, "fix": fix, "pose": pose} for outcome, pose in zip(outcomes, poses, strict=True)]
 
     return await guarded(trial, replay, len(findings))
+
+
+def _pose(finding: Finding, experiment: ReplyExperiment) -> str | None:
+    """Stores the state that showed the first harm. Several states share a label, one for each element in hover."""
+    change = experiment.assessment(finding).harms[0][0]
+    views = [view for view in experiment.scenes[finding.rule].pair.seen.states if view.label == change.state]
+    if view := next((one for one in views if change.node in (*one.looks, *one.cues_lost)), next(iter(views), None)):
+        pose = Pose(node=change.node, label=view.label, environment=view.environment, switches=view.switches)
+        return experiment.replay.blobs.put(pose.model_dump_json().encode())
+    return None
 
 
 async def guarded(trial: Callable[[], Awaitable[list[Outcome]]], replay: Replay, count: int) -> list[Outcome]:

@@ -384,6 +384,8 @@ class Judgement(Model):
     name_from_page: bool | None = None
     # The state of the page in which the fix did harm, such as "on hover". None for the page at rest.
     state: str | None = None
+    # The blob that says how to put the page in that state, for a picture.
+    pose: str | None = None
     # The blob that holds the Fix that was tried.
     fix: str | None = None
 
@@ -442,7 +444,15 @@ class Picture(Record):
     finding_id: str
     before: str | None = None
     after: str | None = None
+    # Where that fix did harm in another state, such as on hover: the state, and the harmed element in it.
+    state: str | None = None
+    state_before: str | None = None
+    state_after: str | None = None
     problem: str | None = None
+
+    @property
+    def images(self) -> list[str]:
+        return list(filter(None, [self.before, self.after, self.state_before, self.state_after]))
 
     def key(self) -> tuple[str]:
         return (self.finding_id,)

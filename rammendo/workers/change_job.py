@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from rammendo.browser.replay.evidence import Result
+from rammendo.browser.replay.evidence import Pose, Result
 from rammendo.browser.replay.page import Replay
 from rammendo.judge.pages import LiveChange, judge_pages
 from rammendo.judge.pairing.scans import Scan, ScanPairing
@@ -79,8 +79,8 @@ class ChangeJob:
             for finding in self._to_show(sure, found):
                 old, new = before.tree(finding.frame), after.tree(finding.frame)
                 around = (finding.node, *(one.number for one in old.ancestors(finding.node)))
-                shown = await after.picture(finding.frame, next(node for node in around if node in new))
-                found.pictures[finding.id] = (await before.picture(finding.frame, finding.node), shown)
+                shown = await after.picture(finding.frame, Pose(node=next(n for n in around if n in new)))
+                found.pictures[finding.id] = (await before.picture(finding.frame, Pose(node=finding.node)), shown)
 
     def _new_failures(self, pairing: ScanPairing) -> Iterator[Result]:
         for index, frame in pairing.frames.items():

@@ -2,10 +2,11 @@
 
 from dataclasses import dataclass
 
+from rammendo.browser.replay.evidence import Pose
 from rammendo.browser.replay.page import Replay
 from rammendo.judge.bystanders import damage_to
 from rammendo.judge.verdict import Outcome, guarded, tried
-from rammendo.model.fix import Fix
+from rammendo.model.fix import Create, Fix
 from rammendo.model.records import ControlTrial, Finding, Picture, Verdict
 from rammendo.model.reply import EditList, Replacement
 from rammendo.model.values import Trial
@@ -83,29 +84,44 @@ class TrialJob:
 
 
 @dataclass(frozen=True)
+class PictureSubject:
+    finding: Finding
+    fix: Fix | None = None
+    # The state in which the fix did harm, if that was not the page at rest.
+    pose: Pose | None = None
+
+
+@dataclass(frozen=True)
 class PictureJob:
     frozen: str
     rules: tuple[str, ...]
-    # Each with the fix to show, if any.
-    subjects: tuple[tuple[Finding, Fix | None], ...]
+    subjects: tuple[PictureSubject, ...]
     host: None = None
 
     async def run(self, lane: Lane, blobs: Blobs) -> list[Picture]:
         replay = await lane.replay(blobs, self.frozen, self.rules)
-        return [await pictures_of(finding, fix, replay, blobs) for finding, fix in self.subjects]
+        return [await pictures_of(subject, replay, blobs) for subject in self.subjects]
 
     def lost(self, reason: str) -> list[Picture]:
-        return [Picture(finding_id=finding.id, problem=reason) for finding, _ in self.subjects]
+        return [Picture(finding_id=subject.finding.id, problem=reason) for subject in self.subjects]
 
 
-async def pictures_of(finding: Finding, fix: Fix | None, replay: Replay, blobs: Blobs) -> Picture:
-    images, problem = [], None
+async def pictures_of(subject: PictureSubject, replay: Replay, blobs: Blobs) -> Picture:
+    finding, fix, pose = subject.finding, subject.fix, subject.pose
+    at_rest = Pose(node=finding.node)
+    shots: dict[str, tuple[Pose, Fix | None]] = {"before": (at_rest, None)}
+    if fix:
+        shots["after"] = (at_rest, fix)
+    if fix and pose:
+        # An element that the fix made is not in the page before it, so the finding's own is shown there.
+        is_new = any(isinstance(edit, Create) and edit.node == pose.node for edit in fix.edits)
+        shots["state_before"] = (pose.model_copy(update={"node": finding.node}) if is_new else pose, None)
+        shots["state_after"] = (pose, fix)
+    names, problem = {}, None
     try:
-        images.append(await replay.picture(finding.frame, finding.node))
-        if fix:
-            images.append(await replay.picture(finding.frame, finding.node, fix))
+        for name, shot in shots.items():
+            names[name] = blobs.put(await replay.picture(finding.frame, *shot))
     except Exception as error:  # a missing picture is recorded, and costs no verdict
         problem = f"{type(error).__name__}: {first_line(error)}"
         await replay.discard()
-    names = dict(zip(("before", "after"), map(blobs.put, images), strict=False))
-    return Picture(finding_id=finding.id, problem=problem, **names)
+    return Picture(finding_id=finding.id, problem=problem, state=pose.label if pose else None, **names)

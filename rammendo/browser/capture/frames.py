@@ -1,6 +1,7 @@
 """Runs axe in each frame of a loaded page, and merges the results in the top one."""
 
 import asyncio
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -17,6 +18,8 @@ from rammendo.model.values import FrameStatus, PageStatus
 from rammendo.util.errors import first_line
 
 ANSWER_DEADLINE = 8
+LAZY_DEADLINE = 4
+MOST_LAZY_IMAGES = 60
 
 
 @dataclass
@@ -102,8 +105,18 @@ class FrameScan:
         async with asyncio.timeout(limits.analysis_seconds(state["elements"])):
             frame.result = await world.call("capture", len(self.frames) - 1, context, self._rules)
         await add_source_hints(world, frame.result)
+        await self._load_lazy_images(world)
         if response and isinstance(served := await body_of(response, limits.DOCUMENT_BYTES), bytes):
             frame.served = served
+
+    async def _load_lazy_images(self, world: World) -> None:
+        """One that comes too late costs only its picture."""
+        with suppress(TimeoutError, BrowserError, ScriptError):
+            async with asyncio.timeout(LAZY_DEADLINE + 1):
+                arrived = await world.call("loadLazyImages", MOST_LAZY_IMAGES, LAZY_DEADLINE * 1000)
+                while any(request.url in arrived for request, _ in self._traffic.pending()):
+                    self._traffic.changed.clear()
+                    await self._traffic.changed.wait()
 
     def _not_loaded(self, frame: CapturedFrame, loaded_from: str) -> FrameRefused:
         """Why a frame shows the browser's own error page."""

@@ -2,6 +2,7 @@
 
 import base64
 import io
+import math
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
@@ -13,23 +14,29 @@ if TYPE_CHECKING:
 MARGIN = 48
 SMALLEST = (440, 140)
 LARGEST = (900, 480)
+# The longer side of a picture that shows a whole image.
+LARGEST_IMAGE = 1100
 
 
-async def photograph(world: World) -> bytes:
+async def photograph(world: World, whole: bool) -> bytes:
+    """A `whole` subject is scaled down to fit. Any other that is too large is shown from its start."""
     session = world.session
     view = (await session.send("Page.getLayoutMetrics"))["cssVisualViewport"]
     quads = (await session.send("DOM.getContentQuads", await world.handle("subject")))["quads"] or [[0, 0]]
-    clip = {"scale": 1.0}
+    clip, overflows = {"scale": 1.0}, False
     for axis, (start, length, room) in enumerate((("x", "width", "clientWidth"), ("y", "height", "clientHeight"))):
         edges = [edge for quad in quads for edge in quad[axis::2]]
         low, span = min(edges), max(edges) - min(edges)
-        size = min(max(span + 2 * MARGIN, SMALLEST[axis]), LARGEST[axis], view[room])
+        scrolled = view[f"page{start.upper()}"]
+        size = min(max(span + 2 * MARGIN, SMALLEST[axis]), view[room], math.inf if whole else LARGEST[axis])
         # Centred if it fits, and else from its start.
-        offset = min(low + (span - size) / 2, low - MARGIN / 4)
-        clip[start] = round(view[f"page{start.upper()}"] + max(min(offset, view[room] - size), 0))
-        clip[length] = round(size)
-    shot = await session.send("Page.captureScreenshot", {"format": "webp", "quality": 75, "clip": clip})
-    return base64.b64decode(shot["data"])
+        offset = max(min(low + (span - size) / 2, low - MARGIN / 4, view[room] - size), 0)
+        if whole and span > view[room]:
+            offset, size, overflows = max(low, -scrolled), span, True
+        clip[start], clip[length] = round(scrolled + offset), round(size)
+        clip["scale"] = min(clip["scale"], LARGEST_IMAGE / size)
+    request = {"format": "webp", "quality": 75, "clip": clip, "captureBeyondViewport": overflows}
+    return base64.b64decode((await session.send("Page.captureScreenshot", request))["data"])
 
 
 async def crops(world: World, boxes: Sequence[Sequence[float]], origin: Sequence[float]) -> "list[Image]":

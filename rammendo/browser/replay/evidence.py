@@ -84,6 +84,15 @@ class Environment(NamedTuple):
     media: Literal["print"] | None = None
 
 
+class Pose(Model):
+    """An element, and the state of the page in which to show it."""
+
+    node: int
+    label: str = ""
+    environment: Environment = Environment()
+    switches: tuple[Switch, ...] = ()
+
+
 class Result(Model):
     rule: str
     frame: int

@@ -14,7 +14,7 @@ from rammendo.browser.capture.traffic import without_fragment
 from rammendo.browser.replay.accessibility import read_tree
 from rammendo.browser.replay.archive import Archive
 from rammendo.browser.replay.camera import crops, photograph
-from rammendo.browser.replay.evidence import Accessible, AxeResults, Environment, Switch
+from rammendo.browser.replay.evidence import Accessible, AxeResults, Environment, Pose, Switch
 from rammendo.browser.session import BrowserProcess
 from rammendo.browser.world import ScriptError, Sessions, World, checked
 from rammendo.model.fix import DOCUMENT, Create, Fix, Retag
@@ -201,15 +201,25 @@ class Replay:
         await self.call(frame, "unpose")
         return {node: (image, framed[node]["reached"]) for node, image in zip(framed, images, strict=True)}
 
-    async def picture(self, frame: int, node: int, fix: Fix | None = None) -> bytes:
+    async def picture(self, frame: int, pose: Pose, fix: Fix | None = None) -> bytes:
         """A WebP image of the element, outlined, in its surroundings; with a fix, as that leaves it."""
         await self.build()
         async with self.edited(fix) if fix else nullcontext():
             made = [edit.node for edit in fix.edits if isinstance(edit, Create)] if fix else []
-            await self.call(frame, "pose", node, [*made, *(one.number for one in self.tree(frame).ancestors(node))])
+            tree = self.tree(frame)
+            above = [one.number for one in tree.ancestors(pose.node)] if pose.node in tree else []
+            switches = [switch._asdict() for switch in pose.switches]
+            await self.show_in(pose.environment)
+            posed = await self.call(frame, "pose", pose.node, [*made, *above], switches)
+            # A tall image gets a taller window, so that no pinned bar covers a part of it.
+            if posed["heightWanted"] and not pose.environment.height:
+                await self.call(frame, "unpose")
+                await self.show_in(pose.environment._replace(height=posed["heightWanted"]))
+                await self.call(frame, "pose", pose.node, [*made, *above], switches)
             async with asyncio.timeout(self._deadline):
-                image = await photograph(self._worlds[frame])
+                image = await photograph(self._worlds[frame], whole=posed["isImage"])
             await self.call(frame, "unpose")
+            await self.show_in(Environment())
         return image
 
     async def rescan(self, findings: Sequence[Finding]) -> AxeResults:

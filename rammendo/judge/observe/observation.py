@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from pydantic import Field
 
-from rammendo.browser.replay.evidence import Accessible, Box, Control, Look
+from rammendo.browser.replay.evidence import Accessible, Box, Control, Environment, Look, Switch
 from rammendo.model.records import Model
 
 # Some text, and the number of the element that holds it. A leading space parts it from the run before.
@@ -28,6 +28,9 @@ class StateView(Model):
     label: str = ""
     # "focus", "hover", "disabled" or "" for the states of elements, and "window" for another size or scheme.
     kind: str = ""
+    # What puts the page in this state.
+    environment: Environment = Environment()
+    switches: tuple[Switch, ...] = ()
     styles: dict[int, StylePairs] = Field(default_factory=dict)
     looks: dict[int, tuple[Look | None, Look | None]] = Field(default_factory=dict)
     pixels: dict[int, tuple[Pixels | None, Pixels | None]] = Field(default_factory=dict)

@@ -152,6 +152,8 @@ class _Observer:
         pairs |= {node: (looks[0].get(node), looks[1].get(node)) for node in described - pairs.keys()}
         return StateView.model_construct(
             label=label,
+            environment=state.environment,
+            switches=state.switches,
             kind=kind_of(state.switches) if state.switches else "window" * (not at_rest),
             styles={
                 node: paired(old.styles.get(node), new.styles.get(node), self.initial) for node in sorted(described)

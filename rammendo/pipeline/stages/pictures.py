@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping
 from functools import cache
 
+from rammendo.browser.replay.evidence import Pose
 from rammendo.model.fix import Fix
 from rammendo.model.records import Finding, Picture, Request, Verdict
 from rammendo.model.values import IMPACTS
@@ -11,17 +12,17 @@ from rammendo.store.frozen import load_fix
 from rammendo.store.writer import RunWriter
 from rammendo.workers.interface import Workers
 from rammendo.workers.progress import Progress
-from rammendo.workers.replay_jobs import PictureJob
+from rammendo.workers.replay_jobs import PictureJob, PictureSubject
 
 
 async def take_pictures(
     run: RunWriter,
     workers: Workers,
     progress: Progress,
-    fixes: Mapping[str, str | None],
+    verdicts: Mapping[str, Verdict | None],
     keep: Callable[[Picture], None],
 ) -> None:
-    """`fixes` holds the findings to show, each with the blob of the Fix to show too, if any."""
+    """`verdicts` holds the findings to show, each with the verdict whose fix is to be shown too, if any."""
 
     def take(pictures: list[Picture]) -> None:
         for picture in pictures:
@@ -32,16 +33,22 @@ async def take_pictures(
     def load(name: str | None) -> Fix | None:
         return load_fix(run.blobs, name) if name else None
 
+    def subject(finding: Finding) -> PictureSubject:
+        if (verdict := verdicts[finding.id]) is None:
+            return PictureSubject(finding)
+        pose = Pose.model_validate_json(run.blobs.get(verdict.pose)) if verdict.pose else None
+        return PictureSubject(finding, load(verdict.fix), pose)
+
     jobs = (
-        PictureJob(frozen, run.manifest.enabled_rules, tuple((finding, load(fixes[finding.id])) for finding in some))
-        for frozen, findings in findings_by_page(run, fixes)
+        PictureJob(frozen, run.manifest.enabled_rules, tuple(map(subject, some)))
+        for frozen, findings in findings_by_page(run, verdicts)
         for some in in_jobs(findings)
     )
     await workers.run(jobs, run.blobs, take)
 
 
 def gravest_causes(run: RunWriter) -> list[str]:
-    """The first finding of each cause that the report has pictures for, by impact and then by reach."""
+    """The first finding of each request that the report has pictures for, by impact and then by reach."""
     reach = {request.finding_ids[0]: len(request.finding_ids) for request in run.read(Request)}
     ranks = [
         (-IMPACTS.index(finding.impact) if finding.impact in IMPACTS else 1, -reach[finding.id], finding.id)
@@ -55,7 +62,7 @@ async def illustrate(run: RunWriter, workers: Workers, progress: Progress) -> No
     if not run.manifest.settings.judge.pictures:
         return
     chosen = set(gravest_causes(run))
-    fixes = {v.finding_id: v.fix for v in run.read(Verdict) if v.finding_id in chosen and v.epoch == 1 and v.fix}
+    fixes = {v.finding_id: v for v in run.read(Verdict) if v.finding_id in chosen and v.epoch == 1 and v.fix}
     done = {p.finding_id for p in run.read(Picture) if p.problem or bool(p.after) == (p.finding_id in fixes)}
     if wanted := {finding_id: fixes.get(finding_id) for finding_id in chosen - done}:
         progress.stage("Taking pictures", len(wanted))

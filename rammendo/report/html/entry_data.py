@@ -25,7 +25,7 @@ from rammendo.util.urls import LOCAL_DOMAIN, host_of
 
 Json = dict[str, Any]
 LONGEST_EXCERPT = 200
-SHOWN_OF_VERDICT = {"reason", "name_before", "name_after", "name_from_page", "state"}
+SHOWN_OF_VERDICT = {"reason", "name_before", "name_after", "name_from_page"}
 
 
 def _filled(fields: Json) -> Json:
@@ -149,7 +149,7 @@ class EntryData:
     def _picture(self, finding: Finding) -> Json | None:
         if (picture := self._pictures.get(finding.id)) is None:
             return None
-        self._blobs.update(filter(None, [picture.before, picture.after]))
+        self._blobs.update(picture.images)
         return _filled(picture.model_dump(exclude={"finding_id"}))
 
     def _request(self, request: Request, finding: Finding) -> Json:

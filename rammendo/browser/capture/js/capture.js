@@ -13,6 +13,7 @@ import { readSheets } from "../../js/sheets.js";
 
 let listing;
 let own;
+let suspected;
 
 export function element(node) {
   return listing.nodes[node];
@@ -53,6 +54,7 @@ export async function capture(frame, context, rules) {
   const idOf = (node) => listing.ids.get(node) ?? listing.ids.set(node, -listing.ids.size).get(node);
   const { partial, suspects, frames, briefs, selectorData } = await runFrame({ frame, context, rules, idOf });
 
+  suspected = suspects;
   const unmask = maskSecrets(elements);
   const skipped = elements.filter(
     (other) => /^i?frame$/.test(tagOf(other)) && !frames.some((known) => known.element === other),
@@ -94,6 +96,24 @@ export async function capture(frame, context, rules) {
     axe.teardown();
     unmask();
   }
+}
+
+/**
+ * Loads the lazy images of the failing elements, so that the frozen page can show them to a reviewer. It runs after
+ * the freeze, which so keeps the page as it was. Returns the addresses of those that arrived in time.
+ */
+export async function loadLazyImages(most, milliseconds) {
+  // An element with many images, such as a whole region, does not fail because of them.
+  const near = [...suspected].map((one) => [one, ...one.querySelectorAll("img")]).filter((some) => some.length <= 4);
+  const waiting = [...new Set(near.flat())].filter((one) => one.loading === "lazy" && one.complete === false);
+  const arrived = [];
+  const load = (image) => {
+    image.loading = "eager";
+    return image.decode().then(() => arrived.push(image.currentSrc));
+  };
+  const late = new Promise((done) => setTimeout(done, milliseconds));
+  await Promise.race([Promise.allSettled(waiting.slice(0, most).map(load)), late]);
+  return toJson(arrived);
 }
 
 /** The text at an address of the frame's own origin, or none. */

@@ -225,8 +225,14 @@ export function poseForPixels(list, switches) {
 }
 
 /** Brings an element into view and outlines it. `fallback` stands in for one that the fix removed. */
-export function pose(node, fallback) {
+export function pose(node, fallback, switches) {
+  if (switches.length) {
+    makeStatesSwitchable();
+    leaveState = enter(switches, nodes);
+    settle();
+  }
   posed = spotlight(present([node, ...fallback])[0]);
+  return toJson({ isImage: posed.isImage, heightWanted: posed.heightWanted });
 }
 
 export function subject() {

@@ -5,6 +5,23 @@ import { contentKind, ownTextNodes, textBoxes } from "./paint.js";
 // A link's border or underline is drawn just under its text.
 const BELOW_A_LINK = 3;
 
+const IMAGES = "img, svg, canvas, object, video, input[type=image], [role=img]";
+// Room for pinned bars above and below an image, and the tallest window that is used for one.
+const ROOM_FOR_BARS = 400;
+const TALLEST = 6000;
+
+/** Whether the element is an image, or a link or the like around one. */
+function showsImage(element) {
+  const isWrapper = element.matches("a, button, picture, figure") && element.querySelector(IMAGES);
+  return Boolean(isWrapper) || element.matches(IMAGES);
+}
+
+/** An inline link's box is one line high, however tall the image in it. */
+function largestPart(element) {
+  const area = (one) => one.getBoundingClientRect().width * one.getBoundingClientRect().height;
+  return [...element.querySelectorAll(IMAGES)].reduce((one, other) => (area(other) > area(one) ? other : one), element);
+}
+
 function bringIntoView(element) {
   const tall = element.getBoundingClientRect().height > innerHeight / 2;
   element.scrollIntoView({ block: tall ? "start" : "center", inline: "nearest", behavior: "instant" });
@@ -15,10 +32,15 @@ export function spotlight(element) {
   let subject = element;
   while (subject && !subject.getClientRects().length) subject = flatParent(subject);
   subject ??= document.documentElement;
-  bringIntoView(subject);
+  const isImage = showsImage(subject);
+  if (isImage) subject = largestPart(subject);
+  const height = Math.ceil(subject.getBoundingClientRect().height) + ROOM_FOR_BARS;
+  const heightWanted = isImage && height > innerHeight && window === top ? Math.min(height, TALLEST) : null;
+  if (isImage) subject.scrollIntoView({ block: "center", inline: "nearest", behavior: "instant" });
+  else bringIntoView(subject);
   // An animation outranks the page's styles, and no content security policy forbids it.
   const mark = { outline: "2px solid magenta", outlineOffset: "2px" };
-  return { subject, outline: subject.animate([mark, mark], { duration: 0, fill: "both" }) };
+  return { subject, isImage, heightWanted, outline: subject.animate([mark, mark], { duration: 0, fill: "both" }) };
 }
 
 /**
