@@ -15,9 +15,11 @@ from rammendo.patch.locate.locations import locate_findings
 from rammendo.patch.parse.project import Project
 from rammendo.patch.plan import PatchPlan
 from rammendo.patch.selection import Decisions, read_decisions, select
+from rammendo.pipeline.patch import PatchOptions, make_patch
 from rammendo.store.run import StoredRun
 from rammendo.util.errors import UsageError
 from rammendo.util.seeded import digest
+from rammendo.workers.progress import Progress
 from tests.conftest import BAKERY
 from tests.support import builds
 from tests.support.commands import fix_reply, judge, rammendo, records, refusal, scan
@@ -85,6 +87,17 @@ def test_a_check_that_fails_writes_nothing(shop, tmp_path):
     assert f"still there: {shop.ids[3]}" in done.stderr
     assert (tmp_path / "index.html").read_text() == source
     subprocess.run(["git", "apply", "--check"], input=done.stdout.encode(), cwd=tmp_path, check=True)
+
+
+@pytest.mark.slow
+def test_a_judge_that_crashes_leaves_axe_to_decide_and_the_account_says_so(shop, monkeypatch):
+    async def crash(*_):
+        raise TimeoutError
+
+    monkeypatch.setattr("rammendo.patch.check.trial_job.judge_pages", crash)
+    _, account = make_patch(StoredRun(shop.run), PatchOptions(root=shop.site, lanes=1), Progress())
+    assert account.placed == account.given > 0
+    assert account.has_gaps and "TimeoutError" in account.warnings[-1]
 
 
 def test_decisions_choose_among_the_fixes_that_need_review(shop):

@@ -76,6 +76,7 @@ def test_a_loop_is_left_alone_if_its_rounds_differ():
         ("a.jsx", '<b className="x" tabIndex={3}>A</b>', '<b class="x" tabindex="3">A</b>', Fix("b", ('x" tabindex="3', 'x y" tabindex="0')), '<b className="x y" tabIndex={0}>A</b>'),
         ("a.jsx", "<b style={{ color: '#aaa', top: 0 }}>A</b>", '<b style="color: rgb(170, 170, 170); top: 0px;">A</b>', Fix("b", ("rgb(170, 170, 170)", "#111; font-size: 2em")), "<b style={{ color: '#111', top: 0, fontSize: '2em' }}>A</b>"),
         ("a.jsx", '{on && <input id="q" onChange={go} />}', '<input id="q">', Fix("input", '<label for="q" class="l">{Find}</label>{}'), '{on && <><label htmlFor="q" className="l">&#123;Find&#125;</label><input id="q" onChange={go} /></>}'),
+        ("a.jsx", "<b\n  onClick={go}\n>A</b>", "<b>A</b>", Fix("b", ("<b", '<b lang="fr"')), '<b\n  onClick={go}\n  lang="fr"\n>A</b>'),
         ("a.tsx", '<button className="x" />', '<button class="x"></button>', Fix("button", ("></", ">Close</")), '<button className="x">Close</button>'),
         ("a.jsx", '<b aria-hidden>A</b>', '<b aria-hidden="true">A</b>', Fix("b", '<i tabindex="0">A</i>'), '<i tabIndex={0}>A</i>'),
     ],

@@ -5,6 +5,8 @@ from collections.abc import Iterator
 from pathlib import PurePosixPath
 from typing import Literal
 
+from pydantic import Field
+
 from rammendo.model.records import Model
 from rammendo.model.values import Trial
 from rammendo.patch.edit.wording import described
@@ -94,10 +96,12 @@ class Account(Model):
     built: tuple[BuiltFile, ...] = ()
     # Why a style edit is not where one might expect it.
     notes: tuple[str, ...] = ()
+    # By URL, why the fixes together got only axe. Each of them had the full judge alone.
+    unjudged: dict[str, str] = Field(default_factory=dict)
 
     @property
     def has_gaps(self) -> bool:
-        return Reason.NOT_TRIED in self.by_reason or bool(self.check and self.check.has_gaps)
+        return Reason.NOT_TRIED in self.by_reason or bool(self.unjudged or (self.check and self.check.has_gaps))
 
 
 def account_of(plan: PatchPlan, files: list[str], written: bool, check: Rescan | None, warnings: list[str]) -> Account:
@@ -108,6 +112,9 @@ def account_of(plan: PatchPlan, files: list[str], written: bool, check: Rescan |
     )
     covered = sum(bool(proposal.all_steps) and proposal.keys <= applied for proposal in plan.untried)
     unread = [f"{path} was not read: {why}." for path, why in plan.project.unread.items()]
+    unjudged = [
+        f"On {url} only axe saw the fixes together. The judge failed: {why}." for url, why in plan.unjudged.items()
+    ]
     return Account(
         given=len(fixes),
         placed=statuses["placed"],
@@ -121,7 +128,8 @@ def account_of(plan: PatchPlan, files: list[str], written: bool, check: Rescan |
         written=written,
         fixes=tuple(fixes),
         check=check,
-        warnings=(*warnings, *plan.selection.warnings, *unread, *_lost_in_a_build(plan, files)),
+        warnings=(*warnings, *plan.selection.warnings, *unread, *_lost_in_a_build(plan, files), *unjudged),
+        unjudged=plan.unjudged,
         built=tuple(_built(plan, files)),
         notes=tuple(_notes(plan)),
     )

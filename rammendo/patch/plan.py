@@ -35,6 +35,8 @@ class PatchPlan:
         self.run, self.project, self.selection = run, project, selection
         self.pages = ScannedPages(run, project)
         self.styles = StylePlacer(self.pages)
+        # By URL, why the fixes together got only axe and not the full judge.
+        self.unjudged: dict[str, str] = {}
         self._changes = cache(lambda key, name: changes_of(self.pages.tree(key), load_fix(run.blobs, name)))
         self.proposals = self._proposed(selection.given)
         self.untried, self._rejected = self._proposed(selection.untried), self._proposed(selection.rejected)

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from rammendo.patch.check.patched_frame import Clash
 from rammendo.patch.check.patched_page import PatchedPage
-from rammendo.patch.check.trial_job import TogetherJob, Trouble
+from rammendo.patch.check.trial_job import PageTrial, TogetherJob, Trouble
 from rammendo.patch.plan import PatchPlan, drop
 from rammendo.patch.proposal import Proposal
 from rammendo.patch.refusal import Reason
@@ -26,6 +26,8 @@ class Together:
         self.units: list[Unit] = [tuple(unit) for unit in units.values()]
         self._pages = {unit: {frame.page for frame in plan.frames_of(unit[0])} for unit in self.units}
         self._tried: set[PageKey] = set()
+        # Pages that could not be rebuilt. They are not attempted again.
+        self._broken: dict[PageKey, Trouble] = {}
         self._outcomes: dict[tuple[PageKey, frozenset[Unit]], Trouble | None] = {}
 
     async def sift(self) -> None:
@@ -34,7 +36,9 @@ class Together:
         while troubles := await self._troubles(kept, pages):
             for page in sorted(troubles):
                 here = [unit for unit in kept if page in self._pages[unit]]
-                sound = await self._largest_sound(page, [], here)
+                sound = [unit for unit in here if troubles[page].suspects.isdisjoint(p.chosen.finding.id for p in unit)]
+                if not troubles[page].suspects:
+                    sound = await self._largest_sound(page, [], here)
                 kept = [unit for unit in kept if unit in sound or unit not in here]
         # One fix can make room for another. Without this, a second patch would find more to change.
         waiting, taken = [unit for unit in self.units if unit not in kept], True
@@ -59,11 +63,12 @@ class Together:
         """Names the fix that it clashes with: the first with which, and those before it, the trouble shows."""
         page, trouble = min((await self._troubles([*kept, unit], self._pages[unit])).items())
         here = [other for other in kept if page in self._pages[other]]
-        low, high = 0, len(here) if trouble.reason is Reason.CONFLICT else 0
+        low, high = 0, len(here) if trouble.reason is Reason.CONFLICT and not trouble.is_subtle else 0
         while low < high:
             middle = (low + high) // 2
             low, high = (low, middle) if await self._troubles([*here[:middle], unit], [page]) else (middle + 1, high)
         where = f"with the fix for {here[low - 1][0].chosen.finding.id}" if low else "made wherever its source is used"
+        where = "together with the other fixes" if trouble.is_subtle and here else where
         for proposal in unit:
             detail = f"{where}, {trouble.what}" if trouble.reason is Reason.CONFLICT else trouble.what
             drop(proposal, detail + f" on {page.url}" * (page.url != proposal.frame.page.url), trouble.reason)
@@ -74,11 +79,18 @@ class Together:
             page: [unit for unit in self.units if unit in chosen and page in self._pages[unit]]
             for page in sorted(pages)
         }
+        self._outcomes |= {
+            (page, frozenset(own)): self._broken[page] for page, own in sets.items() if own and page in self._broken
+        }
         due = {page: own for page, own in sets.items() if own and (page, frozenset(own)) not in self._outcomes}
 
-        def take(ended: tuple[PageKey, Trouble | None]) -> None:
-            page, trouble = ended
-            self._outcomes[page, frozenset(due[page])] = trouble
+        def take(trial: PageTrial) -> None:
+            page = trial.page
+            self._outcomes[page, frozenset(due[page])] = trial.trouble
+            if trial.trouble and trial.trouble.reason is Reason.NOT_TRIED:
+                self._broken[page] = trial.trouble
+            if trial.unjudged:
+                self.plan.unjudged[page.url] = trial.unjudged
             self.progress.advance(page not in self._tried)
             self._tried.add(page)
 
@@ -87,7 +99,7 @@ class Together:
                 try:
                     yield self._job(page, own)
                 except Clash as clash:
-                    take((page, Trouble(str(clash))))
+                    take(PageTrial(page, Trouble(str(clash))))
 
         await self.workers.run(jobs(), self.plan.run.blobs, take)
         return {page: found for page, own in sets.items() if (found := self._outcomes.get((page, frozenset(own))))}
@@ -108,4 +120,5 @@ class Together:
                 if p.frame.page == page and p.frame.frame in patched.frames
             ],
             rules=self.plan.run.manifest.enabled_rules,
+            axe_only=page.url in self.plan.unjudged,
         )

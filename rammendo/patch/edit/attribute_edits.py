@@ -48,6 +48,9 @@ def _separator(element: Element) -> str:
     """Where each attribute has a line of its own, a new one gets one too."""
     last = max((attribute.start for attribute in element.attributes), default=element.start)
     found = re.search(r"(\r\n|\n|\r)[ \t]*\Z", element.document.text[element.start : last])
+    # Handlers are not among a component's attributes, and may be all that it has.
+    if not element.attributes:
+        found = re.compile(r"(\r\n|\n|\r)[ \t]*(?=[^\s/>])").match(element.document.text, max(0, element.name_end))
     return found[0] if found else " "
 
 
