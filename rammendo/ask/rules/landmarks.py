@@ -27,7 +27,8 @@ def add_landmark(source: ElementSource, place: Located) -> Edited:
         raise Decline(f"it looks like the page's {role} landmark, and the page has one")
     needs_name = role == "region" or (role == "navigation" and others)
     attributes = {"aria-label": _name(place, node, role)} if needs_name else {}
-    if not source.through and not role_of(node) and (node.tag in TAKE_A_ROLE or "-" in node.tag):
+    has_no_role = not role_of(node) and not landmark_of(tree, node)
+    if not source.through and has_no_role and (node.tag in TAKE_A_ROLE or "-" in node.tag):
         edit: Edit = {"select": source.selector, "set": {"role": role, **attributes}}
         return [edit], f"The wrapper is now the page's {role} landmark, and looks as it did."
     # In a flex or grid container the wrapper must make no box, or it would take the place of the items.
