@@ -97,7 +97,7 @@ def test_it_leads_with_what_to_fix_and_sets_apart_what_is_not_the_clients(visit,
     expect(first.locator(".first li").first).to_contain_text("Images have no description")
     expect(first.locator(".first li").first).to_contain_text("Would clear 2 findings on 2 pages")
     doubted = len({one["findingId"] for one in records(run, "verdicts") if one["trial"] == "needs_review"})
-    expect(first).to_contain_text(f"{doubted} findings needs a person's review")
+    expect(first).to_contain_text(f"{doubted} findings have a fix that needs a person's review")
     expect(page.locator("#review-progress")).to_contain_text(f"{doubted} findings to review")
     expect(page.locator("#answer")).to_contain_text(f"1 is a verified fix and {funnel['needsReview']} need")
     expect(page.locator("#answer")).to_contain_text("No conclusion is possible")

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from contextlib import AsyncExitStack
 from pathlib import Path
 
+from rammendo.browser.replay.evidence import Pose
 from rammendo.compare.changes import compare_sites
 from rammendo.compare.comparison import Comparison, compare
 from rammendo.compare.snapshot import snapshot_of
@@ -57,7 +58,7 @@ class Session(AsyncExitStack):
     async def picture(self, run: StoredRun, cause: Cause) -> bytes:
         frozen, [finding] = next(findings_by_page(run, cause.finding_ids[:1]))
         replay = await (await self._lane(run)).replay(run.blobs, frozen, run.manifest.enabled_rules)
-        return await replay.picture(finding.frame, finding.node)
+        return await replay.picture(finding.frame, Pose(node=finding.node))
 
     async def check(self, run: StoredRun, again: bool) -> Comparison:
         """Without `again`, it gives the run's last check, for its further pages."""

@@ -121,11 +121,13 @@ class FurtherTrials:
             selection.warnings.append(f"The {what} for {first}{more} is left out as {trial}: {reason}.")
 
     async def _try(self, lanes: int | None, browser: str | None, progress: Progress) -> Mapping[str, Verdict]:
+        from rammendo.pipeline.stages.shared_sheets import SharedSheets
         from rammendo.workers.lane import WorkerSetup
         from rammendo.workers.local import open_local_workers
         from rammendo.workers.replay_jobs import Attempt, Attempted, TrialJob
 
         manifest, verdicts = self.run.manifest, {}
+        sheets = SharedSheets(self.run)
 
         def take(ended: list[Attempted]) -> None:
             for record in (record for one in ended for record in one.records if isinstance(record, Verdict)):
@@ -135,10 +137,10 @@ class FurtherTrials:
         def jobs() -> Iterator[TrialJob]:
             for frozen, findings in findings_by_page(self.run, self._subjects):
                 attempts = [Attempt(reply, subjects) for reply, subjects in self._attempts_on(findings)]
+                url = findings[0].url
+                blind = sheets.blind_spot(url, frozen)
                 for some in in_jobs(attempts):
-                    yield TrialJob(
-                        findings[0].url, frozen, manifest.enabled_rules, some, manifest.settings.judge.thorough
-                    )
+                    yield TrialJob(url, frozen, manifest.enabled_rules, some, manifest.settings.judge.thorough, blind)
 
         progress.stage("Trying corrections and further occurrences", len(self._subjects))
         setup = WorkerSetup(self.run.blobs.get(manifest.versions.axe_sha256).decode(), manifest.settings.scan, False)

@@ -140,9 +140,9 @@ class Problems:
         elif not (self.ready or self.to_review):
             yield "No fix passed its trial."
         if self.ready:
-            yield f"A fix for {counted(self.ready, 'finding')} passed in a copy of the page, and is ready to apply."
+            yield f"{counted(self.ready, 'finding has', 'findings have')} a fix ready, tried in a copy of the page."
         if self.to_review:
-            yield f"A fix for {counted(self.to_review, 'finding')} needs a person's review."
+            yield f"{counted(self.to_review, 'finding has', 'findings have')} a fix that needs a person's review."
         if funnel.not_sampled:
             yield f"Only a sample was put to the fixer: {counted(funnel.not_sampled, 'finding')} not sampled."
 

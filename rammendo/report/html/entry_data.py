@@ -186,9 +186,7 @@ class EntryData:
 
     def _proposal(self, fix: Replacement | EditList, result: FindingResult, finding: Finding) -> Json:
         verdict = result.verdict
-        # Another occurrence may pass where this one did not, so only a reply that never reaches a trial has none.
-        triable = verdict and (verdict.trial or verdict.untried)
-        wordings = [[one.holder, one.words, one.element] for one in wordings_of(fix)] if triable else []
+        wordings = [[one.holder, one.words, one.element] for one in wordings_of(fix)]
         if isinstance(fix, Replacement):
             return {"after": fix.after, "wordings": wordings}
         tried = load_fix(self.subject.run.blobs, verdict.fix) if verdict and verdict.fix else None

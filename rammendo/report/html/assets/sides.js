@@ -84,6 +84,12 @@ export function beforeAndAfter(entry, answer) {
   return [
     (before || old || hasName) && h("div.sides.paired", null, sides),
     pictured && inState(entry.picture ?? {}),
+    answer.edits &&
+      h(
+        "div.sides",
+        null,
+        side(entry.places.length > 1 ? "The first element" : "The element", codeBlock(folded(entry.html))),
+      ),
     answer.edits && [h("p.label", null, counted(answer.edits.length, "edit")), editList(answer.edits)],
     !before && h("p.small", null, whyNoPicture(entry)),
   ];
