@@ -20,15 +20,17 @@ TOKEN = re.compile(
 )
 INKS = ("color", "-webkit-text-fill-color", "fill")
 SAME_HUE = 40
+# By how much the strongest channel exceeds the weakest.
+FAINT_COLOUR, CLEAR_COLOUR = 12, 64
 # Text that passes, and that the fix was not for, may lose this share of its contrast.
 SLIGHTLY = 0.1
 
 
 class Contrast(Remedy):
-    """Give the failing text, or the ground that it already has, another shade of its hue or a grey, or make it more
-    opaque. The change may be made inline, by a class, on a new `<span>` around the text, in a style rule or in a
-    token. Whatever else had the old colour may take the new one, and a link may gain an underline. A new background,
-    another hue, a larger font, and a colour that may be the key to a chart are left to a person."""
+    """Give the failing text, or the ground that it already has, another shade of its hue, or make it more opaque.
+    Text may also turn grey. The change may be made inline, by a class, on a new `<span>` around the text, in a style
+    rule or in a token. Whatever else had the old colour may take the new one, and a link may gain an underline. A new
+    background, another hue, a larger font, and a colour that may be the key to a chart are left to a person."""
 
     title = "Contrast"
     rules = ("color-contrast", "color-contrast-enhanced")
@@ -81,7 +83,9 @@ class Contrast(Remedy):
             own = True
         if not (own or all((rgb_of(was), rgb_of(now)) in _swaps(scene) for was, now in swaps)):
             return None
-        if not change.state and not all(_keeps_hue(rgb_of(was), rgb_of(now)) for was, now in swaps):
+        # A coloured ground often says something, as a badge's does, so it may not turn grey as text may.
+        may_be_grey = name != "background-color"
+        if not change.state and not all(_keeps_hue(rgb_of(was), rgb_of(now), may_be_grey) for was, now in swaps):
             return Confirm(f"the {name} of {scene.pair.what(node)} may take another hue")
         return True
 
@@ -115,9 +119,11 @@ class Contrast(Remedy):
         return None
 
 
-def _keeps_hue(old: Rgb, new: Rgb) -> bool:
-    faint = max(old) - min(old) < 12
-    return is_grey(new) or (not faint and hue_distance(old, new) <= SAME_HUE)
+def _keeps_hue(old: Rgb, new: Rgb, may_be_grey: bool) -> bool:
+    chroma = max(old) - min(old)
+    if is_grey(new):
+        return may_be_grey or chroma < CLEAR_COLOUR
+    return chroma >= FAINT_COLOUR and hue_distance(old, new) <= SAME_HUE
 
 
 def _swaps(scene: Scene) -> set[tuple[Rgb, Rgb]]:

@@ -100,6 +100,9 @@ def claim_naming(change: c.Change, scene: Scene, may_replace: bool = False) -> C
             ) and not any(one.old is not None for one in scene.of(c.Field, node))
         case c.Attribute(name="focusable" | "xmlns", old=None):
             return True
+        case c.Retagged(old="span" | "div" | "p", new="label") | c.Role(new="LabelText") if node in pair.old:
+            control = pair.seen.controls.get(node, (None, None))[1]
+            return bool(control and control.owner in scene.failing)
         case c.Field(name="owner", old=None, new=field):
             return field in scene.failing
         case c.Name(old=old, new=new):

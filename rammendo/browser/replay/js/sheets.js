@@ -27,13 +27,15 @@ function resolved(selector, outer) {
 /** `at` is what encloses a rule in its own sheet. `media` adds the queries of the <link> or @import. */
 function flatten(sheet, media, found) {
   const counts = new Map();
+  const unmet = new Set();
+  const queriesOf = (one) => (one.startsWith("@media ") ? [one.slice(7)] : unmet.has(one) ? ["not all"] : []);
   function walk(rules, at, outer) {
     for (const source of rules) {
       const common = {
         source,
         at,
         url: sheet.href,
-        media: [...media, ...at.filter((one) => one.startsWith("@media ")).map((one) => one.slice(7))],
+        media: [...media, ...at.flatMap(queriesOf)],
       };
       if (source instanceof CSSImportRule) {
         if (source.styleSheet) flatten(source.styleSheet, media, found);
@@ -46,7 +48,9 @@ function flatten(sheet, media, found) {
         if (source.cssRules?.length) walk(source.cssRules, [...at, written], selector);
       } else if (!isGroup(source)) {
         found.push({ ...common, written: preludeOf(source) || source.cssText, selector: null });
-      } else if (!(source instanceof CSSSupportsRule) || CSS.supports(source.conditionText)) {
+      } else {
+        // A rule for other browsers applies in no window here, and must still be seen when a fix writes one.
+        if (source instanceof CSSSupportsRule && !CSS.supports(source.conditionText)) unmet.add(conditionOf(source));
         walk(source.cssRules, [...at, conditionOf(source)], outer);
       }
     }
