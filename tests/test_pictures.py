@@ -11,6 +11,7 @@ from tests.support.commands import fix_reply, rammendo, records, scan
 from tests.support.reports import finding
 from tests.support.sites import page
 
+pytestmark = pytest.mark.slow
 CORNERS = {"red": (255, 0, 0), "lime": (0, 255, 0), "blue": (0, 0, 255)}
 
 

@@ -331,6 +331,7 @@ def gallery(tmp_path_factory):
     return gallery_run(tmp_path_factory)
 
 
+@pytest.mark.slow
 def test_a_correction_reaches_every_page_and_a_verified_fix_can_be_rejected(visit, gallery):
     page = visit(gallery)
     page.evaluate(OPEN_ALL)
@@ -350,6 +351,7 @@ def test_a_correction_reaches_every_page_and_a_verified_fix_can_be_rejected(visi
     assert sorted(gallery.rglob("*")) == blobs
 
 
+@pytest.mark.slow
 def test_a_correction_that_fails_its_trial_is_left_out(gallery, tmp_path):
     def patched(was, **expected):
         line = {"findingId": finding(gallery, "panda")["id"], "decision": "accept"}

@@ -45,8 +45,12 @@ class Problem:
         if not self.causes:
             return f"elements that fail {self.rule}"
         cause = self.causes[0]
-        # A component's title goes on with axe's description of the rule, which the barrier already gives.
-        return f"the element {cause.title.partition(': ')[0]}" if cause.kind == "component" else cause.title
+        if cause.kind != "component":
+            return cause.title
+        # The title goes on with axe's description of the rule, which the barrier already gives.
+        label = cause.title.partition(": ")[0]
+        label = f"<{label}>" if label.isalnum() else label
+        return f"{label} elements, which each need a fix" if self.findings > len(self.pages) else f"the element {label}"
 
     @property
     def written_at(self) -> str | None:
