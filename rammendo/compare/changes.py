@@ -198,7 +198,7 @@ def _lost_sight(old: Coverage, new: Coverage, mark: FindingEntry) -> str:
     old, new, frame = old.in_variant(mark.variants[0]), new.in_variant(mark.variants[0]), mark.frame
     if new.final_path and new.final_path != old.final_path:
         return f"its page now redirects to {new.final_path}"
-    if "loading_indicator" in set(new.unusual) - set(old.unusual):
+    if {"loading_indicator", "requests_pending"} & set(new.unusual) - set(old.unusual):
         return "its page was still loading in NEW"
     if _frames_scanned(new, frame) < _frames_scanned(old, frame):
         missed = any(one.status is not FrameStatus.SCANNED for one in new.frames)

@@ -62,9 +62,9 @@ class Judged(Model):
         unjudged = (one for one in self.findings if one.unpaired or one.trial is Trial.NOT_REPRODUCED)
         if findings := sum(1 for _ in unjudged):
             yield f"{counted(findings, 'fixed finding')} could not be judged, so harm there could be missed."
-        crashed = (page for page in self.pages if any(one.trial is Trial.HARNESS_ERROR for one in page.other_changes))
-        if pages := sum(1 for _ in crashed):
-            yield f"rammendo could not finish judging {counted(pages, 'page')}."
+        unknown = (Trial.HARNESS_ERROR, Trial.CANNOT_TELL)
+        if pages := sum(any(one.trial in unknown for one in page.other_changes) for page in self.pages):
+            yield f"The changes to {counted(pages, 'page')} could not be judged."
 
 
 def joined(changes: Changes, results: "Iterable[PageChange]") -> Judged:
@@ -103,7 +103,7 @@ def _page(
             others.setdefault(what, OtherChange(trial=trial, what=where + what))
     # A harm that a finding answers for is not listed again, so that a waiver of the finding covers it.
     told = {verdict.reason for verdict in verdicts}
-    listed = sorted((one for what, one in others.items() if what not in told), key=lambda one: gravity(one.trial))
+    listed = sorted((one for what, one in others.items() if what not in told or one.trial is not Trial.HARMFUL), key=lambda one: gravity(one.trial))
     kinds = Counter((word, item.mark.rule) for word, item in broken)
     reasons = [
         (Trial.NEW_VIOLATIONS, f"{counted(n, f'{word} finding')} of {rule}") for (word, rule), n in kinds.items()

@@ -24,7 +24,7 @@ from rammendo.util.errors import DamagedRunError
 
 EXCERPT = 160
 # Notes that say a page was scanned in another state than its usual one.
-UNUSUAL = ("covered", "loading_indicator", "resources_missing")
+UNUSUAL = ("covered", "loading_indicator", "requests_pending", "resources_missing")
 
 
 class FindingEntry(NamedTuple):

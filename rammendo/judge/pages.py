@@ -7,6 +7,7 @@ the others are the page's.
 import asyncio
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 
 from rammendo.browser.replay.evidence import AxeResults, Result
 from rammendo.browser.replay.page import Replay
@@ -113,7 +114,9 @@ class _FrameExperiment(Experiment):
             own = [
                 one for one in _bearing_on(finding, scene) if best_claim(one, [scene]) or not best_claim(one, others)
             ]
-            found = assess(scene.pair, own, [scene], _harm_but_for_copy)
+            # Words may take the place of a picture or an icon.
+            reworded = any(isinstance(one, c.TextAdded) for one in own)
+            found = assess(scene.pair, own, [scene], partial(_harm_but_for_copy, reworded=reworded))
             if finding.node not in scene.pair.new and not best_claim(c.Removed(finding.node), [scene]):
                 found.harms.insert(0, (c.Removed(finding.node), f"the {scene.pair.label(finding.node)} was deleted"))
             self._assessed[finding.id] = found
@@ -124,10 +127,10 @@ class _FrameExperiment(Experiment):
         return [one for one in self._failures if one.frame == finding.frame and one.node in near]
 
 
-def _harm_but_for_copy(change: c.Change, pair: PagePair) -> str | None:
+def _harm_but_for_copy(change: c.Change, pair: PagePair, reworded: bool) -> str | None:
     """Whoever edits the source may reword it and rework its markup. Only a fixer is told not to."""
     reworked = isinstance(change, c.TextChanged | c.TextAdded | c.Name | c.Added | c.Reordered | c.Attribute)
-    return None if reworked else harm_in(change, pair)
+    return None if reworked or (reworded and isinstance(change, c.Removed)) else harm_in(change, pair)
 
 
 def _near(finding: Finding, scene: Scene) -> set[int]:

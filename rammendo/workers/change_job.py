@@ -76,6 +76,8 @@ class ChangeJob:
             found.findings |= judged.findings
             found.others = [(Trial.HARMFUL, harm) for harm in judged.harms]
             found.others += [(Trial.NEEDS_REVIEW, other) for other in judged.others]
+            if any(pairing.frames[frame].nodes.rebuilt for frame in frames):
+                found.others = [(Trial.CANNOT_TELL, "most of the page was rebuilt, so its changes cannot be followed")]
             for finding in self._to_show(sure, found):
                 old, new = before.tree(finding.frame), after.tree(finding.frame)
                 around = (finding.node, *(one.number for one in old.ancestors(finding.node)))

@@ -1,5 +1,6 @@
 """Reads Chromium's own accessibility tree."""
 
+import re
 from collections.abc import Mapping
 from typing import Any
 
@@ -10,6 +11,8 @@ from rammendo.browser.world import World
 NO_ROLE = frozenset({"generic", "none", "InlineTextBox", "StaticText", "LineBreak"})
 # The focus is compared as the Tab order, and an address as the attribute that it comes from.
 COMPARED_ELSEWHERE = frozenset({"focusable", "focused", "url", "settable", "editable"})
+# Icon fonts use private characters, which nobody can read out.
+ICON_GLYPH = re.compile("[\ue000-\uf8ff\U000f0000-\U0010ffff]")
 
 
 async def read_tree(world: World, numbers: Mapping[int, int]) -> dict[int, Accessible]:
@@ -38,4 +41,4 @@ async def read_tree(world: World, numbers: Mapping[int, int]) -> dict[int, Acces
 
 
 def _text(node: dict[str, Any], part: str) -> str:
-    return " ".join(str(node.get(part, {}).get("value", "")).split())
+    return " ".join(ICON_GLYPH.sub("", str(node.get(part, {}).get("value", ""))).split())

@@ -52,19 +52,23 @@ class NodePairing:
     def come(self) -> list[TreeNode]:
         return [node for node in self.new.elements(skip=()) if node.number not in self.twins]
 
+    @property
+    def rebuilt(self) -> bool:
+        return len(self.gone) > 20 and len(self.heirs) < LEAST_KEPT * (len(self.heirs) + len(self.gone))
+
     def doubt(self, number: int) -> str | None:
         """Why it is unsure what became of an element of the old frame."""
         node, text = self.old[number], self.old.text(number)
-        if number in self.heirs:
-            heir = self.new[self.heirs[number]]
-            shared = node.attributes.items() & heir.attributes.items()
-            other_text = text and self.new.text(heir.number) and text not in self.new.text(heir.number)
-            if shared or not other_text or node.tag in ("html", "body"):
-                return None
-            return f"the {heir.label} in its place has other text and attributes, and may be another element"
-        if len(self.gone) > 20 and len(self.heirs) < LEAST_KEPT * (len(self.heirs) + len(self.gone)):
-            return "most of the page was rebuilt, so the element may be there in another form"
         marks = {(name, value) for name, value in node.attributes.items() if name in ADDRESSES and value != "#"}
+        if number in self.heirs:
+            heir, now = self.new[self.heirs[number]], self.new.text(self.heirs[number])
+            if node.tag in ("html", "body") or marks & heir.attributes.items() or (text and text in now):
+                return None
+            if self.rebuilt or (text and now and not node.attributes.items() & heir.attributes.items()):
+                return f"the {heir.label} in its place has other text or attributes, and may be another element"
+            return None
+        if self.rebuilt:
+            return "most of the page was rebuilt, so the element may be there in another form"
         words = node.attributes.get("alt") or text
         for other in self.come:
             if marks & other.attributes.items() or (words and words == self.new.text(other.number)):

@@ -39,7 +39,11 @@ class Lists(Remedy):
             ) or old_role in ITEMS:
                 return Confirm(f"the {label} is no {'list' if old_role in LISTS else 'item of a list'}")
             case c.Attribute(name="role", new=None):
-                return role in LISTS
+                return role in LISTS or is_item
+            case c.Attribute(name="role", new="presentation" | "none") if scene.rule == "listitem":
+                return node in scene.failing and Confirm(f"the {label} is no item of a list")
+            case c.Attribute(name="aria-hidden", new="true") | c.Exposure(exposed=False) if _is_divider(scene, node):
+                return Confirm(f"the empty {label} says nothing")
             case c.TextMoved(split=split) if is_item:
                 whole = not split or pair.element(change.source).tag in ("ul", "ol")
                 return (whole and pair.is_new(node)) or Confirm(
@@ -56,4 +60,11 @@ class Lists(Remedy):
         return None
 
     def way_out(self, scene: Scene, node: int) -> str | None:
-        return "the element has another tag" if scene.has(c.Retagged, node) else None
+        if scene.has(c.Retagged, node):
+            return "the element has another tag"
+        return "the element has another role" if any(one.name == "role" for one in scene.of(c.Attribute, node)) else None
+
+
+def _is_divider(scene: Scene, node: int) -> bool:
+    element = scene.pair.element(node)
+    return element.tag in ("hr", "div", "span", "li") and not element.children and "tabindex" not in element.attributes

@@ -2,6 +2,7 @@
 import { allElements } from "../../js/dom.js";
 import {
   DYNAMIC,
+  STATE_WORD,
   THEME,
   alternativesOf,
   argumentOf,
@@ -29,6 +30,25 @@ export function learnStates(names) {
 const classesIn = (elements) => new Set(elements.flatMap((element) => [...element.classList]));
 const isUniversal = ({ parts }) => parts.every((part) => part === "*" || part[0] === ":") && !parts.includes(":root");
 
+const namedNeeds = ({ needs }) => needs.filter((state) => state.kind !== "pseudo");
+
+/**
+ * A compound that is nothing but a state would match every element. It may do so as the one state around a subject
+ * that the rule names, as in `.open > .menu`. Any other is tied to the elements that have its class or attribute.
+ */
+function anchor(compounds) {
+  const loose = compounds.filter((one) => isUniversal(one) && namedNeeds(one).length);
+  for (const compound of loose) {
+    const [{ kind, name }, ...more] = namedNeeds(compound);
+    const isAround = loose.length === 1 && !more.length && compound !== compounds.at(-1);
+    const isNamed = compounds.some(({ parts }) => parts.some((part) => /^[.#[]/.test(part)));
+    if (isAround && (isNamed || kind !== "class" || THEME.test(name) || STATE_WORD.test(name))) continue;
+    const own = kind === "class" ? `.${CSS.escape(name)}` : `[${CSS.escape(name)}]`;
+    // A theme goes on the page's root.
+    compound.parts.push(THEME.test(name) && compound === compounds[0] ? ":is(html, body)" : own);
+  }
+}
+
 /** One way for a rule to match: its compounds with their states set apart. Null if it could be about any element. */
 function branchOf(compounds) {
   const slotted = compounds.at(-1).parts.find((part) => part.startsWith("::slotted("));
@@ -40,15 +60,7 @@ function branchOf(compounds) {
     const parts = compound.parts.slice(0, end < 0 ? undefined : end).filter((part) => part !== ":scope");
     return split({ ...compound, parts });
   });
-  const subject = own.at(-1);
-  const named = subject?.needs.filter((state) => state.kind !== "pseudo") ?? [];
-  if (named.length && own.length === 1 && isUniversal(subject)) {
-    const [{ kind, name }] = named;
-    // A theme goes on the page's root. Any other lone state belongs to the elements that have its class or attribute.
-    subject.parts.push(
-      THEME.test(name) ? ":is(html, body)" : kind === "class" ? `.${CSS.escape(name)}` : `[${CSS.escape(name)}]`,
-    );
-  }
+  anchor(own);
   const classes = own.flatMap(({ parts }) =>
     parts.filter((part) => part[0] === ".").map((part) => unescape(part.slice(1))),
   );

@@ -3,7 +3,7 @@
 // Pseudo-classes that come and go as a person uses the page.
 export const DYNAMIC =
   /(?<![\\:]):(hover|active|focus-visible|focus-within|focus|visited|target|checked|indeterminate|disabled|(?:user-)?(?:in)?valid|open|popover-open)(?![\w(-])/g;
-const STATE_WORD =
+export const STATE_WORD =
   /^(is|has)-|(^|[-_])(active|open(ed)?|closed|show(n|ing)?|visible|hidden|hide|selected|current|checked|pressed|expanded|collaps(ed|ing)|toggled|focus(ed)?|hover(ed)?|disabled|invalid|error|loading|scrolled|sticky|stuck|on|off|in)$/i;
 export const THEME = /^((data-)?([\w-]+-)?(theme|scheme|mode)(-[\w-]+)?|dark|light|night|(high-)?contrast)$/i;
 const STATE_ATTRIBUTE =

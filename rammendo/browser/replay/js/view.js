@@ -122,7 +122,7 @@ export function viewsOf(requests, { paintOnly, whole }, nodes, numberOf) {
             rowOf(element, look, hit.has(element) ? numberOf(hit.get(element)) : null),
           ]),
         ),
-        layout: whole || (paintOnly && switches.length) ? 0 : layoutOf(elements),
+        layout: whole || switches.length ? 0 : layoutOf(elements),
         overflow: scrollWidth - clientWidth,
       };
       leave();
