@@ -103,7 +103,10 @@ def _page(
             others.setdefault(what, OtherChange(trial=trial, what=where + what))
     # A harm that a finding answers for is not listed again, so that a waiver of the finding covers it.
     told = {verdict.reason for verdict in verdicts}
-    listed = sorted((one for what, one in others.items() if what not in told or one.trial is not Trial.HARMFUL), key=lambda one: gravity(one.trial))
+    listed = sorted(
+        (one for what, one in others.items() if what not in told or one.trial is not Trial.HARMFUL),
+        key=lambda one: gravity(one.trial),
+    )
     kinds = Counter((word, item.mark.rule) for word, item in broken)
     reasons = [
         (Trial.NEW_VIOLATIONS, f"{counted(n, f'{word} finding')} of {rule}") for (word, rule), n in kinds.items()

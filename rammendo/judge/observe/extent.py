@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 
 from rammendo.judge.observe.rules import ChangedRule
-from rammendo.judge.observe.side import Measured, Side
+from rammendo.judge.observe.side import Measured, Properties, Side
 from rammendo.model.css import declarations
 from rammendo.model.fix import Create, Move, Remove
 from rammendo.model.tree import TreeNode
@@ -58,22 +58,23 @@ class Extent:
         styles = {node: tuple(side.tree[node].attributes.get("style") for side in self.sides) for node in kept}
         return {node: both for node, both in styles.items() if both[0] != both[1]}
 
-    def is_paint_only(self, old: Measured, new: Measured, restyled: set[int], rules: Sequence[ChangedRule]) -> bool:
-        """Whether all that differs in any style, at rest or as declared, is paint."""
-        if self.restructured or any(old.styles[node].keys() != new.styles[node].keys() for node in restyled):
-            return False
-        names = {
-            name
-            for node in restyled
-            for part, style in old.styles[node].items()
-            for name, _ in style.items() ^ new.styles[node][part].items()
-        }
+    def beyond_paint(
+        self, old: Measured, new: Measured, restyled: set[int], rules: Sequence[ChangedRule]
+    ) -> Properties:
+        """The other properties that can differ in any state: those that differ at rest, or as they are declared."""
+        names = set[str]()
+        for node in restyled & old.styles.keys() & new.styles.keys():
+            was, now = old.styles[node], new.styles[node]
+            names |= {"content"} if was.keys() != now.keys() else set()
+            names |= {name for part in was.keys() & now.keys() for name, _ in was[part].items() ^ now[part].items()}
         # All of a rule's declarations come or go when it matches other elements.
         texts = (one.change.text if one.change.edited else (max(one.change.text, key=bool), "") for one in rules)
         for both in (*self.inline_styles().values(), *texts):
-            was, now = ({(one.name, one.value, one.important) for one in declarations(text or "")} for text in both)
-            names |= {"length" if _is_length_token(name, value) else name for name, value, _ in was ^ now}
-        return all(PAINT.fullmatch(name) for name in names)
+            one, other = ({(d.name, d.value, d.important) for d in declarations(text or "")} for text in both)
+            if any(_may_feed_anything(name, value) for name, value, _ in one ^ other):
+                return None
+            names |= {name for name, _, _ in one ^ other}
+        return tuple(sorted(name for name in names if not PAINT.fullmatch(name)))
 
     def touches_only_styles(self) -> bool:
         """Only a fix can be known to have changed nothing else."""
@@ -84,7 +85,8 @@ class Extent:
         return changed <= {"style", "class"}
 
 
-def _is_length_token(name: str, value: str) -> bool:
+def _may_feed_anything(name: str, value: str) -> bool:
+    """A custom property that holds a length."""
     return name.startswith("--") and bool(re.search(r"\d(px|r?em|v[wh]|ch)", value))
 
 

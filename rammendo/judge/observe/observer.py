@@ -16,7 +16,7 @@ from rammendo.judge.observe.extent import Extent
 from rammendo.judge.observe.meaning import meaning
 from rammendo.judge.observe.observation import Observation, StateView
 from rammendo.judge.observe.rules import ChangedRule, changed_rules
-from rammendo.judge.observe.side import Measured, Side, State
+from rammendo.judge.observe.side import Measured, Properties, Side, State
 from rammendo.judge.observe.states import environments, kind_of, label_of
 from rammendo.judge.observe.styles import looks_different, paired
 
@@ -50,9 +50,10 @@ class _Observer:
         watched = self.before.elements | self.after.elements
         if not everything:
             watched = extent.inside(extent.edited | rematched) | extent.gave_text
-        [old], [new] = await self._measure([(State(), watched | extent.with_parents(self.targets))], paint_only=False)
+        [old], [new] = await self._measure([(State(), watched | extent.with_parents(self.targets))], None)
         restyled = {node for node in watched if old.styles.get(node) != new.styles.get(node)}
-        self.paint_only = extent.is_paint_only(old, new, restyled, rules)
+        self.more = extent.beyond_paint(old, new, restyled, rules)
+        self.paint_only = self.more == () and not extent.restructured
         rest = await self._view(State(), "", watched, old, new)
         moved = bool(rest.moved) or self.extent.restructured
         reshaped = extent.edited | extent.gave_text if extent.restructured else set()
@@ -71,10 +72,10 @@ class _Observer:
             **({} if only_recoloured else await meaning(*self.sides, extent.edited, self.targets)),
         )
 
-    async def _measure(self, wanted: list[tuple[State, set[int]]], paint_only: bool) -> list[list[Measured]]:
+    async def _measure(self, wanted: list[tuple[State, set[int]]], more: Properties) -> list[list[Measured]]:
         """With the parents, from which styles are inherited."""
         asked = [(state, self.extent.with_parents(nodes)) for state, nodes in wanted]
-        return await asyncio.gather(*(side.measure(asked, paint_only) for side in self.sides))
+        return await asyncio.gather(*(side.measure(asked, more) for side in self.sides))
 
     async def _other_states(
         self, watched: set[int], moved: bool, rules: list[ChangedRule]
@@ -108,7 +109,7 @@ class _Observer:
             own = [one for one in nodes if at_rest or environment.color_scheme or one in conditional]
             wanted = [(State(environment), watched.union(*(nodes[one] for one in own)))]
             wanted += [(State(environment, one), nodes[one]) for one in own]
-            old, new = await self._measure(wanted, self.paint_only)
+            old, new = await self._measure(wanted, None if self.thorough else self.more)
             for index, (state, some) in list(enumerate(wanted))[at_rest:]:
                 label = " ".join(filter(None, [label_of(state.switches), where]))
                 view = await self._view(state, label, some, old[index], new[index])

@@ -11,6 +11,8 @@ from rammendo.model.tree import Tree
 T = TypeVar("T")
 # By pseudo-element and property, without the properties that have their initial value.
 Styles = dict[str, dict[str, str]]
+# The properties to read besides those of paint. None stands for all.
+Properties = tuple[str, ...] | None
 # By a rule's key: the elements that it matches in some state, and those that it matches now.
 Matches = dict[str, list[list[int]]]
 
@@ -68,16 +70,16 @@ class Side:
 
         return await self._once("accessible", read)
 
-    async def measure(self, wanted: Sequence[tuple[State, Iterable[int]]], paint_only: bool) -> list[Measured]:
+    async def measure(self, wanted: Sequence[tuple[State, Iterable[int]]], more: Properties) -> list[Measured]:
         """The styles and looks of some elements in each state. The states must be of one environment."""
-        found = [self._memo.setdefault((self.frame, state, paint_only), Measured()) for state, _ in wanted]
+        found = [self._memo.setdefault((self.frame, state, more), Measured()) for state, _ in wanted]
         requests = [
             (known, {"switches": [switch._asdict() for switch in state.switches], "nodes": missing})
             for (state, nodes), known in zip(wanted, found, strict=True)
             if (missing := sorted((self.elements & {*nodes}) - known.styles.keys())) or known.layout is None
         ]
         if requests:
-            options = {"paintOnly": paint_only, "whole": False}
+            options = {"more": more, "whole": False}
             await self.sheet_facts()
             seen = await self.call("views", [one for _, one in requests], options, within=wanted[0][0].environment)
             for (known, _), view in zip(requests, seen["views"], strict=True):
@@ -89,7 +91,7 @@ class Side:
 
         async def measure() -> Measured:
             request = {"switches": [], "nodes": nodes}
-            seen = await self.call("views", [request], {"paintOnly": False, "whole": True}, within=environment)
+            seen = await self.call("views", [request], {"whole": True}, within=environment)
             return Measured().take(seen["views"][0], [])
 
         # Every element of the unedited page counts, so that one measurement serves all fixes.

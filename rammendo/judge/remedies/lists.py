@@ -62,7 +62,9 @@ class Lists(Remedy):
     def way_out(self, scene: Scene, node: int) -> str | None:
         if scene.has(c.Retagged, node):
             return "the element has another tag"
-        return "the element has another role" if any(one.name == "role" for one in scene.of(c.Attribute, node)) else None
+        return (
+            "the element has another role" if any(one.name == "role" for one in scene.of(c.Attribute, node)) else None
+        )
 
 
 def _is_divider(scene: Scene, node: int) -> bool:

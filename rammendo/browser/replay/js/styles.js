@@ -58,9 +58,18 @@ function pseudosOf(element, style) {
   return [...generated, ...marker, ...(element.hasAttribute("placeholder") ? ["::placeholder"] : [])];
 }
 
+/** The properties of paint, and the longhands of `more`. Null stands for all. */
+export function propertiesFor(more) {
+  const { style } = document.createElement("span");
+  for (const name of more ?? []) style.setProperty(name, "initial");
+  const wanted = new Set([...names.paint, ...style]);
+  // Which physical property a logical one sets depends on the element.
+  const unknown = !more || more.includes("all") || [...style].some((name) => DERIVED.test(name));
+  return unknown ? names.all : names.all.filter((name) => wanted.has(name));
+}
+
 /** By pseudo-element, with "" for the element itself. */
-export function stylesOf(element, paintOnly) {
-  const wanted = paintOnly ? names.paint : names.all;
+export function stylesOf(element, wanted) {
   const style = getComputedStyle(element);
   const found = { "": read(style, element.computedStyleMap(), wanted) };
   if (tagOf(element) === "slot") return found;

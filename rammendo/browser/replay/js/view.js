@@ -3,7 +3,7 @@ import { allElements, finishAnimations, rootsOf } from "../../js/dom.js";
 import { isExposed } from "./controls.js";
 import { Painter, boxOf, contentKind, isFilled, overlap } from "./paint.js";
 import { enter } from "./states.js";
-import { stylesOf } from "./styles.js";
+import { propertiesFor, stylesOf } from "./styles.js";
 
 const GRID = 64;
 
@@ -95,9 +95,10 @@ function rowOf(element, look, under) {
  * For each request, which gives a state's `switches` and the `nodes` to describe: their styles and looks in that state.
  * With `whole`, the looks are those of every element, and say what collides.
  */
-export function viewsOf(requests, { paintOnly, whole }, nodes, numberOf) {
+export function viewsOf(requests, { more, whole }, nodes, numberOf) {
   const elements = allElements();
   const roots = rootsOf(elements);
+  const wanted = whole ? [] : propertiesFor(more);
   const table = new Map();
   const interned = (styles) => {
     const text = JSON.stringify(styles);
@@ -114,7 +115,7 @@ export function viewsOf(requests, { paintOnly, whole }, nodes, numberOf) {
       const { scrollWidth, clientWidth } = document.scrollingElement ?? document.documentElement;
       const view = {
         styles: Object.fromEntries(
-          (whole ? [] : watched).map((element) => [numberOf(element), interned(stylesOf(element, paintOnly))]),
+          (whole ? [] : watched).map((element) => [numberOf(element), interned(stylesOf(element, wanted))]),
         ),
         looks: Object.fromEntries(
           [...measured].map(([element, look]) => [
