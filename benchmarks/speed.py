@@ -95,16 +95,17 @@ class Lane:
             print(f"On {url} they count {found} and {by_peer}.")
         return out
 
-    def judging(self, run: Path, repeats: int) -> None:
+    def judging(self, run: Path, repeats: int, most: int | None) -> None:
         # The peer can only reach an element of the top document that it was sent whole.
         reachable = [f for f in open_run(run).findings() if not f.in_iframe and isinstance(f.target[0], str)]
         fixes = [(f, plausible(f)) for f in reachable if f.traits.tag != "html" and f.html_length == len(f.html)]
+        fixes = random.Random(0).sample(fixes, min(most, len(fixes))) if most else fixes
         sample = random.Random(0).sample(fixes, min(RELOADED_FIXES, len(fixes)))
         jobs = [{"url": finding.url, "selector": str(finding.target[0]), "after": after} for finding, after in sample]
         times = defaultdict(list)
         for repeat in range(repeats):
             out = self.scratch / f"judged-{repeat}"
-            times[f"rammendo, all {len(fixes)}"].append(
+            times[f"rammendo, {len(fixes)}"].append(
                 judge(run, fixes, out, "--lanes", self.lanes).seconds / len(fixes)
             )
             funnel = open_run(out).summary().funnel
@@ -136,6 +137,7 @@ def main() -> None:
     parser.add_argument("--lanes", type=int, default=2)
     parser.add_argument("--repeats", type=int, default=3)
     parser.add_argument("--judging-repeats", type=int, default=1, help="Each is a mean over many fixes already.")
+    parser.add_argument("--fixes", type=int, metavar="N", help="Judge a seeded sample of the fixes, and not all.")
     parser.add_argument("--only", choices=["scanning"], help="Leave out judging and starting.")
     options = parser.parse_args()
     if options.sites and not options.folder:
@@ -151,7 +153,7 @@ def main() -> None:
         lane = Lane(urls, options.lanes, Path(scratch))
         run = lane.scanning(options.repeats)
         if not options.only:
-            lane.judging(run, options.judging_repeats)
+            lane.judging(run, options.judging_repeats, options.fixes)
             lane.starting()
 
 

@@ -183,9 +183,6 @@ def test_a_run_changes_scope_and_the_element_prompt_shows_the_rules(shop, tmp_pa
 def test_the_judge_passes_the_rules_and_no_control(shop, tmp_path):
     run = api.verify(shop / "scan", Options(model=["rules"], pictures=0, out=tmp_path / "rules"))
     outcomes = {verdict.finding_id: verdict.trial or verdict.classification for verdict in run.verdicts()}
-    # An <li> that becomes presentation is no longer tested by its rule, which may leave the judge undecided.
-    [item] = [finding.id for finding in run.findings() if finding.rule == "listitem"]
-    assert outcomes.pop(item) in ("verified", "needs_review", "cannot_tell")
     assert set(outcomes.values()) == {"verified", "needs_review", "unresolved"}
     assert {outcomes[name] for name in cause(run.folder, "--muted")["findingIds"]} == {"verified"}
     rammendo("audit", run.folder)
