@@ -3,9 +3,9 @@
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from rammendo.judge.text_flow import follow
 
 from rammendo.judge.filler import why_filler
+from rammendo.judge.subtract.text_flow import follow
 from rammendo.judge.unsafe import added_risk
 from rammendo.model import markup
 from rammendo.model.records import Surroundings
@@ -128,5 +128,5 @@ def test_real_names_are_not_filler(name, role):
 
 def test_text_is_followed_into_new_holders():
     flow = follow([("Rye bread", 1)], [("New", 3), (" Rye", 2), (" bread", 1)])
-    assert (flow.added, flow.moved, flow.damage) == ((("New", 3),), ((1, 2),), None)
+    assert (flow.added, flow.moved, flow.damage) == ((("New", 3),), ((1, 2),), ())
     assert follow([("now here", 1)], [("nowhere", 1)]).damage
