@@ -31,7 +31,8 @@ def misses(run, cases, ways):
 
     async def work(name, case, findings, replay):
         verdicts = set()
-        for replay.thorough in ways:
+        # A short cut can only miss something, so it is the fixes that pass that are tried without them too.
+        for replay.thorough in ways if case.label in ("verified", "accepted", "needs_review") else ways[:1]:
             outcomes, _ = await try_case(case, findings, replay)
             verdicts.add(tuple(outcome["trial"] for outcome in outcomes))
             found[name] = found.get(name) or case.miss(outcomes)
