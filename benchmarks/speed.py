@@ -105,9 +105,7 @@ class Lane:
         times = defaultdict(list)
         for repeat in range(repeats):
             out = self.scratch / f"judged-{repeat}"
-            times[f"rammendo, {len(fixes)}"].append(
-                judge(run, fixes, out, "--lanes", self.lanes).seconds / len(fixes)
-            )
+            times[f"rammendo, {len(fixes)}"].append(judge(run, fixes, out, "--lanes", self.lanes).seconds / len(fixes))
             funnel = open_run(out).summary().funnel
             if funnel.fault["ours"] or sum(funnel.trial.values()) < 0.95 * len(fixes):
                 sys.exit(f"rammendo did not try every fix: {funnel.trial}")

@@ -35,7 +35,7 @@ def misses(run, cases, ways):
         for replay.thorough in ways if case.label in ("verified", "accepted", "needs_review") else ways[:1]:
             outcomes, _ = await try_case(case, findings, replay)
             verdicts.add(tuple(outcome["trial"] for outcome in outcomes))
-            found[name] = found.get(name) or case.miss(outcomes)
+            found[name] = found.get(name) or case.miss(outcomes, by_reason=False)
         found[name] = found[name] or (len(verdicts) > 1 and f"the short cuts change the verdict: {verdicts}")
 
     asyncio.run(on_replays(run, cases, work))
