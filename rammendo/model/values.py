@@ -83,6 +83,8 @@ class Trial(StrEnum):
 
 
 PASSING = frozenset({Trial.VERIFIED, Trial.NEEDS_REVIEW})
+# These are our fault, and say nothing about the fix.
+OUR_FAULTS = frozenset({Trial.NOT_REPRODUCED, Trial.HARNESS_ERROR})
 # Known damage outranks what is unknown, and that outranks a fix that merely does not work.
 GRAVEST_FIRST = (
     Trial.UNSAFE, Trial.HARMFUL, Trial.NEW_VIOLATIONS, Trial.HARNESS_ERROR, Trial.NOT_REPRODUCED, Trial.APPLY_FAILED,

@@ -5,16 +5,7 @@ from collections.abc import Iterator, Sequence
 from itertools import chain
 from pathlib import Path
 
-from rammendo.model.records import (
-    Cause,
-    ControlTrial,
-    Note,
-    Picture,
-    Reply,
-    Request,
-    Retried,
-    Verdict,
-)
+from rammendo.model.records import Cause, ControlTrial, Note, Picture, Reply, Request, Retried, Verdict
 from rammendo.model.settings import FixerKind
 from rammendo.pipeline.stages.judge import control_sample, occurrences_to_try
 from rammendo.pipeline.stages.pictures import gravest_causes

@@ -1,0 +1,131 @@
+"""What axe found, and what it could not decide."""
+
+from typing import Any, ClassVar
+
+from pydantic import Field
+
+from rammendo.model.records.base import Model, Note, Record, Target
+from rammendo.model.records.pages import DEFAULT_VARIANT
+from rammendo.model.values import (
+    MarkupOrigin,
+    SourceKind,
+)
+
+
+class Check(Model):
+    """One of axe's checks that the element failed, with what axe measured."""
+
+    id: str
+    message: str
+    data: Any = None
+    related: tuple[str, ...] = ()
+
+
+class Surroundings(Model):
+    parent_tag: str = "div"
+    parent_namespace: str = "html"
+    preformatted: bool = False
+    ancestors: tuple[str, ...] = ()
+    landmark: str = ""
+    text_before: str = ""
+    text_after: str = ""
+    previous_heading: str = ""
+    previous_heading_level: int = 0
+    lang: str = ""
+    page_title: str = ""
+    resources: tuple[str, ...] = ()
+
+
+class Traits(Model):
+    """What stays the same about an element when its site is rebuilt. Its id and `diff` both go by these."""
+
+    frame: str
+    landmark: str
+    tag: str
+    attributes: str
+    text: str
+
+
+class SourceHint(Model):
+    """Where a development build says that an element is written. The page could say anything, so it is a hint."""
+
+    framework: str
+    # As the server names it: a path in its addresses, a path on its disk, or a bundler's URL.
+    file: str
+    # From 1. Vue gives neither.
+    line: int | None = None
+    column: int | None = None
+    # True if a package renders the element, and this is where the site uses that package's component.
+    of_component: bool = False
+    # The name that is written there. `rank` is how many tags of that name come before it in the file, and their total.
+    tag: str | None = None
+    rank: tuple[int, int] | None = None
+
+
+class Finding(Record):
+    file: ClassVar[str] = "findings.jsonl"
+
+    id: str
+    url: str
+    site: str
+    rule: str
+    impact: str | None
+    tags: tuple[str, ...]
+    help: str
+    help_url: str
+    target: Target
+    html: str
+    html_length: int
+    source_kind: SourceKind
+    markup_origin: MarkupOrigin = MarkupOrigin.UNKNOWN
+    children_omitted: bool
+    attributes_elided: bool
+    in_iframe: bool
+    frame_path: Target
+    iframe_src: str | None
+    iframe_origin: str | None
+    page_origin: str | None
+    third_party: bool | None
+    origin_note: str | None
+    frame: int
+    node: int
+    checks: tuple[Check, ...]
+    surroundings: Surroundings
+    traits: Traits
+    source_hint: SourceHint | None = None
+    notes: tuple[Note, ...] = ()
+    # The variants that show it. Empty in a run without --variant.
+    variants: tuple[str, ...] = ()
+    # What axe measured in the later of those variants, where it differs from `checks`.
+    variant_checks: dict[str, tuple[Check, ...]] = Field(default_factory=dict)
+
+    def key(self) -> tuple[str, str, str, int, int]:
+        return (self.url, self.variant, self.rule, self.frame, self.node)
+
+    @property
+    def variant(self) -> str:
+        """The variant that the other fields describe. `frame` and `node` are places in its frozen page."""
+        return self.variants[0] if self.variants else DEFAULT_VARIANT
+
+    @property
+    def is_wcag(self) -> bool:
+        return any(tag.startswith("wcag") for tag in self.tags)
+
+
+class Undecided(Record):
+    """An element that axe could neither pass nor fail."""
+
+    file: ClassVar[str] = "undecided.jsonl"
+
+    url: str
+    rule: str
+    target: Target
+    frame: int
+    node: int
+    start_tag: str
+    reason: str
+    # The first variant in which axe was undecided.
+    variant: str = DEFAULT_VARIANT
+
+    def key(self) -> tuple[str, str, str, int, int]:
+        return (self.url, self.variant, self.rule, self.frame, self.node)
