@@ -18,6 +18,7 @@ from rammendo.report.cautions import NOTE_TITLES, counted
 from rammendo.util.urls import host_of
 
 FRAME_NOT_SCANNED = "its frame was not scanned in"
+CLASHING = ("landmark-unique", "landmark-no-duplicate-")
 
 
 class Item(NamedTuple):
@@ -97,6 +98,8 @@ def _compare_page(changes: Changes, old: PageEntry, new: PageEntry) -> None:
         pairs = list(_match(changes, old, new, were, are).items())
         if rule == "region":
             pairs += _moved_inward(changes, were, are, pairs)
+        elif rule.startswith(CLASHING):
+            pairs += _next_in_clash(changes, were, are, pairs)
         matched = [MatchedFinding(were[one], are[other], new) for one, other in pairs]
         changes.unchanged += matched
         _add_worse(changes, matched, old.cover)
@@ -130,6 +133,21 @@ def _moved_inward(
     found = [
         (holders[place], index) for index in come for place in changes.new.places_around(are[index]) if place in holders
     ]
+    changes.ambiguous += (are[index].id for _, index in found)
+    return found
+
+
+def _next_in_clash(
+    changes: Changes, were: list[FindingEntry], are: list[FindingEntry], pairs: list[tuple[int, int]]
+) -> list[tuple[int, int]]:
+    """Of landmarks that clash, axe blames the first and names the others. Once it is mended, the next is blamed."""
+    gone = {index: changes.old.related(were[index]) for index in set(range(len(were))) - {one for one, _ in pairs}}
+    found = []
+    for index in sorted(set(range(len(are))) - {other for _, other in pairs}):
+        others = changes.new.related(are[index])
+        if others and (first := min((one for one, named in gone.items() if others < named), default=None)) is not None:
+            del gone[first]
+            found.append((first, index))
     changes.ambiguous += (are[index].id for _, index in found)
     return found
 

@@ -106,6 +106,10 @@ class Snapshot:
         """Those of its ancestors, if the snapshot has its pages."""
         return []
 
+    def related(self, mark: FindingEntry) -> Counter[str]:
+        """The start tags of the other elements that axe names in the finding, if the snapshot has those."""
+        return Counter()
+
 
 @dataclass
 class RunSnapshot(Snapshot):
@@ -133,6 +137,9 @@ class RunSnapshot(Snapshot):
     def places_around(self, mark: FindingEntry) -> list[TreePlace]:
         finding = self.run.at(Finding, mark.place)
         return self._tree(finding.url, finding.variant, finding.frame).around(finding.node)
+
+    def related(self, mark: FindingEntry) -> Counter[str]:
+        return Counter(tag for check in self.run.at(Finding, mark.place).checks for tag in check.related)
 
     def _tree(self, url: str, variant: str, frame: int) -> TreePlaces:
         if (url, variant, frame) not in self._trees:
