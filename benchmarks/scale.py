@@ -1,6 +1,7 @@
-"""Measures how time and memory grow: with pages in a scan, and with findings in a run that is read. Linux only.
+"""Measures how time and memory grow: with pages in a scan, findings in a run that is read, and findings of one cause.
 
-Usage: python benchmarks/scale.py (pages | findings) [--size N]
+Usage: python benchmarks/scale.py (pages | findings | cause) [--size N]
+It runs on Linux only.
 """
 
 import argparse
@@ -98,14 +99,34 @@ def findings(scratch: Path, size: int) -> None:
     print_table((f"On {summarise(StoredRun(large)).funnel.findings:,} findings", "Seconds", "Peak MB"), *rows)
 
 
+def cause(scratch: Path, size: int) -> None:
+    """One page, scanned and verified, on which one declaration makes every finding."""
+    rows = []
+    for count in (size // 10, size):
+        page, run = scratch / f"page{count}.html", scratch / f"run{count}"
+        lines = [f'<p class="hint">Loaf {number}</p>' for number in range(count)]
+        shelves = "".join(f"<div>{''.join(lines[start : start + 50])}</div>" for start in range(0, count, 50))
+        page.write_text(
+            '<!doctype html><html lang="en"><title>Shelves</title><style>.hint { color: #999 }</style>'
+            f"<main><h1>Shelves</h1>{shelves}</main></html>"
+        )
+        options = ("--scope", "cause", "--model", "rules", "--local-only", "--out", run)
+        seconds, peak = measured("verify", page, *options, every=0.5)
+        verified = summarise(StoredRun(run)).funnel.verified
+        rows.append((f"{count:,}", f"{verified:,}", f"{seconds:.0f}", f"{peak:,.0f}"))
+    print_table(("Findings", "Verified", "Seconds", "Peak MB, browsers included"), *rows)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("what", choices=["pages", "findings"])
-    parser.add_argument("--size", type=int, help="Default: 2,000 pages, or 100,000 findings.")
+    parser.add_argument("what", choices=["pages", "findings", "cause"])
+    parser.add_argument("--size", type=int, help="Default: 2,000 pages, 100,000 findings, or 5,000 of one cause.")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
         if options.what == "pages":
             pages(Path(scratch), options.size or 2000)
+        elif options.what == "cause":
+            cause(Path(scratch), options.size or 5000)
         else:
             findings(Path(scratch), options.size or 100_000)
 

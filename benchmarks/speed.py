@@ -112,10 +112,17 @@ class Lane:
             times[f"Load and run stock axe for each, a sample of {len(jobs)}"].append(
                 self.axe_playwright(jobs)[0] / len(jobs)
             )
-        ours = median(next(iter(times.values())))
-        rows = [(name, f"{median(s) * self.lanes:.2f}", f"{median(s) / ours:.1f}") for name, s in times.items()]
-        print_table(("Judging fixes", "Seconds a fix and lane", "Times rammendo's"), *rows)
+            times["rammendo, in cause scope"].append(self._by_cause(run, self.scratch / f"causes-{repeat}"))
+        peer = median(list(times.values())[1])
+        rows = [(name, f"{median(s) * self.lanes:.2f}", f"{peer / median(s):.1f}") for name, s in times.items()]
+        print_table(("Judging fixes", "Seconds a finding and lane", "Times as fast"), *rows)
         print(f"The trials ended: {', '.join(f'{n} {trial}' for trial, n in funnel.trial.items() if n)}.\n")
+
+    def _by_cause(self, run: Path, out: Path) -> float:
+        """Seconds for each finding that was tried. They include the time that the rules take to write their fixes."""
+        options = ("--scope", "cause", "--model", "rules", "--pictures", 0, "--lanes", self.lanes, "--out", out)
+        seconds = timed([*RAMMENDO, "verify", run, *options]).seconds
+        return seconds / sum(open_run(out).summary().funnel.trial.values())
 
     def starting(self) -> None:
         small = self.scratch / "demo"
