@@ -23,7 +23,7 @@ def try_(
 ) -> None:
     """Judge one reply for one cause or finding. Exits 1 unless it passes."""
     from rammendo.cli.outcome import print_json
-    from rammendo.model.values import PASSING, Trial
+    from rammendo.model.values import OUR_FAULTS, PASSING
     from rammendo.pipeline.tries import try_once
     from rammendo.report.cautions import counted
     from rammendo.report.console import printable
@@ -43,7 +43,7 @@ def try_(
         untried = [f"{counted(made.untried, 'finding')} on further pages: not tried"] * bool(made.untried)
         for line in (*lines[:RESULTS_SHOWN], *more, *untried):
             print(printable(" ".join(line.split())))
-    ours = made.trial in (Trial.NOT_REPRODUCED, Trial.HARNESS_ERROR)
+    ours = made.trial in OUR_FAULTS
     raise typer.Exit(exits.DONE if made.trial in PASSING else exits.GAPS if ours else exits.GATE_FAILED)
 
 

@@ -9,12 +9,10 @@ from rammendo.compare.judged import Judged
 from rammendo.compare.outline import Cell, Notice, Outline, Words, grid
 from rammendo.compare.ranking import Standing, standings
 from rammendo.model.records import Model
-from rammendo.model.values import PASSING, Trial
+from rammendo.model.values import OUR_FAULTS, PASSING, Trial
 from rammendo.report.cautions import counted
 from rammendo.report.rate_words import percent, span
 from rammendo.report.statistics import FEWEST_SITES
-
-OURS = (Trial.NOT_REPRODUCED, Trial.HARNESS_ERROR)
 
 
 class Agent(Standing):
@@ -46,7 +44,7 @@ def rank_agents(entries: Sequence[tuple[Changes, Judged]]) -> AgentRanking:
     old = entries[0][0].old
     trials: list[dict[str, Trial | None]] = [
         {pair.old.id: None for pair in changes.unchanged}
-        | {verdict.finding_id: verdict.trial for verdict in judged.findings if verdict.trial not in OURS}
+        | {verdict.finding_id: verdict.trial for verdict in judged.findings if verdict.trial not in OUR_FAULTS}
         for changes, judged in entries
     ]
     own = [MatchedFinding(mark, mark, sheet) for sheet in old.sheets for mark in sheet.marks if not mark.third_party]

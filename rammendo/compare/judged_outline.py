@@ -5,10 +5,10 @@ from collections import Counter, defaultdict
 from rammendo.compare.changes import Changes, Item
 from rammendo.compare.judged import Judged, JudgedFinding, JudgedPage
 from rammendo.compare.outline import Cell, Grid, Outline, PicturePair, Pictures, Tone, Words, grid
-from rammendo.model.values import PASSING, Trial, gravity
+from rammendo.model.values import OUR_FAULTS, PASSING, Trial, gravity
 from rammendo.report.cautions import counted
 
-UNKNOWN = (Trial.CANNOT_TELL, Trial.NOT_REPRODUCED, Trial.HARNESS_ERROR)
+UNKNOWN = (Trial.CANNOT_TELL, *OUR_FAULTS)
 # As each stands after a count of findings.
 PHRASES = {
     Trial.VERIFIED: "really fixed",

@@ -9,6 +9,7 @@ from rammendo.judge.assessment import assess
 from rammendo.judge.harm import harm_in
 from rammendo.judge.observe.observer import observe
 from rammendo.judge.observe.side import Side
+from rammendo.judge.rule_use import RuleUse
 from rammendo.judge.subtract import subtract
 from rammendo.judge.subtract.pair import PagePair
 from rammendo.model.fix import DOCUMENT, Edit, Fix
@@ -21,7 +22,7 @@ def style_edits(reply: EditList) -> list[Instruction]:
     return [edit for edit in reply.edits if isinstance(edit, SetStyles | AddRules)]
 
 
-async def damage_to(replay: Replay, reply: EditList) -> tuple[Trial, str] | None:
+async def damage_to(replay: Replay, reply: EditList, rule_use: RuleUse) -> tuple[Trial, str] | None:
     """The harm or the new violation that the edits bring to the page, if any."""
     await replay.build()
     tree, edits = replay.tree(0), list[Edit]()
@@ -36,6 +37,7 @@ async def damage_to(replay: Replay, reply: EditList) -> tuple[Trial, str] | None
     await replay.original.build()
     async with replay.edited(Fix(frame=0, edits=tuple(edits))):
         seen = await observe(Side(replay.original, 0, tree), Side(replay, 0, tree), (), replay.thorough)
+        rule_use.note(seen.rules)
         pair = PagePair(tree, tree, seen, replay.evidence(0))
         if harms := assess(pair, subtract(pair), (), harm_in).harms:
             return Trial.HARMFUL, harms[0][1]

@@ -15,13 +15,15 @@ from rammendo.fix.parsing import Misfit
 from rammendo.fix.replacement import compile_replacement
 from rammendo.judge import fidelity, outcomes, unsafe
 from rammendo.judge.assessment import Assessment, assess
+from rammendo.judge.observe.observation import Observation
 from rammendo.judge.observe.observer import observe
 from rammendo.judge.observe.side import Side
+from rammendo.judge.rule_use import RuleUse
 from rammendo.judge.scene import Scene, scenes_of
 from rammendo.judge.subtract import subtract
-from rammendo.judge.subtract.changes import Blind, Style
+from rammendo.judge.subtract.changes import Blind, Style, UntriedRule
 from rammendo.judge.subtract.pair import PagePair
-from rammendo.model.fix import Fix
+from rammendo.model.fix import DOCUMENT, Fix
 from rammendo.model.records import Finding
 from rammendo.model.reply import EditList, Replacement
 
@@ -61,12 +63,20 @@ class ReplyExperiment(Experiment, AsyncExitStack):
     """Tries a reply in a frozen page. Use `async with`: on leaving, the page is restored."""
 
     def __init__(
-        self, findings: Sequence[Finding], reply: Replacement | EditList, replay: Replay, blind: str = ""
+        self,
+        findings: Sequence[Finding],
+        reply: Replacement | EditList,
+        replay: Replay,
+        blind: str = "",
+        rule_use: RuleUse | None = None,
     ) -> None:
-        """`blind` says what the whole page lacks, for a run that does not record where."""
+        """`blind` says what the whole page lacks, for a run that does not record where.
+
+        With `rule_use`, a rule that matches nothing here is noted there, since another page may try it.
+        """
         super().__init__()
         self.findings, self.reply, self.replay, self._blind = findings, reply, replay, blind
-        self.frame = findings[0].frame
+        self.frame, self._rule_use = findings[0].frame, rule_use
         self.fix: Fix | None = None
         self._misfit: str | None = None
         self._results: AxeResults | None = None
@@ -108,16 +118,27 @@ class ReplyExperiment(Experiment, AsyncExitStack):
         await replay.original.build()
         await self.enter_async_context(replay.edited(self.fix))
         sides = Side(replay.original, self.frame, before), Side(replay, self.frame, after)
-        seen = await observe(*sides, [finding.node for finding in self.findings], replay.thorough)
-        pair = PagePair(before, after, seen, replay.evidence(self.frame))
+
+        def harms(seen: Observation) -> bool:
+            self._read(PagePair(before, after, seen, replay.evidence(self.frame)), baseline)
+            return bool(self.assessment(self.findings[0]).harms)
+
+        seen = await observe(*sides, [finding.node for finding in self.findings], replay.thorough, harms)
+        if not self.scenes or next(iter(self.scenes.values())).pair.seen is not seen:
+            harms(seen)
+        return None
+
+    def _read(self, pair: PagePair, baseline: AxeResults) -> None:
         changes = subtract(pair)
+        if self._rule_use:
+            self._rule_use.note(pair.seen.rules)
+            changes = [one for one in changes if not (isinstance(one, UntriedRule) and one.node == DOCUMENT)]
         for node in dict.fromkeys(change.node for change in changes if isinstance(change, Style)):
             if why := self._blind or (
                 node in self._differing and f"the frozen page differs from the live one: {self._differing[node]}"
             ):
                 changes.append(Blind(node, why))
         self.scenes = scenes_of(pair, changes, self.findings, baseline)
-        return None
 
     async def results(self) -> AxeResults:
         if self._results is None:

@@ -7,6 +7,7 @@ from rammendo.browser.replay.page import Replay
 from rammendo.judge import chain
 from rammendo.judge.experiment import Experiment, ReplyExperiment
 from rammendo.judge.names import is_from_page, new_wording
+from rammendo.judge.rule_use import RuleUse
 from rammendo.judge.text_checks import Submission
 from rammendo.model.records import Answer, Finding, Judgement
 from rammendo.model.reply import EditList, Replacement
@@ -37,12 +38,16 @@ def read(finding: Finding, answer: Answer) -> tuple[Judgement, Replacement | Edi
 
 
 async def tried(
-    findings: Sequence[Finding], reply: Replacement | EditList, replay: Replay, blind: str = ""
+    findings: Sequence[Finding],
+    reply: Replacement | EditList,
+    replay: Replay,
+    blind: str = "",
+    rule_use: RuleUse | None = None,
 ) -> list[Outcome]:
     """One trial for findings of one document or shadow root."""
 
     async def trial() -> list[Outcome]:
-        async with ReplyExperiment(findings, reply, replay, blind) as experiment:
+        async with ReplyExperiment(findings, reply, replay, blind, rule_use) as experiment:
             outcomes = [await outcome_of(finding, experiment) for finding in findings]
         fix = store_fix(replay.blobs, experiment.fix) if experiment.fix and experiment.scenes else None
         poses = [

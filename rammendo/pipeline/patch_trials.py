@@ -1,7 +1,6 @@
 """The trials that a patch needs and its run did not make: corrected wordings, and occurrences that were not tried."""
 
 import copy
-import hashlib
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 
@@ -11,7 +10,7 @@ from rammendo.model.reply_wording import reworded, wordings_of
 from rammendo.model.values import PASSING, Trial
 from rammendo.patch.selection import Chosen, Correction, Decisions, Selection
 from rammendo.pipeline.stages.by_page import findings_by_page, in_jobs
-from rammendo.store.blobs import Blobs
+from rammendo.store.blobs import ScratchBlobs
 from rammendo.store.frozen import load_fix
 from rammendo.store.run import StoredRun
 from rammendo.util.errors import UsageError
@@ -21,22 +20,6 @@ from rammendo.workers.progress import Progress
 # A reply's request, epoch and attempt.
 ReplyKey = tuple[str, int, int]
 Proposed = Replacement | EditList
-
-
-class ScratchBlobs(Blobs):
-    """Reads a run's blobs and keeps new ones in memory, since a patch must leave its run as it was sealed."""
-
-    def __init__(self, run: StoredRun) -> None:
-        super().__init__(run.folder)
-        self._new: dict[str, bytes] = {}
-
-    def put(self, content: bytes) -> str:
-        name = hashlib.sha256(content).hexdigest()
-        self._new[name] = content
-        return name
-
-    def get(self, name: str) -> bytes:
-        return self._new[name] if name in self._new else super().get(name)
 
 
 def _reply_key(verdict: Verdict) -> ReplyKey:
@@ -50,7 +33,7 @@ class FurtherTrials:
         self, run: StoredRun, selection: Selection, decisions: Decisions | None, include_unreviewed: bool
     ) -> None:
         self.run, self._selection, self._include_unreviewed = copy.copy(run), selection, include_unreviewed
-        self.run.blobs = ScratchBlobs(run)
+        self.run.blobs = ScratchBlobs(run.blobs)
         self._said = {(one.finding_id, one.epoch): one for one in (decisions.decisions if decisions else ())}
         self._accepted: set[ReplyKey] = set()
         # A correction is made to a reply, so it holds wherever that reply is used.

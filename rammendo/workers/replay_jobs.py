@@ -1,10 +1,11 @@
 """The jobs that open a frozen page: trying fixes, and taking pictures."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from rammendo.browser.replay.evidence import Pose
 from rammendo.browser.replay.page import Replay
 from rammendo.judge.bystanders import damage_to
+from rammendo.judge.rule_use import RuleUse
 from rammendo.judge.verdict import Outcome, guarded, tried
 from rammendo.model.fix import Create, Fix
 from rammendo.model.records import ControlTrial, Finding, Picture, Verdict
@@ -35,6 +36,7 @@ class Attempted:
     records: list[Judged]
     # For a page with no findings: what the reply does to it, if that is bad.
     damage: Outcome | None = None
+    rule_use: RuleUse = field(default_factory=RuleUse)
 
 
 @dataclass(frozen=True)
@@ -54,12 +56,14 @@ class TrialJob:
         return [await self._attempt(attempt, replay) for attempt in self.attempts]
 
     async def _attempt(self, attempt: Attempt, replay: Replay) -> Attempted:
+        use = RuleUse()
+
         async def on_bystander() -> list[Outcome]:
-            found = await damage_to(replay, attempt.reply) if isinstance(attempt.reply, EditList) else None
+            found = await damage_to(replay, attempt.reply, use) if isinstance(attempt.reply, EditList) else None
             return [{"trial": found[0], "reason": found[1]} if found else {}]
 
         if not attempt.subjects:
-            return Attempted(self.url, attempt.shared_as, [], (await guarded(on_bystander, replay, 1))[0] or None)
+            return Attempted(self.url, attempt.shared_as, [], (await guarded(on_bystander, replay, 1))[0] or None, use)
         # Edits apply in the finding's own document or shadow root.
         by_root: dict[tuple[int, int], list[tuple[Finding, Judged]]] = {}
         for finding, record in attempt.subjects:
@@ -71,9 +75,10 @@ class TrialJob:
             by_root.setdefault((finding.frame, root), []).append((finding, record))
         records = []
         for subjects in by_root.values():
-            outcomes = await tried([finding for finding, _ in subjects], attempt.reply, replay, self.blind)
+            findings = [finding for finding, _ in subjects]
+            outcomes = await tried(findings, attempt.reply, replay, self.blind, use if attempt.shared_as else None)
             records += [record.model_copy(update=one) for (_, record), one in zip(subjects, outcomes, strict=True)]
-        return Attempted(self.url, attempt.shared_as, records)
+        return Attempted(self.url, attempt.shared_as, records, rule_use=use)
 
     def lost(self, reason: str) -> list[Attempted]:
         fault: Outcome = {"trial": Trial.HARNESS_ERROR, "reason": reason}

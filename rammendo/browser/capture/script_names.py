@@ -4,6 +4,7 @@ import asyncio
 import re
 from collections import OrderedDict
 from collections.abc import Iterable
+from functools import lru_cache
 from hashlib import sha256
 from typing import NamedTuple
 
@@ -39,7 +40,13 @@ def names_in(code: str) -> frozenset[str]:
 
 
 def styled_names(sheets: Iterable[bytes]) -> set[str]:
-    return {name.decode() for sheet in sheets for name in set(STYLED_NAME.findall(sheet))}
+    return set[str]().union(*map(_names_in_sheet, sheets))
+
+
+@lru_cache(maxsize=32)
+def _names_in_sheet(sheet: bytes) -> frozenset[str]:
+    """The pages of a site share their sheets."""
+    return frozenset(name.decode() for name in set(STYLED_NAME.findall(sheet)))
 
 
 def names_in_page(tree: str) -> set[str]:

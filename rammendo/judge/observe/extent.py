@@ -1,18 +1,25 @@
 """What the two trees alone say about how far a change can reach, which decides how much must be measured."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from typing import TypeVar
 
-from rammendo.judge.observe.rules import ChangedRule
-from rammendo.judge.observe.side import Measured, Properties, Side
+from rammendo.judge.observe.observation import RuleChange
+from rammendo.judge.observe.side import Measured, Properties, Side, Styles
+from rammendo.model.colour import COLOUR
 from rammendo.model.css import declarations
 from rammendo.model.fix import Create, Move, Remove
 from rammendo.model.tree import TreeNode
 
+T = TypeVar("T")
 # These can change neither the layout nor what assistive technology is told.
 PAINT = re.compile(
     r"(.*-)?color|fill|stroke|opacity|background(-image)?|(box|text)-shadow|text-decoration(-line)?|--.*"
 )
+# A custom property that holds a length may feed any other.
+LENGTH, ANYTHING = re.compile(r"\d(px|r?em|v[wh]|ch)"), "*"
+# Such as `*, ::before` and `nav`. What it does to an element is the same in every state of one window.
+TAGS_ONLY = re.compile(r"([\w*,>+~\s-]|::[\w-]+)+")
 
 
 class Extent:
@@ -47,6 +54,24 @@ class Extent:
         hosts = {tree.parent_of(tree.root_of(slot)).number for slot in slots} - found
         return found | {node.number for host in hosts & self.after.elements for node in tree.elements(host)}
 
+    def stateful(self, restyled: Iterable[int], rules: Iterable[RuleChange], inline: Iterable[int]) -> set[int]:
+        """The elements whose styles these changes, or the change of the tree, can alter in some state."""
+        both = self.before.elements & self.after.elements
+        roots, alone = {*inline}, {*restyled}
+        for rule in rules:
+            # Through a wrapper that comes or goes, such a rule reaches no deeper in other states than it does at rest.
+            steady = TAGS_ONLY.fullmatch(rule.selector) and (not rule.at or rule.selector.startswith("*"))
+            for node in rule.nodes:
+                (alone if steady and node not in both else roots).add(node)
+        if self.restructured:
+            old, new = self.before.tree, self.after.tree
+            alone |= self.edited | self.gave_text
+            roots |= {node for node in self.edited & both if old[node].tag != new[node].tag}
+            # What has moved into another element that was there already inherits from that one.
+            moved = (node for node in self.edited & both if old[node].parent != new[node].parent)
+            roots |= {node for node in moved if {old[node].parent, new[node].parent} <= both}
+        return alone | self.inside(roots)
+
     def with_parents(self, nodes: Iterable[int]) -> set[int]:
         own = {*nodes}
         above = (next(side.tree.ancestors(node), None) for side in self.sides for node in own & side.elements)
@@ -59,22 +84,20 @@ class Extent:
         return {node: both for node, both in styles.items() if both[0] != both[1]}
 
     def beyond_paint(
-        self, old: Measured, new: Measured, restyled: set[int], rules: Sequence[ChangedRule]
-    ) -> Properties:
-        """The other properties that can differ in any state: those that differ at rest, or as they are declared."""
-        names = set[str]()
-        for node in restyled & old.styles.keys() & new.styles.keys():
-            was, now = old.styles[node], new.styles[node]
-            names |= {"content"} if was.keys() != now.keys() else set()
-            names |= {name for part in was.keys() & now.keys() for name, _ in was[part].items() ^ now[part].items()}
+        self, old: Measured, new: Measured, restyled: set[int], rules: Sequence[RuleChange]
+    ) -> tuple[Properties, set[int]]:
+        """The other properties that can differ in any state, and the elements in which they can."""
+        at_rest = {n: _restyled(old.styles[n], new.styles[n]) for n in restyled & old.styles.keys() & new.styles.keys()}
+        inline = {node: _redeclared(*both) for node, both in self.inline_styles().items()}
         # All of a rule's declarations come or go when it matches other elements.
-        texts = (one.change.text if one.change.edited else (max(one.change.text, key=bool), "") for one in rules)
-        for both in (*self.inline_styles().values(), *texts):
-            one, other = ({(d.name, d.value, d.important) for d in declarations(text or "")} for text in both)
-            if any(_may_feed_anything(name, value) for name, value, _ in one ^ other):
-                return None
-            names |= {name for name, _, _ in one ^ other}
-        return tuple(sorted(name for name in names if not PAINT.fullmatch(name)))
+        written = {
+            rule: _redeclared(*(rule.text if rule.edited else (max(rule.text, key=bool), "")))
+            for rule in rules
+            if rule.nodes
+        }
+        names = set[str]().union(*at_rest.values(), *inline.values(), *written.values())
+        nodes = self.stateful(_having_any(at_rest), _having_any(written), _having_any(inline))
+        return None if ANYTHING in names else tuple(sorted(names)), nodes
 
     def touches_only_styles(self) -> bool:
         """Only a fix can be known to have changed nothing else."""
@@ -85,9 +108,23 @@ class Extent:
         return changed <= {"style", "class"}
 
 
-def _may_feed_anything(name: str, value: str) -> bool:
-    """A custom property that holds a length."""
-    return name.startswith("--") and bool(re.search(r"\d(px|r?em|v[wh]|ch)", value))
+def _having_any(names: Mapping[T, set[str]]) -> list[T]:
+    return [key for key, own in names.items() if own]
+
+
+def _restyled(was: Styles, now: Styles) -> set[str]:
+    names = {name for part in was.keys() & now.keys() for name, _ in was[part].items() ^ now[part].items()}
+    return {name for name in names if not PAINT.fullmatch(name)} | ({"content"} if was.keys() != now.keys() else set())
+
+
+def _redeclared(was: str | None, now: str | None) -> set[str]:
+    """Colours are left out of the values, so that `border: 1px solid` in another colour counts as paint."""
+    one, other = (
+        {(d.name, COLOUR.sub("", d.value), d.important) for d in declarations(text or "")} for text in (was, now)
+    )
+    if any(name.startswith("--") and LENGTH.search(value) for name, value, _ in one ^ other):
+        return {ANYTHING}
+    return {name for name, _, _ in one ^ other if not PAINT.fullmatch(name)}
 
 
 def _differs(old: TreeNode, new: TreeNode) -> bool:

@@ -50,7 +50,7 @@ class RuleChange(Model):
 
     selector: str
     at: tuple[str, ...]
-    # Its declarations. None on a side where it matches nothing.
+    # Its declarations. None on a side that lacks it, or where it matches nothing and was not edited.
     text: tuple[str | None, str | None]
     # Whether the rule itself changed, rather than what it matches.
     edited: bool

@@ -22,10 +22,13 @@ async def changed_rules(before: Side, after: Side) -> list[ChangedRule]:
     keys = [key for key in old | new if old.get(key) != new.get(key)]
     # Versions of one rule have the same conditions and selector.
     versions = defaultdict[tuple[Any, ...], tuple[list[tuple[str, str]], ...]](lambda: ([], []))
+    written: dict[str, str | None] = {}
     for index, (side, matches) in enumerate(((before, old), (after, new))):
         own = [key for key in keys if key in matches]
         for key, rule in zip(own, await side.replay.call(side.frame, "rules", own) if own else [], strict=True):
             versions[rule["selector"], *rule["at"]][index].append((key, rule["text"]))
+            if rule["edited"]:
+                written[key] = rule["unedited"]
     found = []
     for (selector, *at), (olds, news) in versions.items():
         same = [version for version in olds if version in news]
@@ -39,12 +42,12 @@ async def changed_rules(before: Side, after: Side) -> list[ChangedRule]:
             else:
                 nodes = {*lists[0][0], *lists[1][0]}
             # A rule that only one side reports may have been there all along, matching nothing.
-            written = await after.replay.call(after.frame, "isWritten", now[0]) if now and not was else False
+            is_written = bool(now and not was and now[0] in written)
             change = RuleChange(
                 selector=selector,
                 at=tuple(at),
-                text=(was and was[1], now and now[1]),
-                edited=bool(was and now and was != now) or written,
+                text=(written[now[0]] if is_written else was and was[1], now and now[1]),
+                edited=bool(was and now and was != now) or is_written,
                 nodes=tuple(sorted(nodes)),
             )
             found.append(ChangedRule(change, (was and was[0], now and now[0])))

@@ -1,6 +1,6 @@
 """One of the two pages under observation. What is measured on a page without a fix is measured once."""
 
-from collections.abc import Awaitable, Callable, Hashable, Iterable, Sequence
+from collections.abc import Awaitable, Callable, Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple, TypeVar
 
@@ -15,6 +15,8 @@ Styles = dict[str, dict[str, str]]
 Properties = tuple[str, ...] | None
 # By a rule's key: the elements that it matches in some state, and those that it matches now.
 Matches = dict[str, list[list[int]]]
+# Each call has a deadline, so it is asked about no more elements than this, unless one state has more.
+ELEMENTS_A_CALL = 2000
 
 
 class State(NamedTuple):
@@ -78,11 +80,11 @@ class Side:
             for (state, nodes), known in zip(wanted, found, strict=True)
             if (missing := sorted((self.elements & {*nodes}) - known.styles.keys())) or known.layout is None
         ]
-        if requests:
+        await self.sheet_facts()
+        for some in _in_calls(requests):
             options = {"more": more, "whole": False}
-            await self.sheet_facts()
-            seen = await self.call("views", [one for _, one in requests], options, within=wanted[0][0].environment)
-            for (known, _), view in zip(requests, seen["views"], strict=True):
+            seen = await self.call("views", [one for _, one in some], options, within=wanted[0][0].environment)
+            for (known, _), view in zip(some, seen["views"], strict=True):
                 known.take(view, seen["styles"])
         return found
 
@@ -97,3 +99,12 @@ class Side:
         # Every element of the unedited page counts, so that one measurement serves all fixes.
         nodes = sorted(self.elements & {*covers} if self.replay.fix else self.elements)
         return await self._once(("whole", environment), measure)
+
+
+def _in_calls(requests: list[tuple[Measured, dict[str, Any]]]) -> Iterator[list[tuple[Measured, dict[str, Any]]]]:
+    start = elements = 0
+    for end, (_, request) in enumerate(requests, 1):
+        elements += len(request["nodes"]) + len(request["switches"])
+        if elements >= ELEMENTS_A_CALL or end == len(requests):
+            yield requests[start:end]
+            start, elements = end, 0

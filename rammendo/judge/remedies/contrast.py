@@ -4,10 +4,12 @@ from collections.abc import Iterator
 from rammendo.judge.harm import ratio
 from rammendo.judge.observe.pixels import contrast_of, is_as_styled
 from rammendo.judge.remedies.base import Claim, Confirm, Remedy
+from rammendo.judge.remedies.links_in_text import is_underlined_always
 from rammendo.judge.scene import Scene
 from rammendo.judge.subtract import changes as c
 from rammendo.judge.subtract.looks import required_contrast
 from rammendo.model.colour import COLOUR, Rgb, alpha_of, hue_distance, is_grey, rgb_of
+from rammendo.model.fix import DOCUMENT
 
 DECLARED = re.compile(
     r"(.*-)?color|background|border(-top|-right|-bottom|-left)?|fill|stroke|opacity|text-decoration(-line)?"
@@ -38,6 +40,8 @@ class Contrast(Remedy):
     def claim(self, change: c.Change, scene: Scene) -> Claim:
         pair = scene.pair
         match change:
+            case c.Declared() if change.node == DOCUMENT:
+                return _is_another_shade(change)
             case c.Declared(name=name, old=old, new=new) if name.startswith("--"):
                 return all(TOKEN.fullmatch(value) for value in (old, new) if value)
             case c.Declared(name=name):
@@ -52,12 +56,16 @@ class Contrast(Remedy):
                 return source in scene.failing and pair.is_new(node) and pair.new[node].parent == source
             case c.Style():
                 return self._style(change, scene)
+            case c.CueLost():
+                return is_underlined_always(change, scene)
             case c.ContrastFell(old=old, new=new, required=required):
                 # The colours of what is being mended may shift in any state, as long as it can be read there.
                 own = scene.is_near_failing(change.node) or bool(change.state) or not pair.after.own_text(change.node)
                 enough = max(required, 7 if scene.rule.endswith("enhanced") and required > 3 else 0)
+                # A shape that was too faint to carry meaning, and that this state does not show, loses nothing.
+                unseen = bool(change.state) and not change.on_screen and old < required
                 return (new >= enough and (own or new >= (1 - SLIGHTLY) * old)) or (
-                    new >= 0.97 * old and not pair.after.own_text(change.node)
+                    (new >= 0.97 * old or unseen) and not pair.after.own_text(change.node)
                 )
         return None
 
@@ -117,6 +125,17 @@ class Contrast(Remedy):
                 if seen < required_contrast(look):
                     return f"the pixels show the text at {ratio(seen)}"
         return None
+
+
+def _is_another_shade(change: c.Declared) -> bool:
+    """For a rule that matches nothing here. What it does on other pages is tried there, for harm."""
+    if change.name.startswith("text-decoration"):
+        return change.new == "underline"
+    olds, news = (COLOUR.findall(value or "") for value in (change.old, change.new))
+    alike = olds and COLOUR.sub("", change.old or "") == COLOUR.sub("", change.new or "")
+    return bool(alike and DECLARED.fullmatch(change.name)) and all(
+        _keeps_hue(rgb_of(old), rgb_of(new), change.name == "color") for old, new in zip(olds, news, strict=True)
+    )
 
 
 def _keeps_hue(old: Rgb, new: Rgb, may_be_grey: bool) -> bool:

@@ -23,8 +23,11 @@ class Focus(Remedy):
         return _reachable(change, scene) if scene.rule in UNREACHED else _hidden(change, scene)
 
     def way_out(self, scene: Scene, node: int) -> str | None:
-        names = {"aria-hidden"} if scene.rule in HIDDEN else {"tabindex"} - {*UNREACHED}
-        dropped = (one.name in names and one.new in (None, "false") for one in scene.of(c.Attribute, node))
+        # Without its tabindex="-1", a frame is reached again. A region that scrolls is not.
+        if scene.rule == "scrollable-region-focusable":
+            return None
+        name = "aria-hidden" if scene.rule in HIDDEN else "tabindex"
+        dropped = (one.name == name and one.new in (None, "false") for one in scene.of(c.Attribute, node))
         return "the attribute at fault is gone" if any(dropped) else None
 
 

@@ -41,8 +41,15 @@ class Landmarks(Remedy):
                 return True
             case c.Retagged(old=was, new=tag):
                 return {was, tag} <= TAGS and (new in LANDMARKS or may_unmake)
-            case c.Added() | c.Style(name="display", new="block") | c.Style(name="unicode-bidi") if pair.is_new(node):
+            case (
+                c.Added()
+                | c.Style(name="display", new="block" | "contents")
+                | c.Declared(name="display", new="contents", selector=None)
+                | c.Style(name="unicode-bidi")
+            ) if pair.is_new(node):
                 return new in LANDMARKS and scene.wraps(node)
+            case c.Name() | c.Description() if LANDMARKS.isdisjoint((old, new)):
+                return None
         return claim_naming(change, scene, may_replace=scene.rule == "landmark-unique")
 
     def way_out(self, scene: Scene, node: int) -> str | None:

@@ -13,6 +13,11 @@ LEAST_REDRAWN = 0.3
 FURTHEST_LINE = 6
 
 
+def is_underlined_always(change: c.CueLost, scene: Scene) -> bool:
+    """Whether a link that had its line only in some state, such as on hover, has it at rest now."""
+    return not change.focus and any(one.name == "text-decoration-line" for one in scene.of(c.Style, change.node))
+
+
 class LinksInText(Remedy):
     """Give links an underline, a bottom border, a bolder or slanted face, or a colour with 3:1 against the text
     around them. The link is photographed before and after: if its pixels are the same, the fix is `cannot_tell`."""
@@ -33,9 +38,8 @@ class LinksInText(Remedy):
                 return max(lengths, default=0) <= FURTHEST_LINE and (name != "color" or node in scene.failing)
             case c.ContrastFell(node=node, new=new, required=required):
                 return new >= required and scene.is_inside_failing(node)
-            case c.CueLost(node=node, focus=False):
-                # A link that was underlined only on hover is now underlined always.
-                return any(one.name == "text-decoration-line" for one in scene.of(c.Style, node))
+            case c.CueLost():
+                return is_underlined_always(change, scene)
             case c.Reflow():
                 return any(one.name.startswith(("font", "border")) for one in scene.of(c.Style))
         return None

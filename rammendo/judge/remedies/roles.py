@@ -1,5 +1,6 @@
 from rammendo.judge.harm import INTERRUPTING_ROLES, REFINEMENTS, SLIGHT_ROLES
 from rammendo.judge.remedies.base import Claim, Confirm, Remedy
+from rammendo.judge.remedies.landmarks import LANDMARKS
 from rammendo.judge.remedies.naming import claim_naming
 from rammendo.judge.scene import Scene
 from rammendo.judge.subtract import changes as c
@@ -38,6 +39,8 @@ class Roles(Remedy):
                 return (
                     same or scene.has(c.Role, node) or Confirm(f"the {label} can do without role={quoted(old or '')}")
                 )
+            case c.Role(new=new) if new in LANDMARKS and not scene.is_inside_failing(node):
+                return None  # no role needs a landmark for its parent
             case c.Role():
                 return claim_role(change, scene)
             case c.Attribute(name=name, old=old, new=new) if name.startswith("aria-") and not name.startswith(

@@ -133,6 +133,8 @@ def _contrast(view: StateView, node: int, was: Look, now: Look) -> Iterator[Chan
         and not (old_pixels and new_pixels)
     ):
         return
+    if old_pixels and old_pixels == new_pixels and not was.plain and required_contrast(was) >= required_contrast(now):
+        return  # what changed lies behind a picture
     old, new = contrast_of(was, old_pixels), contrast_of(now, new_pixels)
     on_screen = now.visible and now.in_view > 4
     if old is None or new is None:

@@ -11,7 +11,7 @@ from rammendo.model.fix import DOCUMENT
 
 # One that is missing here is taken as a change of its own on each element, which can only cost a review.
 INHERITED = re.compile(
-    r"color|font.*|line-height|(letter|word)-.*|text-(align.*|indent|transform|shadow|rendering|wrap.*|emphasis.*|underline.*)"
+    r"color|font.*|line-height|(letter|word)-.*|text-(align.*|size-adjust|indent|transform|shadow|rendering|wrap.*|emphasis.*|underline.*)"
     r"|white-space.*|direction|visibility|cursor|list-style.*|fill.*|stroke.*|caret-color|accent-color|quotes|tab-size"
     r"|-webkit-(text-(fill|stroke).*|locale|font-smoothing|tap-highlight-color|border-\w+-spacing)|border-collapse"
     r"|pointer-events|interactivity|color-scheme|overflow-wrap|hyphens|writing-mode|caption-side|empty-cells"
@@ -78,7 +78,10 @@ def _against_old_holder(pair: PagePair, view: StateView, node: int, values: Valu
         for name in filter(INHERITED.fullmatch, {**holder, **values}):
             found[name] = (holder.get(name) or PLAIN.get(name, "initial"), values.get(name, (None, "initial"))[1])
     # These take the text's colour. Where one shows, so does its line's style, or it is the ink whose contrast is read.
-    return {name: both for name, both in found.items() if not name.endswith("-color") or name == "background-color"}
+    found = {name: both for name, both in found.items() if not name.endswith("-color") or name == "background-color"}
+    # Every element has these on most sites, or in a flex container. Where they matter, they show as a reflow.
+    usual = {("box-sizing", "border-box"), ("min-width", "auto"), ("min-height", "auto")}
+    return {name: both for name, both in found.items() if (name, both[1]) not in usual}
 
 
 # The values that say nothing, among the properties that are always kept.
@@ -101,6 +104,9 @@ def _follows(name: str, values: Values, parent: Values) -> bool:
     if INHERITED.fullmatch(name) and parent.get(name) == both:
         return True
     if name != "color" and values.get("color") == both:
+        return True
+    # `auto` is reported only for an item of a flex or grid container, so this follows from the parent's display.
+    if name in ("min-width", "min-height") and {old, new} <= {"auto", "0px"}:
         return True
     sizes = values.get("font-size", (None, None))
     numbers = [float(text[:-2]) for text in (old, new, *sizes) if text and PIXELS.fullmatch(text)]

@@ -4,6 +4,8 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator
 from functools import cache
 
+from rammendo.judge.rule_use import untried_selectors
+from rammendo.model.markup import quoted
 from rammendo.model.records import Page
 from rammendo.model.values import PASSING, Trial
 from rammendo.store.frozen import FrozenPage
@@ -61,12 +63,17 @@ class SharedSheets:
         damage = min(
             ((DAMAGE.index(trial), url, reason) for url, trial, reason in results if trial in DAMAGE), default=None
         )
+        untried, sampled = untried_selectors(one.rule_use for one in ended), self._sampled.get(name, "")
         for record in (record for one in ended for record in one.records):
             if record.trial in PASSING and damage:
                 reason = f"on {damage[1]}, which the same edits reach: {damage[2]}"
                 yield record.model_copy(update={"trial": DAMAGE[damage[0]], "reason": reason})
+            elif record.trial in PASSING and untried:
+                doubt = f"the rule {quoted(untried[0], 60)} could not be tried, as it matches nothing on any page"
+                reason = doubt if record.trial is Trial.VERIFIED else f"{record.reason}; and {doubt}"
+                yield record.model_copy(update={"trial": Trial.NEEDS_REVIEW, "reason": reason + sampled})
             else:
-                yield record.model_copy(update={"reason": record.reason + self._sampled.get(name, "")})
+                yield record.model_copy(update={"reason": record.reason + sampled})
 
 
 def _sheets_of(page: FrozenPage) -> frozenset[str]:

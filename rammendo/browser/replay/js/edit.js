@@ -112,7 +112,7 @@ export class Editor {
     const old = style.cssText;
     if (value === null) style.removeProperty(name);
     else style.setProperty(name, value, important ? "important" : "");
-    this.undoSteps.push(() => (style.cssText = old), markEdited(rule));
+    this.undoSteps.push(() => (style.cssText = old), markEdited(rule, old));
     // The browser writes a shorthand with var() as empty values once a part of it is overridden.
     this.fragile ||= old.includes(": ;");
   }

@@ -18,13 +18,17 @@ const PSEUDO_ELEMENT = /^(::|:(before|after|first-line|first-letter)$)/;
 // No pseudo-class depends on these attributes.
 const PLAIN_ATTRIBUTE = /^(aria-.*|data-.*|role|alt|title|tabindex|class|style|id|scope|headers)$/;
 
-let toggled;
-let present;
+// What the page says about its classes and attributes. See `stateIn` in selectors.js.
+let known;
 
 /** `names` are the classes and attributes that scripts mention. Call it before any edit. */
 export function learnStates(names) {
-  toggled = new Set(names);
-  present = classesIn(allElements());
+  const selectors = rulesByRoot().flatMap(([, rules]) => rules.flatMap((rule) => splitList(rule.selector ?? "")));
+  known = {
+    toggled: new Set(names),
+    present: classesIn(allElements()),
+    kinds: new Set(selectors.filter((one) => /^\.[\w-]+$/.test(one)).map((one) => one.slice(1))),
+  };
 }
 
 const classesIn = (elements) => new Set(elements.flatMap((element) => [...element.classList]));
@@ -53,7 +57,7 @@ function anchor(compounds) {
 function branchOf(compounds) {
   const slotted = compounds.at(-1).parts.find((part) => part.startsWith("::slotted("));
   const hostPart = compounds[0].parts.find((part) => /^:host(\(|$|-context)/.test(part));
-  const split = (compound) => splitStates(compound, toggled, present);
+  const split = (compound) => splitStates(compound, known);
   const host = hostPart?.includes("(") ? split(compoundsOf(argumentOf(hostPart))[0]) : null;
   const own = (slotted ? compoundsOf(argumentOf(slotted)) : compounds.slice(hostPart ? 1 : 0)).map((compound) => {
     const end = compound.parts.findIndex((part) => PSEUDO_ELEMENT.test(part));
@@ -172,28 +176,29 @@ export function matchesOf(numberOf, editor) {
 }
 
 export function describeRule(key) {
-  const { selector, written, at, media, source } = rulesByKey.get(key);
+  const rule = rulesByKey.get(key);
+  const { selector, written, at, media, source } = rule;
   return {
     selector: selector ?? written,
     at: [...new Set([...media.map((one) => `@media ${one}`), ...at])],
     text: source.style?.cssText ?? "",
+    edited: editedRules.has(rule),
+    unedited: editedRules.get(rule) ?? null,
   };
 }
-
-/** Whether the current fix added or edited the rule. */
-export const wasWritten = (key) => editedRules.has(rulesByKey.get(key));
 
 /** Whether the rule's media queries hold now. */
 export const applies = (key) => rulesByKey.get(key)?.media.every((one) => matchMedia(one).matches) ?? false;
 
-/** The rules, each with the elements among `wanted` that each of its branches matches in some state. */
-export function* rulesAbout(wanted) {
+/** The rules that pass `matters`, with the elements among `wanted` that each of their branches matches in some state. */
+export function* rulesAbout(wanted, matters) {
   const classes = classesIn(allElements());
   for (const [root, rules] of rulesByRoot()) {
     for (const rule of rules) {
       const conditional = rule.media.length || rule.at.some((one) => one.startsWith("@container"));
       for (const branch of branchesOf(rule)) {
         if (!conditional && !branch.stateful) continue;
+        if (!branch.classes.every((name) => classes.has(name)) || !matters(rule)) continue;
         const subjects = subjectsOf(branch, root, classes).filter((element) => !wanted || wanted.has(element));
         if (subjects.length) yield { rule, root, branch, subjects };
       }

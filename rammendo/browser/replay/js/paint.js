@@ -19,10 +19,16 @@ export function ownTextNodes(element) {
   );
 }
 
-export function generatedContent(element) {
+/** The styles of its ::before and ::after. A clearfix generates a full stop and hides it, so that is left out. */
+function generatedStyles(element) {
   return ["::before", "::after"]
     .map((pseudo) => getComputedStyle(element, pseudo))
     .filter((style) => !["none", "normal"].includes(style.content) && style.display !== "none")
+    .filter((style) => style.visibility === getComputedStyle(element).visibility || style.visibility === "visible");
+}
+
+export function generatedContent(element) {
+  return generatedStyles(element)
     .flatMap((style) => [style.content, style.backgroundImage, style.maskImage])
     .filter((value) => !["none", '""', '" "', ""].includes(value))
     .join(" ");
@@ -77,7 +83,7 @@ export class Painter {
         opacity: outer.opacity * opacity,
         pinned: outer.pinned || /fixed|sticky/.test(style.position),
       };
-      const fill = colourOf(style.backgroundColor);
+      const fill = fillOf(style);
       const complex = isComplex(style);
       if (fill[3] > 0 || opacity < 1 || complex) setting.layers = [...outer.layers, { fill, opacity, complex }];
       if (!["inline", "contents"].includes(style.display) && !element.matches("html, body"))
@@ -125,6 +131,17 @@ export class Painter {
       plain: isPlain(setting),
     };
   }
+}
+
+/** An opaque gradient hides the background colour, so its first colour stands in for that. */
+function fillOf(style) {
+  const { backgroundImage } = style;
+  if (/^[\w-]*gradient\(/.test(backgroundImage) && !backgroundImage.includes("url(")) {
+    const stops = (backgroundImage.match(/\b(rgba?|color|(ok)?l(ab|ch))\([^()]*\)/g) ?? []).map(colourOf);
+    const covers = /^(auto|cover|contain)$/.test(style.backgroundSize) && style.backgroundClip !== "text";
+    if (covers && stops.length && stops.every((stop) => stop[3] === 1)) return stops[0];
+  }
+  return colourOf(style.backgroundColor);
 }
 
 /** Paint that the colours of the elements around some text do not describe, and that only pixels can. */
@@ -224,10 +241,8 @@ function inkOf(element, style, kind, generated) {
     return visible(getComputedStyle(element, "::placeholder").color);
   if (kind === "text" || (kind === "control" && element.matches(WRITTEN_CONTROLS)))
     return visible(style.webkitTextFillColor);
-  if (generated.startsWith('"')) {
-    const pseudo = /^(none|normal|"")$/.test(getComputedStyle(element, "::before").content) ? "::after" : "::before";
-    return visible(getComputedStyle(element, pseudo).webkitTextFillColor);
-  }
+  if (generated.startsWith('"'))
+    return visible(generatedStyles(element).find(({ content }) => !/^" ?"$/.test(content)).webkitTextFillColor);
   return kind === "shape"
     ? visible(style.backgroundColor, parseFloat(style.borderTopWidth) ? style.borderTopColor : "none")
     : null;

@@ -4,7 +4,7 @@ import { allElements, finishAnimations, flatParent, isElement, rootsOf, tagOf, t
 import { fingerprintOf } from "../../js/fingerprint.js";
 import { controlsOf } from "./controls.js";
 import { Editor } from "./edit.js";
-import { applies, describeRule, learnStates, makeStatesSwitchable, matchesOf, wasWritten } from "./matches.js";
+import { applies, describeRule, learnStates, makeStatesSwitchable, matchesOf } from "./matches.js";
 import { scopeOf, survey } from "./scope.js";
 import { rulesByRoot, rulesKept, searchRules, unreadSheets } from "./sheets.js";
 import { frameElements, spotlight } from "./spotlight.js";
@@ -199,8 +199,7 @@ export function sheetFacts() {
 export const matches = () => toJson(matchesOf(numberOf, editor));
 export const rules = (keys) => toJson(keys.map(describeRule));
 export const applying = (keys) => toJson(keys.filter(applies));
-export const isWritten = (key) => toJson(wasWritten(key));
-export const states = (watched, paintOnly, moved) => toJson(statesOf(present(watched), paintOnly, moved, numberOf));
+export const states = (watched, reach, moved) => toJson(statesOf(present(watched), reach, moved, numberOf));
 export const controls = () => toJson({ ...controlsOf(numberOf), text: textRuns(numberOf) });
 export const listed = (list) => list.map((number) => nodes.get(number));
 

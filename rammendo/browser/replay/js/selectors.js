@@ -87,9 +87,10 @@ export function alternativesOf(selector) {
 
 /**
  * The state that one simple selector asks for, or null if it says what the element is.
- * `toggled` holds the class and attribute names that the page's scripts mention.
+ * `toggled` holds the names that the page's scripts mention, `present` the classes that the page has, and `kinds`
+ * those with a rule all of their own, such as `.btn-primary`.
  */
-function stateIn(part, before, toggled, present) {
+function stateIn(part, before, after, { toggled, present, kinds }) {
   if (part[0] === ":") {
     const [found] = part.matchAll(DYNAMIC);
     return found?.[0] === part ? { kind: "pseudo", name: found[1] } : null;
@@ -103,24 +104,29 @@ function stateIn(part, before, toggled, present) {
   const name = unescape(part.slice(1));
   const anchor = before.find((other) => /^[.#]/.test(other))?.slice(1);
   const family = (one) => one.split(/[-_]/)[0];
-  // `.toast.gone` is a state of a toast. `.btn.btn-link` is another kind of button, unless a script names it.
+  // A script that mentions "body" or "form" means the tag.
+  const isNamed = toggled.has(name) && document.getElementsByTagName(name).length === 0;
+  // `.toast.gone` is a state if a script names it. With no script to go by, it is one unless, like `.btn.btn-link`,
+  // both are of one family.
   const qualifies = anchor
-    ? toggled.has(name) || family(anchor) !== family(name)
+    ? !kinds.has(name) && (isNamed || (!toggled.size && family(anchor) !== family(name)))
     : /^(html|body|:root)$/.test(before[0]);
-  const isState = STATE_WORD.test(name) || THEME.test(name) || (toggled.has(name) && !present.has(name));
+  // A script also names the things that it creates. In `.backdrop.fade`, the first class is such a thing.
+  const isAlone = !anchor && !after.some((other) => /^[.#]/.test(other));
+  const isState = STATE_WORD.test(name) || THEME.test(name) || (isNamed && isAlone && !present.has(name));
   // Tailwind's `hover:hidden` and `md:in` are utilities, whatever they end in.
   return (qualifies || isState) && !name.includes(":") ? { kind: "class", name } : null;
 }
 
 /** Splits a compound into the `parts` that say what the element is, the states that it `needs`, and those it `bars`. */
-export function splitStates(compound, toggled, present) {
+export function splitStates(compound, known) {
   const split = { combinator: compound.combinator, parts: [], needs: [], bars: [], holds: [] };
   const statesInside = (part) =>
     splitList(argumentOf(part)).map((inner) =>
-      compoundsOf(inner.replace(/^[>+~]\s*/, "")).map((one) => splitStates(one, toggled, present)),
+      compoundsOf(inner.replace(/^[>+~]\s*/, "")).map((one) => splitStates(one, known)),
     );
-  for (const part of compound.parts) {
-    const state = stateIn(part, split.parts, toggled, present);
+  for (const [index, part] of compound.parts.entries()) {
+    const state = stateIn(part, split.parts, compound.parts.slice(index + 1), known);
     const inside = /^:(not|has)\(/.test(part) ? statesInside(part).flat() : [];
     if (state) split.needs.push(state);
     else if (!inside.some((one) => one.needs.length + one.bars.length)) split.parts.push(part);

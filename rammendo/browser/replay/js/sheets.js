@@ -3,8 +3,8 @@ import { allElements, rootsOf } from "../../js/dom.js";
 import { splitList } from "./selectors.js";
 
 const rulesBySheet = new WeakMap();
-// Rules that the current fix has edited or added.
-export const editedRules = new Set();
+// The rules that the current fix has edited or added, each with its declarations as they were, if it had any.
+export const editedRules = new Map();
 // The addresses of sheets that the browser does not let us read.
 export const unreadSheets = new Set();
 
@@ -88,8 +88,8 @@ export function findRule({ owner, adopted, url, at, selector, occurrence }, node
 }
 
 /** Returns the function that takes the mark away. */
-export function markEdited(rule) {
-  editedRules.add(rule);
+export function markEdited(rule, unedited) {
+  if (!editedRules.has(rule)) editedRules.set(rule, unedited);
   return () => editedRules.delete(rule);
 }
 
@@ -103,7 +103,7 @@ function parse(css) {
 export function addSheet(root, css) {
   const sheet = parse(css);
   root.adoptedStyleSheets = [...root.adoptedStyleSheets, sheet];
-  const unmark = rulesOf(sheet).map(markEdited);
+  const unmark = rulesOf(sheet).map((rule) => markEdited(rule, null));
   return () => {
     root.adoptedStyleSheets = root.adoptedStyleSheets.filter((other) => other !== sheet);
     unmark.forEach((step) => step());
@@ -117,11 +117,11 @@ export const rulesKept = (css) => parse(css).cssRules.length;
 export function searchRules(root, selector, at, names, numberOf) {
   const [wanted] = rulesOf(parse(at ? `${at} { ${selector} { top: 0 } }` : `${selector} { top: 0 }`));
   if (!wanted?.selector) return null;
-  const listOf = (rule) => String(splitList(rule.written).sort());
+  const listOf = (rule) => (rule.list ??= String(splitList(rule.written).sort()));
   // A layer is no condition: its rules always apply.
   const conditionsOf = (rule) => rule.at.filter((one) => !one.startsWith("@layer") || wanted.at.includes(one));
   const isWanted = (rule) =>
-    rule.selector && String(conditionsOf(rule).slice(-1)) === String(wanted.at) && listOf(rule) === listOf(wanted);
+    rule.selector && listOf(rule) === listOf(wanted) && String(conditionsOf(rule).slice(-1)) === String(wanted.at);
   return sheetsOf(root).flatMap((sheet) => {
     const adopted = sheet.ownerNode ? null : root.adoptedStyleSheets.indexOf(sheet);
     const owner = numberOf(sheet.ownerNode ?? root);

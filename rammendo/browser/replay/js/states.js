@@ -3,9 +3,12 @@ import { ancestorsOf, flatParent, hostParent } from "../../js/dom.js";
 import { isTabbable } from "./controls.js";
 import { rulesAbout } from "./matches.js";
 
-// A fix that only recolours can be made wrong only by rules that set one of these.
-const PAINT =
-  /color|^(--|background|opacity|display|visibility|font-(size|weight)|fill|stroke|filter|mix-blend|(box|text)-shadow|outline|text-decoration|content)/;
+// The properties by which a rule can make a change turn out otherwise than at rest. See `Reach` in other_states.py.
+const SETS = {
+  colours: /color|^(--|all$|background|opacity|fill|stroke|filter|mix-blend|(box|text)-shadow|outline|text-decoration)/,
+  presence: /^(display|visibility|font-(size|weight)|content)/,
+  anything: /./,
+};
 // What else is true of an element in a state, and of the elements around it.
 const WITH = {
   active: ["hover"],
@@ -42,6 +45,12 @@ function has(element, { kind, name, value }) {
   return element.hasAttribute(name) && (value === null || element.getAttribute(name) === value);
 }
 
+/** Whether a pseudo-class can ever match the element. */
+function canBe(element, name) {
+  if (name === "focus") return isTabbable(element);
+  return name !== "visited" || element.matches(":any-link");
+}
+
 /** The ways to change whether a branch matches this subject. Each is a list of switches: [element, state, on]. */
 function waysFor({ compounds, host }, root, subject) {
   const bound = compounds.length ? bind(compounds, subject) : [];
@@ -58,8 +67,7 @@ function waysFor({ compounds, host }, root, subject) {
     compound.needs.map((state) => [element, { ...state, name: SAME_AS[state.name] ?? state.name }]),
   );
   const bars = all.flatMap(([compound, element]) => compound.bars.map((state) => [element, state]));
-  if (needs.some(([element, { kind, name }]) => kind === "pseudo" && name === "focus" && !isTabbable(element)))
-    return [];
+  if (needs.some(([element, { kind, name }]) => kind === "pseudo" && !canBe(element, name))) return [];
   const missing = [
     ...needs.filter((need) => !has(...need)).map((need) => [...need, true]),
     ...bars.filter((bar) => has(...bar)).map((bar) => [...bar, false]),
@@ -100,20 +108,24 @@ function pack(ways, numberOf) {
 }
 
 /** The states and the conditions that bear on `watched`. With `moved`, every condition that shapes the page does. */
-export function statesOf(watched, paintOnly, moved, numberOf) {
-  const around = new Set(watched);
+export function statesOf(watched, reach, moved, numberOf) {
+  const [itself, around] = [new Set(watched), new Set(watched)];
   for (const element of watched)
     for (let at = flatParent(element); at && !around.has(at); at = flatParent(at)) around.add(at);
   const conditions = new Set();
   const ways = watched
     .filter(isTabbable)
     .map((element) => ({ subject: element, switches: [[element, { kind: "pseudo", name: "focus" }, true]] }));
-  for (const { rule, root, branch, subjects } of rulesAbout(moved ? null : around)) {
-    if (paintOnly && ![...rule.source.style].some((name) => PAINT.test(name))) continue;
+  const matters = (rule) => [...rule.source.style].some((name) => SETS[reach].test(name));
+  for (const { rule, root, branch, subjects } of rulesAbout(moved ? null : around, matters)) {
     const own = [...rule.media, ...rule.at.filter((one) => one.startsWith("@container"))];
-    const near = subjects.filter((subject) => around.has(subject));
+    // An outline says nothing about what an element holds.
+    const among = [...rule.source.style].every((name) => name.startsWith("outline")) ? itself : around;
+    const near = subjects.filter((subject) => among.has(subject));
     for (const condition of own) if (near.length || condition.includes("width")) conditions.add(condition);
-    for (const subject of branch.stateful ? near : [])
+    // A bare `:active` matches every element, and is meant for those that can be operated.
+    const isBare = branch.compounds.length === 1 && branch.text === "*" && !branch.host && !branch.slotted;
+    for (const subject of branch.stateful ? near.filter((one) => !isBare || isTabbable(one)) : [])
       ways.push(
         ...waysFor(branch, root, subject).map((switches) => ({ subject, switches, conditional: own.length > 0 })),
       );
@@ -123,7 +135,7 @@ export function statesOf(watched, paintOnly, moved, numberOf) {
     conditions.add("(prefers-color-scheme: dark)");
   // Forced colours replace an author's colours, so a recolouring shows there only where the page opts out.
   if (
-    !paintOnly ||
+    reach === "anything" ||
     watched.some((element) => element instanceof SVGElement) ||
     styles.some((style) => style.forcedColorAdjust === "none")
   )

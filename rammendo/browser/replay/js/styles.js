@@ -2,7 +2,8 @@
 import { tagOf } from "../../js/dom.js";
 
 // Each of these only repeats another property.
-const DERIVED = /(^|-)(block|inline)(-size$|-(start|end)|$)|-(start|end)-(start|end)-|logical|-in-effect$/;
+const DERIVED =
+  /(^|-)(block|inline)(-size$|-(start|end)|$)|-(start|end)-(start|end)-|logical|-in-effect$|^text-decoration$/;
 // For these getComputedStyle gives what layout made of the value, which any reflow changes.
 const LAID_OUT =
   /^(width|height|top|right|bottom|left|(margin|padding)-.*|transform|(transform|perspective)-origin|grid-template-(columns|rows))$/;
@@ -24,6 +25,7 @@ function read(style, computed, wanted) {
     // A pseudo-element has no computed form of these. Its size shows in the boxes around it.
     if (laidOut && !computed) continue;
     const text = laidOut ? String(computed.get(name)) : style.getPropertyValue(name);
+    if (text === initial[name]) continue;
     // Two scans of one site may be at different origins.
     const value = text === FORCED_CLEAR ? "rgba(0, 0, 0, 0)" : text.replaceAll(ownAddress, 'url("');
     if (value !== initial[name]) values[name] = value;
