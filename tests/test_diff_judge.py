@@ -20,6 +20,8 @@ clock.textContent = Math.random(); clock.id = "c" + Math.random().toString(36).s
 document.querySelector("svg").innerHTML = `<rect height="9" width="${{Math.random() * 90}}"/>`.repeat(Math.random() * 9 + 1);
 </script>"""
 HOVER = "<style>a{color:#aaa} a:hover{background:#222;color:#fff}</style><p><a href='/'>Home</a></p>"
+# The copy is compared with the live page at the size that was scanned, whatever size was tried last.
+RESPONSIVE = "<style>p{color:#aaa} @media (max-width:600px){p{color:#000}}</style><p>Prices include tax</p>"
 # The page, the edits that are made to it, the trial of its fixed finding, that of the page, and words of a reason.
 CHANGES = {
     "noisy": (NOISE + PALE, [], None, None, ""),
@@ -36,6 +38,7 @@ CHANGES = {
     "replaced": (PALE, [(PALE, "<p>We sell cake</p>")], "cannot_tell", "cannot_tell", "pairing is unsure"),
     "listener": (FAQ, [("<h4>", "<h2>"), ("</h4>", "</h2>")], "harmful", "harmful", "lost its listener for click"),
     "hover": (HOVER, [("<a ", "<a style='color:#555' ")], "harmful", "harmful", "on hover"),
+    "responsive": (RESPONSIVE, [("#aaa", "#707070")], "verified", "verified", "passes color-contrast"),
     "bystander": ("<button>Pay</button>", [("<button", "<button disabled")], None, "harmful", "is now disabled"),
     "broken": ("<p>Rye</p>", [("<p", '<p style="color:#ccc"')], None, "harmful", "1 new finding of color-contrast"),
 }
@@ -84,15 +87,15 @@ def test_the_gate_names_the_harm_and_the_report_shows_it(judged):
     assert len(result["gate"]["failing"]) == 4 and "4 harmful fixes and harm on" in errors
     assert any(url.endswith("/bystander") for url in result["gate"]["harmedPages"])
     assert "1 fixed finding could not be judged" in result["gaps"][0]
-    assert "2 really fixed" in html and html.count("data:image/webp") == 12
+    assert "3 really fixed" in html and html.count("data:image/webp") == 14
 
 
 @pytest.mark.slow
 def test_changes_are_ranked_on_the_same_findings(runs):
     old, new = runs
     best, idle = json.loads(rammendo("diff", old, old, new, "--judge", "--json").stdout)["ranking"]
-    assert (best["run"], best["verified"], best["harmful"], best["rank"]) == (str(new), 2, 4, 1)
-    assert (idle["verified"], idle["untouched"], idle["losses"]) == (0, 8, 2)
+    assert (best["run"], best["verified"], best["harmful"], best["rank"]) == (str(new), 3, 4, 1)
+    assert (idle["verified"], idle["untouched"], idle["losses"]) == (0, 9, 3)
 
 
 def test_a_baseline_cannot_be_judged_and_says_what_to_keep(runs, tmp_path):

@@ -53,7 +53,7 @@ def test_a_finding_is_counted_once_and_names_its_variants(run):
 def test_every_output_names_the_variants(run):
     [found] = (found for found in records(run, "findings") if "wide" in found["html"])
     assert "default, dark, menu" in rammendo("show", run, found["id"]).stdout
-    for form in ("csv", "sarif", "junit"):
+    for form in ("csv", "sarif", "junit", "markdown"):
         assert "default, dark, menu" in rammendo("report", run, "--format", form).stdout
 
 

@@ -1,6 +1,6 @@
 """Whether the rebuilt page is the page that was scanned. Where it is not, nothing measured in it can be trusted."""
 
-from rammendo.browser.replay.evidence import AxeResults
+from rammendo.browser.replay.evidence import AxeResults, Environment
 from rammendo.browser.replay.page import Replay
 from rammendo.model.records import Finding
 from rammendo.model.tree import Tree
@@ -12,6 +12,7 @@ async def differences(replay: Replay, frame: int) -> dict[int, str]:
     """By element, how it is rendered otherwise than it was live. Call it while the page has no fix."""
     if (differences, frame) not in replay.memo:
         evidence, found = replay.evidence(frame), {}
+        await replay.show_in(Environment())
         rebuilt = await replay.call(frame, "fingerprints") if evidence else {}
         for node, (index, *size) in evidence.rendering.items() if evidence else ():
             node = replay.number(frame, node)

@@ -133,6 +133,7 @@ class Replay:
         """axe's results for the page as it was frozen."""
         await self.build()
         if self._baseline is None:
+            await self.show_in(Environment())
             async with asyncio.timeout(self._deadline):
                 self._baseline = await self._scan()
         return self._baseline

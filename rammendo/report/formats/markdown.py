@@ -153,6 +153,8 @@ def _story(entry: FindingGroup, subject: ReportSubject, answers: AnswerIndex) ->
     yield f"<details><summary><b>{rule}</b> ({entry.impact or 'no impact given'}): {listing}</summary>"
     where = code(subject.source_of(first.id) or subject.shortened(first.url))
     yield f"{text(first.help)}. {counted(len(entry.offsets), 'occurrence')}, the first in {where} ({code(first.id)})."
+    if first.variants:
+        yield f"Variants: {text(', '.join(first.variants))}."
     sides = {"-" if isinstance(fix, Replacement) else " ": first.html} | ({"+": fix_text(fix)} if fix else {})
     lines = [
         f"{sign} {line}" for sign, html in sides.items() for line in _cut(printable(html), LONGEST_MARKUP).splitlines()
