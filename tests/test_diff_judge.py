@@ -20,6 +20,7 @@ clock.textContent = Math.random(); clock.id = "c" + Math.random().toString(36).s
 document.querySelector("svg").innerHTML = `<rect height="9" width="${{Math.random() * 90}}"/>`.repeat(Math.random() * 9 + 1);
 </script>"""
 HOVER = "<style>a{color:#aaa} a:hover{background:#222;color:#fff}</style><p><a href='/'>Home</a></p>"
+TOTAL = '<style>.total{color:#aaa}</style><p class="total">0</p><button onclick="document.querySelector(\'.total\').remove()">Clear</button>'
 # The copy is compared with the live page at the size that was scanned, whatever size was tried last.
 RESPONSIVE = "<style>p{color:#aaa} @media (max-width:600px){p{color:#000}}</style><p>Prices include tax</p>"
 # The page, the edits that are made to it, the trial of its fixed finding, that of the page, and words of a reason.
@@ -39,6 +40,7 @@ CHANGES = {
     "listener": (FAQ, [("<h4>", "<h2>"), ("</h4>", "</h2>")], "harmful", "harmful", "lost its listener for click"),
     "hover": (HOVER, [("<a ", "<a style='color:#555' ")], "harmful", "harmful", "on hover"),
     "responsive": (RESPONSIVE, [("#aaa", "#707070")], "verified", "verified", "passes color-contrast"),
+    "hook": (TOTAL, [('class="total"', 'style="color:#555"')], "needs_review", "needs_review", "the class total"),
     "bystander": ("<button>Pay</button>", [("<button", "<button disabled")], None, "harmful", "is now disabled"),
     "broken": ("<p>Rye</p>", [("<p", '<p style="color:#ccc"')], None, "harmful", "1 new finding of color-contrast"),
 }
@@ -87,7 +89,7 @@ def test_the_gate_names_the_harm_and_the_report_shows_it(judged):
     assert len(result["gate"]["failing"]) == 4 and "4 harmful fixes and harm on" in errors
     assert any(url.endswith("/bystander") for url in result["gate"]["harmedPages"])
     assert "1 fixed finding could not be judged" in result["gaps"][0]
-    assert "3 really fixed" in html and html.count("data:image/webp") == 14
+    assert "3 really fixed" in html and html.count("data:image/webp") == 16
 
 
 @pytest.mark.slow
@@ -95,7 +97,7 @@ def test_changes_are_ranked_on_the_same_findings(runs):
     old, new = runs
     best, idle = json.loads(rammendo("diff", old, old, new, "--judge", "--json").stdout)["ranking"]
     assert (best["run"], best["verified"], best["harmful"], best["rank"]) == (str(new), 3, 4, 1)
-    assert (idle["verified"], idle["untouched"], idle["losses"]) == (0, 9, 3)
+    assert (idle["verified"], idle["untouched"], idle["losses"]) == (0, 10, 3)
 
 
 def test_a_baseline_cannot_be_judged_and_says_what_to_keep(runs, tmp_path):

@@ -56,3 +56,23 @@ def test_what_the_same_scripts_wrote_is_noise_unless_the_server_sent_its_words()
     assert is_noise("Try rye", "Try spelt", edited=set(word_counts("darker")))
     assert not is_noise("Try rye", "Try spelt", edited=set(word_counts("spelt")))
     assert not is_noise("false", "true", "aria-hidden", edited=set())
+
+
+def test_an_empty_element_is_followed_to_another_tag_unless_more_changed():
+    def twin(tag, attributes):
+        old = Tree.of([[-1, "main", []], [0, "h2", []], [0, "p", []], [2, "#text", "Open"]])
+        new = Tree.of([[-1, "main", []], [0, tag, attributes], [0, "p", []], [2, "#text", "Open"]])
+        return NodePairing.of(old, new).twins.get(1)
+
+    assert (twin("div", []), twin("img", [["src", "a.png"]])) == (1, None)
+
+
+def test_a_long_list_of_options_does_not_hide_that_a_page_was_rebuilt():
+    def tree(tag):
+        options = [[1, "option", [["value", str(number)]]] for number in range(100)]
+        return Tree.of(
+            [[-1, "body", []], [0, "select", []], *options, *([0, tag, [["class", tag]]] for _ in range(30))]
+        )
+
+    assert NodePairing.of(tree("table"), tree("section")).rebuilt
+    assert not NodePairing.of(tree("table"), tree("table")).rebuilt

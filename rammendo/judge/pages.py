@@ -6,7 +6,7 @@ the others are the page's.
 
 import asyncio
 from collections.abc import Callable, Collection, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 from rammendo.browser.replay.evidence import AxeResults, Result
@@ -65,10 +65,14 @@ async def judge_pages(
         own = [finding for finding in fixed if finding.frame == frame]
         targets = [finding.node for finding in own]
         seen = await observe(Side(before, frame, old), Side(after, frame, new), targets, before.thorough)
-        evidence = after.evidence(frame) if live and before.evidence(frame) else None
-        listeners = {after.number(frame, n): events for n, events in evidence.listeners.items()} if evidence else None
-        pair = PagePair(old, new, seen, before.evidence(frame), listeners)
+        pair = PagePair(old, new, seen, was := before.evidence(frame))
+        if live and was and (now := after.evidence(frame)):
+            listeners = {after.number(frame, node): events for node, events in now.listeners.items()}
+            names = now.script_names if now.scripts != was.scripts else None
+            pair = replace(pair, listeners_after=listeners, names_after=names)
         changes = [one for one in subtract(pair) if not (live and live.is_noise(frame, one)) and _is_here(one)]
+        changed = {one.node for one in changes if not isinstance(one, c.ScriptHook)}
+        changes = [one for one in changes if one.node in changed]
         unfaithful = dict(await fidelity.differences(before, frame))
         if live:
             unfaithful |= await fidelity.differences(after, frame)
@@ -117,7 +121,7 @@ class _FrameExperiment(Experiment):
             # Words may take the place of a picture or an icon.
             reworded = any(isinstance(one, c.TextAdded) for one in own)
             found = assess(scene.pair, own, [scene], partial(_harm_but_for_copy, reworded=reworded))
-            if finding.node not in scene.pair.new and not best_claim(c.Removed(finding.node), [scene]):
+            if _was_deleted(finding, scene):
                 found.harms.insert(0, (c.Removed(finding.node), f"the {scene.pair.label(finding.node)} was deleted"))
             self._assessed[finding.id] = found
         return self._assessed[finding.id]
@@ -125,6 +129,15 @@ class _FrameExperiment(Experiment):
     async def new_failures(self, finding: Finding) -> list[Result]:
         near = _near(finding, self.scenes[finding.rule])
         return [one for one in self._failures if one.frame == finding.frame and one.node in near]
+
+
+def _was_deleted(finding: Finding, scene: Scene) -> bool:
+    """A wrapper that has gone, and left what it held, is no loss by itself."""
+    pair = scene.pair
+    if finding.node in pair.new or best_claim(c.Removed(finding.node), [scene]):
+        return False
+    is_wrapper = finding.rule in remedy_for(finding.rule).outward
+    return not (is_wrapper and any(one.number in pair.new for one in pair.before.elements(finding.node)))
 
 
 def _harm_but_for_copy(change: c.Change, pair: PagePair, reworded: bool) -> str | None:

@@ -22,6 +22,7 @@ class NodePairing:
     def of(cls, old: Tree, new: Tree) -> "NodePairing":
         olds, news = ([Profile.of(tree, node) for node in tree.elements(skip=())] for tree in (old, new))
         twins = align(olds, news)
+        twins |= _retagged_in_place(old, new, twins)
         for number, twin in list(twins.items()):
             holders = {old[child].tag: child for child in old[twin].children if old[child].tag in (SHADOW, CONTENT)}
             twins |= {child: holders[new[child].tag] for child in new[number].children if new[child].tag in holders}
@@ -52,9 +53,14 @@ class NodePairing:
     def come(self) -> list[TreeNode]:
         return [node for node in self.new.elements(skip=()) if node.number not in self.twins]
 
-    @property
+    @cached_property
     def rebuilt(self) -> bool:
-        return len(self.gone) > 20 and len(self.heirs) < LEAST_KEPT * (len(self.heirs) + len(self.gone))
+        """One list of countries can have more options than the rest of its page has elements, so those do not count."""
+        kept, gone = (
+            sum(self.old[number].tag != "option" for number in numbers)
+            for numbers in (self.heirs, (node.number for node in self.gone))
+        )
+        return gone > 20 and kept < LEAST_KEPT * (kept + gone)
 
     def doubt(self, number: int) -> str | None:
         """Why it is unsure what became of an element of the old frame."""
@@ -74,3 +80,23 @@ class NodePairing:
             if marks & other.attributes.items() or (words and words == self.new.text(other.number)):
                 return f"a new {other.label} resembles it, and may have taken its place"
         return None
+
+
+def _retagged_in_place(old: Tree, new: Tree, twins: dict[int, int]) -> dict[int, int]:
+    """An empty element that has another tag now can be known only by its place, between the same neighbours."""
+    found, taken = dict[int, int](), set(twins.values())
+    for number, twin in twins.items():
+        olds, news = (
+            [tree[child] for child in tree[parent].children if tree[child].is_element]
+            for tree, parent in ((old, twin), (new, number))
+        )
+        pairs = list(zip(olds, news, strict=True)) if len(olds) == len(news) else []
+        left = [(was, now) for was, now in pairs if twins.get(now.number) != was.number]
+        if all(
+            was.number not in taken
+            and now.number not in twins
+            and (was.attributes, old.text(was.number)) == (now.attributes, new.text(now.number))
+            for was, now in left
+        ):
+            found |= {now.number: was.number for was, now in left}
+    return found

@@ -20,6 +20,8 @@ class PagePair:
     evidence: FrameEvidence | None
     # The listeners of the second page, if that was live too and so ran its scripts.
     listeners_after: dict[int, tuple[str, ...]] | None = None
+    # The names that the second page's scripts mention, if those scripts were edited too.
+    names_after: tuple[str, ...] | None = None
 
     @cached_property
     def old(self) -> dict[int, TreeNode]:

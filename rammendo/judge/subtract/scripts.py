@@ -24,15 +24,26 @@ def changes(pair: PagePair, structural: Sequence[Change]) -> Iterator[Change]:
     yield from _closed_roots(pair)
     listeners = pair.evidence.listeners if pair.evidence else {}
     if pair.listeners_after is not None:
-        # Both pages ran their scripts, so what the scripts lost is known and need not be guessed.
+        # Both pages ran their scripts, so what they lost while loading is known. What they do on a click is not.
         for node, events in listeners.items():
             lost = sorted({*events} - {*pair.listeners_after.get(node, ())}) if node in pair.new else []
             yield from (ListenerLost(node, event) for event in lost[:1])
+    if pair.names_after is not None:
+        for change in structural:
+            if (name := _taken_away(change)) in pair.names_after:
+                yield ScriptHook(change.node, f"the name {name}")
     elif structural and any(node.tag == "script" or _has_handler(node) for node in pair.old.values()):
         names = None if pair.evidence is None or pair.evidence.script_names is None else {*pair.evidence.script_names}
         for change in structural:
             if what := _hook(pair, change, names, listeners):
                 yield ScriptHook(change.node, what + NOT_RECORDED * (pair.evidence is None))
+
+
+def _taken_away(change: Change) -> str | None:
+    match change:
+        case ClassName(name=name, added=False) | Attribute(name="id", old=str(name)) | Retagged(old=name):
+            return name
+    return None
 
 
 def _has_handler(node: TreeNode) -> bool:
