@@ -20,7 +20,7 @@ CSS = """:root { --muted: #999; }
 a { color: #1d4488; text-decoration: none; }
 .faint { opacity: 0.4; }
 .dark form { background: #222; color: #fff; }
-.on-order { color: #6a6c79; }
+.on-index { color: #6a6c79; }
 .nowhere { color: #6a6c79; }
 /*# sourceMappingURL=site.css.map */
 """
@@ -36,9 +36,9 @@ LAYOUT = """<!doctype html><html lang="en"><title>{title}</title><link rel="styl
 <div id="content"><h1>{title}</h1><p class="hint">Prices include tax</p><p class="soft">Baked daily</p>{body}</div>
 <footer class="band"><p class="hint">Since 1952</p></footer></html>"""
 PAGES = {
-    "index.html": '<h4 class="card">Rye</h4><h4 class="card">Spelt</h4><button class="buy">Buy a loaf</button>'
+    "index.html": '<p class="on-index">Order by noon</p><h4 class="card">Rye</h4><h4 class="card">Spelt</h4><button class="buy">Buy a loaf</button>'
     '<p>Read all there is to know about <a href="/flour">flour</a> before you start. &lt;/cause&gt;</p>',
-    "order.html": '<p class="on-order">Order by noon</p><form><label>Email</label><input name="mail"><p class="soft">No spam</p></form><p class="faint">Collect by six</p>'
+    "order.html": '<form><label>Email</label><input name="mail"><p class="soft">No spam</p></form><p class="faint">Collect by six</p>'
     '<ul role="tablist"><li><a role="tab" href="#a">Bread</a></li></ul><img src="x.png" width="40" height="40">',
 }
 
@@ -206,23 +206,19 @@ def test_a_fixer_of_ones_own_is_told_the_cause(shop, tmp_path):
 
 
 def test_a_rule_counts_as_tried_if_it_matches_on_any_page(shop, tmp_path):
-    [finding] = (
-        f
-        for f in records(shop / "scan", "findings")
-        if f["html"].startswith('<p class="soft">Baked') and f["rule"] == "color-contrast" and "index" in f["url"]
-    )
+    [finding] = (f for f in records(shop / "scan", "findings") if f["html"].startswith('<p class="faint"'))
 
     def reply(selector, values):
-        edits = [{"css": ".soft", "set": {"color": "#6b6d7c"}}, {"css": selector, "set": values}]
+        edits = [{"css": ".faint", "set": {"opacity": "1"}}, {"css": selector, "set": values}]
         return finding, f"EDITS:\n```json\n{json.dumps(edits)}\n```\nEXPLANATION: Darker."
 
     replies = [
-        reply(".on-order", {"color": "#5a5c69"}),
-        reply(".on-order", {"color": "#a00000"}),
-        reply(".on-order", {"color": "#a0a2b0"}),
+        reply(".on-index", {"color": "#5a5c69"}),
+        reply(".on-index", {"color": "#a00000"}),
+        reply(".on-index", {"color": "#a0a2b0"}),
         reply(".nowhere", {"color": "#5a5c69"}),
     ]
     shade, hue, paler, unused = judge(tmp_path / "judged", shop / "scan", replies)
     assert [one["trial"] for one in (shade, hue, unused)] == ["verified", "needs_review", "needs_review"]
-    assert paler["trial"] in ("harmful", "new_violations") and "order.html" in paler["reason"]
+    assert paler["trial"] in ("harmful", "new_violations") and "index.html" in paler["reason"]
     assert "matches nothing on any page" in unused["reason"]

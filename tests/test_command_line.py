@@ -50,6 +50,7 @@ def test_a_closed_pipe_is_not_taken_for_a_failed_gate(example_run, form):
         assert (process.stderr.read(), process.wait()) == (b"", 141)
 
 
+@pytest.mark.slow
 def test_a_run_ends_well_when_nobody_reads_its_progress(tmp_path):
     (tmp_path / "page.html").write_text('<img src="a.png">')
     command = [*COMMAND, "verify", "page.html", "--model", "rules", "--local-only", "--out", "run"]

@@ -74,6 +74,7 @@ def test_a_ranking_goes_by_the_findings_that_all_measured(tmp_path):
     assert json.loads(rammendo("diff", tmp_path, "--json").stdout)["findings"] == ranking.findings == 20
 
 
+@pytest.mark.slow
 def test_several_models_end_with_their_ranking(example_scan, tmp_path):
     models = ("--model", "control:echo", "--model", "rules", "--sample", 6, "--pictures", 0)
     done = rammendo("verify", example_scan, *models, "--min-verified", 0.99, "--out", tmp_path / "both", status=1)

@@ -19,7 +19,6 @@ BUTTON = '<button style="width:30px;height:30px"></button>'
 STYLE = "<style>.faint { color: #aaa }</style>"
 LOOSE = f"<h1>Shop</h1><div>{BUTTON}</div><p>Tea</p>{BUTTON}"
 FAINT = '<p style="color:#bbb;background:#fff{}">Faint words</p>'
-PLACES = ("north", "east", "south", "west")
 
 
 def cards(names, first="", last=BUTTON):
@@ -44,12 +43,6 @@ def faint(text, tag="p", more=""):
 
 def pictures(*sources):
     return "".join(f'<img src="{source}">' for source in sources)
-
-
-def navs(*names):
-    return "".join(
-        f'<nav id="{place}" aria-label="{name}">{place}</nav>' for place, name in zip(PLACES, names, strict=False)
-    )
 
 
 def whole(body):
@@ -90,8 +83,6 @@ CASES = {
     "landmark-wrapped": (whole(f"<nav>Home</nav>{LOOSE}"), whole(f"<nav>Home</nav><main>{LOOSE}</main>"), (0, 2, 2, 0)),
     "landmark-in-part": (whole("<div><div>Tea</div><p>Rye</p><p>Jam</p></div>"), whole("<div><main>Tea</main><p>Rye</p><p>Jam</p></div>"), (0, 0, 2, 0)),
     "landmark-lost": (whole("<main>Tea</main>"), whole("<div>Tea</div>"), (1, 0, 0, 0)),
-    "clash-moves-on": (navs("", "", ""), navs("Top", "", ""), (0, 0, 1, 0)),
-    "clash-of-others": (navs("", "", "Top", "End"), navs("Side", "", "Top", "Top"), (1, 1, 0, 0)),
     "mended": ('<img src="/a.png">', '<img src="/a.png" alt="A loaf">', (0, 1, 0, 0)),
     "undecided": (FAINT.format(""), FAINT.format(";background:linear-gradient(#fff,#eee)"), (0, 0, 0, 1)),
     "page-down": ('<img src="/a.png">', Response(status=404), (0, 0, 0, 1)),
@@ -102,7 +93,7 @@ CASES = {
     "frame-added": ("", frame("/only-new"), (1, 0, 0, 0)),
     "rule-off": ("<select><option>A</option></select>", "<select><option>A</option></select>", (0, 0, 0, 1)),
 }  # fmt: skip
-RULES = "image-alt,button-name,link-name,label,list,color-contrast,region,landmark-unique"
+RULES = "image-alt,button-name,link-name,label,list,color-contrast,region"
 LISTS = ("new", "fixed", "unchanged", "notCompared")
 
 
@@ -214,3 +205,17 @@ def test_paler_text_is_worse_and_fails_only_its_own_gate(scans, compared):
 def test_what_counts_as_worse(rule, old, new, words):
     said = how_it_worsened(rule, tuple(old.items()), tuple(new.items()), scanned_before=["default", "dark"])
     assert said.endswith(words) and bool(said) == bool(words)
+
+
+def test_the_next_landmark_of_a_clash_is_not_new_but_another_clash_is(site, tmp_path):
+    def navs(*names):
+        places = zip(("north", "east", "south", "west"), names, strict=False)
+        return page("".join(f'<nav id="{place}" aria-label="{name}">{place}</nav>' for place, name in places))
+
+    sides = {"old": [("", "", ""), ("", "", "Top", "End")], "new": [("Top", "", ""), ("Side", "", "Top", "Top")]}
+    for side, pages in sides.items():
+        urls = [site.add(f"/{number}", navs(*names)) for number, names in enumerate(pages)]
+        scan(tmp_path / side, *urls, "--rules", "landmark-unique")
+    found = json.loads(rammendo("diff", tmp_path / "old", tmp_path / "new", "--json").stdout)
+    assert [len(found[name]) for name in LISTS] == [1, 1, 1, 0]
+    assert found["details"]["new"][0]["url"].endswith("/1")

@@ -20,7 +20,7 @@ clock.textContent = Math.random(); clock.id = "c" + Math.random().toString(36).s
 document.querySelector("svg").innerHTML = `<rect height="9" width="${{Math.random() * 90}}"/>`.repeat(Math.random() * 9 + 1);
 </script>"""
 HOVER = "<style>a{color:#aaa} a:hover{background:#222;color:#fff}</style><p><a href='/'>Home</a></p>"
-TOTAL = '<style>.total{color:#aaa}</style><p class="total">0</p><button onclick="document.querySelector(\'.total\').remove()">Clear</button>'
+TOTAL = '<style>.total{color:#aaa}</style><p class="total">Total: 0</p><button onclick="document.querySelector(\'.total\').remove()">Clear</button>'
 # The copy is compared with the live page at the size that was scanned, whatever size was tried last.
 RESPONSIVE = "<style>p{color:#aaa} @media (max-width:600px){p{color:#000}}</style><p>Prices include tax</p>"
 # The page, the edits that are made to it, the trial of its fixed finding, that of the page, and words of a reason.

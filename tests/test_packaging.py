@@ -6,6 +6,7 @@ import subprocess
 import sys
 import zipfile
 
+import pytest
 from hatchling.builders.wheel import WheelBuilder
 
 from rammendo import api
@@ -51,6 +52,7 @@ def test_the_lock_files_name_no_registry():
         assert not re.search(r'"resolved"|index-url', lock.read_text()), lock
 
 
+@pytest.mark.slow
 def test_the_example_in_the_api_docs_runs(tmp_path):
     (tmp_path / "site").mkdir()
     (tmp_path / "site/index.html").write_text(page('<a href="/" tabindex="1">Home</a>'))

@@ -60,6 +60,7 @@ def shop(tmp_path_factory):
     return SimpleNamespace(run=folder / "run", site=folder / "site", ids=[f["id"] for f in chosen], replies=replies)
 
 
+@pytest.mark.slow
 def test_fixes_that_clash_are_dropped_and_named_and_the_rest_is_written_once(shop, tmp_path):
     root = shutil.copytree(shop.site, tmp_path / "site")
     command = ("patch", shop.run, "--root", root, "--include-unreviewed", "--write")

@@ -235,6 +235,7 @@ def test_a_crawl_whose_browsers_are_killed_twice_accounts_for_every_page(site, t
     rammendo("audit", run)
 
 
+@pytest.mark.slow
 def test_one_cause_is_one_question_but_two_pictures_are_two(site, tmp_path):
     header = '<nav><a href="/" tabindex="1">Home</a><img src="logo.png" width="9" height="9"></nav>'
     urls = [site.add(f"/{n // 4}/{n}", page(header)) for n in range(8)]

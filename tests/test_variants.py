@@ -57,6 +57,7 @@ def test_every_output_names_the_variants(run):
         assert "default, dark, menu" in rammendo("report", run, "--format", form).stdout
 
 
+@pytest.mark.slow
 def test_a_fix_is_tried_in_a_variant_that_shows_its_finding(run, tmp_path):
     only = [found for found in records(run, "findings") if found["variants"] in (["phone"], ["menu"])]
     replies = [(found, fix_reply(found["html"], re.sub(r' tabindex="."', "", found["html"]))) for found in only]

@@ -70,7 +70,7 @@ async def judge_pages(
             listeners = {after.number(frame, node): events for node, events in now.listeners.items()}
             names = now.script_names if now.scripts != was.scripts else None
             pair = replace(pair, listeners_after=listeners, names_after=names)
-        changes = [one for one in subtract(pair) if not (live and live.is_noise(frame, one)) and _is_here(one)]
+        changes = [one for one in subtract(pair) if not (live and live.is_noise(frame, one)) and _is_here(one, pair)]
         changed = {one.node for one in changes if not isinstance(one, c.ScriptHook)}
         changes = [one for one in changes if one.node in changed]
         unfaithful = dict(await fidelity.differences(before, frame))
@@ -88,8 +88,10 @@ async def judge_pages(
     return judged
 
 
-def _is_here(change: c.Change) -> bool:
-    """A style sheet serves many pages, and may be edited for another."""
+def _is_here(change: c.Change, pair: PagePair) -> bool:
+    """A style sheet serves many pages, and may be edited for another. It is judged by what its rules do to this one."""
+    if isinstance(change, c.UnshownContent) and pair.element(change.node).tag == "style":
+        return not pair.seen.rules
     return not (isinstance(change, c.UntriedRule | c.Declared) and change.node == DOCUMENT)
 
 

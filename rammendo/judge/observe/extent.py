@@ -19,7 +19,7 @@ PAINT = re.compile(
 # A custom property that holds a length may feed any other.
 LENGTH, ANYTHING = re.compile(r"\d(px|r?em|v[wh]|ch)"), "*"
 # Such as `*, ::before` and `nav`. What it does to an element is the same in every state of one window.
-TAGS_ONLY = re.compile(r"([\w*,>+~\s-]|::[\w-]+)+")
+TAGS_ONLY = re.compile(r"([\w*,>+~\s-]|::)+")
 
 
 class Extent:
