@@ -53,7 +53,7 @@ def inflate(source: Path, folder: Path, count: int) -> None:
     for number, finding in zip(range(count), cycle(findings)):
         old, new = finding.id, f"{number:016x}"
         answer = {"request_id": f"q{new}", "epoch": 1, "attempt": 1}
-        run.append(finding.model_copy(update={"id": new, "node": number}))
+        run.append(finding.model_copy(update={"id": new}))
         run.append(requests[old].model_copy(update={"id": f"q{new}", "finding_ids": (new,)}))
         run.append(replies[old].model_copy(update={**answer, "finding_ids": (new,)}))
         run.append(verdicts[old].model_copy(update={**answer, "finding_id": new}))

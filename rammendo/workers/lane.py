@@ -52,8 +52,11 @@ class Lane:
 
     async def own_replay(self, blobs: Blobs, name: str, rules: tuple[str, ...]) -> Replay:
         """One that the caller discards."""
-        await self._live.close()
+        await self.close_live()
         return Replay(self._frozen, blobs, name, self.axe, rules)
+
+    async def close_live(self) -> None:
+        await self._live.close()
 
     async def close(self) -> None:
         await asyncio.gather(self._live.close(), self._frozen.close())

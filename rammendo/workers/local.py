@@ -42,6 +42,8 @@ class LocalWorkers:
 
         async def work(lane: Lane) -> None:
             for job in waiting:
+                if job.frozen:  # the scan is over, and a lane that gets no job now would keep its browser
+                    await asyncio.gather(*(one.close_live() for one in self.lanes))
                 take(await job.run(lane, blobs))
 
         try:

@@ -36,7 +36,9 @@ class Viewer:
         restyled = {node for node in nodes if old.styles.get(node) != new.styles.get(node)}
         looks: tuple[Mapping[int, Look], Mapping[int, Look]] = (old.looks, new.looks)
         compared = nodes
-        if not state.switches and (old.layout != new.layout or (restyled and not paint_only)):
+        # A new element that moves nothing is looked at closely at rest. In other windows its styles show what differs.
+        reshaped = restyled if at_rest or self.after.replay.thorough else restyled & self.before.elements
+        if not state.switches and (old.layout != new.layout or (reshaped and not paint_only)):
             wholes = await asyncio.gather(*(side.whole_page(state.environment, restyled) for side in self.sides))
             looks, compared = (wholes[0].looks, wholes[1].looks), self.before.elements | self.after.elements
         pairs = {node: (looks[0].get(node), looks[1].get(node)) for node in sorted(compared)}

@@ -191,7 +191,7 @@ export function describeRule(key) {
 export const applies = (key) => rulesByKey.get(key)?.media.every((one) => matchMedia(one).matches) ?? false;
 
 /** The rules that pass `matters`, with the elements among `wanted` that each of their branches matches in some state. */
-export function* rulesAbout(wanted, matters) {
+export function* rulesAbout(wanted, matters, editor) {
   const classes = classesIn(allElements());
   for (const [root, rules] of rulesByRoot()) {
     for (const rule of rules) {
@@ -199,7 +199,12 @@ export function* rulesAbout(wanted, matters) {
       for (const branch of branchesOf(rule)) {
         if (!conditional && !branch.stateful) continue;
         if (!branch.classes.every((name) => classes.has(name)) || !matters(rule)) continue;
-        const subjects = subjectsOf(branch, root, classes).filter((element) => !wanted || wanted.has(element));
+        // The same sheet may serve several shadow roots.
+        const isSettled = root === document && !(editor && isConcerned(rule, editor));
+        const all = isSettled
+          ? (branch.subjects ??= subjectsOf(branch, root, classes))
+          : subjectsOf(branch, root, classes);
+        const subjects = all.filter((element) => !wanted || wanted.has(element));
         if (subjects.length) yield { rule, root, branch, subjects };
       }
     }

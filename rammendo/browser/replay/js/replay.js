@@ -199,7 +199,7 @@ export function sheetFacts() {
 export const matches = () => toJson(matchesOf(numberOf, editor));
 export const rules = (keys) => toJson(keys.map(describeRule));
 export const applying = (keys) => toJson(keys.filter(applies));
-export const states = (watched, reach, moved) => toJson(statesOf(present(watched), reach, moved, numberOf));
+export const states = (watched, reach, moved) => toJson(statesOf(present(watched), reach, moved, numberOf, editor));
 export const controls = () => toJson({ ...controlsOf(numberOf), text: textRuns(numberOf) });
 export const listed = (list) => list.map((number) => nodes.get(number));
 

@@ -107,8 +107,12 @@ function pack(ways, numberOf) {
   }));
 }
 
+/** Frameworks drop every shadow in print, and every transition with reduced motion. That can harm no change. */
+const isSwitchedOff = (style, name) =>
+  /^(transition|scroll-behavior)/.test(name) || (name.endsWith("-shadow") && style.getPropertyValue(name) === "none");
+
 /** The states and the conditions that bear on `watched`. With `moved`, every condition that shapes the page does. */
-export function statesOf(watched, reach, moved, numberOf) {
+export function statesOf(watched, reach, moved, numberOf, editor) {
   const [itself, around] = [new Set(watched), new Set(watched)];
   for (const element of watched)
     for (let at = flatParent(element); at && !around.has(at); at = flatParent(at)) around.add(at);
@@ -116,8 +120,9 @@ export function statesOf(watched, reach, moved, numberOf) {
   const ways = watched
     .filter(isTabbable)
     .map((element) => ({ subject: element, switches: [[element, { kind: "pseudo", name: "focus" }, true]] }));
-  const matters = (rule) => [...rule.source.style].some((name) => SETS[reach].test(name));
-  for (const { rule, root, branch, subjects } of rulesAbout(moved ? null : around, matters)) {
+  const matters = ({ source: { style }, media }) =>
+    [...style].some((name) => SETS[reach].test(name) && !(media.length && isSwitchedOff(style, name)));
+  for (const { rule, root, branch, subjects } of rulesAbout(moved ? null : around, matters, editor)) {
     const own = [...rule.media, ...rule.at.filter((one) => one.startsWith("@container"))];
     // An outline says nothing about what an element holds.
     const among = [...rule.source.style].every((name) => name.startsWith("outline")) ? itself : around;
