@@ -20,7 +20,7 @@ from pathlib import Path
 from playwright.sync_api import sync_playwright
 
 from rammendo.browser.locate import find_browser
-from rammendo.model.records import Cause, ControlTrial, Finding, Picture, Reply, Request, Retried, Verdict
+from rammendo.model.records import Cause, ControlTrial, Finding, Page, Picture, Reply, Request, Retried, Verdict
 from rammendo.model.settings import RunStatus
 from rammendo.report.summary import summarise
 from rammendo.store.run import find_run
@@ -48,12 +48,15 @@ def inflate(source: Path, folder: Path, count: int) -> None:
     findings = [finding for finding in run.read(Finding) if finding.id in verdicts and finding.id in requests]
     if not findings:
         sys.exit(f"{source} has no judged finding.")
-    for kind in (Finding, Request, Reply, Verdict, Retried, ControlTrial, Picture, Cause):
+    pages = {page.url: page for page in run.read(Page)}
+    for kind in (Page, Finding, Request, Reply, Verdict, Retried, ControlTrial, Picture, Cause):
         run.replace(kind, [])
     for number, finding in zip(range(count), cycle(findings)):
         old, new = finding.id, f"{number:016x}"
         answer = {"request_id": f"q{new}", "epoch": 1, "attempt": 1}
-        run.append(finding.model_copy(update={"id": new}))
+        url = f"{finding.url}?copy={number // len(findings)}"
+        run.append(pages[finding.url].model_copy(update={"url": url}))
+        run.append(finding.model_copy(update={"id": new, "url": url}))
         run.append(requests[old].model_copy(update={"id": f"q{new}", "finding_ids": (new,)}))
         run.append(replies[old].model_copy(update={**answer, "finding_ids": (new,)}))
         run.append(verdicts[old].model_copy(update={**answer, "finding_id": new}))

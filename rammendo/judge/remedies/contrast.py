@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from rammendo.judge.harm import ratio
 from rammendo.judge.observe.pixels import contrast_of, is_as_styled
 from rammendo.judge.remedies.base import Claim, Confirm, Remedy
-from rammendo.judge.remedies.links_in_text import is_underlined_always
+from rammendo.judge.remedies.links_in_text import FURTHEST_LINE, gains_underline, is_underlined_always
 from rammendo.judge.scene import Scene
 from rammendo.judge.subtract import changes as c
 from rammendo.judge.subtract.looks import required_contrast
@@ -12,7 +12,7 @@ from rammendo.model.colour import COLOUR, Rgb, alpha_of, hue_distance, is_grey, 
 from rammendo.model.fix import DOCUMENT
 
 DECLARED = re.compile(
-    r"(.*-)?color|background|border(-top|-right|-bottom|-left)?|fill|stroke|opacity|text-decoration(-line)?"
+    r"(.*-)?color|background|border(-top|-right|-bottom|-left)?|fill|stroke|opacity|text-decoration(-line|-thickness)?"
 )
 # A token may hold a colour in any spelling, or the bare channels of one.
 TOKEN = re.compile(
@@ -76,6 +76,10 @@ class Contrast(Remedy):
             return mended and bool(old) and float(new) > float(old)
         if name == "text-decoration-line":
             return (old, new) == ("none", "underline") and scene.pair.new[node].tag == "a"
+        if name == "text-decoration-thickness":
+            # Where the underline was all that showed a state, a thicker one shows it now.
+            is_thin = new.endswith("px") and 0 < float(new[:-2]) <= FURTHEST_LINE
+            return is_thin and bool(change.state) and gains_underline(scene, node)
         olds, news = COLOUR.findall(old), COLOUR.findall(new)
         if not olds or COLOUR.sub("", old) != COLOUR.sub("", new):
             return None

@@ -13,9 +13,13 @@ LEAST_REDRAWN = 0.3
 FURTHEST_LINE = 6
 
 
+def gains_underline(scene: Scene, node: int) -> bool:
+    return any((one.name, one.new) == ("text-decoration-line", "underline") for one in scene.of(c.Style, node))
+
+
 def is_underlined_always(change: c.CueLost, scene: Scene) -> bool:
     """Whether a link that had its line only in some state, such as on hover, has it at rest now."""
-    return not change.focus and any(one.name == "text-decoration-line" for one in scene.of(c.Style, change.node))
+    return not change.focus and gains_underline(scene, change.node)
 
 
 class LinksInText(Remedy):

@@ -135,11 +135,18 @@ class Homes:
         source_map, folder = self._map(served, files, address)
         mapped = {self.project.path_for(name, folder) for name in source_map.sources} if source_map else set()
         # A file that is served as it was written is not built from other CSS files.
-        may_be_joined = not files or served.is_minified or OUTPUT_FOLDER.search(files[0].path) or mapped
+        is_built = not files or served.is_minified or mapped
+        in_output = files and OUTPUT_FOLDER.search(files[0].path)
+
+        def may_be_joined(entry: StyleText) -> bool:
+            """Another readable file in the output folder, such as a right-to-left one, is a sibling and no source."""
+            return bool(is_built or (in_output and not OUTPUT_FOLDER.search(entry.path)))
+
         builds = [
             build
             for build in self._entries
-            if build.entry not in (*files, *twins) and (build.entry.syntax is not Syntax.CSS or may_be_joined)
+            if build.entry not in (*files, *twins)
+            and (build.entry.syntax is not Syntax.CSS or may_be_joined(build.entry))
             if self._is_built_into(build, served, named=self._is_named(build, stem, mapped))
         ]
         return Home((*files, *twins), _in_sheet_order(builds, served), source_map, folder)

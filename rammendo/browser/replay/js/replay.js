@@ -243,5 +243,7 @@ export function unpose() {
   leaveState?.();
   leaveState = null;
   settle();
+  // Bringing an element into view scrolls every box around it.
+  for (let at = posed.subject; at; at = flatParent(at)) at.scrollTo({ left: 0, top: 0, behavior: "instant" });
   restoreScrolling(frozen, built.nodes);
 }
