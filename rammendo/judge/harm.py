@@ -97,7 +97,7 @@ def _other_harm(change: c.Change, pair: PagePair) -> Iterator[str]:
             yield from _invented(pair, pair.new[node])
         case c.Retagged(old=old, new=new):
             same_role = pair.accessible(node)[0].role == pair.accessible(node)[1].role
-            if _is_functional(pair.old[node]) or (_is_functional(pair.new[node]) and not same_role):
+            if is_functional(pair.old[node]) or (is_functional(pair.new[node]) and not same_role):
                 yield f"the <{old}> became a <{new}>, which does not work as it did"
             elif SENSES.get(old) != SENSES.get(new):
                 yield f"text that was in a <{old}> is now in a <{new}>, which changes what it says"
@@ -134,20 +134,20 @@ def _other_harm(change: c.Change, pair: PagePair) -> Iterator[str]:
             yield f"{pair.what(node)} now runs from right to left, though none of it is written that way"
 
 
-def _is_functional(node: TreeNode) -> bool:
+def is_functional(node: TreeNode) -> bool:
     return node.tag in FUNCTIONAL or "href" in node.attributes or node.namespace is not None
 
 
 def _has_content(tree: Tree, number: int) -> bool:
     return bool(tree.text(number)) or any(
-        _is_functional(one) or "role" in one.attributes for one in tree.elements(number)
+        is_functional(one) or "role" in one.attributes for one in tree.elements(number)
     )
 
 
 def _lost(pair: PagePair, node: TreeNode) -> Iterator[str]:
     look, role = pair.looks(node.number)[0], pair.accessible(node.number)[0].role
     hooks = [name for name in node.attributes if name in ("id", "name") or name.startswith(("on", "data-"))]
-    if _is_functional(node) or "tabindex" in node.attributes or (look and look.kind in ("picture", "control", "shape")):
+    if is_functional(node) or "tabindex" in node.attributes or (look and look.kind in ("picture", "control", "shape")):
         yield f"the {node.label} is gone"
     elif hooks or (pair.evidence and node.number in pair.evidence.listeners):
         yield f"the {node.label} is gone, and its {hooks[0] if hooks else 'listener'} with it"
@@ -160,7 +160,7 @@ def _invented(pair: PagePair, node: TreeNode) -> Iterator[str]:
     empty = not pair.after.text(node.number) and not any(
         one.number in pair.old for one in pair.after.elements(node.number)
     )
-    if _is_functional(node) or (empty and look and look.kind):
+    if is_functional(node) or (empty and look and look.kind):
         yield f"it adds a {node.label} that was not there before"
     elif empty and role and not SLIGHT_ROLES.fullmatch(role):
         yield f"it adds an empty {node.label}"

@@ -14,7 +14,7 @@ from rammendo.browser.replay.page import Replay
 from rammendo.judge import fidelity, outcomes
 from rammendo.judge.assessment import Assessment, assess, best_claim
 from rammendo.judge.experiment import Experiment
-from rammendo.judge.harm import harm_in, loss_of_use
+from rammendo.judge.harm import SENSES, harm_in, is_functional, loss_of_use
 from rammendo.judge.observe.observer import observe
 from rammendo.judge.observe.side import Side
 from rammendo.judge.remedies import remedy_for
@@ -145,6 +145,8 @@ def _was_deleted(finding: Finding, scene: Scene) -> bool:
 def _harm_but_for_copy(change: c.Change, pair: PagePair, reworded: bool) -> str | None:
     """Whoever edits the source may reword it and rework its markup. Only a fixer is told not to."""
     reworked = isinstance(change, c.TextChanged | c.TextAdded | c.Name | c.Added | c.Reordered | c.Attribute)
+    if isinstance(change, c.Retagged) and not (is_functional(pair.old[change.node]) or change.old in SENSES):
+        reworked = change.new not in SENSES
     return None if reworked or (reworded and isinstance(change, c.Removed)) else harm_in(change, pair)
 
 

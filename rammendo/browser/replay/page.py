@@ -174,6 +174,9 @@ class Replay:
                 )
         self._environment = environment
         await self._until_loaded()
+        # axe would otherwise meet colours that are still fading back. Other windows finish theirs as they are viewed.
+        for frame in self._worlds if environment == Environment() else ():
+            await self.call(frame, "settle")
 
     async def accessibility_tree(self, frame: int, tree: Tree) -> dict[int, Accessible]:
         """`tree` is the frame's as it stands, with any fix."""

@@ -17,6 +17,7 @@ INHERITED = re.compile(
     r"|pointer-events|interactivity|color-scheme|overflow-wrap|hyphens|writing-mode|caption-side|empty-cells"
 )
 UNOBSERVED_PSEUDO = re.compile(r"::(?!before|after|marker|placeholder|slotted|part)[\w-]+")
+UNIVERSAL = re.compile(r"(?:(?:\*?::[\w-]++|\*)[, ]*+)+")
 PIXELS = re.compile(r"-?[\d.]+px")
 
 
@@ -40,7 +41,7 @@ def _rules(pair: PagePair) -> Iterator[Change]:
         elif not rule.tried:
             yield UntriedRule(node, rule.selector, f"no window that was tried meets {' '.join(rule.at)}")
         # A rule for every element's scroll bars or selection says nothing about a new one.
-        elif pseudo and (rule.edited or not re.match(r"\*?::", rule.selector)):
+        elif pseudo and (rule.edited or not UNIVERSAL.fullmatch(rule.selector)):
             yield UntriedRule(node, rule.selector, f"{pseudo[0]} is not observed")
         if rule.edited:
             yield from declared(node, *rule.text, rule.selector)

@@ -230,6 +230,12 @@ function clipTo(setting, element, style) {
   }
 }
 
+const forcedColours = matchMedia("(forced-colors: active)");
+
+/** Forced colours override the fill of letters, though its computed value stays the author's. */
+const letterColourOf = (style) =>
+  forcedColours.matches && style.forcedColorAdjust === "auto" ? style.color : style.webkitTextFillColor;
+
 /** The colour that the element draws with, or null if it has no one colour. */
 function inkOf(element, style, kind, generated) {
   const visible = (...inks) => inks.map(colourOf).find((colour) => colour[3] > 0.02) ?? [0, 0, 0, 0];
@@ -240,9 +246,9 @@ function inkOf(element, style, kind, generated) {
   if (kind === "control" && element.matches(":placeholder-shown"))
     return visible(getComputedStyle(element, "::placeholder").color);
   if (kind === "text" || (kind === "control" && element.matches(WRITTEN_CONTROLS)))
-    return visible(style.webkitTextFillColor);
+    return visible(letterColourOf(style));
   if (generated.startsWith('"'))
-    return visible(generatedStyles(element).find(({ content }) => !/^" ?"$/.test(content)).webkitTextFillColor);
+    return visible(letterColourOf(generatedStyles(element).find(({ content }) => !/^" ?"$/.test(content))));
   return kind === "shape"
     ? visible(style.backgroundColor, parseFloat(style.borderTopWidth) ? style.borderTopColor : "none")
     : null;

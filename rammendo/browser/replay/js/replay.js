@@ -33,7 +33,7 @@ const renumber = () => (numbers = new Map([...nodes].map(([number, node]) => [no
 const numberOf = (node) => numbers.get(node) ?? numbers.set(node, -2 - numbers.size).get(node);
 const present = (list) =>
   list.map((number) => nodes.get(number)).filter((node) => node?.isConnected && isElement(node));
-const settle = () => finishAnimations(rootsOf(allElements()));
+export const settle = () => finishAnimations(rootsOf(allElements()));
 
 export function element(node) {
   return nodes.get(node);
