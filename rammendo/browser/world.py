@@ -77,6 +77,7 @@ class Sessions:
     @classmethod
     async def attach(cls, page: Page) -> "Sessions":
         main = await page.context.new_cdp_session(page)
+        await _move_from_under_pointer(main)
         return cls(page, main, await _target_id(main))
 
     async def remote(self) -> dict[str, CDPSession]:
@@ -100,6 +101,12 @@ class Sessions:
             if frame_id not in await self.remote():
                 raise
             return await World.open(self._remote[frame_id], frame_id, module, axe)
+
+
+async def _move_from_under_pointer(session: CDPSession) -> None:
+    """Even a headless browser has a pointer. It rests in the screen's corner, and would hover what a page has there."""
+    window = (await session.send("Browser.getWindowForTarget"))["windowId"]
+    await session.send("Browser.setWindowBounds", {"windowId": window, "bounds": {"left": 100, "top": 100}})
 
 
 async def _target_id(session: CDPSession) -> str:
