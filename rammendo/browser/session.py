@@ -21,10 +21,11 @@ AGENT = f"rammendo/{__version__}"
 START_DEADLINE = 60
 CLOSE_DEADLINE = 5
 QUIET_FLAGS = ["--disable-quic", "--disable-gpu", "--no-pings", "--disable-domain-reliability"]
-# axe runs once in each process, too briefly to repay the optimising compilers or an eager garbage collector.
-BRIEF_SCRIPTS = (
-    "--js-flags=--no-turbofan --no-maglev --min-semi-space-size=16 --initial-old-space-size=128 --single-threaded-gc"
-)
+# A process serves one page, too briefly to repay the optimising compilers or a collector on threads of its own.
+BRIEF_SCRIPTS = "--js-flags=--no-turbofan --no-maglev --single-threaded-gc"
+# A scan ends before its garbage matters. A replay takes trial after trial, so its heap is kept near what is in use.
+SCAN_SCRIPTS = f"{BRIEF_SCRIPTS} --min-semi-space-size=16 --initial-old-space-size=128"
+REPLAY_SCRIPTS = f"{BRIEF_SCRIPTS} --max-semi-space-size=8 --heap-growing-percent=30"
 # Or Chromium starts a spare process for each context, which is never used. Other sites' frames still get their own.
 NO_SPARE_PROCESS = "--renderer-process-limit=1"
 # A proxy, or WebRTC's own sockets, would get round the resolver.
@@ -39,13 +40,13 @@ def scan_flags(local_only: bool, folder_port: int | None = None, loopback_hosts:
         rules += ["MAP *.localhost 127.0.0.1", "MAP * ~NOTFOUND"]
         rules += [f"EXCLUDE {host}" for host in sorted({"localhost", "127.0.0.?", "::1", *addresses})]
     # Without a process for each site, a busy third-party frame blocks the page around it.
-    flags = ["--site-per-process", NO_SPARE_PROCESS, BRIEF_SCRIPTS, *(CONFINED_FLAGS if local_only else [])]
+    flags = ["--site-per-process", NO_SPARE_PROCESS, SCAN_SCRIPTS, *(CONFINED_FLAGS if local_only else [])]
     return [*flags, f"--host-resolver-rules={', '.join(rules)}"] if rules else flags
 
 
 def replay_flags() -> list[str]:
     # No page script runs in a replay, so its frames can share one process and one interceptor.
-    return ["--disable-site-isolation-trials", "--host-resolver-rules=MAP * ~NOTFOUND", *CONFINED_FLAGS]
+    return ["--disable-site-isolation-trials", "--host-resolver-rules=MAP * ~NOTFOUND", REPLAY_SCRIPTS, *CONFINED_FLAGS]
 
 
 class Chromium:
