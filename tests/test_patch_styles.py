@@ -74,6 +74,12 @@ def test_a_twin_whose_minifier_joined_the_rule_with_another_gets_an_override():
     }
 
 
+def test_a_sibling_in_the_output_folder_is_not_taken_for_a_source():
+    sheet = ".soft {\n  color: #aaa;\n}\n"
+    result = styled({"dist/site.css": sheet, "dist/site.rtl.css": sheet}, DARKER, links=["dist/site.css"])
+    assert result.files == {"dist/site.css": sheet.replace("aaa", "555")}
+
+
 def test_a_sheet_that_changed_since_the_scan_is_left_alone():
     result = styled({"site.css": ".soft { color: blue }"}, DARKER, served={"site.css": ".soft { color: #aaa }"})
     assert (result.files, result.reasons) == ({}, ["no_match"])

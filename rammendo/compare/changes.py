@@ -18,7 +18,10 @@ from rammendo.report.cautions import NOTE_TITLES, counted
 from rammendo.util.urls import host_of
 
 FRAME_NOT_SCANNED = "its frame was not scanned in"
+# The rules for which axe names the other members of a clashing set, by which the set is known again.
 CLASHING = ("landmark-unique", "landmark-no-duplicate-")
+# Findings without a partner, by their index among those of their page, frame and rule.
+Unpaired = dict[int, FindingEntry]
 
 
 class Item(NamedTuple):
@@ -96,60 +99,48 @@ def _compare_page(changes: Changes, old: PageEntry, new: PageEntry) -> None:
     undecided = Counter(new.cover.undecided) - Counter(old.cover.undecided)
     for (rule, _), (were, are) in groups.items():
         pairs = list(_match(changes, old, new, were, are).items())
-        if rule == "region":
-            pairs += _moved_inward(changes, were, are, pairs)
-        elif rule.startswith(CLASHING):
-            pairs += _next_in_clash(changes, were, are, pairs)
+        if rule == "region" or rule.startswith(CLASHING):
+            gone, come = _left(were, {one for one, _ in pairs}), _left(are, {other for _, other in pairs})
+            blamed_anew = list((_moved_inward if rule == "region" else _next_in_clash)(changes, gone, come))
+            changes.ambiguous += (come[index].id for _, index in blamed_anew)
+            pairs += blamed_anew
         matched = [MatchedFinding(were[one], are[other], new) for one, other in pairs]
         changes.unchanged += matched
         _add_worse(changes, matched, old.cover)
-        for mark in _left(were, {one for one, _ in pairs}):
+        for mark in _left(were, {one for one, _ in pairs}).values():
             why = _blind(changes.new, new.cover, old.cover, rule, "NEW") or _lost_sight(old.cover, new.cover, mark)
             why = why or _now_undecided(changes.old, mark, undecided)
             (changes.not_compared if why else changes.fixed).append(Item(changes.old, old, mark, why))
-        for mark in _left(are, {other for _, other in pairs}):
+        for mark in _left(are, {other for _, other in pairs}).values():
             why = _blind(changes.old, old.cover, new.cover, rule, "OLD") or _unseen(old.cover, new.cover, mark)
             (changes.not_compared if why else changes.added).append(Item(changes.new, new, mark, why))
 
 
-def _left(marks: list[FindingEntry], taken: set[int]) -> Iterator[FindingEntry]:
-    return (mark for index, mark in enumerate(marks) if index not in taken)
+def _left(marks: list[FindingEntry], taken: set[int]) -> Unpaired:
+    return {index: mark for index, mark in enumerate(marks) if index not in taken}
 
 
-def _moved_inward(
-    changes: Changes, were: list[FindingEntry], are: list[FindingEntry], pairs: list[tuple[int, int]]
-) -> list[tuple[int, int]]:
+def _moved_inward(changes: Changes, gone: Unpaired, come: Unpaired) -> Iterator[tuple[int, int]]:
     """axe blames content outside the landmarks on its outermost holder that has no landmark inside.
 
     Once a part of that holder becomes a landmark, its other parts are blamed one by one. They are the same barrier.
     """
-    gone = sorted(set(range(len(were))) - {one for one, _ in pairs})
-    come = sorted(set(range(len(are))) - {other for _, other in pairs})
     if not (gone and come):
-        return []
-    holders = {}
-    for index, likeness in zip(gone, changes.old.likenesses(were[index] for index in gone), strict=True):
-        holders[likeness.parts.path, likeness.parts.outline] = index
-    found = [
-        (holders[place], index) for index in come for place in changes.new.places_around(are[index]) if place in holders
-    ]
-    changes.ambiguous += (are[index].id for _, index in found)
-    return found
+        return
+    likenesses = zip(gone, changes.old.likenesses(gone.values()), strict=True)
+    holders = {(likeness.parts.path, likeness.parts.outline): index for index, likeness in likenesses}
+    for index, mark in come.items():
+        yield from ((holders[place], index) for place in changes.new.places_around(mark) if place in holders)
 
 
-def _next_in_clash(
-    changes: Changes, were: list[FindingEntry], are: list[FindingEntry], pairs: list[tuple[int, int]]
-) -> list[tuple[int, int]]:
+def _next_in_clash(changes: Changes, gone: Unpaired, come: Unpaired) -> Iterator[tuple[int, int]]:
     """Of landmarks that clash, axe blames the first and names the others. Once it is mended, the next is blamed."""
-    gone = {index: changes.old.related(were[index]) for index in set(range(len(were))) - {one for one, _ in pairs}}
-    found = []
-    for index in sorted(set(range(len(are))) - {other for _, other in pairs}):
-        others = changes.new.related(are[index])
-        if others and (first := min((one for one, named in gone.items() if others < named), default=None)) is not None:
-            del gone[first]
-            found.append((first, index))
-    changes.ambiguous += (are[index].id for _, index in found)
-    return found
+    named = {index: changes.old.related(mark) for index, mark in gone.items()}
+    for index, mark in come.items():
+        others = changes.new.related(mark)
+        if others and (first := min((one for one in named if others < named[one]), default=None)) is not None:
+            del named[first]
+            yield first, index
 
 
 def _add_worse(changes: Changes, matched: list[MatchedFinding], before: Coverage) -> None:

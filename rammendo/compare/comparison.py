@@ -92,7 +92,19 @@ def compare(
     waivers: Sequence[Waiver] = (),
     judge: Callable[[Changes], Judged] | None = None,
 ) -> Comparison:
-    changes, contest = compare_sites(old, new, moves), None
+    changes = compare_sites(old, new, moves)
+    return comparison_of(changes, judge(changes) if judge else None, fail_on, min_impact, waivers)
+
+
+def comparison_of(
+    changes: Changes,
+    judged: Judged | None,
+    fail_on: Sequence[str] = (),
+    min_impact: str | None = None,
+    waivers: Sequence[Waiver] = (),
+) -> Comparison:
+    """Adds what the runs themselves warn of, how their fixers compare, and the gate's ruling."""
+    old, new, contest = changes.old, changes.new, None
     runs = {name: side.run for name, side in (("OLD", old), ("NEW", new)) if isinstance(side, RunSnapshot)}
     for name, run in runs.items():
         if run.manifest.status is not RunStatus.COMPLETE:
@@ -115,7 +127,6 @@ def compare(
         alone = (*changes.added, *changes.fixed, *changes.not_compared)
         others = ((item.mark.id, item.mark.rule, item.side is new) for item in alone)
         contest = compare_fixers(results_of(runs["OLD"]), results_of(runs["NEW"]), changes.unchanged, others)
-    judged = judge(changes) if judge else None
     if judged:
         (changes.gaps if "harmful" in fail_on else changes.warnings).extend(judged.blind_spots())
     ruling = rule_on(changes, waivers, min_impact, date.today(), fail_on, judged)

@@ -10,6 +10,10 @@ def in_state(change: c.Change, text: str) -> str:
     return f"{change.state} {text}" if change.state else text
 
 
+def untried_rule(selector: str, why: str) -> str:
+    return f"the rule {quoted(selector, 60)} could not be tried, as {why}"
+
+
 def _from_to(old: object, new: object) -> str:
     if old in (None, ""):
         return f"is now {quoted(str(new), 60)}"
@@ -62,7 +66,7 @@ def _describe(change: c.Change, pair: PagePair) -> str:
             place = f"the rule {quoted(selector, 60)}" if selector else f"the style of the {label}"
             return f"{name} in {place} {_from_to(change.old, change.new)}"
         case c.UntriedRule(selector=selector, why=why):
-            return f"the rule {quoted(selector, 60)} could not be tried, as {why}"
+            return untried_rule(selector, why)
         case c.Style(name=name, pseudo=pseudo):
             return f"the {name} of the {label}{pseudo} {_from_to(change.old, change.new)}"
         case c.Visibility(visible=visible):

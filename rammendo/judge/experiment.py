@@ -28,6 +28,11 @@ from rammendo.model.records import Finding
 from rammendo.model.reply import EditList, Replacement
 
 
+def _assessment_of(scenes: Mapping[str, Scene]) -> Assessment:
+    first = next(iter(scenes.values()))
+    return first.once(assess, lambda: assess(first.pair, first.changes, list(scenes.values())))
+
+
 class Experiment(ABC):
     """What the trial's checks can ask. `scenes`, by rule, are set once `prepare` has found no misfit."""
 
@@ -50,8 +55,7 @@ class Experiment(ABC):
 
     def assessment(self, finding: Finding) -> Assessment:
         """A reply is taken whole or not at all, so each of its findings answers for every change."""
-        first = next(iter(self.scenes.values()))
-        return first.once(assess, lambda: assess(first.pair, first.changes, list(self.scenes.values())))
+        return _assessment_of(self.scenes)
 
     async def new_failures(self, finding: Finding) -> list[Result]:
         first, after = next(iter(self.scenes.values())), await self.results()
@@ -119,26 +123,26 @@ class ReplyExperiment(Experiment, AsyncExitStack):
         await self.enter_async_context(replay.edited(self.fix))
         sides = Side(replay.original, self.frame, before), Side(replay, self.frame, after)
 
-        def harms(seen: Observation) -> bool:
-            self._read(PagePair(before, after, seen, replay.evidence(self.frame)), baseline)
-            return bool(self.assessment(self.findings[0]).harms)
+        def scenes(seen: Observation) -> Mapping[str, Scene]:
+            return self._scenes_of(PagePair(before, after, seen, replay.evidence(self.frame)), baseline)
 
-        seen = await observe(*sides, [finding.node for finding in self.findings], replay.thorough, harms)
-        if not self.scenes or next(iter(self.scenes.values())).pair.seen is not seen:
-            harms(seen)
+        targets = [finding.node for finding in self.findings]
+        seen = await observe(*sides, targets, replay.thorough, lambda rest: bool(_assessment_of(scenes(rest)).harms))
+        self.scenes = scenes(seen)
+        if self._rule_use:
+            self._rule_use.note(seen.rules)
         return None
 
-    def _read(self, pair: PagePair, baseline: AxeResults) -> None:
+    def _scenes_of(self, pair: PagePair, baseline: AxeResults) -> Mapping[str, Scene]:
         changes = subtract(pair)
         if self._rule_use:
-            self._rule_use.note(pair.seen.rules)
             changes = [one for one in changes if not (isinstance(one, UntriedRule) and one.node == DOCUMENT)]
         for node in dict.fromkeys(change.node for change in changes if isinstance(change, Style)):
             if why := self._blind or (
                 node in self._differing and f"the frozen page differs from the live one: {self._differing[node]}"
             ):
                 changes.append(Blind(node, why))
-        self.scenes = scenes_of(pair, changes, self.findings, baseline)
+        return scenes_of(pair, changes, self.findings, baseline)
 
     async def results(self) -> AxeResults:
         if self._results is None:

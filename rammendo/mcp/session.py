@@ -7,7 +7,7 @@ from pathlib import Path
 
 from rammendo.browser.replay.evidence import Pose
 from rammendo.compare.changes import compare_sites
-from rammendo.compare.comparison import Comparison, compare
+from rammendo.compare.comparison import Comparison, comparison_of
 from rammendo.compare.snapshot import snapshot_of
 from rammendo.model.records import Cause
 from rammendo.model.tries import Try
@@ -63,10 +63,10 @@ class Session(AsyncExitStack):
     async def check(self, run: StoredRun, again: bool) -> Comparison:
         """Without `again`, it gives the run's last check, for its further pages."""
         if again or run.folder not in self._checks:
-            old, new = snapshot_of(run), snapshot_of(await rescan(run, self._local_only, Progress()))
+            changes = compare_sites(snapshot_of(run), snapshot_of(await rescan(run, self._local_only, Progress())))
             async with open_local_workers(replay_setup(run), None, None) as workers:
-                judged = await judged_on(workers, compare_sites(old, new), Progress())
-            self._checks = {run.folder: compare(old, new, judge=lambda _: judged)}
+                judged = await judged_on(workers, changes, Progress())
+            self._checks = {run.folder: comparison_of(changes, judged)}
         return self._checks[run.folder]
 
     async def _lane(self, run: StoredRun) -> Lane:

@@ -4,8 +4,8 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator
 from functools import cache
 
+from rammendo.judge.describe import untried_rule
 from rammendo.judge.rule_use import untried_selectors
-from rammendo.model.markup import quoted
 from rammendo.model.records import Page
 from rammendo.model.values import PASSING, Trial
 from rammendo.store.frozen import FrozenPage
@@ -69,7 +69,7 @@ class SharedSheets:
                 reason = f"on {damage[1]}, which the same edits reach: {damage[2]}"
                 yield record.model_copy(update={"trial": DAMAGE[damage[0]], "reason": reason})
             elif record.trial in PASSING and untried:
-                doubt = f"the rule {quoted(untried[0], 60)} could not be tried, as it matches nothing on any page"
+                doubt = untried_rule(untried[0], "it matches nothing on any page")
                 reason = doubt if record.trial is Trial.VERIFIED else f"{record.reason}; and {doubt}"
                 yield record.model_copy(update={"trial": Trial.NEEDS_REVIEW, "reason": reason + sampled})
             else:
