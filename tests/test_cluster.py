@@ -22,7 +22,7 @@ from tests.support.commands import (
     wait_until,
 )
 from tests.support.service import Service
-from tests.support.sites import Site, page
+from tests.support.sites import Response, Site, page
 
 SHARED = '<nav><a href="/" tabindex="1">Home</a></nav>'
 
@@ -65,6 +65,26 @@ def test_merged_shards_equal_a_single_run_without_another_call(shop, shards, tmp
     assert (results(tmp_path / "merged"), len(service.payloads)) == (results(single), asked)
     assert summary(tmp_path / "merged")["funnel"] == summary(single)["funnel"]
     assert summary(tmp_path / "merged")["spend"]["calls"] == 8 and "set aside in a merge (2)" in done.stderr
+    rammendo("audit", tmp_path / "merged")
+
+
+@pytest.mark.slow
+def test_causes_are_fixed_alike_alone_in_shards_and_on_a_cluster(tmp_path):
+    with Site() as one, Site() as other:
+        urls = []
+        for site in (one, other):
+            site.add("/site.css", Response(".hint { color: #999 }", headers={"Content-Type": "text/css"}))
+            body = '<link rel="stylesheet" href="/site.css">' + '<p class="hint">Rye</p>' * 4
+            urls += [site.add(f"/{n}", page(body)) for n in range(2)]
+        arguments = ["verify", *urls, "--local-only", "--scope", "cause", "--model", "rules", "--pictures", 0]
+        rammendo(*arguments, "--out", tmp_path / "single")
+        for index in "12":
+            rammendo(*arguments, "--shard", f"{index}/2", "--out", tmp_path / "shards" / index)
+        with cluster(tmp_path, {}) as (address, _):
+            rammendo(*arguments, "--cluster", address, "--out", tmp_path / "cluster")
+    assert [summary(tmp_path / "shards" / index)["funnel"]["verified"] for index in "12"] == [8, 8]
+    rammendo("merge", tmp_path / "shards", "--out", tmp_path / "merged")
+    assert results(tmp_path / "merged") == results(tmp_path / "single") == results(tmp_path / "cluster")
     rammendo("audit", tmp_path / "merged")
 
 

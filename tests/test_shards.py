@@ -63,6 +63,10 @@ def test_merge_refuses_what_is_not_all_the_shards_of_one_run(shop, tmp_path):
     assert "markupCap is 6000 in one and 500" in refusal("merge", shards / "1", other)
 
 
+def test_a_shard_with_part_of_a_site_cannot_ask_about_its_causes(shop):
+    assert "Merge the shards first" in refusal("verify", shop[2] / "1", "--scope", "cause", "--model", "rules")
+
+
 def test_merge_refuses_a_shard_whose_records_are_gone(shop, tmp_path):
     emptied = shutil.copytree(shop[2] / "2", tmp_path / "emptied")
     for file in emptied.glob("*.jsonl"):

@@ -9,7 +9,7 @@ from rammendo.model.records import Model, Note
 
 FORMAT = 2
 # It goes up whenever the same fix on the same frozen page could get another verdict.
-JUDGE_VERSION = 3
+JUDGE_VERSION = 4
 DEFAULT_MODEL = "claude-sonnet-5-6"
 
 
@@ -199,6 +199,11 @@ class Settings(Model):
     judge: JudgeSettings = JudgeSettings()
     shard: Shard | None = None
     faults: tuple[Fault, ...] = ()
+
+    @property
+    def shards_by_site(self) -> bool:
+        """A crawl needs all of a site's links, and a cause all of its pages."""
+        return self.scan.discovery.crawl or self.questions.scope == "cause"
 
 
 class Versions(Model):

@@ -30,7 +30,7 @@ async def from_sites(plan: ScanPlan, progress: Progress) -> list[Path]:
     scan, pages = plan.secrets.withhold_addresses(scan, pages)
     settings, notes = settings.model_copy(update={"scan": scan}), plan.secrets.redact(notes)
     if settings.shard:
-        pages, shard = take_shard(pages, settings.shard, scan.discovery.crawl)
+        pages, shard = take_shard(pages, settings.shard, settings.shards_by_site)
         settings = settings.model_copy(update={"shard": shard})
 
     setup = WorkerSetup(axe, scan, scans=True, loopback_hosts=loopback_hosts(page.address for page in pages))

@@ -26,7 +26,7 @@ class Options:
     seed: int | None = flag(RUN, "N", "Decides samples, the order of asking and injected faults. Default: 0.", least=0)
     config: Path | None = flag(RUN, "FILE", "Settings for each site. Default: rammendo.toml, if it is there.")
     browser: str | None = flag(RUN, "PATH", "The Chromium or Chrome to use. Also RAMMENDO_BROWSER.")
-    shard: str | None = flag(RUN, "I/N", "Take only the I-th of N parts of the pages, for `merge` to join.")
+    shard: str | None = flag(RUN, "I/N", "Take only the I-th of N parts of the pages or sites, for `merge` to join.")
     cluster: str | None = flag(RUN, "ADDRESS", "Scan and try fixes on the workers of this Dask scheduler.")
     inject_fault: Sequence[str] = flag(RUN, "KIND:SHARE", "Fail a share of calls on purpose: api:0.2 or page:0.1.", ())
 

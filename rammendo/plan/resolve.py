@@ -57,12 +57,6 @@ def check(options: Options) -> None:
             raise UsageError(f"{spelled(one)} and {spelled(other)} cannot be used together.")
 
 
-SHARDED_CAUSES = (
-    "A cause spans pages, so shards cannot ask about it. "
-    "Scan the shards with --dry-run, merge them, and give --scope cause to `verify`."
-)
-
-
 def laid_over(settings: M, given: dict[str, Any]) -> M:
     """The settings with those of the given options that bear the name of one of their fields."""
     known = {name: value for name, value in given.items() if name in type(settings).model_fields}

@@ -42,8 +42,6 @@ def plan_scan(sites: Sequence[str], options: Options, dry_run: bool, custom: Fix
         raise UsageError("--rejudge needs a run that holds replies: rammendo verify RUN --rejudge.")
     if not sites and not Path(DEFAULT_LIST).is_file():
         raise UsageError(f"Name the pages to scan, or list them in {DEFAULT_LIST}. `rammendo demo` shows an example.")
-    if options.shard and options.scope == "cause" and not dry_run:
-        raise UsageError(resolve.SHARDED_CAUSES)
     prompt = Prompt.load(options.prompt, options.scope)
     config, sources = read_config(options.config), Sources(options.web_root)
     sources.read(sites or [DEFAULT_LIST])

@@ -50,8 +50,11 @@ def plan_verify(source: StoredRun, options: Options, custom: Fixer | None = None
     check_frozen_pages(source)
     old = source.manifest.settings
     scope = options.scope or old.questions.scope
-    if old.shard and scope == "cause":
-        raise UsageError(resolve.SHARDED_CAUSES)
+    if old.shard and scope == "cause" and not old.shards_by_site:
+        raise UsageError(
+            "A cause spans a site's pages, and this shard may have only some of them. "
+            "Merge the shards first, or scan them with --scope cause, which deals out whole sites."
+        )
     answers = plan_answers(options, old.ask, custom)
     prompt = Prompt.load(options.prompt, scope) if options.prompt or scope != old.questions.scope else None
     return VerifyPlan(

@@ -52,7 +52,11 @@ def adopt_answers(run: RunWriter) -> None:
     served = {request.id: request.finding_ids for request in run.read(Request)}
     request_of = {finding_id: request_id for request_id, finding_ids in served.items() for finding_id in finding_ids}
     said: dict[tuple[str, int], list[str]] = defaultdict(list)
+    # The requests whose findings were all in one shard, which has tried them just as a single run would.
+    whole = set[str]()
     for reply in _staged(run, Reply):
+        if reply.finding_ids == served.get(reply.request_id):
+            whole.add(reply.request_id)
         said[reply.request_id, reply.epoch].append(digest(reply.text, reply.stop_reason, reply.error))
         if reply.request_id in served:
             run.append(reply.model_copy(update={"finding_ids": served[reply.request_id]}))
@@ -61,7 +65,9 @@ def adopt_answers(run: RunWriter) -> None:
     for verdict in chain(_staged(run, Retried), _staged(run, Verdict)):
         request_id = request_of[verdict.finding_id]
         misplaced = verdict.untried if verdict.finding_id in chosen else verdict.trial is not None
-        if said[verdict.request_id, verdict.epoch] == said[request_id, verdict.epoch] and not misplaced:
+        if said[verdict.request_id, verdict.epoch] == said[request_id, verdict.epoch] and (
+            request_id in whole or not misplaced
+        ):
             run.append(verdict.model_copy(update={"request_id": request_id}))
     for kind, wanted in ((ControlTrial, set(control_sample(run))), (Picture, set(gravest_causes(run)))):
         run.append(*(record for record in _staged(run, kind) if record.finding_id in wanted))  # type: ignore[attr-defined]

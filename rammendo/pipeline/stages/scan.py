@@ -38,11 +38,11 @@ def list_pages(sources: Sources, settings: ScanSettings, secrets: Secrets) -> tu
     return list(sources.page_list.pages.values()), [*sources.page_list.notes, *finder.notes()]
 
 
-def take_shard(pages: list[Page], shard: Shard, crawl: bool) -> tuple[list[Page], Shard]:
-    """Pages are dealt out in sorted order. A crawl needs all of a site's links, so then whole sites are."""
-    units = sorted({page.site if crawl else page.identity for page in pages})
+def take_shard(pages: list[Page], shard: Shard, whole_sites: bool) -> tuple[list[Page], Shard]:
+    """Pages, or whole sites, are dealt out in sorted order."""
+    units = sorted({page.site if whole_sites else page.identity for page in pages})
     mine = set(units[shard.index - 1 :: shard.count])
-    taken = [page for page in pages if (page.site if crawl else page.identity) in mine]
+    taken = [page for page in pages if (page.site if whole_sites else page.identity) in mine]
     return taken, shard.model_copy(update={"listing": digest(sorted(page.url for page in pages))})
 
 
