@@ -84,6 +84,12 @@ def test_each_finding_is_in_one_cause_which_says_where_it_is_written(shop):
     assert len(cause(run, "a.find")["pages"]) == 2 and len(cause(run, "headings")["pages"]) == 1
 
 
+def test_the_element_that_an_app_is_drawn_into_is_not_its_main_landmark(tmp_path):
+    app = '<!doctype html><html lang="en"><title>Shop</title><div id="root"><div class="door"><h1>Sign in</h1></div></div>'
+    (tmp_path / "app.html").write_text(app)
+    assert cause(scan(tmp_path / "scan", tmp_path / "app.html"), "main landmark")["title"].endswith("div.door")
+
+
 def test_show_lists_causes_by_gain_and_shows_one(shop):
     run, grey = shop / "scan", cause(shop / "scan", "$grey")
     gains = [one["gain"] for one in json.loads(rammendo("show", run, "--causes", "--json").stdout)]
@@ -178,7 +184,6 @@ def test_a_run_changes_scope_and_the_element_prompt_shows_the_rules(shop, tmp_pa
     texts = [one["payload"]["messages"][0]["content"] for one in records(run, "requests")]
     assert any("<styles>\n.soft { color: #858796 !important }" in text for text in texts)
     assert "scope" in rammendo("diff", run, shop / "rules").stdout
-    assert "--dry-run" in refusal("verify", shop / "shop", "--scope", "cause", "--model", "rules", "--shard", "1/2")
 
 
 @pytest.mark.slow

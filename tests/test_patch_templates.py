@@ -222,3 +222,16 @@ def test_a_models_words_come_out_of_the_template_as_they_went_in(pieces):
     link = LexborHTMLParser(jinja2.Template(source).render()).css_first("a")
     assert (link.attributes["title"], link.text()) == (words, words)
     assert re.fullmatch(r"\{\{ x \}\}\r\n<a href='x' title='[^{}<>]+'>[^{}<>]+</a>\r\n", source)
+
+
+def test_routes_that_share_an_html_tag_each_get_their_own_landmark():
+    views = {
+        "/": '<div class="shop"><p>Rye and spelt</p></div>',
+        "/login": '<div class="door"><p>Sign in here</p></div>',
+    }
+    files = {f"{name}.jsx": f"export default () => {view.replace('class=', 'className=')};" for name, view in zip("AB", views.values(), strict=True)}  # fmt: skip
+    pages = {path: page(f'<div id="root">{view}</div>') for path, view in views.items()}
+    edits = [{"select": "#root > div", "set": {"role": "main"}}]
+    fixes = (Fix("html", edits=edits, page=path, rule="landmark-one-main") for path in views)
+    result = patched({"index.html": page('<div id="root"></div>'), **files}, pages, *fixes)
+    assert result.files == {name: text.replace('">', '" role="main">', 1) for name, text in files.items()}

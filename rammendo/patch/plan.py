@@ -114,7 +114,7 @@ class PatchPlan:
         """Different answers to one defect of one source element leave no way to choose. Otherwise the first stays."""
         answers = defaultdict(list)
         for proposal in self.standing:
-            if proposal.is_local:
+            if proposal.is_local and not proposal.is_somewhere_in_the_page:
                 answers[proposal.element, proposal.chosen.finding.rule].append(proposal)
         for rivals in answers.values():
             for proposal in rivals:

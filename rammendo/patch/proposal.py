@@ -43,6 +43,12 @@ class Proposal:
         return bool(self.changes) and all(inside.issuperset(nodes_of(change)) for change in self.changes)
 
     @property
+    def is_somewhere_in_the_page(self) -> bool:
+        """axe blames `<html>` for what a page lacks. Pages that share that tag each mend this in their own content."""
+        edited = (node for change in self.changes for node in nodes_of(change))
+        return self.target.tag == "html" and all(node.tag not in ("html", "head", "title") for node in edited)
+
+    @property
     def keys(self) -> frozenset[object]:
         return frozenset(step.key for step in self.all_steps)
 

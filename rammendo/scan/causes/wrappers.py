@@ -20,6 +20,8 @@ NAMED_LIKE = {
     "banner": re.compile(r"((site|main|app|top)[-_]?)?(header|masthead)|top[-_]?bar"),
     "navigation": re.compile(r"((site|main|app|top|side)[-_]?)?(nav|navbar|navigation|menu|sidebar)|breadcrumbs?"),
 }
+# The element that an app is drawn into. It is the same for every route, also for those with a banner or a menu.
+MOUNT_POINT = re.compile(r"root|app|__next|__nuxt")
 # A picture or a field counts as this many characters.
 OBJECT_WEIGHT = 20
 MENU_LINKS, MENU_SHARE = 3, 0.6
@@ -119,8 +121,11 @@ class Wrappers:
                 found = []
                 continue
             found = self._run_around(node, children)
-            inside = (self._tree[child] for child in node.children if self._tree[child].is_element)
-            if len(found) > 1 or not self._begins_with_furniture(list(inside)):
+            inside = [self._tree[child] for child in node.children if self._tree[child].is_element]
+            is_mount_point = MOUNT_POINT.fullmatch(node.attributes.get("id", "")) and not self._tree.own_text(
+                node.number
+            )
+            if len(found) > 1 or not (is_mount_point or self._begins_with_furniture(inside)):
                 return found
 
     def _is_furniture(self, node: TreeNode) -> bool:
