@@ -10,35 +10,21 @@ from typing import TYPE_CHECKING, Any
 from playwright.async_api import Error as BrowserError
 
 from rammendo.browser import limits
-from rammendo.browser.capture.traffic import without_fragment
 from rammendo.browser.replay.accessibility import read_tree
 from rammendo.browser.replay.archive import Archive
 from rammendo.browser.replay.camera import crops, photograph
 from rammendo.browser.replay.evidence import Accessible, AxeResults, Environment, Pose, Switch
+from rammendo.browser.replay.thawing import open_frame, thaw, until_loaded
 from rammendo.browser.session import BrowserProcess
-from rammendo.browser.world import ScriptError, Sessions, World, checked
-from rammendo.model.fix import DOCUMENT, Create, Fix, Retag
+from rammendo.browser.world import Sessions, World
+from rammendo.model.fix import Create, Fix, Retag
 from rammendo.model.records import Finding
 from rammendo.model.tree import Tree
 from rammendo.store.blobs import Blobs
-from rammendo.store.frozen import FrozenFrame, FrozenPage
+from rammendo.store.frozen import FrozenPage
 
 if TYPE_CHECKING:
     from PIL.Image import Image
-
-DEFINE = """function (names) {
-  for (const name of names) {
-    customElements.define(name, class extends HTMLElement {
-      constructor() {
-        super();
-        const { states = [], aria = {} } = JSON.parse(this.getAttribute("rammendo-internals") ?? "{}");
-        const internals = Object.assign(this.attachInternals(), aria);
-        for (const state of states) internals.states.add(state);
-      }
-    });
-  }
-}"""
-POLL = 0.005
 
 
 @dataclass(frozen=True)
@@ -268,7 +254,7 @@ class Replay:
         size = self._tab.viewport_size
         self.window = (size["width"], size["height"]) if size else (self.page.view.width, self.page.view.height)
         sessions = await Sessions.attach(self._tab)
-        self._session = session = sessions.main
+        session = sessions.main
         archive = Archive(session, self.page, self.blobs)
         session.on("Fetch.requestPaused", archive.answer)
         await session.send("Fetch.enable")
@@ -276,14 +262,10 @@ class Replay:
             frame_id = sessions.main_frame_id
             if frame.parent >= 0:
                 frame_id = (await self._worlds[frame.parent].describe(self.number(frame.parent, frame.node)))["frameId"]
-            await self._navigate(archive, frame_id, _replay_url(frame))
-            world = self._worlds[frame.index] = await World.open(session, frame_id, "replay", self._axe)
-            if custom := await world.call("thaw", trees[frame.index], frame.policy, self._numbering.get(frame.index)):
-                await self._define(world, custom)
-            await _until_loaded(world)
+            world = self._worlds[frame.index] = await open_frame(session, archive, frame_id, frame, self._axe)
             evidence = self.evidence(frame.index)
-            await world.call("wake", (evidence and evidence.script_names) or ())
-            await _until_loaded(world)
+            names = (evidence and evidence.script_names) or ()
+            await thaw(world, trees[frame.index], frame.policy, self._numbering.get(frame.index), names)
         if archive.failure:
             raise archive.failure
 
@@ -293,39 +275,4 @@ class Replay:
 
     async def _until_loaded(self) -> None:
         async with asyncio.timeout(self._deadline):
-            for world in self._worlds.values():
-                await _until_loaded(world)
-
-    async def _navigate(self, archive: Archive, frame_id: str, url: str) -> None:
-        archive.expected[frame_id] = without_fragment(url)
-        started = await self._session.send("Page.navigate", {"frameId": frame_id, "url": url})
-        if started.get("errorText"):
-            raise ScriptError(f"the replay could not open {url}: {started['errorText']}")
-        while started.get("loaderId") not in _loaders((await self._session.send("Page.getFrameTree"))["frameTree"]):
-            await asyncio.sleep(POLL)
-        archive.built.add(frame_id)
-
-    async def _define(self, world: World, names: list[str]) -> None:
-        """`:defined` needs real definitions, and an isolated world has no registry."""
-        root = (await world.describe(DOCUMENT))["backendNodeId"]
-        handle = (await self._session.send("DOM.resolveNode", {"backendNodeId": root}))["object"]["objectId"]
-        request = {"objectId": handle, "functionDeclaration": DEFINE, "arguments": [{"value": names}]}
-        checked(await self._session.send("Runtime.callFunctionOn", request))
-
-
-def _replay_url(frame: FrozenFrame) -> str:
-    url = next((url for url in (frame.url, frame.base) if url.startswith("http")), "http://frame.invalid/")
-    if frame.parent < 0:
-        return url
-    # A frame may not have its ancestor's URL, and going to the URL that it already has may load nothing.
-    address = without_fragment(url)
-    return f"{address}{'&' if '?' in address else '?'}rammendo-frame={frame.index}"
-
-
-def _loaders(tree: dict[str, Any]) -> list[str]:
-    return [tree["frame"]["loaderId"], *(loader for child in tree.get("childFrames", []) for loader in _loaders(child))]
-
-
-async def _until_loaded(world: World) -> None:
-    while not await world.call("isLoaded"):
-        await asyncio.sleep(POLL)
+            await until_loaded(self._worlds.values())

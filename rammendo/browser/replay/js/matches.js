@@ -88,7 +88,7 @@ function query(root, selector) {
 }
 
 /** The elements that a branch matches in some state. `classes` are those that the page has. */
-export function subjectsOf(branch, root, classes) {
+function subjectsOf(branch, root, classes) {
   if (!branch.classes.every((name) => classes.has(name))) return [];
   if (branch.slotted) return root.host ? query(root.host, `:scope > ${branch.text}`) : [];
   return branch.compounds.length ? query(root, branch.text) : root.host ? [root.host] : [];

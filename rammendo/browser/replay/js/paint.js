@@ -27,7 +27,7 @@ function generatedStyles(element) {
     .filter((style) => style.visibility === getComputedStyle(element).visibility || style.visibility === "visible");
 }
 
-export function generatedContent(element) {
+function generatedContent(element) {
   return generatedStyles(element)
     .flatMap((style) => [style.content, style.backgroundImage, style.maskImage])
     .filter((value) => !["none", '""', '" "', ""].includes(value))
