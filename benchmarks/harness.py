@@ -1,5 +1,6 @@
 """What the benchmarks share: pages to scan, a loopback server, and timed commands."""
 
+import compileall
 import json
 import random
 import subprocess
@@ -15,11 +16,14 @@ from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from typing import Any
 
+import rammendo
 from rammendo.ask.offline import fix_reply
 from rammendo.model.records import Finding
 from rammendo.scan.folders import pages_in
 
 RAMMENDO = [sys.executable, "-m", "rammendo"]
+# An installed package is compiled already. A checkout may not be, where Python is told to keep no bytecode.
+compileall.compile_dir(Path(rammendo.__file__).parent, quiet=1)
 WORDS = "rye spelt wheat crust crumb oven flour starter loaf bun seed salt water dough proof steam".split()
 
 
