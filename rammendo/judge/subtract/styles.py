@@ -17,7 +17,8 @@ INHERITED = re.compile(
     r"|pointer-events|interactivity|color-scheme|overflow-wrap|hyphens|writing-mode|caption-side|empty-cells"
 )
 UNOBSERVED_PSEUDO = re.compile(r"::(?!before|after|marker|placeholder|slotted|part)[\w-]+")
-UNIVERSAL = re.compile(r"(?:(?:\*?::[\w-]++|\*)[, ]*+)+")
+# In a list of selectors, one such as `::selection` that is about every element.
+OF_EVERY_ELEMENT = re.compile(r"(?:^|, )\*?::[\w-]+(?=,|$)")
 PIXELS = re.compile(r"-?[\d.]+px")
 
 
@@ -35,13 +36,13 @@ def changes(pair: PagePair) -> Iterator[Change]:
 def _rules(pair: PagePair) -> Iterator[Change]:
     for rule in pair.seen.rules:
         node = rule.nodes[0] if rule.nodes else DOCUMENT
-        pseudo = UNOBSERVED_PSEUDO.search(rule.selector)
+        # A rule for every element's scroll bars or selection says nothing about a new one.
+        pseudo = UNOBSERVED_PSEUDO.search(rule.selector if rule.edited else OF_EVERY_ELEMENT.sub("", rule.selector))
         if not rule.nodes:
             yield UntriedRule(node, rule.selector, "it matches nothing on this page")
         elif not rule.tried:
             yield UntriedRule(node, rule.selector, f"no window that was tried meets {' '.join(rule.at)}")
-        # A rule for every element's scroll bars or selection says nothing about a new one.
-        elif pseudo and (rule.edited or not UNIVERSAL.fullmatch(rule.selector)):
+        elif pseudo:
             yield UntriedRule(node, rule.selector, f"{pseudo[0]} is not observed")
         if rule.edited:
             yield from declared(node, *rule.text, rule.selector)

@@ -1,7 +1,8 @@
 // The states that a page's own rules tie to some elements, and a way into each.
 import { ancestorsOf, flatParent, hostParent } from "../../js/dom.js";
 import { isTabbable } from "./controls.js";
-import { rulesAbout } from "./matches.js";
+import { branchesOf, rulesAbout } from "./matches.js";
+import { THEME } from "./selectors.js";
 
 // The properties by which a rule can make a change turn out otherwise than at rest. See `Reach` in other_states.py.
 const SETS = {
@@ -76,6 +77,19 @@ function waysFor({ compounds, host }, root, subject) {
   return [...needs.map((need) => [[...need, false]]), ...bars.map((bar) => [[...bar, true]])];
 }
 
+/**
+ * Tailwind's `:where(.dark, .dark *)` also matches an element that has the theme's class itself. Pages set it on their
+ * root, and one element alone in the other theme is a state that nobody sees.
+ */
+function themesSubjectAlone(rule, subject, switches) {
+  const isTheme = ({ kind, name }) => kind !== "pseudo" && THEME.test(name);
+  return (
+    subject !== document.documentElement &&
+    switches.some(([element, state, on]) => on && element === subject && isTheme(state)) &&
+    branchesOf(rule).some(({ compounds }) => compounds.slice(0, -1).some(({ needs }) => needs.some(isTheme)))
+  );
+}
+
 const spell = ([, { kind, name, value }, on]) => JSON.stringify([kind, name, value ?? null, on]);
 
 /** Ways that switch the same things on unrelated elements are taken as one state, which keeps their number small. */
@@ -132,7 +146,9 @@ export function statesOf(watched, reach, moved, numberOf, editor) {
     const isBare = branch.compounds.length === 1 && branch.text === "*" && !branch.host && !branch.slotted;
     for (const subject of branch.stateful ? near.filter((one) => !isBare || isTabbable(one)) : [])
       ways.push(
-        ...waysFor(branch, root, subject).map((switches) => ({ subject, switches, conditional: own.length > 0 })),
+        ...waysFor(branch, root, subject)
+          .filter((switches) => !themesSubjectAlone(rule, subject, switches))
+          .map((switches) => ({ subject, switches, conditional: own.length > 0 })),
       );
   }
   const styles = [...around].map((element) => getComputedStyle(element));
