@@ -60,7 +60,9 @@ def status_of(summaries: Sequence[Summary], least: float | None) -> int:
 def conclude(folders: Sequence[Path], as_json: bool, least: float | None = None) -> int:
     runs = [StoredRun(folder) for folder in folders]
     summaries = print_summaries(runs, as_json, least=least)
-    console(stderr=True).print(plain(f"\n{_next_step(runs[0], summaries[0])}", "dim"), soft_wrap=True)
+    # Resuming one run resumes those that share its cap.
+    first = next((index for index, summary in enumerate(summaries) if _is_unfinished(summary)), 0)
+    console(stderr=True).print(plain(f"\n{_next_step(runs[first], summaries[first])}", "dim"), soft_wrap=True)
     refused = runs[0].manifest.stopped_by is StopReason.SERVICE
     # A refused key, with nothing scanned, answered or spent, is a wrong set-up and not a run with gaps.
     if refused and all(
@@ -72,9 +74,13 @@ def conclude(folders: Sequence[Path], as_json: bool, least: float | None = None)
     return status_of(summaries, least)
 
 
+def _is_unfinished(summary: Summary) -> bool:
+    return summary.status is not RunStatus.COMPLETE or bool(summary.funnel.classification["api_error"])
+
+
 def _next_step(run: StoredRun, summary: Summary) -> str:
     name = shlex.quote(str(run.folder))
-    if summary.status is not RunStatus.COMPLETE or summary.funnel.classification["api_error"]:
+    if _is_unfinished(summary):
         higher = " --max-cost USD" if run.manifest.stopped_by is StopReason.CAP else ""
         return f"To finish it: rammendo resume {name}{higher}"
     if summary.dry_run:

@@ -106,7 +106,7 @@ def _overview(comparison: Comparison) -> Iterator[Block | None]:
     )
     if changes.worse:
         yield Words(f"Of the unchanged, {len(changes.worse):,} got worse.", "bad")
-    doubt = f" Of the unchanged, {len(changes.ambiguous):,} were paired on weak evidence (`ambiguous` in --json)."
+    doubt = f" Weak evidence paired {len(changes.ambiguous):,} of the unchanged (`ambiguous` in --json)."
     yield Words(f"{counted(changes.pages_compared, 'page')} scanned in both.{doubt if changes.ambiguous else ''}")
     yield _by_rule(changes)
 

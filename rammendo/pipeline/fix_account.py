@@ -103,10 +103,13 @@ def lines(account: FixAccount, everything: bool = False) -> Iterator[str]:
     )
     for status, heading in sections:
         yield heading
-        own = sorted((one for one in account.causes if one.status == status), key=lambda one: -len(one.finding_ids))
-        for one in own if everything else own[:MOST_SHOWN]:
-            yield f"{len(one.finding_ids):>7,}  {one.title}"
-            yield from [f"         {' '.join(one.reason.split())[:300]}"] * (status != "fixed")
+        # A frame has causes of its own, which can read just like its page's.
+        own = Counter(
+            (one.title, one.reason) for one in account.causes if one.status == status for _ in one.finding_ids
+        )
+        for (title, reason), count in own.most_common(None if everything else MOST_SHOWN):
+            yield f"{count:>7,}  {title}"
+            yield from [f"         {' '.join(reason.split())[:300]}"] * (status != "fixed")
         if not everything and len(own) > MOST_SHOWN:
             yield f"         and {counted(len(own) - MOST_SHOWN, 'more cause')}: see --all"
     yield from (f"NEW: {finding}" for finding in account.new[: None if everything else MOST_SHOWN])
