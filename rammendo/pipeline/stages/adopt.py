@@ -65,9 +65,8 @@ def adopt_answers(run: RunWriter) -> None:
     for verdict in chain(_staged(run, Retried), _staged(run, Verdict)):
         request_id = request_of[verdict.finding_id]
         misplaced = verdict.untried if verdict.finding_id in chosen else verdict.trial is not None
-        if said[verdict.request_id, verdict.epoch] == said[request_id, verdict.epoch] and (
-            request_id in whole or not misplaced
-        ):
+        same_answer = said[verdict.request_id, verdict.epoch] == said[request_id, verdict.epoch]
+        if same_answer and (request_id in whole or not misplaced):
             run.append(verdict.model_copy(update={"request_id": request_id}))
     for kind, wanted in ((ControlTrial, set(control_sample(run))), (Picture, set(gravest_causes(run)))):
         run.append(*(record for record in _staged(run, kind) if record.finding_id in wanted))  # type: ignore[attr-defined]

@@ -122,11 +122,11 @@ class Wrappers:
                 continue
             found = self._run_around(node, children)
             inside = [self._tree[child] for child in node.children if self._tree[child].is_element]
-            is_mount_point = MOUNT_POINT.fullmatch(node.attributes.get("id", "")) and not self._tree.own_text(
-                node.number
-            )
-            if len(found) > 1 or not (is_mount_point or self._begins_with_furniture(inside)):
+            if len(found) > 1 or not (self._is_mount_point(node) or self._begins_with_furniture(inside)):
                 return found
+
+    def _is_mount_point(self, node: TreeNode) -> bool:
+        return bool(MOUNT_POINT.fullmatch(node.attributes.get("id", ""))) and not self._tree.own_text(node.number)
 
     def _is_furniture(self, node: TreeNode) -> bool:
         """A wrapper that is only named like a menu may still hold the whole page."""
