@@ -23,6 +23,8 @@ HOVER = "<style>a{color:#aaa} a:hover{background:#222;color:#fff}</style><p><a h
 TOTAL = '<style>.total{color:#aaa}</style><p class="total">Total: 0</p><button onclick="document.querySelector(\'.total\').remove()">Clear</button>'
 # The copy is compared with the live page at the size that was scanned, whatever size was tried last.
 RESPONSIVE = "<style>p{color:#aaa} @media (max-width:600px){p{color:#000}}</style><p>Prices include tax</p>"
+NOTE_AND_FORM = "<p hidden>Sold out</p><form><button>Order</button></form>"
+TWO_LINKS = '<p><a href="/stay">Stay</a></p><p><a href="/leave">Leave</a></p>'
 # The page, the edits that are made to it, the trial of its fixed finding, that of the page, and words of a reason.
 CHANGES = {
     "noisy": (NOISE + PALE, [], None, None, ""),
@@ -42,6 +44,20 @@ CHANGES = {
     "responsive": (RESPONSIVE, [("#aaa", "#707070")], "verified", "verified", "passes color-contrast"),
     "hook": (TOTAL, [('class="total"', 'style="color:#555"')], "needs_review", "needs_review", "the class total"),
     "bystander": ("<button>Pay</button>", [("<button", "<button disabled")], None, "harmful", "is now disabled"),
+    "hidden-moved": (
+        NOTE_AND_FORM,
+        [("<p hidden", "<p"), ("<form", "<form hidden")],
+        None,
+        "harmful",
+        "no longer shown",
+    ),
+    "links-swapped": (
+        TWO_LINKS,
+        [('/stay">S', '/leave">S'), ('/leave">L', '/stay">L')],
+        None,
+        "needs_review",
+        "/leave",
+    ),
     "broken": ("<p>Rye</p>", [("<p", '<p style="color:#ccc"')], None, "harmful", "1 new finding of color-contrast"),
 }
 

@@ -12,6 +12,8 @@ CANDIDATE = re.compile(r"[A-Za-z0-9+/_=-]{20,}|[A-Za-z0-9]{8,}")
 # Where a run of digits or of small letters ends, and another kind of character follows.
 TURN = re.compile(r"\d(?=[A-Za-z])|[A-Za-z](?=\d)|[a-z](?=[A-Z](?![a-z]{2}))")
 WORD = re.compile(r"\w+")
+# How many words on either side say where a word stands.
+NEIGHBOURS = 6
 
 
 def _is_random(text: str) -> bool:
@@ -26,3 +28,13 @@ def masked(text: str) -> str:
 def word_counts(text: str) -> Counter[int]:
     """By each word's checksum, so that none of the text is kept."""
     return Counter({crc32(word.encode()): count for word, count in Counter(WORD.findall(masked(text))).items()})
+
+
+def word_places(text: str) -> dict[int, int]:
+    """By each word's checksum, a checksum of what stands around it. That changes when the word moves."""
+    words, places = WORD.findall(masked(text)), dict[int, int]()
+    for index, word in enumerate(words):
+        around = " ".join(words[max(index - NEIGHBOURS, 0) : index + NEIGHBOURS + 1])
+        key = crc32(word.encode())
+        places[key] = crc32(around.encode(), places.get(key, 0))
+    return places

@@ -7,7 +7,7 @@ from rammendo.browser.capture.script_names import NAME, names_in, names_in_page,
 from rammendo.browser.capture.visit import Capture
 from rammendo.model.settings import SiteSettings
 from rammendo.model.values import FrameStatus
-from rammendo.model.volatile import masked, word_counts
+from rammendo.model.volatile import masked, word_places
 from rammendo.store.blobs import Blobs
 from rammendo.store.frozen import FrameEvidence, FrozenFrame, FrozenPage, FrozenResource
 from rammendo.util.seeded import digest
@@ -58,6 +58,8 @@ def _evidence(frame: CapturedFrame, capture: Capture, in_sheets: set[str]) -> Fr
         names = sorted(mentioned & (names_in_page(frame.result["tree"]) | in_sheets))
     # The parser makes these without a script, so nothing says which element is the host.
     closed = [0] if DECLARED_CLOSED_ROOT.search(frame.served or b"") else found["closedRoots"]
-    served = word_counts(frame.served.decode(errors="replace")) if frame.served else None
-    more = {"scriptNames": names, "closedRoots": closed, "scripts": scripts, "served": served}
+    more: dict[str, object] = {"scriptNames": names, "closedRoots": closed, "scripts": scripts}
+    if frame.served:
+        served = frame.served.decode(errors="replace")
+        more |= {"markup": digest(masked(served)), "wordPlaces": word_places(served)}
     return FrameEvidence.model_validate(found | more)

@@ -38,10 +38,15 @@ class Noise:
 
 
 def served_difference(old: FrameEvidence | None, new: FrameEvidence | None) -> set[int] | None:
-    """The words that the server sent more or less often. None unless the scripts are known to be the same."""
-    if not (old and new and old.served and new.served and old.scripts and old.scripts == new.scripts):
+    """The words that the server sent in other places. It is empty only if the very same markup was served.
+
+    None if the scripts may differ, or if the markup differs in a way that its words do not show.
+    """
+    if not (old and new and old.word_places and new.word_places and old.scripts and old.scripts == new.scripts):
         return None
-    return {word for word, _ in old.served.items() ^ new.served.items()}
+    if old.markup == new.markup:
+        return set()
+    return {word for word, _ in old.word_places.items() ^ new.word_places.items()} or None
 
 
 def noise_in(
