@@ -1,7 +1,7 @@
 """Rates and differences that allow for clustering: a footer on 500 pages is one cause, on one site.
 
 Answers are averaged within a cause, causes within a site, and then the sites. The spread between sites gives an
-effective sample size, and that a Wilson interval. tests/test_statistics.py checks the coverage by simulation.
+effective sample size, and that a Wilson interval. tests/report/test_statistics.py checks the coverage by simulation.
 """
 
 import random

@@ -45,7 +45,7 @@ class FrameEvidence(Model):
     # By node, what fingerprint.js gave: the paint, as an index into `paints`, and for text its width and height.
     paints: tuple[str, ...]
     rendering: dict[int, tuple[int, ...]]
-    # What tells a page's own noise from an edit: digests of its scripts and served markup, and the latter's word_places.
+    # What tells a page's own noise from an edit: digests of its scripts and served markup, and its word_places.
     scripts: str | None = None
     markup: str | None = None
     word_places: dict[int, int] | None = None

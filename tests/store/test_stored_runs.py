@@ -2,7 +2,6 @@
 
 import json
 import shutil
-from pathlib import Path
 
 import pytest
 
@@ -11,14 +10,14 @@ from rammendo.browser.scripts import axe_source
 from rammendo.model.records import RECORD_TYPES
 from rammendo.model.settings import FORMAT
 from rammendo.store.run import StoredRun
-from tests.support.commands import rammendo, records
+from tests.support.commands import ROOT, rammendo, records
 
 FORMATS = range(1, FORMAT + 1)
 
 
 @pytest.fixture(params=FORMATS)
 def stored(request, tmp_path):
-    run = shutil.copytree(Path(__file__).parent / f"runs/format-{request.param}", tmp_path / "run")
+    run = shutil.copytree(ROOT / f"tests/runs/format-{request.param}", tmp_path / "run")
     # A run holds its axe script, which is not this project's to keep. The installed one stands in.
     manifest = json.loads((run / "run.json").read_text())
     manifest["versions"]["axeSha256"] = StoredRun(run).blobs.put(axe_source().encode())
