@@ -1,0 +1,78 @@
+"""Every number by which the judge decides, with its source or its reason."""
+
+# --- Contrast
+
+# WCAG 1.4.3 for text, and 1.4.6 for its enhanced level.
+TEXT_CONTRAST = 4.5
+ENHANCED_TEXT_CONTRAST = 7.0
+# WCAG 1.4.3 for large text, and 1.4.11 for icons, edges and focus rings.
+LOW_CONTRAST = 3.0
+# WCAG's large text is 18 pt, or 14 pt in bold.
+LARGE_TEXT_PX = 24
+LARGE_BOLD_TEXT_PX = 18.66
+BOLD_WEIGHT = 700
+# Blending rounds each channel, which moves a ratio by up to this much. axe also reports only two decimals.
+CONTRAST_NOISE = 0.02
+# Below this ratio a thing cannot be told from its ground at all.
+INVISIBLE_CONTRAST = 1.05
+# Below this ratio a difference of colour is easily missed.
+FAINT_CONTRAST = 1.5
+# An icon or a line has clearly faded once it keeps less than this share of its ratio.
+CLEARLY_FADED_SHARE = 0.75
+
+# --- Size and sharpness
+
+# Smaller text cannot be read on a common screen.
+SMALLEST_TEXT_PX = 9
+# Shares of what could be seen before. Text gets less slack, because squeezed letters are soon unreadable.
+LEAST_SIZE_SHARE = 0.5
+LEAST_TEXT_SIZE_SHARE = 0.6
+LEAST_IN_VIEW_SHARE = 0.7
+LEAST_OPACITY_SHARE = 0.75
+LEAST_SHARPNESS_SHARE = 0.4
+# A picture that takes this many times its area pushes the page about.
+MOST_PICTURE_GROWTH = 2
+# In square pixels. Text that is hidden for screen readers alone is clipped to a pixel or so.
+ON_SCREEN_AREA = 4
+CLEARLY_SHOWN_AREA = 16
+# Rounding and scroll bars make a page this much wider than its window.
+OVERFLOW_SLACK_PX = 8
+
+# --- Pixels and colours. Distances are between sRGB channels of 0 to 255.
+
+# Thin letters never reach their full colour. Below this share of it, they are not drawn as their styles say.
+LEAST_INK_SHARE = 0.4
+# Dithering and compression stay within this distance.
+SAME_GROUND_DISTANCE = 8
+# Anti-aliasing stays below this difference of grey.
+REDRAWN_PIXEL_DIFFERENCE = 48
+# With less of its area in one colour, a ground is a picture or a gradient.
+PLAIN_GROUND_SHARE = 0.3
+# The least change between two states that a person notices.
+NOTICEABLE_DISTANCE = 6
+NOTICEABLE_ALPHA = 0.03
+
+# --- Faithful copies
+
+# Fonts are hinted a little differently from run to run, so the size of some text may differ by this much.
+TEXT_SIZE_SLACK_PX = 3
+TEXT_SIZE_SLACK_SHARE = 0.1
+
+# --- Pairing two scans
+
+# A page that lost more elements than this, and kept less than this share, was rebuilt.
+REBUILT_ELEMENTS_GONE = 20
+REBUILT_KEPT_SHARE = 0.5
+# A scan's pages are loaded up to this long after it starts.
+CLOCK_SLACK_MINUTES = 10
+
+# --- How much is tried. What is left out keeps a fix from `verified`.
+
+MOST_STATES = 400
+# WCAG 1.4.10's narrowest window, and a large monitor.
+NARROWEST_WINDOW_PX = 320
+WIDEST_WINDOW_PX = 2560
+MOST_WINDOW_SIZES = 8
+# Screenshots are the dearest measurement: so many for the page at rest, and for all its other states together.
+SHOTS_AT_REST = 6
+SHOTS_IN_OTHER_STATES = 8
