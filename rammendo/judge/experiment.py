@@ -7,7 +7,6 @@ from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from contextlib import AsyncExitStack
 
-from rammendo.browser.replay.evidence import AxeResults, Result
 from rammendo.browser.replay.page import Replay
 from rammendo.browser.replay.selectors import PageSelectors
 from rammendo.fix.edit_list import compile_edits
@@ -26,6 +25,7 @@ from rammendo.judge.subtract.pair import PagePair
 from rammendo.model.fix import DOCUMENT, Fix
 from rammendo.model.records import Finding
 from rammendo.model.reply import EditList, Replacement
+from rammendo.model.results import Result, Results
 
 
 def _assessment_of(scenes: Mapping[str, Scene]) -> Assessment:
@@ -50,7 +50,7 @@ class Experiment(ABC):
         """Makes the change and observes it. Returns why it cannot be made, if it cannot."""
 
     @abstractmethod
-    async def results(self) -> AxeResults:
+    async def results(self) -> Results:
         """axe's results for the changed page."""
 
     def assessment(self, finding: Finding) -> Assessment:
@@ -83,7 +83,7 @@ class ReplyExperiment(Experiment, AsyncExitStack):
         self.frame, self._rule_use = findings[0].frame, rule_use
         self.fix: Fix | None = None
         self._misfit: str | None = None
-        self._results: AxeResults | None = None
+        self._results: Results | None = None
 
     async def _compile(self) -> None:
         if self.fix or self._misfit:
@@ -133,7 +133,7 @@ class ReplyExperiment(Experiment, AsyncExitStack):
             self._rule_use.note(seen.rules)
         return None
 
-    def _scenes_of(self, pair: PagePair, baseline: AxeResults) -> Mapping[str, Scene]:
+    def _scenes_of(self, pair: PagePair, baseline: Results) -> Mapping[str, Scene]:
         changes = subtract(pair)
         if self._rule_use:
             changes = [one for one in changes if not (isinstance(one, UntriedRule) and one.node == DOCUMENT)]
@@ -144,7 +144,7 @@ class ReplyExperiment(Experiment, AsyncExitStack):
                 changes.append(Blind(node, why))
         return scenes_of(pair, changes, self.findings, baseline)
 
-    async def results(self) -> AxeResults:
+    async def results(self) -> Results:
         if self._results is None:
             self._results = await self.replay.rescan(self.findings)
         return self._results

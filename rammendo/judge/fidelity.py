@@ -1,8 +1,9 @@
 """Whether the rebuilt page is the page that was scanned. Where it is not, nothing measured in it can be trusted."""
 
-from rammendo.browser.replay.evidence import AxeResults, Environment
+from rammendo.browser.replay.evidence import Environment
 from rammendo.browser.replay.page import Replay
 from rammendo.model.records import Finding
+from rammendo.model.results import Results
 from rammendo.model.tree import Tree
 
 PARTS = ("display", "visibility", "opacity", "colour", "background", "font size", "font weight", "background image")
@@ -31,7 +32,7 @@ async def differences(replay: Replay, frame: int) -> dict[int, str]:
     return known
 
 
-def why_not_reproduced(finding: Finding, tree: Tree, baseline: AxeResults, differing: dict[int, str]) -> str | None:
+def why_not_reproduced(finding: Finding, tree: Tree, baseline: Results, differing: dict[int, str]) -> str | None:
     result = baseline.failing.get((finding.rule, finding.frame, finding.node))
     if result is None:
         return f"the frozen page does not show {finding.rule} on this element, so the fix could not be tried"

@@ -2,12 +2,12 @@
 
 from collections import Counter
 
-from rammendo.browser.replay.evidence import AxeResults, Result
 from rammendo.judge.remedies import remedy_for
 from rammendo.judge.remedies.landmarks import LANDMARKS
 from rammendo.judge.scene import Scene
 from rammendo.judge.subtract.pair import PagePair
 from rammendo.model.records import Finding
+from rammendo.model.results import Result, Results
 from rammendo.model.tree import Tree, TreeNode
 
 # Whether axe can decide these depends on what happens to overlap, which any reflow changes.
@@ -27,7 +27,7 @@ def _took_over(pair: PagePair, node: int, target: int) -> bool:
     return inside or (pair.is_new(node) and target in pair.new and node in pair.above(target))
 
 
-def still_failing(finding: Finding, scene: Scene, after: AxeResults) -> Result | None:
+def still_failing(finding: Finding, scene: Scene, after: Results) -> Result | None:
     """The rule's failure on the element, or on a part of it that the failure has moved to."""
     if failure := after.failing.get((finding.rule, finding.frame, finding.node)):
         return failure
@@ -42,12 +42,12 @@ def still_failing(finding: Finding, scene: Scene, after: AxeResults) -> Result |
     return None
 
 
-def _moved_failures(scene: Scene, after: AxeResults) -> list[Result]:
+def _moved_failures(scene: Scene, after: Results) -> list[Result]:
     own = (result for result in after.violations if result.rule == scene.rule)
     return [result for result in own if _is_clashing(result.rule) or result.key not in scene.baseline.failing]
 
 
-def why_undecided(finding: Finding, scene: Scene, after: AxeResults) -> str | None:
+def why_undecided(finding: Finding, scene: Scene, after: Results) -> str | None:
     before = scene.baseline
     if crashed := {crash.rule for crash in after.crashed} - {crash.rule for crash in before.crashed}:
         return f"axe's rule {min(crashed)} crashed on the edited page"
@@ -63,7 +63,7 @@ def why_undecided(finding: Finding, scene: Scene, after: AxeResults) -> str | No
     return f"{finding.rule} no longer applies to the element, in a way that is not a known remedy for it"
 
 
-def _newly_undecided(scene: Scene, after: AxeResults) -> list[Result]:
+def _newly_undecided(scene: Scene, after: Results) -> list[Result]:
     known, frame = {result.key for result in scene.baseline.undecided}, scene.findings[0].frame
     changed = {change.node for change in scene.changes}
 
@@ -89,7 +89,7 @@ def _newly_undecided(scene: Scene, after: AxeResults) -> list[Result]:
     return [result for result in after.undecided if result.key not in known and bears_on_the_fix(result)]
 
 
-def how_it_passes(finding: Finding, scene: Scene, after: AxeResults) -> str | None:
+def how_it_passes(finding: Finding, scene: Scene, after: Results) -> str | None:
     if (finding.rule, finding.frame, finding.node) in after.passing:
         return f"the element passes {finding.rule}"
     remedy = remedy_for(finding.rule)
@@ -97,7 +97,7 @@ def how_it_passes(finding: Finding, scene: Scene, after: AxeResults) -> str | No
     return way and f"{way}, which is a known remedy for {finding.rule}"
 
 
-def new_failures(before: AxeResults, after: AxeResults, trees: dict[int, tuple[Tree, Tree]]) -> list[Result]:
+def new_failures(before: Results, after: Results, trees: dict[int, tuple[Tree, Tree]]) -> list[Result]:
     """The failures that the first page did not have. This is the one place that decides what is new.
 
     `trees` holds both versions of each frame that changed, with their nodes numbered alike.

@@ -9,7 +9,6 @@ from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
-from rammendo.browser.replay.evidence import AxeResults, Result
 from rammendo.browser.replay.page import Replay
 from rammendo.judge import fidelity, outcomes
 from rammendo.judge.assessment import Assessment, assess, best_claim
@@ -26,6 +25,7 @@ from rammendo.judge.subtract.styles import INHERITED
 from rammendo.judge.verdict import Outcome, outcome_of
 from rammendo.model.fix import DOCUMENT
 from rammendo.model.records import Finding
+from rammendo.model.results import Result, Results
 
 
 @dataclass(frozen=True)
@@ -55,7 +55,7 @@ async def judge_pages(
     `fixed` are findings of the first page that the second should no longer have, and `frames` those to compare.
     """
     await asyncio.gather(before.build(), after.build())
-    baseline = results = AxeResults(violations=(), undecided=(), passes=(), crashed=())
+    baseline = results = Results(violations=(), undecided=(), passes=(), crashed=())
     if fixed or not live:
         baseline, results = await asyncio.gather(before.baseline(), after.rescan(fixed))
     trees = {frame: (before.tree(frame), after.tree(frame)) for frame in frames}
@@ -97,7 +97,7 @@ def _is_here(change: c.Change, pair: PagePair) -> bool:
 
 class _FrameExperiment(Experiment):
     def __init__(
-        self, scenes: Mapping[str, Scene], results: AxeResults, failures: list[Result], unfaithful: dict[int, str]
+        self, scenes: Mapping[str, Scene], results: Results, failures: list[Result], unfaithful: dict[int, str]
     ) -> None:
         self.scenes, self._results, self._failures, self._unfaithful = scenes, results, failures, unfaithful
         self._assessed: dict[str, Assessment] = {}
@@ -109,7 +109,7 @@ class _FrameExperiment(Experiment):
     async def prepare(self) -> None:
         return None
 
-    async def results(self) -> AxeResults:
+    async def results(self) -> Results:
         return self._results
 
     def assessment(self, finding: Finding) -> Assessment:

@@ -6,10 +6,10 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, TypeVar
 
-from rammendo.browser.replay.evidence import AxeResults
 from rammendo.judge.subtract.changes import Change
 from rammendo.judge.subtract.pair import PagePair
 from rammendo.model.records import Finding
+from rammendo.model.results import Results
 
 C = TypeVar("C", bound=Change)
 T = TypeVar("T")
@@ -23,7 +23,7 @@ class Scene:
     # All of one rule, in the frame that `pair` shows.
     findings: Sequence[Finding]
     # axe's results for the first page.
-    baseline: AxeResults
+    baseline: Results
     _memo: dict[Hashable, Any] = field(default_factory=dict)
 
     def once(self, key: Hashable, work: Callable[[], T]) -> T:
@@ -92,7 +92,7 @@ class Scene:
 
 
 def scenes_of(
-    pair: PagePair, changes: Sequence[Change], findings: Sequence[Finding], baseline: AxeResults
+    pair: PagePair, changes: Sequence[Change], findings: Sequence[Finding], baseline: Results
 ) -> dict[str, Scene]:
     """By rule."""
     rules = dict.fromkeys(finding.rule for finding in findings)

@@ -3,13 +3,14 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from rammendo.browser.replay.evidence import Pose, Result
+from rammendo.browser.replay.evidence import Pose
 from rammendo.browser.replay.page import Replay
 from rammendo.judge.pages import LiveChange, judge_pages
 from rammendo.judge.pairing.scans import Scan, ScanPairing
 from rammendo.judge.remedies.naming import CONTROL_RULES
 from rammendo.judge.verdict import Outcome, guarded
 from rammendo.model.records import Finding
+from rammendo.model.results import Result
 from rammendo.model.values import Trial, gravity
 from rammendo.scan.identity import stable_url
 from rammendo.store.blobs import Blobs

@@ -15,7 +15,6 @@ from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
-from rammendo.browser.replay.evidence import AxeResults
 from rammendo.fix.parsing import Misfit
 from rammendo.fix.replacement import compile_replacement
 from rammendo.judge.experiment import Experiment, ReplyExperiment
@@ -28,6 +27,7 @@ from rammendo.judge.verdict import outcome_of, read
 from rammendo.model.fix import Fix
 from rammendo.model.records import Answer, Finding, Page
 from rammendo.model.reply import Replacement
+from rammendo.model.results import Results
 from rammendo.model.tree import Tree
 from rammendo.model.values import PASSING, Trial
 from rammendo.pipeline.from_run import replay_setup
@@ -186,11 +186,11 @@ class StoredExperiment(Experiment):
         after = before.edited(Fix.model_validate(self.observed["fix"]).edits)
         evidence = FrameEvidence.model_validate(self.page["evidence"])
         pair = PagePair(before, after, Observation.model_validate(self.observed["seen"]), evidence)
-        self.scenes = scenes_of(pair, subtract(pair), self.findings, AxeResults.model_validate(self.page["baseline"]))
+        self.scenes = scenes_of(pair, subtract(pair), self.findings, Results.model_validate(self.page["baseline"]))
         return None
 
     async def results(self):
-        return AxeResults.model_validate(self.observed["results"])
+        return Results.model_validate(self.observed["results"])
 
     def outcomes(self):
         async def judge():

@@ -1,12 +1,9 @@
 """What a rebuilt page reports. These are measurements; judge/ draws the conclusions."""
 
-from functools import cached_property
 from typing import Literal, NamedTuple
 
 from rammendo.model.records import Model
 
-# An element: its frame's number, and its own number in that frame.
-Place = tuple[int, int]
 # Left, top, width and height, in pixels from the page's corner.
 Box = tuple[int, int, int, int]
 
@@ -91,39 +88,3 @@ class Pose(Model):
     label: str = ""
     environment: Environment = Environment()
     switches: tuple[Switch, ...] = ()
-
-
-class Result(Model):
-    rule: str
-    frame: int
-    node: int
-    element: str = ""
-    message: str = ""
-    related: tuple[Place, ...] = ()
-    # The contrast that axe measured, for the rules that measure one.
-    ratio: float | None = None
-
-    @property
-    def key(self) -> tuple[str, int, int]:
-        return (self.rule, self.frame, self.node)
-
-
-class Crash(Model):
-    rule: str
-    message: str
-
-
-class AxeResults(Model):
-    violations: tuple[Result, ...]
-    undecided: tuple[Result, ...]
-    # Only the passes that matter to the trial.
-    passes: tuple[Result, ...]
-    crashed: tuple[Crash, ...]
-
-    @cached_property
-    def failing(self) -> dict[tuple[str, int, int], Result]:
-        return {result.key: result for result in self.violations}
-
-    @cached_property
-    def passing(self) -> frozenset[tuple[str, int, int]]:
-        return frozenset(result.key for result in self.passes)

@@ -13,12 +13,13 @@ from rammendo.browser import limits
 from rammendo.browser.replay.accessibility import read_tree
 from rammendo.browser.replay.archive import Archive
 from rammendo.browser.replay.camera import crops, photograph
-from rammendo.browser.replay.evidence import Accessible, AxeResults, Environment, Pose, Switch
+from rammendo.browser.replay.evidence import Accessible, Environment, Pose, Switch
 from rammendo.browser.replay.thawing import open_frame, thaw, until_loaded
 from rammendo.browser.session import BrowserProcess
 from rammendo.browser.world import Sessions, World
 from rammendo.model.fix import Create, Fix, Retag
 from rammendo.model.records import Finding
+from rammendo.model.results import Results
 from rammendo.model.tree import Tree
 from rammendo.store.blobs import Blobs
 from rammendo.store.frozen import FrozenPage
@@ -52,7 +53,7 @@ class Replay:
         self._open = AsyncExitStack()
         self._worlds: dict[int, World] = {}
         self._scans: dict[int, FrameResult] = {}
-        self._baseline: AxeResults | None = None
+        self._baseline: Results | None = None
         self._deadline = limits.analysis_seconds(0)
         self._intact = False
         self._environment = Environment()
@@ -115,7 +116,7 @@ class Replay:
             await self._build(trees)
         self._intact = True
 
-    async def baseline(self) -> AxeResults:
+    async def baseline(self) -> Results:
         """axe's results for the page as it was frozen."""
         await self.build()
         if self._baseline is None:
@@ -212,7 +213,7 @@ class Replay:
             await self.show_in(Environment())
         return image
 
-    async def rescan(self, findings: Sequence[Finding]) -> AxeResults:
+    async def rescan(self, findings: Sequence[Finding]) -> Results:
         """axe's results, with the passes that bear on the findings.
 
         With a fix in the page, and unless `thorough`, results that cannot have changed may be left out.
@@ -222,7 +223,7 @@ class Replay:
         async with asyncio.timeout(self._deadline):
             return await self._scan(findings)
 
-    async def _scan(self, findings: Sequence[Finding] = ()) -> AxeResults:
+    async def _scan(self, findings: Sequence[Finding] = ()) -> Results:
         edited, tried = self.fix and self.fix.frame, sorted({finding.rule for finding in findings})
         children = {(frame.parent, self.number(frame.parent, frame.node)): frame.index for frame in self.page.frames}
         partials: list[str | None] = []
@@ -246,7 +247,7 @@ class Replay:
                     partials.append(None)
 
         await walk(0, self.page.axe_context())
-        return AxeResults.model_validate(await self._worlds[0].call("merge", partials, self._rules))
+        return Results.model_validate(await self._worlds[0].call("merge", partials, self._rules))
 
     async def _build(self, trees: dict[int, str]) -> None:
         context = await self._open.enter_async_context(self._process.context(self.page.view))
