@@ -2,8 +2,9 @@
 
 from dataclasses import dataclass
 
+from rammendo.model.colour import Colour
 from rammendo.model.records import Finding
-from rammendo.style.colours import Colour, parse_colour
+from rammendo.style.colours import parse_colour
 from rammendo.style.paint import Paint
 
 CONTRAST_RULES = ("color-contrast", "color-contrast-enhanced")

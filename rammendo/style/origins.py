@@ -3,7 +3,8 @@
 import re
 from dataclasses import dataclass
 
-from rammendo.style.colours import FUNCTIONS, Colour, colours_in, parse_colour, to_library
+from rammendo.model.colour import Colour
+from rammendo.style.colours import FUNCTIONS, colours_in, parse_colour
 from rammendo.style.syntax import calls, split, words
 from rammendo.style.values import Value, Written
 
@@ -46,7 +47,7 @@ class Origin:
 def _channels(function: str, colour: Colour) -> list[str]:
     if function.startswith("rgb"):
         return [str(round(channel)) for channel in colour[:3]]
-    first, second, third = to_library(colour).convert("hsl" if function == "hsla" else function).coords(nans=False)
+    first, second, third = colour.coordinates("hsl" if function == "hsla" else function)
     if function.startswith(("hsl", "hwb")):
         return [f"{round(first, 1):g}", f"{round(100 * second, 1):g}%", f"{round(100 * third, 1):g}%"]
     return [f"{round(first, 4):g}", f"{round(second, 4):g}", f"{round(third, 3):g}"]

@@ -7,8 +7,9 @@ from functools import cached_property, lru_cache
 from itertools import product
 from typing import NamedTuple
 
+from rammendo.model.colour import BLACK, CLEAR, WHITE, Colour, contrast
 from rammendo.style.cascade import Cascade, State, Style
-from rammendo.style.colours import BLACK, CLEAR, WHITE, Colour, colours_in, contrast, gradient_stops, parse_colour
+from rammendo.style.colours import colours_in, gradient_stops, parse_colour
 from rammendo.style.conditions import Screen, holds, widths_in
 from rammendo.style.matching import AT_REST
 from rammendo.style.values import UNCHANGED, Overrides, Slot, Value

@@ -6,9 +6,10 @@ import shutil
 import pytest
 
 from rammendo import api
+from rammendo.model.colour import contrast
 from rammendo.model.reply import read_reply
 from rammendo.plan.options import Options
-from rammendo.style.colours import contrast, parse_colour
+from rammendo.style.colours import parse_colour
 from tests.support.commands import judge, made_once, rammendo, records, refusal, scan, summary
 
 CSS = """:root { --muted: #999; }

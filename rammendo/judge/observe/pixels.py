@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from rammendo.browser.replay.evidence import Look
 from rammendo.judge.observe.observation import Pixels
 from rammendo.judge.observe.side import Side, State
-from rammendo.model.colour import Rgb, contrast, distance, luminance, rgb_of
+from rammendo.model.colour import Colour, contrast, distance, rgb_of
 
 if TYPE_CHECKING:
     from PIL.Image import Image
@@ -34,21 +34,17 @@ async def photograph(side: Side, state: State, nodes: Sequence[int], most_shots:
 def read_pixels(image: "Image", reached: bool) -> Pixels:
     while image.width * image.height > LARGEST_SAMPLE:
         image = image.reduce(2)
-    counted: list[tuple[int, Rgb]] = image.getcolors(LARGEST_SAMPLE) or []  # type: ignore[assignment]
+    counted = [(count, Colour(*rgb)) for count, rgb in image.getcolors(LARGEST_SAMPLE) or []]  # type: ignore[misc]
     total = image.width * image.height
     most, ground = max(counted)
     if most < 0.3 * total:  # a picture or a gradient has no one colour, so the median stands for it
         below = 0
-        for count, ground in sorted(counted, key=lambda entry: luminance(entry[1])):  # noqa: B007
+        for count, ground in sorted(counted, key=lambda entry: entry[1].luminance):  # noqa: B007
             if (below := below + count) >= total / 2:
                 break
-    ends = (choose((colour for _, colour in counted), key=luminance) for choose in (min, max))
+    ends = (choose((colour for _, colour in counted), key=lambda colour: colour.luminance) for choose in (min, max))
     extreme = max(ends, key=lambda colour: contrast(colour, ground))
-    return Pixels(_hex(ground), _hex(extreme), reached)
-
-
-def _hex(rgb: Rgb) -> str:
-    return "#" + bytes(rgb).hex()
+    return Pixels(ground.hex, extreme.hex, reached)
 
 
 def redrawn(before: "Image", after: "Image") -> float:

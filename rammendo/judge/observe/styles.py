@@ -48,7 +48,7 @@ def looks_different(one: Styles, other: Styles, initial: Mapping[str, str]) -> b
             unused = name.startswith("border") and other[pseudo].get(name.replace("color", "width"), "0px") == "0px"
             old, new = map(read_colour, values)
             close = (
-                old and new and abs(old[1] - new[1]) < 0.03 and (distance(old[0], new[0]) < NOTICEABLE or not old[1])
+                old and new and abs(old.alpha - new.alpha) < 0.03 and (distance(old, new) < NOTICEABLE or not old.alpha)
             )
             if not (unused or close):
                 return True

@@ -8,7 +8,7 @@ from rammendo.judge.remedies.links_in_text import FURTHEST_LINE, gains_underline
 from rammendo.judge.scene import Scene
 from rammendo.judge.subtract import changes as c
 from rammendo.judge.subtract.looks import required_contrast
-from rammendo.model.colour import COLOUR, Rgb, alpha_of, hue_distance, is_grey, rgb_of
+from rammendo.model.colour import COLOUR, Colour, alpha_of, hue_distance, is_grey, rgb_of
 from rammendo.model.fix import DOCUMENT
 
 DECLARED = re.compile(
@@ -142,14 +142,14 @@ def _is_another_shade(change: c.Declared) -> bool:
     )
 
 
-def _keeps_hue(old: Rgb, new: Rgb, may_be_grey: bool) -> bool:
-    chroma = max(old) - min(old)
+def _keeps_hue(old: Colour, new: Colour, may_be_grey: bool) -> bool:
+    chroma = old.chroma
     if is_grey(new):
         return may_be_grey or chroma < CLEAR_COLOUR
     return chroma >= FAINT_COLOUR and hue_distance(old, new) <= SAME_HUE
 
 
-def _swaps(scene: Scene) -> set[tuple[Rgb, Rgb]]:
+def _swaps(scene: Scene) -> set[tuple[Colour, Colour]]:
     """The old and new colours of the failing text and of its grounds."""
     return scene.once(
         _swaps,

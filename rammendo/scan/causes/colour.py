@@ -1,10 +1,10 @@
 """The causes of contrast findings: the declaration that gives the text or its background its colour."""
 
+from rammendo.model.colour import Colour, contrast
 from rammendo.model.records import Finding
 from rammendo.model.values import CauseKind
 from rammendo.scan.causes.trace import Trace, TracedFrame
 from rammendo.scan.identity import stable_url
-from rammendo.style.colours import Colour, contrast
 from rammendo.style.content import prose_link_selector
 from rammendo.style.measured import Measured, measured_contrast
 from rammendo.style.origins import Origin, origin_of_colour

@@ -10,9 +10,9 @@ from rammendo.ask.rules.recolour.restyle import NewRule, Restyle, can_edit
 from rammendo.ask.rules.recolour.trying import setbacks
 from rammendo.ask.rules.recolour.underline import needed_underlines, underline
 from rammendo.ask.rules.repair import Decline, Edited
+from rammendo.model.colour import Colour
 from rammendo.model.records import Cause, by_gain
 from rammendo.model.values import CauseKind
-from rammendo.style.colours import Colour
 from rammendo.style.measured import measured_contrast
 from rammendo.style.paint import opacity
 

@@ -11,8 +11,8 @@ from rammendo.ask.rules.recolour.restyle import NewRule, Restyle, can_edit
 from rammendo.ask.rules.recolour.shades import MARGIN, ground_origin, ink_origin, text_is_lighter
 from rammendo.ask.rules.recolour.trying import Setback, change_shown, setbacks
 from rammendo.ask.rules.repair import Decline
+from rammendo.model.colour import Colour, contrast
 from rammendo.style.cascade import written_in
-from rammendo.style.colours import Colour, contrast
 from rammendo.style.measured import Measured
 from rammendo.style.origins import Origin, origin_of_colour
 from rammendo.style.paint import Paint, paint_at_rest
@@ -190,7 +190,7 @@ class Recolouring:
                 colour = shade
             elif faded or (_is_ordinary(use) and (0 < lead / (step or 1) < 1 or self._fails_too(use, core))):
                 further = abs(lead) * (1 if self.lighter else -1)
-                colour = shades.with_lightness(origin.colour, shades.lightness(shade) + further)
+                colour = origin.colour.with_lightness(shades.lightness(shade) + further)
             else:
                 continue
             plan |= self._set(origin, colour) | self._edges(origin, colour)

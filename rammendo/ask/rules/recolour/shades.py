@@ -1,9 +1,9 @@
 """Lighter and darker shades of a colour, of the same hue."""
 
+import math
 from collections.abc import Callable
-from functools import lru_cache
 
-from rammendo.style.colours import Colour, from_library, to_library
+from rammendo.model.colour import Colour
 from rammendo.style.origins import Origin, origin_of_colour
 from rammendo.style.paint import Paint
 
@@ -13,24 +13,12 @@ MARGIN = 0.03
 NOTICEABLE = 0.02
 
 
-@lru_cache(maxsize=5000)
-def _oklab(colour: Colour) -> tuple[float, ...]:
-    return tuple(to_library(colour).convert("oklab").coords(nans=False))
-
-
 def lightness(colour: Colour) -> float:
-    return _oklab(colour)[0]
+    return colour.coordinates("oklab")[0]
 
 
 def distance(one: Colour, other: Colour) -> float:
-    return float(sum((a - b) ** 2 for a, b in zip(_oklab(one), _oklab(other), strict=True)) ** 0.5)
-
-
-@lru_cache(maxsize=5000)
-def with_lightness(colour: Colour, wanted: float) -> Colour:
-    """Where sRGB has no such shade, it gives up chroma and not hue."""
-    shade = to_library(colour).convert("oklch").set("lightness", min(max(wanted, 0), 1))
-    return from_library(shade.fit("srgb", method="raytrace", pspace="oklch"))
+    return math.dist(one.coordinates("oklab"), other.coordinates("oklab"))
 
 
 def nearest_shade(start: Colour, lighter: bool, passes: Callable[[Colour], bool]) -> Colour | None:
@@ -41,12 +29,12 @@ def nearest_shade(start: Colour, lighter: bool, passes: Callable[[Colour], bool]
     if passes(opaque):
         return next(filter(passes, (start.with_alpha(n / 100) for n in range(round(100 * start.alpha), 101))), opaque)
     failing, passing = lightness(opaque), float(lighter)
-    if not passes(with_lightness(opaque, passing)):
+    if not passes(opaque.with_lightness(passing)):
         return None
     for _ in range(11):
         middle = (failing + passing) / 2
-        failing, passing = (failing, middle) if passes(with_lightness(opaque, middle)) else (middle, passing)
-    return with_lightness(opaque, passing)
+        failing, passing = (failing, middle) if passes(opaque.with_lightness(middle)) else (middle, passing)
+    return opaque.with_lightness(passing)
 
 
 def text_is_lighter(paint: Paint) -> bool:

@@ -4,8 +4,8 @@ from collections.abc import Iterator, Sequence
 
 from rammendo.ask.pages import Located
 from rammendo.ask.rules.recolour.restyle import NewRule, can_edit
+from rammendo.model.colour import Colour
 from rammendo.style.cascade import Match, Style
-from rammendo.style.colours import Colour
 from rammendo.style.origins import Origin
 from rammendo.style.selectors import is_theme
 from rammendo.style.survey import Use

@@ -3,9 +3,9 @@
 from collections.abc import Iterator, Sequence
 
 from rammendo.ask.rules.recolour.restyle import NewRule, Restyle
+from rammendo.model.colour import contrast
 from rammendo.model.tree import TreeNode
 from rammendo.style.cascade import Cascade, State
-from rammendo.style.colours import contrast
 from rammendo.style.content import prose_link_selector
 from rammendo.style.paint import paint_at_rest, paint_of
 from rammendo.style.survey import Survey
