@@ -1,6 +1,5 @@
 """The files under a root: which may be read, how they are decoded without loss, and how they are replaced."""
 
-import codecs
 import os
 import re
 import shutil
@@ -12,12 +11,12 @@ from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
+import webencodings
+
 from rammendo.util.errors import UsageError
 
 LARGEST_SOURCE = 20_000_000
 CHARSET = re.compile(rb"""<(?:meta[^>]+charset|\?xml[^>]+encoding)\s*=\s*["']?\s*([\w-]+)""", re.IGNORECASE)
-# The labels that browsers read as a larger character set than Python does.
-SUPERSETS = {"iso8859-1": "cp1252", "ascii": "cp1252", "gb2312": "gb18030", "shift_jis": "cp932", "euc_kr": "cp949"}
 UTF_16 = {b"\xff\xfe": "utf-16-le", b"\xfe\xff": "utf-16-be", b"<\0": "utf-16-le", b"\0<": "utf-16-be"}
 
 
@@ -49,12 +48,11 @@ class SourceFile:
 
 
 def _declared(content: bytes) -> str | None:
+    """Python's name for the encoding that a browser takes the file's label to mean."""
     found = CHARSET.search(content[:8192])
-    try:
-        name = codecs.lookup(found[1].decode()).name if found else None
-    except LookupError:
-        return None
-    return None if name is None or name.startswith(("utf-16", "utf-32")) else SUPERSETS.get(name, name)
+    encoding = webencodings.lookup(found[1].decode()) if found else None
+    # A label that can be read as ASCII is not in UTF-16, whatever it says.
+    return None if encoding is None or encoding.name.startswith("utf-16") else encoding.codec_info.name
 
 
 def checked_root(root: Path) -> Path:
