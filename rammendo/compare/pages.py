@@ -9,7 +9,7 @@ from pathlib import Path
 from rammendo.compare.conditions import Difference
 from rammendo.compare.snapshot import PageEntry
 from rammendo.model.values import REDACTED
-from rammendo.scan.addresses import is_under
+from rammendo.scan.addresses import address_of, is_under
 from rammendo.scan.folders import host_for
 from rammendo.scan.secret_values import secret_parameters
 from rammendo.util.errors import UsageError
@@ -63,6 +63,7 @@ def pair_pages(old: Sequence[PageEntry], new: Sequence[PageEntry], moves: Sequen
         if len(paired.pairs) == before:
             paired.warnings.append(f"--map-origin {'='.join(move)} paired no page.")
     paired.take(_address, _address, "")
+    paired.take(_normalised, _normalised, "")
     paired.take(_without_port, _without_port, "paired by host")
     paired.take(_without_secrets, _without_secrets, "paired by host")
     # A local folder's host is only its name, so build/ and build-new/ are the same site if each is the only one.
@@ -92,6 +93,10 @@ def _address(sheet: PageEntry) -> str:
     return sheet.cover.address
 
 
+def _normalised(sheet: PageEntry) -> str:
+    return address_of(sheet.cover.address)
+
+
 def _origin(sheet: PageEntry) -> str:
     return origin_of(sheet.cover.address) or sheet.cover.address
 
@@ -101,7 +106,7 @@ def _is_local(sheet: PageEntry) -> bool:
 
 
 def _without_port(sheet: PageEntry) -> str:
-    return re.sub(r"^https?://([^/]+?)(:\d+)?/", r"\1/", sheet.cover.address)
+    return re.sub(r"^https?://([^/]+?)(:\d+)?/", r"\1/", _normalised(sheet))
 
 
 def _without_secrets(sheet: PageEntry) -> str:

@@ -100,7 +100,7 @@ def base_url(text: str | None, provider: ProviderName) -> str | None:
     if not text:
         return None
     url = with_scheme(text.strip()).rstrip("/")
-    if not origin_of(url) or "@" in urlsplit(url).netloc or urlsplit(url).query:
+    if not origin_of(url) or "\\" in url or "@" in urlsplit(url).netloc or urlsplit(url).query:
         raise UsageError("--base-url must be an http or https address, with no password or query in it.")
     if provider is ProviderName.ANTHROPIC:
         return url.removesuffix("/v1")  # this SDK adds /v1 itself, and the other does not

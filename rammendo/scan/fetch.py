@@ -2,7 +2,7 @@
 
 import time
 from dataclasses import dataclass
-from urllib.parse import urljoin, urlsplit
+from urllib.parse import urlsplit
 
 from rammendo import __version__
 from rammendo.model.settings import ScanSettings
@@ -11,7 +11,7 @@ from rammendo.scan.config import site_of_address
 from rammendo.scan.secrets import Secrets
 from rammendo.util.errors import first_line
 from rammendo.util.text_files import LARGEST_FILE
-from rammendo.util.urls import host_of, is_loopback, origin_of
+from rammendo.util.urls import host_of, is_loopback, origin_of, resource_url
 
 REDIRECTS = 10
 
@@ -60,7 +60,7 @@ class Fetcher:
                 )
                 with client, client.stream("GET", target, headers=headers) as response:
                     if response.has_redirect_location:
-                        url = urljoin(url, response.headers["location"])
+                        url = resource_url(url, response.headers["location"])
                         continue
                     if not read:
                         return url, b""

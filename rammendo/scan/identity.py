@@ -1,10 +1,15 @@
-"""A finding's identity, which is lossy on purpose: it leaves out whatever a rebuild of the site would change."""
+"""The identities of pages and findings. They leave out whatever a rebuild of the site would change.
+
+Finding ids are hashes of them, and users keep those in baselines, waivers and replies. So no spelling here may change,
+and URLs are only split, not normalised as the browser would.
+"""
 
 import re
-from urllib.parse import parse_qsl, urlsplit
+from urllib.parse import parse_qsl, quote, urlsplit
 
 from rammendo.model import markup
 from rammendo.model.records import Surroundings, Traits
+from rammendo.util.urls import origin_of
 
 STABLE = ("role", "type", "name", "alt", "title", "aria-label", "placeholder", "for", "id", "http-equiv", "data-testid")
 LOCATORS = ("href", "src", "data", "action")
@@ -24,9 +29,19 @@ FILE_HASH = re.compile(
 )
 # On these paths a short name is the address of a video or a topic, and no cache buster.
 NAMES_CONTENT = re.compile(r".*/watch\?v|.*/(viewtopic|showthread)\.php\?t")
+UNESCAPED = "%/:=&?~+!$,;'@()*[]|^{}"
 SHORT_TEXT = 60
 # All of the page's text is in these, so any edit anywhere would change theirs.
 WHOLE_PAGE = ("html", "body", "main")
+
+
+def page_identity(url: str, with_origin: bool = False) -> str:
+    """The host, path, query and route of a page as it was listed. `with_origin` adds its scheme and port."""
+    parts, origin = urlsplit(url), origin_of(url) or ""
+    start = origin if with_origin else re.sub(r"^https?://|:\d+$", "", origin)
+    query = f"?{quote(parts.query, UNESCAPED)}" if parts.query else ""
+    route = f"#{parts.fragment}" if parts.fragment.startswith(("/", "!")) else ""
+    return start + (quote(parts.path, UNESCAPED) or "/") + query + route
 
 
 def stable_url(url: str) -> str:

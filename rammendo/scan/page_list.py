@@ -1,6 +1,5 @@
 """The distinct pages of a run, in the order that they were listed."""
 
-import re
 from collections import Counter
 from collections.abc import Iterable
 from typing import Any
@@ -8,6 +7,7 @@ from typing import Any
 from rammendo.model.records import Note, Page
 from rammendo.model.values import PageStatus
 from rammendo.scan.addresses import address_of, without_password
+from rammendo.scan.identity import page_identity
 from rammendo.util.urls import site_of
 
 
@@ -27,17 +27,20 @@ class PageList:
         return address in self.pages or address in self._reached
 
     def add(self, url: str, listed_in: str, address: str | None = None, site: str = "", **fields: Any) -> Page | None:
-        """None for a page that is there already."""
-        address = address or address_of(url)
+        """None for a page that is there already. For a local file, `url` is its path and `address` its URL."""
+        web_url = address or url
+        address = address_of(web_url)
         if address in self.pages:
             return None
         # An identity has no scheme or port, unless only they tell two pages apart.
-        identity = re.sub(r"^https?://([^/]+?)(:\d+)?/", r"\1/", address)
+        identity = page_identity(web_url)
+        if identity in self._identities:
+            identity = page_identity(web_url, with_origin=True)
         return self._keep(
             Page(
                 url=address if url in self._urls else url,
                 address=address,
-                identity=address if identity in self._identities else identity,
+                identity=identity,
                 site=site or site_of(address),
                 listed_in=listed_in,
                 **fields,

@@ -44,7 +44,7 @@ class Secrets:
     def withhold_addresses(self, settings: ScanSettings, pages: Sequence[Page]) -> tuple[ScanSettings, list[Page]]:
         """The pages as a run may store them. The settings then say how to load those whose address held a secret."""
         for page in pages:
-            self._guard_parameters(page.url, page.address, page.listed_in.rpartition(":")[0])
+            self._guard_parameters(page.url, page.address, page.identity, page.listed_in.rpartition(":")[0])
         redactor, stored, loaded_from = Redactor(self._sensitive), dict[str, Page](), {}
         for page in pages:
             kept, twins = redactor.redact(page), 1

@@ -6,7 +6,6 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from typing import Any
-from urllib.parse import urldefrag, urljoin
 
 from rammendo.model.fix import DOCUMENT
 from rammendo.model.tree import CONTENT, SHADOW, Tree, TreeNode
@@ -17,6 +16,7 @@ from rammendo.style.matching import Matcher
 from rammendo.style.naming import Namer
 from rammendo.style.selectors import Selector, parse_selectors
 from rammendo.style.sheets import ParsedSheet, StyleRule, parse_sheet
+from rammendo.util.urls import resource_url
 
 RuleIndex = dict[str, list[tuple[int, StyleRule, Selector]]]
 
@@ -98,7 +98,7 @@ class StyledDocument:
             text = "".join(self.tree[child].data for child in owner.children) if edited is None else edited
             yield from self._with_imports(PageSheet(parse_sheet(text), None, at), ())
         elif "stylesheet" in (rel := attributes.get("rel", "").lower().split()) and "alternate" not in rel:
-            url = _joined(self._base, attributes.get("href", ""))
+            url = resource_url(self._base, attributes.get("href", ""))
             if "disabled" not in attributes and (linked := edited or self._fetch(url)):
                 yield from self._with_imports(
                     PageSheet(parse_sheet(linked), None if url.startswith("blob:") else url, at), ()
@@ -106,7 +106,7 @@ class StyledDocument:
 
     def _with_imports(self, sheet: PageSheet, importers: tuple[str | None, ...]) -> Iterator[PageSheet]:
         for address, at in sheet.parsed.imports:
-            url = _joined(sheet.url or self._base, address)
+            url = resource_url(sheet.url or self._base, address)
             if url not in (*importers, sheet.url) and (text := self._fetch(url)):
                 yield from self._with_imports(PageSheet(parse_sheet(text), url, sheet.at + at), (*importers, sheet.url))
         yield sheet
@@ -123,10 +123,3 @@ class StyledDocument:
 @lru_cache(maxsize=64)
 def _sheet_text(blobs: Blobs, name: str) -> str:
     return blobs.get(name).decode(errors="replace")
-
-
-def _joined(base: str, address: str) -> str:
-    try:
-        return urldefrag(urljoin(base, address.strip())).url.replace(" ", "%20")
-    except ValueError:
-        return address

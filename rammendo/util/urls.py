@@ -1,40 +1,44 @@
-"""Origins and hosts, spelled as the browser spells them."""
+"""URLs, origins and hosts, read and spelled as a browser does it, by ada-url."""
 
 import ipaddress
 from collections.abc import Iterable
-from urllib.parse import urlsplit
+from functools import lru_cache
+from typing import TYPE_CHECKING
 
-DEFAULT_PORTS = {"http": 80, "https": 443}
+if TYPE_CHECKING:
+    from ada_url import URL
+
 # Local folders are served under this domain. The browser maps it to a loopback port, so no URL holds the port.
 LOCAL_DOMAIN = "rammendo.localhost"
 
 
-def ascii_host(host: str) -> str:
-    """Raises ValueError (a UnicodeError) for a name that is not a valid international domain name."""
-    if host.isascii():
-        return host.lower()
-    import idna
+def parse_url(url: str, base: str | None = None) -> "URL | None":
+    """None for what a browser would not take for a URL."""
+    from ada_url import URL  # slow to import
 
-    # Python's own codec follows IDNA 2003, which sends faß.de to fass.de: another site.
-    return idna.encode(host, uts46=True).decode()
-
-
-def origin_of(url: str) -> str | None:
-    """The scheme, host and port of a web address. None for anything else, such as about:blank or data:."""
     try:
-        parts = urlsplit(url.removeprefix("blob:"))
-        if parts.scheme not in DEFAULT_PORTS or not parts.hostname:
-            return None
-        host, port = ascii_host(parts.hostname), parts.port
+        return URL(url, base)
     except ValueError:
         return None
-    if ":" in host:
-        host = f"[{host}]"
-    return f"{parts.scheme}://{host}" + ("" if port in (None, DEFAULT_PORTS[parts.scheme]) else f":{port}")
+
+
+def resource_url(base: str, reference: str) -> str:
+    """What a browser requests for a reference in a document or sheet at `base`. An invalid one is left as it is."""
+    parsed = parse_url(reference, base or None)
+    return parsed.href.partition("#")[0] if parsed else reference
+
+
+@lru_cache(maxsize=10_000)
+def origin_of(url: str) -> str | None:
+    """The scheme, host and port of a web address. None for anything else, such as about:blank or data:."""
+    parsed = parse_url(url)
+    return parsed.origin if parsed and parsed.origin.startswith(("http://", "https://")) else None
 
 
 def host_of(url: str) -> str:
-    return urlsplit(origin_of(url) or "").hostname or ""
+    """Without the port, or the brackets of an IPv6 address. Empty for what is no web address."""
+    parsed = parse_url(origin_of(url) or "")
+    return parsed.hostname.strip("[]") if parsed else ""
 
 
 def is_loopback(url: str) -> bool:

@@ -49,6 +49,11 @@ def test_exit_statuses(old, new, tmp_path):
     rammendo("diff", old, made_run(tmp_path / "down", {HOME: None}), "--fail-on", "new", status=3)
 
 
+def test_two_spellings_of_an_address_are_one_page(tmp_path):
+    runs = (made_run(tmp_path / name, {HOME + path: [image("a")]}) for name, path in [("a", "x/../y"), ("b", "y")])
+    assert "0 new, 0 fixed, 1 unchanged, 0 not compared" in rammendo("diff", *runs).stdout
+
+
 def test_an_added_page_can_fail_the_gate_and_a_dropped_one_is_not_fixed(old, tmp_path):
     result = compared(
         old,

@@ -55,6 +55,31 @@ def test_bare_and_international_hosts_get_a_scheme(tmp_path):
     ]
 
 
+def test_spellings_that_a_browser_takes_for_one_address_are_one_page(tmp_path):
+    text = f"{A}y\n{A}x/../y\n{A}./y#top\nHTTPS://A.example:443/y\n{A}é\n{A}%C3%A9"
+    assert list(read(tmp_path, "sites.txt", text.encode()).page_list.pages) == [f"{A}y", f"{A}%C3%A9"]
+
+
+@pytest.mark.parametrize(
+    ("url", "address", "identity"),
+    [
+        (f"{A}x/../y", f"{A}y", "a.example/x/../y"),
+        (f"{A}{{a}}?q=it's`#/é", f"{A}%7Ba%7D?q=it%27s`#/%C3%A9", "a.example/{a}?q=it's%60#/é"),
+        ("http://[::1]:8000", "http://[::1]:8000/", "[::1]/"),
+        ("https://faß.de/é", "https://xn--fa-hia.de/%C3%A9", "xn--fa-hia.de/%C3%A9"),
+    ],
+)
+def test_the_identity_that_finding_ids_come_from_keeps_the_listed_spelling(tmp_path, url, address, identity):
+    [page] = read(tmp_path, "sites.txt", url.encode()).page_list.pages.values()
+    assert (page.address, page.identity) == (address, identity)
+
+
+@pytest.mark.parametrize("cell", ["1042", "19.99", "1.2.2026", "12:30", "0x7f", "https:///a.example", "a.example\\[x"])
+def test_a_number_or_a_slip_that_a_browser_would_load_is_refused(tmp_path, cell):
+    pages = read(tmp_path, "sites.txt", f"{A}\n{cell}".encode()).page_list.pages.values()
+    assert [page.pending for page in pages] == [True, False]
+
+
 def test_a_bad_line_is_a_record_with_its_number_and_no_password(tmp_path):
     pages = list(
         read(

@@ -141,3 +141,9 @@ def test_rows_that_look_alike_share_one_style():
 )
 def test_an_outline_keeps_its_nesting_and_skips_no_level(levels, mended):
     assert mended_levels(levels) == mended
+
+
+def test_a_sheet_is_found_under_the_address_that_the_browser_requested():
+    sheets = {"http://shop.localhost/st%C3%ADl.css": "p { color: #123456 }"}
+    body = '<link rel="stylesheet" href=" css/../stíl.css#v"><p id="it">Rye</p>'
+    assert paint("", body, sheets).text_colour().hex == "#123456"

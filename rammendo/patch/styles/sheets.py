@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cache
-from urllib.parse import quote, urldefrag, urljoin
 
 from rammendo.model.css import urls_in
 from rammendo.model.fix import DOCUMENT, RulePlace
@@ -12,6 +11,7 @@ from rammendo.model.tree import TreeNode
 from rammendo.patch.parse.files import SourceFile
 from rammendo.patch.scanned import FrameKey, ScannedPages
 from rammendo.patch.styles.rules import StyleText
+from rammendo.util.urls import resource_url
 
 IMPORT = re.compile(r"""(?is)@import\s*(?:url\([^)]*\)|"[^"]*"|'[^']*')\s*(.*)""")
 MOST_REDIRECTS = 10
@@ -65,7 +65,7 @@ class ServedSheets:
                 yield ServedSheet(frame, head, DOCUMENT, None, self._parsed(""))
             kinds, url = node.attributes.get("rel", "").lower().split(), None
             if node.tag == "link" and "stylesheet" in kinds and "alternate" not in kinds:
-                url = self._final(frame, _joined(page.frame.base, node.attributes.get("href", "")))
+                url = self._final(frame, resource_url(page.frame.base, node.attributes.get("href", "")))
                 text = self._fetched(frame, url)
             elif node.tag == "style":
                 text = self._parsed("".join(page.tree[child].data for child in node.children))
@@ -81,7 +81,7 @@ class ServedSheets:
     def _with_imports(self, sheet: ServedSheet, base: str, above: set[str | None]) -> Iterator[ServedSheet]:
         for start, end in sheet.served.statements:
             if found := IMPORT.fullmatch(sheet.served.bare[start:end]):
-                url = self._final(sheet.frame, _joined(sheet.url or base, next(urls_in(found[0]), "")))
+                url = self._final(sheet.frame, resource_url(sheet.url or base, next(urls_in(found[0]), "")))
                 if url not in above and (text := self._fetched(sheet.frame, url)):
                     conditions = (*sheet.conditions, *_conditions(found[1]))
                     inner = replace(sheet, url=url, served=text, conditions=conditions, imported=True)
@@ -89,22 +89,15 @@ class ServedSheets:
         yield sheet
 
     def _final(self, frame: FrameKey, url: str) -> str:
-        resources, url = self.pages.frozen(frame.page).resources, urldefrag(url)[0] if "#" in url else url
+        resources, url = self.pages.frozen(frame.page).resources, url.partition("#")[0]
         for _ in range(MOST_REDIRECTS):
             if url in resources and (redirect := resources[url].redirect):
-                url = _joined(url, redirect)
+                url = resource_url(url, redirect)
         return url
 
     def _fetched(self, frame: FrameKey, url: str) -> StyleText | None:
         resource = self.pages.frozen(frame.page).resources.get(url)
         return self._stored(resource.body) if resource and resource.body else None
-
-
-def _joined(base: str, address: str) -> str:
-    try:
-        return quote(urljoin(base, address.strip()), safe="!#$%&'()*+,/:;=?@[]|~^")
-    except ValueError:
-        return ""
 
 
 def _conditions(text: str) -> tuple[str, ...]:
