@@ -13,8 +13,7 @@ from rammendo.pipeline.tries import try_once
 from rammendo.plan.options import Options
 from rammendo.report.figures import Summary
 from rammendo.report.stored import summary_of
-from rammendo.scan.causes.grouping import causes_of
-from rammendo.store import run as store
+from rammendo.upgrade import runs
 from rammendo.util.errors import UsageError
 from rammendo.workers.progress import Progress
 
@@ -29,7 +28,7 @@ class Run:
     """A run folder. Its records are read from disk one by one, each time that they are asked for."""
 
     def __init__(self, folder: str | Path) -> None:
-        self._run = store.StoredRun.open(folder)
+        self._run = runs.open_run(folder)
         self.folder: Path = self._run.folder
 
     def __repr__(self) -> str:
@@ -47,7 +46,7 @@ class Run:
 
     def causes(self) -> list[Cause]:
         """Those that gain most first."""
-        return causes_of(self._run)
+        return self._run.causes()
 
     def requests(self) -> Iterator[Request]:
         return self._run.read(Request)
@@ -102,7 +101,7 @@ def resume(
 
 def try_fix(run: Run | str | Path, subject: str, reply: str) -> Try:
     """Judges one reply for the cause or finding with this id, and adds the result to the run's tries.jsonl."""
-    return try_once(store.StoredRun.open(run.folder if isinstance(run, Run) else run), subject, reply)
+    return try_once(runs.open_run(run.folder if isinstance(run, Run) else run), subject, reply)
 
 
 def _names(sites: Sites) -> list[str]:

@@ -56,9 +56,10 @@ def pages(run: Index) -> Iterator[str]:
 
 
 def causes(run: Index) -> Iterator[str]:
-    recorded = list(run.read(Cause))
-    held = Counter(finding_id for cause in recorded for finding_id in cause.finding_ids)
-    for finding_id in sorted(held.keys() | run.findings.keys()) if recorded else ():
+    if not run.manifest.planned:
+        return  # causes are traced when the scan has ended
+    held = Counter(finding_id for cause in run.read(Cause) for finding_id in cause.finding_ids)
+    for finding_id in sorted(held.keys() | run.findings.keys()):
         if finding_id not in run.findings:
             yield f"a cause names {finding_id}, which is not in findings.jsonl"
         elif held[finding_id] != 1:

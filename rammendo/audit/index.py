@@ -34,6 +34,7 @@ class Index(StoredRun):
 
     def __init__(self, run: StoredRun) -> None:
         super().__init__(run.folder, check_seal=False)
+        self.manifest, self.blobs, self.amended = run.manifest, run.blobs, run.amended
         self.faults: list[str] = []
         self.pages: list[Page] = []
         self.calls: list[Call] = []

@@ -1,4 +1,4 @@
-"""Compares a stored summary with a recount. An older rammendo wrote fewer fields, and that is no fault."""
+"""Compares a stored summary with a recount. A field that has a default may be absent."""
 
 from dataclasses import dataclass, field
 from pathlib import Path

@@ -22,7 +22,7 @@ CHECKS: dict[str, tuple[str, Callable[[Index], Iterator[str]]]] = {
     ),
     "blobs": ("Each frozen page, resource, picture and fix is there, and has the hash that names it", checks.blobs),
     "pages": ("Each listed page has ended, with a load in calls.jsonl and as many findings as it says", checks.pages),
-    "causes": ("Each finding is in exactly one cause, if the run records causes", checks.causes),
+    "causes": ("Each finding is in exactly one cause", checks.causes),
     "answers": (
         "Each finding in scope has a request, each request its replies, each reply its verdicts",
         checks.answers,

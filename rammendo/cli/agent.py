@@ -27,10 +27,10 @@ def try_(
     from rammendo.pipeline.tries import try_once
     from rammendo.report.cautions import counted
     from rammendo.report.console import printable
-    from rammendo.store.run import StoredRun
+    from rammendo.upgrade.runs import open_run
     from rammendo.util.text_files import LARGEST_FILE, decode, read_text
 
-    opened = StoredRun.open(run)
+    opened = open_run(run)
     if reply == "-" and sys.stdin.isatty():
         raise UsageError("Give the reply in a file, or pipe it in.")
     text = decode(sys.stdin.buffer.read(LARGEST_FILE + 1), "standard input") if reply == "-" else read_text(Path(reply))

@@ -65,7 +65,7 @@ def diff(
     from rammendo.compare.agents import rank_agents
     from rammendo.compare.pages import read_moves
     from rammendo.compare.waivers import read_waivers
-    from rammendo.store.run import StoredRun
+    from rammendo.upgrade.runs import open_run
 
     gates = comparison.read_gates(fail_on or ())
     _check_gate(len(runs), bool(gates), min_impact, waivers)
@@ -87,9 +87,7 @@ def diff(
         return _finish(presenter, judged[0])
     gc.disable()  # nothing here forms a cycle, and looking for one takes a third of a large comparison's time
     if len(runs) != 2:
-        return presenter.ranking(
-            comparison.runs_in(runs[0]) if len(runs) == 1 else list(map(StoredRun.open, runs)), moves
-        )
+        return presenter.ranking(comparison.runs_in(runs[0]) if len(runs) == 1 else list(map(open_run, runs)), moves)
     old, new = map(comparison.open_side, runs)
     return _finish(presenter, comparison.compare(old, new, moves, gates, min_impact, waived))
 
@@ -116,9 +114,9 @@ def baseline(
     from rammendo.compare.baseline import write_baseline
     from rammendo.report.cautions import counted
     from rammendo.report.console import printable
-    from rammendo.store.run import StoredRun
+    from rammendo.upgrade.runs import open_run
 
-    sheets = write_baseline(StoredRun.open(run), output)
+    sheets = write_baseline(open_run(run), output)
     missed = [sheet for sheet in sheets if sheet.cover.status != "scanned"]
     findings, pages = sum(len(sheet.marks) for sheet in sheets), len(sheets) - len(missed)
     print(printable(f"Wrote {output}: {counted(findings, 'finding')} on {counted(pages, 'page')}."))

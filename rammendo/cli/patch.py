@@ -41,9 +41,9 @@ def patch(
     from rammendo.patch.edit.diff import as_fields
     from rammendo.pipeline.patch import PatchOptions, make_patch
     from rammendo.report.console import printable
-    from rammendo.store.run import StoredRun
+    from rammendo.upgrade.runs import open_run
 
-    opened = StoredRun.open(run)
+    opened = open_run(run)
     options = PatchOptions(
         root=root,
         write=write,

@@ -41,10 +41,11 @@ def report(
     from rammendo.report.console import console, plain
     from rammendo.report.subject import ReportSubject
     from rammendo.report.terminal import render_cautions
-    from rammendo.store.run import REPORT, StoredRun
+    from rammendo.store.run import REPORT
+    from rammendo.upgrade.runs import open_run
 
     chosen = publish.choose_format(format_name, output)
-    subject = ReportSubject.of(StoredRun.open(run), site, root)
+    subject = ReportSubject.of(open_run(run), site, root)
     if output is None and chosen == "html" and sys.stdout.isatty():
         output = Path(REPORT)
     err = console(stderr=True)

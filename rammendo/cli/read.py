@@ -45,9 +45,9 @@ def show(
     from rammendo.cli.outcome import print_json, print_summaries
     from rammendo.model.records import Finding, Record, Request
     from rammendo.report import detail
-    from rammendo.store.run import StoredRun
+    from rammendo.upgrade.runs import open_run
 
-    opened = StoredRun.open(run)
+    opened = open_run(run)
     _check_filters(opened, rule, site, outcome)
     if min_verified is not None:
         if finding or requests or findings or causes or rule or site or outcome:
@@ -88,9 +88,8 @@ def show(
 def _show_causes(run: "StoredRun", name: str | None, rule: str | None, site: str | None, as_json: bool) -> None:
     from rammendo.cli.outcome import print_json
     from rammendo.report.cause_list import find_cause, render_cause, render_causes
-    from rammendo.scan.causes.grouping import causes_of
 
-    causes = [cause for cause in causes_of(run) if rule in (None, *cause.rules) and site in (None, cause.site)]
+    causes = [cause for cause in run.causes() if rule in (None, *cause.rules) and site in (None, cause.site)]
     chosen = find_cause(causes, name) if name else None
     if as_json:
         print_json(chosen.model_dump(mode="json") if chosen else [cause.model_dump(mode="json") for cause in causes])
@@ -148,9 +147,9 @@ def audit(
     from rammendo.audit.verifier import audit_run, render_audit
     from rammendo.cli.outcome import print_json
     from rammendo.report.console import console
-    from rammendo.store.run import StoredRun, find_run
+    from rammendo.upgrade.runs import open_run
 
-    result = audit_run(StoredRun(find_run(run), check_seal=False), strict)
+    result = audit_run(open_run(run, check_seal=False), strict)
     if as_json:
         print_json(result.model_dump(mode="json"))
     for line in () if as_json else render_audit(result):

@@ -14,11 +14,12 @@ from pydantic import Field, ValidationError
 from rammendo.compare.conditions import Conditions
 from rammendo.compare.likeness import Likeness, opening_of
 from rammendo.compare.measures import UNMEASURED
-from rammendo.compare.parts import Parts, parts_in_excerpt
+from rammendo.compare.parts import Parts
 from rammendo.compare.snapshot import Coverage, FindingEntry, PageEntry, Snapshot, snapshot_of
 from rammendo.model.records import Model
 from rammendo.report.output import check_output, write
 from rammendo.store.run import StoredRun, explain
+from rammendo.upgrade.baselines import upgrade_finding
 from rammendo.util.errors import DamagedRunError, UsageError
 from rammendo.util.text_files import read_text
 
@@ -46,8 +47,7 @@ class Known(Model):
     third_party: bool | None = False
     # Checksums in hexadecimal: those of its FindingEntry, and its Likeness.
     clues: Annotated[str, Field(pattern=rf"^[0-9a-f]{{0,8}}(\.[0-9a-f]{{0,8}}){{{CLUES - 1}}}$")]
-    # Baselines of earlier versions lack these two.
-    parts: Annotated[str, Field(pattern=rf"^[0-9a-f]{{0,8}}(\.[0-9a-f]{{0,8}}){{{PARTS - 1}}}$")] = "." * (PARTS - 1)
+    parts: Annotated[str, Field(pattern=rf"^[0-9a-f]{{0,8}}(\.[0-9a-f]{{0,8}}){{{PARTS - 1}}}$")]
     # By the variants that show it.
     measures: dict[str, float | None] = Field(default=dict(UNMEASURED), min_length=1)
 
@@ -58,7 +58,7 @@ class Baseline(Snapshot):
 
     def likenesses(self, marks: Iterable[FindingEntry]) -> list[Likeness]:
         return [
-            Likeness._make([*_numbers(clues)[OF_A_MARK:], opening_of(html), _parts(parts, html)])
+            Likeness._make([*_numbers(clues)[OF_A_MARK:], opening_of(html), Parts(*_numbers(parts))])
             for html, clues, parts in (self.rest[mark.place] for mark in marks)
         ]
 
@@ -76,10 +76,6 @@ class Baseline(Snapshot):
 
 def _numbers(clues: str, most: int = CLUES) -> list[int]:
     return [int(clue or "0", 16) for clue in clues.split(".")[:most]]
-
-
-def _parts(written: str, html: str) -> Parts:
-    return Parts(*_numbers(written)) if written.strip(".") else parts_in_excerpt(html)
 
 
 def _written(numbers: Iterable[int]) -> str:
@@ -134,7 +130,7 @@ def read_baseline(path: Path) -> Baseline:
         for number, line in lines:  # noqa: B007 (an error names it)
             fields = orjson.loads(line)
             if baseline.sheets and isinstance(fields, dict) and "address" not in fields:
-                baseline.add(Known.model_validate(fields))
+                baseline.add(Known.model_validate(upgrade_finding(fields)))
             else:
                 cover = Coverage.model_validate(fields)
                 baseline.sheets.append(PageEntry(cover.address, cover))

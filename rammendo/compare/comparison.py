@@ -16,6 +16,7 @@ from rammendo.compare.waivers import Ruling, Waiver, rule_on
 from rammendo.model.settings import RunStatus
 from rammendo.report.cautions import counted
 from rammendo.store.run import MANIFEST, RUNS, StoredRun, is_run
+from rammendo.upgrade.runs import open_run
 from rammendo.util.errors import UsageError, suggestion
 
 # What --fail-on takes.
@@ -62,23 +63,19 @@ def read_gates(texts: Sequence[str]) -> tuple[str, ...]:
 
 def open_side(name: str) -> Snapshot:
     path = Path(name)
-    return read_baseline(path) if path.exists() and not path.is_dir() else snapshot_of(StoredRun.open(name))
+    return read_baseline(path) if path.exists() and not path.is_dir() else snapshot_of(open_run(name))
 
 
 def runs_in(name: str) -> list[StoredRun]:
     """The runs with verdicts in a folder, such as the one that several --model options make."""
     folder = Path(name) if Path(name).exists() else RUNS / name
-    if (
-        name == "latest"
-        and not folder.exists()
-        and (latest := StoredRun.open(name)).manifest.settings.ask.shares_cap_with
-    ):
+    if name == "latest" and not folder.exists() and (latest := open_run(name)).manifest.settings.ask.shares_cap_with:
         folder = latest.folder.parent
-    runs = [] if is_run(folder) else [StoredRun(path.parent) for path in sorted(folder.glob(f"*/{MANIFEST}"))]
+    runs = [] if is_run(folder) else [open_run(path.parent) for path in sorted(folder.glob(f"*/{MANIFEST}"))]
     judged = [run for run in runs if not run.manifest.settings.dry_run]
     if len(judged) < 2:
         if not runs:
-            StoredRun.open(name)
+            open_run(name)
         raise UsageError(f"Name two runs, or a folder that holds two or more with verdicts. {name} is not one.")
     return judged
 
@@ -118,7 +115,7 @@ def comparison_of(
     if changes.unmeasured:
         (changes.gaps if "worse" in fail_on else changes.warnings).append(
             f"OLD holds no measurement for {counted(changes.unmeasured, 'finding')}, so they cannot show as worse. "
-            "If it is a baseline of an earlier version, write it again."
+            "If it is a baseline, write it again."
         )
     if len(runs) == 2 and runs["OLD"].folder.samefile(runs["NEW"].folder):
         changes.warnings.append("OLD and NEW are the same run.")

@@ -86,7 +86,7 @@ def asking_of(manifest: Manifest) -> dict[str, str]:
         "screenshots": questions.screenshots and "sent",
         "occurrences tried": settings.judge.occurrences or "all",
         "thorough": settings.judge.thorough and "yes",
-        "judge's version": None if manifest.settings.dry_run else manifest.versions.judge or 1,
+        "judge's version": None if manifest.settings.dry_run else manifest.versions.judge,
         "judge's browser": manifest.versions.judge_browser,
     }
     return {name: str(value) for name, value in found.items() if value}

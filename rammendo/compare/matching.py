@@ -192,20 +192,20 @@ class Matcher:
             yield MatchStep(_by("landmark", "before", "after", *clues), _has_text_around, sure=False, fits=_edited)
 
     def _without_parts(self) -> Iterator[MatchStep]:
-        """The baselines of earlier versions hold no parts or places. These steps use an excerpt and the text around."""
+        """Where a finding's parts and place are unknown, its excerpt and the text around it stand in for them."""
 
-        def in_old_baseline(one: Likeness) -> bool:
+        def lacks_parts(one: Likeness) -> bool:
             return not one.parts.tag
 
         yield MatchStep(
             _by("opening", "look", "landmark", "before", "after"),
-            lambda one: in_old_baseline(one) and _has_text_around(one),
+            lambda one: lacks_parts(one) and _has_text_around(one),
             attrgetter("parts.text"),
             sure=False,
         )
         yield MatchStep(
             _by("parts.file", "look"),
-            lambda one: in_old_baseline(one) and one.parts.file,
+            lambda one: lacks_parts(one) and one.parts.file,
             _any,
             sure=False,
             fits=lambda old, new: old.parts.form != new.parts.form,
@@ -214,7 +214,7 @@ class Matcher:
         for side in (("word_before",), ("word_after",), ()):
             yield MatchStep(
                 _by("what", "look", *side),
-                lambda one: in_old_baseline(one) and not one.landmark,
+                lambda one: lacks_parts(one) and not one.landmark,
                 attrgetter("landmark"),
                 sure=False,
                 fits=lambda old, new: new.word_before in (0, old.word_before) and new.word_after in (0, old.word_after),

@@ -110,7 +110,7 @@ def _without_port(sheet: PageEntry) -> str:
 
 
 def _without_secrets(sheet: PageEntry) -> str:
-    """Runs of earlier versions hold the tokens of their addresses."""
+    """A token in an address does not say which page it is."""
     address = _without_port(sheet)
     for found in secret_parameters(address):
         address = address.replace(found["value"], REDACTED)

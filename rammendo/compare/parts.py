@@ -2,26 +2,18 @@
 
 import re
 from typing import Any, NamedTuple
-from urllib.parse import unquote
-from zlib import crc32
 
 from rammendo.compare.places import TreePlace
+from rammendo.model.file_identity import AS_WRITTEN, INLINE, SOURCE, checksum_of, identify_file
 from rammendo.model.values import REDACTED
 from rammendo.scan.identity import LOCATORS, STABLE
 
 ATTRIBUTE = re.compile(rf"(?:^| )({'|'.join((*STABLE, *LOCATORS))})=")
-SOURCE = re.compile(r' (?:src|data)="([^"]*)"')
 LINKED_FILE = re.compile(r'<[^>]*? href="([^"]*\.(?!html?\b|php\b|aspx?\b)\w{2,5})"')
-# What bundlers add to a file's name: eight characters of base64, or a longer run of hexadecimal.
-BUILD_HASH = re.compile(r"[.-]([\w-]{8})$|[._-]([0-9a-f]{8,})$")
-# Eight characters that a person wrote: portrait, photo_12, MenuIcon, 20260131.
-WRITTEN = re.compile(r"(?:[A-Z]?[a-z]{2,}|[A-Z]{2,}(?![a-z]))(?:[-_][A-Za-z][a-z]*|[A-Z][a-z]{2,})*[-_]?\d*|[\d_x-]+")
-# A file's form is the number of hashes in its name, or INLINE for a data: address.
-AS_WRITTEN, INLINE = 0, 0xFF
 
 
 class Parts(NamedTuple):
-    """0 stands for a part that it lacks. Only a baseline of an earlier version has no `tag`."""
+    """0 stands for a part that it lacks. Without a `tag`, its parts are unknown, except perhaps for its file."""
 
     path: int = 0
     outline: int = 0
@@ -37,10 +29,6 @@ class Parts(NamedTuple):
     form: int = AS_WRITTEN
 
 
-def _sum(*texts: str) -> int:
-    return crc32("\0".join(texts).encode()) if any(texts) else 0
-
-
 def parts_of(finding: dict[str, Any], place: TreePlace) -> Parts:
     """`finding` is a line of findings.jsonl."""
     traits, html = finding["traits"], finding["html"]
@@ -53,36 +41,13 @@ def parts_of(finding: dict[str, Any], place: TreePlace) -> Parts:
     leads_to = "" if linked and shown == linked[1] else attributes.get("href", "")
     return Parts(
         *place,
-        _sum(traits["tag"]),
-        0 if wordless and source else _sum(traits["text"]),
-        _sum(attributes.get("type", ""), leads_to, attributes.get("action", "")),
-        _sum(attributes.get("id", "").replace(REDACTED, ""), attributes.get("data-testid", "")),
-        _sum(attributes.get("name", "")),
-        *_file(shown),
+        checksum_of(traits["tag"]),
+        0 if wordless and source else checksum_of(traits["text"]),
+        checksum_of(attributes.get("type", ""), leads_to, attributes.get("action", "")),
+        checksum_of(attributes.get("id", "").replace(REDACTED, ""), attributes.get("data-testid", "")),
+        checksum_of(attributes.get("name", "")),
+        *identify_file(shown),
     )
-
-
-def parts_in_excerpt(html: str) -> Parts:
-    """For a baseline of an earlier version: the file that the element shows, if its address was not cut off."""
-    file, folder, form = _file(source[1] if (source := SOURCE.search(html)) else "")
-    return Parts(file=file, folder=folder, form=form)
-
-
-def _file(url: str) -> tuple[int, int, int]:
-    if url.startswith("data:"):
-        return _sum(url[:200]), 0, INLINE
-    # An image service takes the file as a parameter.
-    passed = re.search(r"[?&;]url=([^&]+)", url)
-    path, _, query = (unquote(passed[1]) if passed else url).partition("?")
-    folder, _, name = re.sub(r"^(https?:)?//[^/]*", "", path).rpartition("/")
-    stem, dot, _ = name.rpartition(".")
-    if not dot or name.endswith((".php", ".aspx", ".ashx")):  # then the query says which file it is
-        return _sum(name, query), _sum(folder), AS_WRITTEN
-    form = AS_WRITTEN
-    # A build can add its hash to a name that has one.
-    while (found := BUILD_HASH.search(stem)) and not WRITTEN.fullmatch(found[1] or found[2]):
-        stem, form = stem[: found.start()], form + 1
-    return _sum(stem), _sum(folder), form
 
 
 def same_file(old: Parts, new: Parts) -> bool:

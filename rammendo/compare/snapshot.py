@@ -124,7 +124,7 @@ class RunSnapshot(Snapshot):
         return list(self._again(marks))
 
     def _again(self, marks: Iterable[FindingEntry]) -> Iterator[Likeness]:
-        with (self.run.folder / Finding.file).open("rb") as file:
+        with self.run.open_records(Finding) as file:
             for mark in marks:
                 file.seek(mark.place)
                 try:
@@ -205,10 +205,8 @@ def _mark(found: dict[str, Any], frames: dict[str, dict[int, str]], place: int) 
 
 def _lines(run: StoredRun) -> Iterator[tuple[int, bytes]]:
     """Building a Finding for each line would take most of a large comparison's time."""
-    path, place = run.folder / Finding.file, 0
-    if not path.is_file():
-        raise DamagedRunError(f"{path} is missing.")
-    with path.open("rb", buffering=1 << 20 if run.sealed else -1) as file:
+    place = 0
+    with run.open_records(Finding, buffering=1 << 20 if run.sealed else -1) as file:
         if run.sealed:
             for line in file:
                 yield place, line
@@ -221,7 +219,7 @@ def _lines(run: StoredRun) -> Iterator[tuple[int, bytes]]:
 
 def _damage(run: StoredRun, place: int) -> DamagedRunError:
     path = run.folder / Finding.file
-    with path.open("rb") as file:
+    with run.open_records(Finding) as file:
         number = 1
         while file.tell() < place and file.readline():
             number += 1

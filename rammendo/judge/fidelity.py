@@ -14,11 +14,11 @@ async def differences(replay: Replay, frame: int) -> dict[int, str]:
     if (differences, frame) not in replay.memo:
         evidence, found = replay.evidence(frame), {}
         await replay.show_in(Environment())
-        rebuilt = await replay.call(frame, "fingerprints") if evidence else {}
-        for node, (index, *size) in evidence.rendering.items() if evidence else ():
+        rebuilt = await replay.call(frame, "fingerprints") if evidence.rendering else {}
+        for node, (index, *size) in evidence.rendering.items():
             node = replay.number(frame, node)
             paint, *now = rebuilt.get(str(node), [None])
-            live = evidence.paints[index] if evidence else ""
+            live = evidence.paints[index]
             if paint and paint != live:
                 found[node] = next(
                     f"its {part} is {a}, and was {b}"

@@ -149,7 +149,7 @@ def _lost(pair: PagePair, node: TreeNode) -> Iterator[str]:
     hooks = [name for name in node.attributes if name in ("id", "name") or name.startswith(("on", "data-"))]
     if is_functional(node) or "tabindex" in node.attributes or (look and look.kind in ("picture", "control", "shape")):
         yield f"the {node.label} is gone"
-    elif hooks or (pair.evidence and node.number in pair.evidence.listeners):
+    elif hooks or node.number in pair.evidence.listeners:
         yield f"the {node.label} is gone, and its {hooks[0] if hooks else 'listener'} with it"
     elif role and not SLIGHT_ROLES.fullmatch(role) and (text := pair.before.text(node.number)):
         yield f"the {role} {quoted(text)} is gone"

@@ -66,7 +66,7 @@ async def judge_pages(
         targets = [finding.node for finding in own]
         seen = await observe(Side(before, frame, old), Side(after, frame, new), targets, before.thorough)
         pair = PagePair(old, new, seen, was := before.evidence(frame))
-        if live and was and (now := after.evidence(frame)):
+        if live and was.recorded and (now := after.evidence(frame)).recorded:
             listeners = {after.number(frame, node): events for node, events in now.listeners.items()}
             names = now.script_names if now.scripts != was.scripts else None
             pair = replace(pair, listeners_after=listeners, names_after=names)

@@ -11,7 +11,6 @@ from rammendo.model.tries import Try
 from rammendo.model.values import IMPACTS, PageStatus, gravity
 from rammendo.report.cause_list import place_words
 from rammendo.report.stored import summary_of
-from rammendo.scan.causes.grouping import causes_of
 from rammendo.store.run import StoredRun
 
 T = TypeVar("T")
@@ -29,7 +28,7 @@ def _page_of(items: Sequence[T], offset: int) -> tuple[Sequence[T], int | None]:
 
 def cause_list(run: StoredRun, offset: int) -> Result:
     summary, pages = summary_of(run), list(run.read(Page))
-    causes = sorted(causes_of(run), key=lambda one: (one.third_party is not False, -_weight(one), -one.gain))
+    causes = sorted(run.causes(), key=lambda one: (one.third_party is not False, -_weight(one), -one.gain))
     shown, following = _page_of(causes, offset)
     missed = [page for page in pages if page.status is not PageStatus.SCANNED]
     return {

@@ -16,7 +16,6 @@ from rammendo.ask.offline import edits_reply
 from rammendo.mcp import answers
 from rammendo.mcp.session import Session
 from rammendo.report.cause_list import find_cause
-from rammendo.scan.causes.grouping import causes_of
 from rammendo.util.errors import UsageError
 
 INSTRUCTIONS = (
@@ -66,7 +65,7 @@ def make_server(session: Session) -> MCPServer:
         """A cause's markup, style rules and source locations. With `picture`, also an image of one of its elements."""
         async with turn():
             opened = session.open(run)
-            found = find_cause(causes_of(opened), cause)
+            found = find_cause(opened.causes(), cause)
             return _result(
                 answers.cause_detail(opened, found), await session.picture(opened, found) if picture else None
             )

@@ -21,6 +21,7 @@ from rammendo.pipeline.tries import try_reply
 from rammendo.plan.options import Options
 from rammendo.plan.scan import plan_scan
 from rammendo.store.run import RUNS, StoredRun
+from rammendo.upgrade.runs import open_run
 from rammendo.util.errors import UsageError
 from rammendo.workers.lane import Lane
 from rammendo.workers.local import open_local_workers
@@ -40,7 +41,7 @@ class Session(AsyncExitStack):
         self.turn = asyncio.Lock()
 
     def open(self, name: str) -> StoredRun:
-        run = StoredRun.open(name)
+        run = open_run(name)
         if not run.folder.resolve().is_relative_to(RUNS.resolve()):
             raise UsageError(f"{run.folder} is not in {RUNS.resolve()}, and this server works only there.")
         return run

@@ -215,7 +215,7 @@ class Versions(Model):
     axe_sha256: str
     # The browser that tried the fixes, which may not be the one that scanned.
     judge_browser: str | None = None
-    # The JUDGE_VERSION that gave the verdicts. A run of format 1 that has verdicts had version 1.
+    # The JUDGE_VERSION that gave the verdicts.
     judge: int | None = None
 
 

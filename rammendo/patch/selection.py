@@ -20,7 +20,6 @@ from rammendo.util.errors import DamagedRunError, UsageError
 from rammendo.util.seeded import digest
 from rammendo.util.text_files import read_text
 
-# Format 2 adds corrections.
 DECISIONS_FORMAT = 2
 
 
@@ -49,7 +48,7 @@ class Decisions(Model):
 class Chosen:
     finding: Finding
     verdict: Verdict
-    # None where the verdict holds none: in a run of format 1, and on an occurrence that was not tried.
+    # None where the verdict holds none, as on an occurrence that was not tried.
     fix: Fix | None
     # The reply's AFTER, which stands in for a Fix that was not stored.
     after: str | None = None

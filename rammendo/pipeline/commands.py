@@ -16,7 +16,8 @@ from rammendo.plan.options import Options
 from rammendo.plan.resume import plan_resume
 from rammendo.plan.scan import plan_scan
 from rammendo.plan.verify import plan_verify
-from rammendo.store.run import MANIFEST, RUNS, StoredRun, is_run
+from rammendo.store.run import MANIFEST, RUNS, is_run
+from rammendo.upgrade.runs import open_run
 from rammendo.util.errors import UsageError
 from rammendo.util.event_loop import run_to_end
 from rammendo.workers.progress import Progress
@@ -42,7 +43,7 @@ def scan(
 
 def verify(sites: Sequence[str], options: Options, progress: Progress, fixer: Fixer | None = None) -> list[Path]:
     if len(sites) == 1 and names_a_run(sites[0]):
-        return run_to_end(from_run(plan_verify(StoredRun.open(sites[0]), options, fixer), progress))
+        return run_to_end(from_run(plan_verify(open_run(sites[0]), options, fixer), progress))
     return scan(sites, options, progress, dry_run=False, fixer=fixer)
 
 

@@ -10,7 +10,6 @@ from rammendo.model.settings import AskSettings, Manifest
 from rammendo.pipeline.runner import Runner, workers_for
 from rammendo.plan.answers import PlannedFixer
 from rammendo.plan.verify import VerifyPlan
-from rammendo.scan.causes.grouping import causes_of
 from rammendo.store.run import StoredRun
 from rammendo.store.writer import RunWriter, make_folder, now
 from rammendo.workers.lane import WorkerSetup
@@ -35,7 +34,7 @@ async def from_run(plan: VerifyPlan, progress: Progress) -> list[Path]:
 def derive_runs(plan: VerifyPlan, out: Path | None) -> list[RunWriter]:
     """With several fixers, `out` is the folder that holds a run for each."""
     source, answers = plan.source, plan.answers
-    causes = causes_of(source)
+    causes = source.causes()
     replies = answers.replies.records(source, causes) if answers.replies else []
     copied: list[type[Record]] = [Page, Finding, Undecided]
     copied += (Request, Reply) if answers.rejudge else ()
@@ -61,6 +60,6 @@ def _manifest(plan: VerifyPlan, fixer: PlannedFixer) -> Manifest:
         settings=plan.settings.model_copy(update={"dry_run": False, "ask": fixer.ask, "judge": fixer.judge}),
         versions=old.versions,
         enabled_rules=old.enabled_rules,
-        notes=old.notes,
+        notes=tuple(note for note in old.notes if note.kind != "other_judge"),  # no verdict is copied
         planned=not plan.new_questions,
     )

@@ -16,10 +16,9 @@ from rammendo.pipeline.from_run import replay_setup
 from rammendo.pipeline.runner import Runner, workers_for
 from rammendo.pipeline.stages.adopt import stage_answers
 from rammendo.plan.merge import MergePlan
-from rammendo.store.blobs import Blobs
 from rammendo.store.ownership import is_own
 from rammendo.store.run import StoredRun
-from rammendo.store.writer import RunWriter, make_folder, now
+from rammendo.store.writer import RunWriter, make_folder, now, take_blobs
 from rammendo.workers.progress import Progress
 
 
@@ -44,7 +43,7 @@ async def merge_shards(plan: MergePlan, progress: Progress) -> list[Path]:
         await workers.browser_version()
         folder = make_folder(plan.out, "merged")
         for shard in shards:
-            Blobs(folder).take_all(shard.blobs)
+            take_blobs(folder, shard)
         stage_answers(folder, shards)
         manifest, own = first.model_copy(update=changed), all(is_own(shard.folder) for shard in shards)
         run = RunWriter.create(folder, manifest, shards[0].prompt_text(), _scans_and_calls(shards), own=own)

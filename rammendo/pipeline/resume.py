@@ -16,6 +16,7 @@ from rammendo.plan.resume import ResumePlan
 from rammendo.scan.secrets import Secrets
 from rammendo.store.frozen_check import check_frozen_pages
 from rammendo.store.writer import RunWriter
+from rammendo.upgrade.runs import upgrade
 from rammendo.util.errors import UsageError
 from rammendo.util.urls import loopback_hosts
 from rammendo.workers.progress import Progress
@@ -28,6 +29,7 @@ async def resume_run(plan: ResumePlan, progress: Progress, cancel: bool = False)
         for folder in plan.runs:
             runs.append(RunWriter.hold(folder))
             held.callback(runs[-1].release)
+            upgrade(runs[-1])
         first = runs[0]
         if cancel and not any(is_open(call) for run in runs for call in run.read(Call)):
             raise UsageError(f"{first.folder} has no batch that is still open.")

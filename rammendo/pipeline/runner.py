@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 
 from rammendo.ask.custom import Fixer
 from rammendo.ask.failures import BatchCancelled, ServiceStopped
-from rammendo.model.records import Note
+from rammendo.model.records import Note, Verdict
 from rammendo.model.settings import JUDGE_VERSION, RunStatus, StopReason
 from rammendo.pipeline.stages.adopt import adopt_answers, is_merging, shards_causes
 from rammendo.pipeline.stages.ask import Asker
@@ -40,6 +40,15 @@ class Stop:
 
 def workers_for(setup: WorkerSetup, resources: Resources) -> AbstractAsyncContextManager[Workers]:
     return open_workers(setup, resources.lanes, resources.browser, resources.cluster)
+
+
+def _record_judge(run: RunWriter, browser: str) -> None:
+    """A resumed or merged run keeps the verdicts that it has, and says so if another judge gave them."""
+    versions, notes = run.manifest.versions, run.manifest.notes
+    if versions.judge not in (None, JUDGE_VERSION) and (kept := sum(1 for _ in run.read(Verdict))):
+        detail = f"version {versions.judge}, and this is {JUDGE_VERSION}; `verify RUN --rejudge` judges them afresh"
+        notes += (Note(kind="other_judge", detail=detail, count=kept),)
+    run.update(versions=versions.model_copy(update={"judge_browser": browser, "judge": JUDGE_VERSION}), notes=notes)
 
 
 @dataclass
@@ -85,9 +94,7 @@ class Runner:
             return None
         browser = await self.workers.browser_version()
         for run in runs:
-            run.update(
-                versions=run.manifest.versions.model_copy(update={"judge_browser": browser, "judge": JUDGE_VERSION})
-            )
+            _record_judge(run, browser)
         stopped = await self._ask_and_judge(runs)
         for run in () if stopped and stopped.reason is StopReason.SERVICE else runs:
             await illustrate(run, self.workers, self.progress)

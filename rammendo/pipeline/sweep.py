@@ -15,6 +15,7 @@ from rammendo.report.stored import summary_of
 from rammendo.store.files import replace_file
 from rammendo.store.run import StoredRun
 from rammendo.store.writer import make_folder, pretty
+from rammendo.upgrade.runs import open_run
 from rammendo.util.errors import UsageError, suggestion
 from rammendo.workers.progress import Progress
 
@@ -116,7 +117,7 @@ def _repeat(
     elif variation.name == "order" and options.sample and options.out:
         # The seed that reverses the pages would also change the sample. So scan with it, and sample with the first.
         [scan] = commands.scan(sites, replace(varied, out=options.out.with_name("order-scan")), progress, dry_run=True)
-        sites, varied = [str(_finished(StoredRun(scan)).folder)], _for_stored_scan(replace(varied, seed=settings.seed))
+        sites, varied = [str(_finished(open_run(scan)).folder)], _for_stored_scan(replace(varied, seed=settings.seed))
     return _finished(StoredRun(commands.verify(sites, varied, progress)[0]))
 
 

@@ -16,7 +16,6 @@ from rammendo.pipeline.stages.judge import PAGES_FOR_EDITS
 from rammendo.pipeline.stages.shared_sheets import SharedSheets
 from rammendo.report.cause_list import find_cause
 from rammendo.report.detail import find_finding
-from rammendo.scan.causes.grouping import causes_of
 from rammendo.store.blobs import ScratchBlobs
 from rammendo.store.files import append_lines, refuse_links
 from rammendo.store.run import StoredRun
@@ -43,7 +42,7 @@ def try_once(run: StoredRun, name: str, text: str) -> Try:
 async def try_reply(lane: Lane, run: StoredRun, name: str, text: str) -> Try:
     """`name` is the id of a cause or a finding, or its start. The lane must keep a page for each core."""
     if name.startswith("cause-"):
-        cause = find_cause(causes_of(run), name)
+        cause = find_cause(run.causes(), name)
         subject, finding_ids = cause.id, set(cause.finding_ids)
     else:
         subject = find_finding(run, name).id

@@ -12,6 +12,7 @@ from rammendo.plan.resources import Resources
 from rammendo.store.frozen_check import check_frozen_pages
 from rammendo.store.run import MANIFEST, StoredRun, is_run
 from rammendo.store.writer import check_free
+from rammendo.upgrade.runs import open_run
 from rammendo.util.errors import UsageError
 
 # These may differ between the machines of one run.
@@ -42,9 +43,7 @@ def plan_merge(names: Sequence[str], options: Options) -> MergePlan:
 def _open_shards(names: Sequence[str]) -> list[StoredRun]:
     """A folder of runs stands for all of them, which is how CI hands back a matrix's artifacts."""
     inside = {name: sorted(Path(name).glob(f"*/{MANIFEST}")) if not is_run(Path(name)) else [] for name in names}
-    runs = [
-        StoredRun.open(folder) for name in names for folder in [path.parent for path in inside[name]] or [Path(name)]
-    ]
+    runs = [open_run(folder) for name in names for folder in [path.parent for path in inside[name]] or [Path(name)]]
     for run in runs:
         if run.manifest.settings.shard is None:
             raise UsageError(f"{run.folder} is not a shard: it was made without --shard.")

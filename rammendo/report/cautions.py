@@ -21,6 +21,7 @@ NOTE_TITLES = {
     "loading_indicator": "pages still showed a loading indicator",
     "no_sandbox": "browsers ran without a sandbox",
     "no_sitemap": "sites have no sitemap",
+    "other_judge": "verdicts are from another version of the judge",
     "requests_pending": "pages were scanned with requests still pending",
     "resource_not_frozen": "resources could not be frozen",
     "resources_missing": "pages lacked a script or style sheet",

@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 
-from rammendo.model.records import Cause, Finding, Verdict, by_gain
+from rammendo.model.records import Cause, Finding, Verdict
 from rammendo.model.values import IMPACTS, PASSING, Trial
 from rammendo.report.barriers import Barrier, barrier_of
 from rammendo.report.cause_list import place_words
@@ -81,7 +81,7 @@ class Problems:
         self.of: dict[str, Problem] = {}
         # Findings, by the people that they affect.
         self.people = Counter[str]()
-        causes = {found: cause for cause in _causes(run) for found in cause.finding_ids}
+        causes = {found: cause for cause in run.causes() for found in cause.finding_ids}
         passed, self.to_review = _passed(run.read(Verdict)), 0
         problems: dict[tuple[str, str], Problem] = {}
         for finding in run.read(Finding):
@@ -153,14 +153,6 @@ class Problems:
 
 def listed(words: Sequence[str], last: str) -> str:
     return f"{', '.join(words[:-1])} {last} {words[-1]}" if len(words) > 1 else "".join(words)
-
-
-def _causes(run: StoredRun) -> list[Cause]:
-    if run.has(Cause):
-        return by_gain(run.read(Cause))
-    from rammendo.scan.causes.grouping import causes_of  # slow to load, and only a run of format 1 needs it
-
-    return causes_of(run)
 
 
 def _passed(verdicts: Iterable[Verdict]) -> dict[str, set[Trial]]:

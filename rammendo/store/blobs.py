@@ -57,6 +57,12 @@ class Blobs:
                 continue
             except OSError:
                 shutil.copyfile(other.path(name), target)
+        for content in other.in_memory():
+            self.put(content)
+
+    def in_memory(self) -> list[bytes]:
+        """The blobs that the folder does not hold."""
+        return []
 
 
 class ScratchBlobs(Blobs):
@@ -64,6 +70,7 @@ class ScratchBlobs(Blobs):
 
     def __init__(self, stored: Blobs) -> None:
         super().__init__(stored.folder.parent)
+        self._stored = stored
         self._new: dict[str, bytes] = {}
 
     def put(self, content: bytes) -> str:
@@ -72,4 +79,7 @@ class ScratchBlobs(Blobs):
         return name
 
     def get(self, name: str) -> bytes:
-        return self._new[name] if name in self._new else super().get(name)
+        return self._new[name] if name in self._new else self._stored.get(name)
+
+    def in_memory(self) -> list[bytes]:
+        return [*self._stored.in_memory(), *self._new.values()]

@@ -29,13 +29,15 @@ class FrozenFrame(Model):
     base: str
     policy: str
     tree: str
-    # The blob of its FrameEvidence. A run of format 1 has none.
-    evidence: str | None = None
+    # The blob of its FrameEvidence.
+    evidence: str
 
 
 class FrameEvidence(Model):
     """What was true of a live frame, and cannot be read from its tree."""
 
+    # False if the scan did not look. Then an empty field means "unknown", and not "none".
+    recorded: bool = True
     # The tags, classes, ids and attributes that its scripts mention. None if a script could not be read.
     script_names: tuple[str, ...] | None
     # By node, the types of event that scripts listen for.
@@ -81,12 +83,11 @@ class FrozenPage(Model):
     def tree(self, blobs: Blobs, index: int) -> Tree:
         return Tree.of(parse_frozen(blobs.get(self.frame(index).tree))["nodes"])
 
-    def evidence(self, blobs: Blobs, index: int) -> FrameEvidence | None:
-        name = self.frame(index).evidence
-        return FrameEvidence.model_validate_json(blobs.get(name)) if name else None
+    def evidence(self, blobs: Blobs, index: int) -> FrameEvidence:
+        return FrameEvidence.model_validate_json(blobs.get(self.frame(index).evidence))
 
     def blob_names(self) -> list[str]:
-        frames = [name for frame in self.frames for name in (frame.tree, frame.evidence) if name]
+        frames = [name for frame in self.frames for name in (frame.tree, frame.evidence)]
         return frames + [resource.body for resource in self.resources.values() if resource.body]
 
     def axe_context(self) -> dict[str, Any]:

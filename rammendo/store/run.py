@@ -1,15 +1,18 @@
-"""The one door into a run, finished or not. A sealed run opens only if its files are as they were sealed."""
+"""Reads a run, finished or not. A sealed run opens only if its files are as they were sealed."""
 
-from collections.abc import Iterator
+import copy
+import io
+from collections.abc import Callable, Iterable, Iterator
+from functools import cache
 from pathlib import Path
-from typing import TypeVar
+from typing import BinaryIO, TypeVar
 
 import orjson
 from pydantic import ValidationError
 
-from rammendo.model.records import RECORD_TYPES, Finding, Page, Record, Request, Undecided
+from rammendo.model.records import RECORD_TYPES, Cause, Finding, Page, Record, Request, Undecided, by_gain
 from rammendo.model.settings import FORMAT, Manifest, RunStatus
-from rammendo.store.blobs import Blobs
+from rammendo.store.blobs import Blobs, ScratchBlobs
 from rammendo.store.files import refuse_links, sha256_of
 from rammendo.util.errors import DamagedRunError, UsageError
 
@@ -30,6 +33,12 @@ def explain(error: ValidationError) -> str:
     first = error.errors()[0]
     field = ".".join(map(str, first["loc"]))
     return f"{field}: {first['msg']}" if field else first["msg"]
+
+
+def line_of(record: Record) -> bytes:
+    # JSON allows these raw, but Python's splitlines() and some editors would split the record there.
+    text = record.model_dump_json().replace("\u2028", "\\u2028").replace("\u2029", "\\u2029").replace("\x85", "\\u0085")
+    return text.encode() + b"\n"
 
 
 def stored_manifests() -> list[Path]:
@@ -75,17 +84,23 @@ def read_manifest(folder: Path) -> Manifest:
 
 
 class StoredRun:
+    """A run that a user names may have an earlier format, so open it with `upgrade.runs.open_run`."""
+
     def __init__(self, folder: Path, check_seal: bool = True) -> None:
         """`check_seal` is False only to seal the run, and for the audit, whose job is to describe the damage."""
         self.folder = folder
         self.manifest = read_manifest(folder)
         self.blobs = Blobs(folder)
+        # By name, the files that are read from memory. Each function gives its file's content.
+        self.amended: dict[str, Callable[[], bytes]] = {}
         if check_seal and self.sealed:
             self._check_seal()
 
     def broken_seals(self) -> Iterator[tuple[str, str]]:
         """Each file that is not as it was sealed, with what is wrong. No name in run.json is used as a path."""
-        for name in (*(kind.file for kind in RECORD_TYPES if self.has(kind)), PROMPT, SUMMARY):
+        known = (kind.file for kind in RECORD_TYPES)
+        record_files = [name for name in known if name in self.manifest.sha256 or (self.folder / name).exists()]
+        for name in (*record_files, PROMPT, SUMMARY):
             if not (self.folder / name).is_file():
                 yield name, "is missing"
             elif sha256_of(self.folder / name) != self.manifest.sha256.get(name):
@@ -102,17 +117,27 @@ class StoredRun:
                 "Get a whole copy of it; `rammendo audit` says more."
             )
 
-    @classmethod
-    def open(cls, name: str | Path) -> "StoredRun":
-        return cls(find_run(name))
-
     @property
     def sealed(self) -> bool:
         return self.manifest.status is not RunStatus.RUNNING
 
-    def has(self, kind: type[Record]) -> bool:
-        """False if the run was made before there was such a file."""
-        return not kind.optional or kind.file in self.manifest.sha256 or (self.folder / kind.file).is_file()
+    def amend(self, kind: type[R], change: Callable[[Iterator[R]], Iterable[R]]) -> None:
+        """From now on, `kind` reads as what `change` makes of its records. New blobs stay in memory too.
+
+        `change` is called once, at the first read.
+        """
+        if not self.amended:
+            self.blobs = ScratchBlobs(self.blobs)
+        before = copy.copy(self)
+        self.amended = self.amended | {kind.file: cache(lambda: b"".join(map(line_of, change(before.read(kind)))))}
+
+    def open_records(self, kind: type[Record], buffering: int = -1) -> BinaryIO:
+        if kind.file in self.amended:
+            return io.BytesIO(self.amended[kind.file]())
+        path = self.folder / kind.file
+        if not path.is_file():
+            raise DamagedRunError(f"{path} is missing.")
+        return path.open("rb", buffering=buffering)
 
     def read(self, kind: type[R]) -> Iterator[R]:
         """The records of one file in sorted order, streamed."""
@@ -125,34 +150,34 @@ class StoredRun:
         return ((offset, kind.model_validate_json(line)) for offset, line in self._current(kind))
 
     def at(self, kind: type[R], offset: int) -> R:
-        with (self.folder / kind.file).open("rb") as file:
+        with self.open_records(kind) as file:
             file.seek(offset)
             return kind.model_validate_json(file.readline())
+
+    def causes(self) -> list[Cause]:
+        """Those that gain most first."""
+        return by_gain(self.read(Cause))
 
     def current_lines(self, kind: type[Record]) -> Iterator[bytes]:
         return (line for _, line in self._current(kind))
 
     def _current(self, kind: type[Record]) -> Iterator[tuple[int, bytes]]:
         """The lines of a journal that count, sorted. Only their keys and offsets are held in memory."""
-        if (kind is Request and not self.manifest.planned) or not self.has(kind):
+        if kind is Request and not self.manifest.planned:
             return
         # A page's line is written after its findings. Findings without it are from a scan that a kill cut short.
         ended = {page.url for page in self.read(Page) if not page.pending} if kind in (Finding, Undecided) else None
         offsets = {
             record.key(): offset for offset, record in self._scan(kind) if ended is None or record.key()[0] in ended
         }
-        with (self.folder / kind.file).open("rb") as file:
+        with self.open_records(kind) as file:
             for key in sorted(offsets):
                 file.seek(offsets[key])
                 yield offsets[key], file.readline()
 
     def _scan(self, kind: type[R]) -> Iterator[tuple[int, R]]:
         path, offset = self.folder / kind.file, 0
-        if not self.has(kind):
-            return
-        if not path.is_file():
-            raise DamagedRunError(f"{path} is missing.")
-        with path.open("rb", buffering=1 << 20) as file:
+        with self.open_records(kind, buffering=1 << 20) as file:
             for number, line in enumerate(file, 1):
                 if not line.endswith(b"\n") and not self.sealed:
                     return  # torn by a kill: that piece of work is still to do

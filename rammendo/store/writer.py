@@ -11,11 +11,11 @@ import orjson
 from filelock import FileLock, Timeout
 
 from rammendo.model.records import RECORD_TYPES, Call, Model, Record
-from rammendo.model.settings import Manifest, RunStatus, StopReason
+from rammendo.model.settings import FORMAT, Manifest, RunStatus, StopReason
 from rammendo.store.blobs import Blobs
 from rammendo.store.files import append_lines, refuse_links, replace_file, sha256_of
 from rammendo.store.ownership import is_own, mark_as_own
-from rammendo.store.run import MANIFEST, PROMPT, REPORT, RUNS, SUMMARY, StoredRun, is_run
+from rammendo.store.run import MANIFEST, PROMPT, REPORT, RUNS, SUMMARY, StoredRun, is_run, line_of, read_manifest
 from rammendo.util.errors import UsageError
 
 LOCK = ".lock"
@@ -68,10 +68,10 @@ def pretty(model: Model) -> bytes:
     return orjson.dumps(model.model_dump(mode="json"), option=orjson.OPT_INDENT_2 | orjson.OPT_APPEND_NEWLINE)
 
 
-def line_of(record: Record) -> bytes:
-    # JSON allows these raw, but Python's splitlines() and some editors would split the record there.
-    text = record.model_dump_json().replace("\u2028", "\\u2028").replace("\u2029", "\\u2029").replace("\x85", "\\u0085")
-    return text.encode() + b"\n"
+def take_blobs(folder: Path, source: StoredRun) -> None:
+    for content in source.amended.values():
+        content()  # amending a file can add blobs
+    Blobs(folder).take_all(source.blobs)
 
 
 class RunWriter(StoredRun):
@@ -107,9 +107,9 @@ class RunWriter(StoredRun):
             (folder / kind.file).touch()
         (folder / PROMPT).write_bytes(prompt.encode())
         if source:
-            Blobs(folder).take_all(source.blobs)
+            take_blobs(folder, source)
             for kind in copied:
-                if source.sealed and kind.file in source.manifest.sha256:
+                if source.sealed and kind.file not in source.amended:
                     shutil.copyfile(source.folder / kind.file, folder / kind.file)
                 else:
                     replace_file(folder / kind.file, source.current_lines(kind))
@@ -132,8 +132,14 @@ class RunWriter(StoredRun):
 
     def reopen(self) -> None:
         """Makes the run a journal again, without the lines that a kill left torn or without their page."""
-        self.update(status=RunStatus.RUNNING, stopped=None, stopped_by=None, sha256={})
+        if self.amended:
+            take_blobs(self.folder, self)
+        # run.json claims today's format only once the files have it, so a kill in between does no harm.
+        stored_format = read_manifest(self.folder).format
+        self.update(format=stored_format, status=RunStatus.RUNNING, stopped=None, stopped_by=None, sha256={})
         self._compact()
+        self.amended, self.blobs = {}, Blobs(self.folder)
+        self.update(format=FORMAT)
         for derived in (SUMMARY, REPORT):
             (self.folder / derived).unlink(missing_ok=True)
 

@@ -67,7 +67,7 @@ class StyledDocument:
             resource = page.resources.get(resource.redirect) if resource and resource.redirect else resource
             return _sheet_text(blobs, resource.body) if resource and resource.body else None
 
-        # A device or a frame has a size of its own, which the runs of earlier versions do not hold.
+        # A device or a frame has a size of its own.
         width, height = frozen.get("viewport", (page.view.width, page.view.height))
         screen = Screen(width, height, page.view.color_scheme == "dark")
         return cls(Tree.of(frozen["nodes"]), screen, frame.base, fetch, frozen)

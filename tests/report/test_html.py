@@ -203,7 +203,7 @@ def test_reviewing_by_keyboard_saves_what_patch_reads(visit, run):
     file = saved(page)
     written = json.loads(file.read_bytes())
     assert written | {"decisions": sorted(written["decisions"], key=lambda entry: entry["findingId"])} == {
-        "format": 1,
+        "format": 2,
         "run": "run",
         "decisions": expected,
     }

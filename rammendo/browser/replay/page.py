@@ -264,8 +264,7 @@ class Replay:
             if frame.parent >= 0:
                 frame_id = (await self._worlds[frame.parent].describe(self.number(frame.parent, frame.node)))["frameId"]
             world = self._worlds[frame.index] = await open_frame(session, archive, frame_id, frame, self._axe)
-            evidence = self.evidence(frame.index)
-            names = (evidence and evidence.script_names) or ()
+            names = self.evidence(frame.index).script_names or ()
             await thaw(world, trees[frame.index], frame.policy, self._numbering.get(frame.index), names)
         if archive.failure:
             raise archive.failure

@@ -37,12 +37,12 @@ class Noise:
     new_shapes: set[int] = field(default_factory=set)
 
 
-def served_difference(old: FrameEvidence | None, new: FrameEvidence | None) -> set[int] | None:
+def served_difference(old: FrameEvidence, new: FrameEvidence) -> set[int] | None:
     """The words that the server sent in other places. It is empty only if the very same markup was served.
 
     None if the scripts may differ, or if the markup differs in a way that its words do not show.
     """
-    if not (old and new and old.word_places and new.word_places and old.scripts and old.scripts == new.scripts):
+    if not (old.word_places and new.word_places and old.scripts and old.scripts == new.scripts):
         return None
     if old.markup == new.markup:
         return set()

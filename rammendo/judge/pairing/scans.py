@@ -114,10 +114,10 @@ class ScanPairing:
         if not (noise.texts or noise.attributes):
             return {}
         _undo(noise, now["nodes"])
-        quiet = evidence[1] and _without_rendering(evidence[1], nodes, noise)
+        quiet = _without_rendering(evidence[1], nodes, noise)
         return {
             "tree": self.blobs.put(json.dumps(now).encode()),
-            "evidence": self.blobs.put(quiet.model_dump_json().encode()) if quiet else None,
+            "evidence": self.blobs.put(quiet.model_dump_json().encode()),
         }
 
 
@@ -148,8 +148,8 @@ def _counts(node: TreeNode) -> bool:
     return node.tag != "#comment" and (node.tag != "#text" or bool(node.data.strip()))
 
 
-def _lost_listeners(nodes: NodePairing, old: FrameEvidence | None, new: FrameEvidence | None) -> bool:
-    if not (old and new):
+def _lost_listeners(nodes: NodePairing, old: FrameEvidence, new: FrameEvidence) -> bool:
+    if not new.recorded:
         return False
     kept = (node for node in old.listeners if node in nodes.heirs)
     return any({*old.listeners[node]} - {*new.listeners.get(nodes.heirs[node], ())} for node in kept)

@@ -16,8 +16,7 @@ class PagePair:
     before: Tree
     after: Tree
     seen: Observation
-    # None where the scan recorded nothing, as in a run of format 1.
-    evidence: FrameEvidence | None
+    evidence: FrameEvidence
     # The listeners of the second page, if that was live too and so ran its scripts.
     listeners_after: dict[int, tuple[str, ...]] | None = None
     # The names that the second page's scripts mention, if those scripts were edited too.

@@ -22,7 +22,7 @@ NOT_RECORDED = "; this run does not record what its scripts look for, so scan ag
 
 def changes(pair: PagePair, structural: Sequence[Change]) -> Iterator[Change]:
     yield from _closed_roots(pair)
-    listeners = pair.evidence.listeners if pair.evidence else {}
+    listeners = pair.evidence.listeners
     if pair.listeners_after is not None:
         # Both pages ran their scripts, so what they lost while loading is known. What they do on a click is not.
         for node, events in listeners.items():
@@ -33,10 +33,10 @@ def changes(pair: PagePair, structural: Sequence[Change]) -> Iterator[Change]:
             if (name := _taken_away(change)) in pair.names_after:
                 yield ScriptHook(change.node, f"the name {name}")
     elif structural and any(node.tag == "script" or _has_handler(node) for node in pair.old.values()):
-        names = None if pair.evidence is None or pair.evidence.script_names is None else {*pair.evidence.script_names}
+        names = None if pair.evidence.script_names is None else {*pair.evidence.script_names}
         for change in structural:
             if what := _hook(pair, change, names, listeners):
-                yield ScriptHook(change.node, what + NOT_RECORDED * (pair.evidence is None))
+                yield ScriptHook(change.node, what if pair.evidence.recorded else what + NOT_RECORDED)
 
 
 def _taken_away(change: Change) -> str | None:
@@ -80,7 +80,7 @@ def _hook(pair: PagePair, change: Change, names: set[str] | None, listeners: dic
 
 def _closed_roots(pair: PagePair) -> Iterator[Change]:
     restyled = [node for node, parts in pair.rest.styles.items() if any(old != new for old, new in parts[""].values())]
-    closed = {*pair.evidence.closed_roots} if pair.evidence else set()
+    closed = {*pair.evidence.closed_roots}
     for node in restyled if closed else ():
         if not closed.isdisjoint([node, *pair.above(node)]):
             yield Blind(node, "a closed shadow root may draw around it, which a frozen page cannot show")

@@ -21,8 +21,6 @@ class Model(BaseModel):
 
 class Record(Model):
     file: ClassVar[str]
-    # True for a file that the runs of earlier versions lack.
-    optional: ClassVar[bool] = False
 
     def key(self) -> tuple[str | int, ...]:
         """Sorts the finished file. While a run is written, a later line replaces an earlier one with its key."""

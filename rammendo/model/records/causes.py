@@ -49,7 +49,6 @@ class Cause(Record):
     """What makes some findings. One list of edits can fix them on all of its pages."""
 
     file: ClassVar[str] = "causes.jsonl"
-    optional: ClassVar[bool] = True
 
     id: str
     site: str

@@ -21,10 +21,10 @@ class Overlay(Blobs):
 
     def __init__(self, blobs: Blobs, more: Mapping[str, bytes]) -> None:
         super().__init__(blobs.folder.parent)
-        self._more = more
+        self._stored, self._more = blobs, more
 
     def get(self, name: str) -> bytes:
-        return self._more[name] if name in self._more else super().get(name)
+        return self._more[name] if name in self._more else self._stored.get(name)
 
 
 class PatchedPage:

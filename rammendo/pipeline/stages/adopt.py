@@ -10,8 +10,8 @@ from rammendo.model.settings import FixerKind
 from rammendo.pipeline.stages.judge import control_sample, occurrences_to_try
 from rammendo.pipeline.stages.pictures import gravest_causes
 from rammendo.store.files import replace_file
-from rammendo.store.run import R, StoredRun
-from rammendo.store.writer import RunWriter, line_of
+from rammendo.store.run import R, StoredRun, line_of
+from rammendo.store.writer import RunWriter
 from rammendo.util.errors import DamagedRunError
 from rammendo.util.seeded import digest
 

@@ -8,7 +8,7 @@ from functools import cache
 from itertools import groupby
 
 from rammendo.model.fix import DOCUMENT
-from rammendo.model.records import Cause, Finding, Note, Page, by_gain
+from rammendo.model.records import Cause, Finding, Note, Page
 from rammendo.model.values import IMPACTS, CauseKind
 from rammendo.scan.causes import elements
 from rammendo.scan.causes.colour import trace_contrast, trace_link
@@ -37,14 +37,6 @@ class Member:
     # Its site, its owner, its frame's address and its shadow host. Findings that differ here never share a cause.
     home: tuple[str, bool | None, str, str]
     trace: Trace
-
-
-def causes_of(run: StoredRun) -> list[Cause]:
-    """Those that gain most first. A run from before causes were recorded is traced now."""
-    causes = list(run.read(Cause))
-    if not causes and run.manifest.planned:
-        causes = trace_causes(run, Originals())
-    return by_gain(causes)
 
 
 def trace_causes(run: StoredRun, originals: Originals) -> list[Cause]:

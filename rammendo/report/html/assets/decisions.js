@@ -2,6 +2,7 @@
 
 import { entries, passes, shared } from "./data.js";
 
+export const DECISIONS_FORMAT = 2;
 export const STORE = `rammendo-decisions:${shared.run}`;
 const keyOf = (line) => `${line?.findingId} ${line?.epoch ?? 1} ${line?.reply}`;
 
@@ -38,8 +39,7 @@ function linesOf(review) {
 
 export function decisionsFile() {
   const decisions = [...reviews.values()].flatMap(linesOf);
-  // A version that reads only format 1 would ignore the corrections and patch the wrong words, so it must refuse.
-  return { format: decisions.some((line) => line.corrections) ? 2 : 1, run: shared.run, decisions };
+  return { format: DECISIONS_FORMAT, run: shared.run, decisions };
 }
 
 function correctionsIn(line, { wordings = [] }) {

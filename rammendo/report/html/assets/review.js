@@ -2,7 +2,17 @@
 
 import { companionsOf, shared } from "./data.js";
 import { showDecision } from "./decision-panel.js";
-import { STORE, adopt, decisionsFile, isOpen, recall, remember, reviews, reviewsOf } from "./decisions.js";
+import {
+  DECISIONS_FORMAT,
+  STORE,
+  adopt,
+  decisionsFile,
+  isOpen,
+  recall,
+  remember,
+  reviews,
+  reviewsOf,
+} from "./decisions.js";
 import { byId, counted, h } from "./dom.js";
 import { showDecided } from "./entry.js";
 
@@ -169,7 +179,7 @@ export class Review {
       .then(JSON.parse)
       .catch(() => null);
     input.value = "";
-    if (![1, 2].includes(read?.format) || !Array.isArray(read.decisions)) {
+    if (!(read?.format <= DECISIONS_FORMAT) || !Array.isArray(read.decisions)) {
       return this.#report("That is not a decisions file.");
     }
     const { adopted, others } = adopt(read.decisions);
