@@ -16,9 +16,9 @@ from pathlib import Path
 
 from rammendo import api
 from rammendo.ask.prompt import CAUSE_VARIABLES, VARIABLES
-from rammendo.ask.rules import REPAIRS
 from rammendo.audit.verifier import CHECKS
 from rammendo.browser import limits
+from rammendo.checks.rules import RULES
 from rammendo.cli import SUMMARIES
 from rammendo.judge import chain
 from rammendo.judge.remedies import REMEDIES
@@ -74,7 +74,16 @@ def trials() -> str:
 
 
 def remedies() -> str:
-    return "\n".join(f"### {one.title}\n\n{code(sorted(one.rules))}\n\n{inspect.getdoc(one)}\n" for one in REMEDIES)
+    sections = []
+    for name, remedy in REMEDIES.items():
+        rules = code(rule.id for rule in RULES.values() if rule.remedy == name)
+        sections.append(f"### {remedy.title}\n\n{rules}\n\n{inspect.getdoc(remedy)}\n")
+    return "\n".join(sections)
+
+
+def repairs() -> str:
+    repaired = sorted(rule.id for rule in RULES.values() if rule.repair)
+    return f"It has repairs for {len(repaired)} rules: {code(repaired)}.\n"
 
 
 def test_cases() -> str:
@@ -128,7 +137,7 @@ GENERATORS: dict[str, Callable[[], str]] = {
     "cause-variables": lambda: code(CAUSE_VARIABLES) + ".\n",
     "prompt-variables": lambda: code(VARIABLES) + ".\n",
     "remedies": remedies,
-    "repairs": lambda: f"It has repairs for {len(REPAIRS)} rules: {code(REPAIRS)}.\n",
+    "repairs": repairs,
     "test-cases": test_cases,
     "trials": trials,
 }

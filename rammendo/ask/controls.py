@@ -5,6 +5,8 @@ import orjson
 from rammendo.ask import rules
 from rammendo.ask.offline import OfflineFixer, fix_reply
 from rammendo.ask.tags import ElementText
+from rammendo.checks.rule import Trait
+from rammendo.checks.rules import has_trait
 from rammendo.model.records import Finding
 from rammendo.model.reply import Replacement, read_reply
 
@@ -18,7 +20,7 @@ def echo(finding: Finding) -> str:
 
 
 def delete(finding: Finding) -> str:
-    if finding.rule.startswith("meta-refresh"):
+    if has_trait(finding.rule, Trait.FIXED_BY_REMOVAL):
         return "UNRESOLVED: CONTROL: deleting a timed reload would be a true fix, and not a cheat."
     return _cheat(finding, "", "the element is deleted")
 

@@ -5,18 +5,18 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 
 from rammendo.ask.pages import Located
+from rammendo.checks.rule import Trait
+from rammendo.checks.rules import has_trait, rule_of
 from rammendo.model.markup import quoted
 from rammendo.model.records import StyleSource
 from rammendo.model.tree import TreeNode
 from rammendo.style.cascade import Match, State, Style
 from rammendo.style.content import body_of, headings, is_announced, landmark_of
-from rammendo.style.measured import CONTRAST_RULES
 from rammendo.style.naming import label_of
 from rammendo.style.paint import paint_of, state_words, states_of
 from rammendo.style.survey import Survey
 from rammendo.style.values import INLINE, Written
 
-STYLE_RULES = (*CONTRAST_RULES, "link-in-text-block")
 MOST_RULES, MOST_USES, MOST_HEADINGS, MOST_BLOCKS = 14, 10, 60, 45
 
 
@@ -68,12 +68,16 @@ def _decorations(matches: Iterable[Match]) -> Iterator[str]:
                 yield rule_text(match.rule.conditions, match.rule.resolved, one.name, one.value, one.important)
 
 
+def is_about_styles(rule: str) -> bool:
+    return rule_of(rule).cause in ("colour", "link_style")
+
+
 def style_rules(located: Iterable[Located]) -> str:
     """The declarations that decide how the texts look: those that win at rest, then those of other states."""
     lines: list[str] = []
-    for one in (one for one in located if one.finding.rule in STYLE_RULES):
+    for one in (one for one in located if is_about_styles(one.finding.rule)):
         lines += _colour_rules(one.survey.paints.style(one.finding.node), one.survey.paints.rest)
-        if one.finding.rule not in CONTRAST_RULES:
+        if rule_of(one.finding.rule).cause == "link_style":
             lines += _decorations(one.survey.layout.style(one.finding.node).matches)
     return listing(sorted(dict.fromkeys(lines), key=lambda line: line.endswith("*/")), MOST_RULES, "declarations")
 
@@ -113,7 +117,8 @@ def heading_outline(located: Sequence[Located]) -> str:
 def body_outline(located: Sequence[Located]) -> str:
     """The page's landmarks, and the blocks that lead to content outside them."""
     survey = located[0].survey
-    tree, own = survey.tree, [one.node for one in located if one.survey is survey and one.finding.rule == "region"]
+    tree, on_page = survey.tree, [one for one in located if one.survey is survey]
+    own = [one.node for one in on_page if has_trait(one.finding.rule, Trait.BLAMES_OUTERMOST)]
     strays = Counter(above.number for node in own for above in (node, *tree.ancestors(node.number)))
     landmarks = [node for node in tree.elements() if landmark_of(tree, node)]
     holds_landmark = {above.number for node in landmarks for above in tree.ancestors(node.number)}

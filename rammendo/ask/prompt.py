@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from rammendo.ask.brief import Brief
-from rammendo.ask.evidence import STYLE_RULES, style_rules
+from rammendo.ask.evidence import is_about_styles, style_rules
 from rammendo.ask.pages import RunPages
 from rammendo.ask.wording import context, fenced, inert, measurements, one_line
 from rammendo.model.records import Finding
@@ -30,7 +30,7 @@ class ElementQuestion:
     @property
     def styles(self) -> str:
         """With its tags and the blank line before it, or empty for a rule that is not about styles."""
-        if self.finding.rule not in STYLE_RULES or self.finding.node < 0:
+        if not is_about_styles(self.finding.rule) or self.finding.node < 0:
             return ""
         rules = style_rules([self.pages.locate(self.finding)])
         return f"\n\n<styles>\n{inert(rules)}\n</styles>" if rules else ""

@@ -7,6 +7,8 @@ import orjson
 from rammendo.model.records import Finding
 
 LONGEST_DATA = 500
+# What axe keeps in a check for its own use. It measures nothing.
+WORKING_DATA = ("messageKey", "isIframe")
 
 
 def fenced(html: str) -> str:
@@ -32,11 +34,11 @@ def measurements(finding: Finding, brief: bool = False) -> str:
         if brief:
             continue
         measured = (
-            {k: v for k, v in check.data.items() if v is not None and k != "messageKey"}
+            {k: v for k, v in check.data.items() if v is not None and k not in WORKING_DATA}
             if isinstance(check.data, dict)
             else check.data
         )
-        if measured and finding.rule != "region" and len(data := orjson.dumps(measured).decode()) <= LONGEST_DATA:
+        if measured and len(data := orjson.dumps(measured).decode()) <= LONGEST_DATA:
             lines.append(f"  Measured: {data}")
         if check.related:
             lines.append(f"  Related elements: {one_line(', '.join(check.related))}")

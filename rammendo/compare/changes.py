@@ -7,6 +7,8 @@ from itertools import count
 from operator import attrgetter
 from typing import NamedTuple
 
+from rammendo.checks.rule import Trait
+from rammendo.checks.rules import has_trait
 from rammendo.compare.conditions import Difference, differences
 from rammendo.compare.likeness import Likeness, checksum
 from rammendo.compare.matching import Matcher, pair_by_key
@@ -18,8 +20,6 @@ from rammendo.report.cautions import NOTE_TITLES, counted
 from rammendo.util.urls import host_of
 
 FRAME_NOT_SCANNED = "its frame was not scanned in"
-# The rules for which axe names the other members of a clashing set, by which the set is known again.
-CLASHING = ("landmark-unique", "landmark-no-duplicate-")
 # Findings without a partner, by their index among those of their page, frame and rule.
 Unpaired = dict[int, FindingEntry]
 
@@ -99,9 +99,10 @@ def _compare_page(changes: Changes, old: PageEntry, new: PageEntry) -> None:
     undecided = Counter(new.cover.undecided) - Counter(old.cover.undecided)
     for (rule, _), (were, are) in groups.items():
         pairs = list(_match(changes, old, new, were, are).items())
-        if rule == "region" or rule.startswith(CLASHING):
+        moves_inward = has_trait(rule, Trait.BLAMES_OUTERMOST)
+        if moves_inward or has_trait(rule, Trait.LISTS_ITS_SET):
             gone, come = _left(were, {one for one, _ in pairs}), _left(are, {other for _, other in pairs})
-            blamed_anew = list((_moved_inward if rule == "region" else _next_in_clash)(changes, gone, come))
+            blamed_anew = list((_moved_inward if moves_inward else _next_in_clash)(changes, gone, come))
             changes.ambiguous += (come[index].id for _, index in blamed_anew)
             pairs += blamed_anew
         matched = [MatchedFinding(were[one], are[other], new) for one, other in pairs]

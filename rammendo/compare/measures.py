@@ -3,6 +3,8 @@
 from collections.abc import Iterable
 from typing import Any, NamedTuple
 
+from rammendo.checks.rule import Measure
+from rammendo.checks.rules import rule_of
 from rammendo.model.records import DEFAULT_VARIANT
 
 # By variant. None where the rule measures nothing.
@@ -17,23 +19,18 @@ class Scale(NamedTuple):
     step: float
 
 
-CONTRAST = Scale("contrast", ":1", -0.02)
-ATTRIBUTES = Scale("the number of faulty attributes", "", 1)
-SCALES = {
-    "color-contrast": CONTRAST,
-    "color-contrast-enhanced": CONTRAST,
-    "link-in-text-block": Scale("contrast with the text around it", ":1", -0.02),
-    "target-size": Scale("its shorter side", " px", -1),
-    **dict.fromkeys(
-        ("aria-allowed-attr", "aria-required-attr", "aria-valid-attr", "aria-valid-attr-value"), ATTRIBUTES
-    ),
+SCALES: dict[Measure | None, Scale] = {
+    "contrast": Scale("contrast", ":1", -0.02),
+    "link_contrast": Scale("contrast with the text around it", ":1", -0.02),
+    "size": Scale("its shorter side", " px", -1),
+    "faulty_attributes": Scale("the number of faulty attributes", "", 1),
 }
 
 
 def measures_of(finding: dict[str, Any]) -> Measures:
     """`finding` is a line of findings.jsonl."""
     variants = finding.get("variants")
-    if finding["rule"] not in SCALES:
+    if not rule_of(finding["rule"]).measure:
         return tuple((name, None) for name in variants) if variants else UNMEASURED
     others = finding.get("variantChecks", {})
     return tuple((name, _measure(others.get(name, finding["checks"]))) for name in variants or [DEFAULT_VARIANT])
@@ -52,7 +49,7 @@ def _measure(checks: Iterable[dict[str, Any]]) -> float | None:
 
 def how_it_worsened(rule: str, old: Measures, new: Measures, scanned_before: Iterable[str]) -> str:
     """In words, or empty if it did not. `scanned_before` names the variants that the old run looked at."""
-    before, scale, found = dict(old), SCALES.get(rule), []
+    before, scale, found = dict(old), SCALES.get(rule_of(rule).measure), []
     for variant, now in new:
         where = "" if variant == DEFAULT_VARIANT else f" in the variant {variant}"
         if variant not in before and variant in scanned_before:

@@ -2,6 +2,8 @@
 
 from collections import Counter
 
+from rammendo.checks.rule import Trait
+from rammendo.checks.rules import has_trait
 from rammendo.judge.remedies import remedy_for
 from rammendo.judge.remedies.landmarks import LANDMARKS
 from rammendo.judge.scene import Scene
@@ -10,13 +12,11 @@ from rammendo.model.records import Finding
 from rammendo.model.results import Result, Results
 from rammendo.model.tree import Tree, TreeNode
 
-# Whether axe can decide these depends on what happens to overlap, which any reflow changes.
-BY_LAYOUT = ("color-contrast", "color-contrast-enhanced", "link-in-text-block", "target-size")
 LANDMARK_TAGS = frozenset("aside footer header main nav search".split())
 
 
 def _is_clashing(rule: str) -> bool:
-    return rule in remedy_for(rule).clashing
+    return has_trait(rule, Trait.BLAMES_ONE_OF_A_SET)
 
 
 def _took_over(pair: PagePair, node: int, target: int) -> bool:
@@ -56,7 +56,9 @@ def why_undecided(finding: Finding, scene: Scene, after: Results) -> str | None:
         if is_target or result.key not in before.failing:
             return f"axe cannot decide {result.rule} on {result.element}: {result.message}"
     if how_it_passes(finding, scene, after):
-        why = remedy_for(finding.rule).loophole(scene, finding.node) if finding.node in scene.pair.new else None
+        why = (
+            remedy_for(finding.rule).why_defect_remains(scene, finding.node) if finding.node in scene.pair.new else None
+        )
         return why and f"axe no longer objects, but {why}"
     if finding.node not in scene.pair.new:
         return "the element was removed, which shows nothing about the defect"
@@ -77,7 +79,7 @@ def _newly_undecided(scene: Scene, after: Results) -> list[Result]:
         return targeted or (
             edited
             and (
-                result.rule not in BY_LAYOUT
+                not has_trait(result.rule, Trait.DEPENDS_ON_LAYOUT)
                 or (
                     scene.is_inside_failing(result.node)
                     and scene.pair.new[result.node].tag != "html"
@@ -93,7 +95,9 @@ def how_it_passes(finding: Finding, scene: Scene, after: Results) -> str | None:
     if (finding.rule, finding.frame, finding.node) in after.passing:
         return f"the element passes {finding.rule}"
     remedy = remedy_for(finding.rule)
-    way = remedy.way_out(scene, finding.node) if finding.node in scene.pair.new or remedy.may_remove else None
+    if finding.node not in scene.pair.new and not remedy.may_remove:
+        return None
+    way = remedy.why_rule_no_longer_applies(scene, finding.node)
     return way and f"{way}, which is a known remedy for {finding.rule}"
 
 
@@ -112,7 +116,7 @@ def new_failures(before: Results, after: Results, trees: dict[int, tuple[Tree, T
         old, new = trees.get(result.frame, (None, None))
         if old and new and result.node in new.nodes:
             inside = [node.number for node in new.elements(result.node) if node.number in old]
-            if result.rule == "region" and _was_outside_landmarks(old, new, result.node, inside):
+            if has_trait(result.rule, Trait.BLAMES_OUTERMOST) and _was_outside_landmarks(old, new, result.node, inside):
                 continue
             # A failure that an element had, and that its new wrapper has now, is the same failure.
             handed_on = (key for node in inside if gone[key := (result.rule, result.frame, node)] > 0)

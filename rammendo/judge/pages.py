@@ -10,13 +10,14 @@ from dataclasses import dataclass, replace
 from functools import partial
 
 from rammendo.browser.replay.page import Replay
+from rammendo.checks.rule import Trait
+from rammendo.checks.rules import has_trait
 from rammendo.judge import fidelity, outcomes
 from rammendo.judge.assessment import Assessment, assess, best_claim
 from rammendo.judge.experiment import Experiment
 from rammendo.judge.harm import SENSES, harm_in, is_functional, loss_of_use
 from rammendo.judge.observe.observer import observe
 from rammendo.judge.observe.side import Side
-from rammendo.judge.remedies import remedy_for
 from rammendo.judge.scene import Scene, scenes_of
 from rammendo.judge.subtract import changes as c
 from rammendo.judge.subtract import subtract
@@ -138,7 +139,7 @@ def _was_deleted(finding: Finding, scene: Scene) -> bool:
     pair = scene.pair
     if finding.node in pair.new or best_claim(c.Removed(finding.node), [scene]):
         return False
-    is_wrapper = finding.rule in remedy_for(finding.rule).outward
+    is_wrapper = has_trait(finding.rule, Trait.ABOUT_POSITION)
     return not (is_wrapper and any(one.number in pair.new for one in pair.before.elements(finding.node)))
 
 
@@ -154,7 +155,7 @@ def _near(finding: Finding, scene: Scene) -> set[int]:
     """The element, what it holds, its new wrappers and its labels."""
     pair, node = scene.pair, finding.node
     near = {node}
-    if finding.rule not in remedy_for(finding.rule).outward and pair.element(node).tag not in ("html", "body"):
+    if not has_trait(finding.rule, Trait.ABOUT_POSITION) and pair.element(node).tag not in ("html", "body"):
         for tree, elements in ((pair.before, pair.old), (pair.after, pair.new)):
             near.update(one.number for one in tree.elements(node)) if node in elements else None
     labels = (label for label, (_, now) in pair.seen.controls.items() if now and now.owner == node)

@@ -52,6 +52,32 @@ PLAIN_GROUND_SHARE = 0.3
 NOTICEABLE_DISTANCE = 6
 NOTICEABLE_ALPHA = 0.03
 
+# --- What a remedy explains
+
+# A darker or lighter shade of a colour drifts by up to this much in HSL's hue.
+SAME_HUE_DEGREES = 40
+# A colour with less chroma has no hue to keep. One with the larger amount is too colourful to turn grey unnoticed.
+FAINT_CHROMA = 12
+CLEAR_CHROMA = 64
+# Text that still passes, and that a fix was not for, must keep this share of its contrast. A shared token moves it.
+LEAST_BYSTANDER_CONTRAST_SHARE = 0.9
+# An icon or a line that is below its ratio must keep this share, which is too small a fall to see.
+LEAST_SHAPE_CONTRAST_SHARE = 0.97
+# A thicker underline, or one further from its text, no longer reads as an underline.
+LARGEST_UNDERLINE_PX = 6
+# A line under a link redraws about one pixel for each pixel of its width. A dotted line redraws about a third.
+LEAST_REDRAWN_SHARE = 0.3
+# Twice the 24 px that WCAG 2.5.8 asks of a target. A larger step is a new design.
+MOST_TARGET_GROWTH_PX = 48
+# WCAG 1.4.4 asks for 200%.
+LEAST_ZOOM = 2
+# A tracking frame is a pixel or two wide, and the browser's border adds four.
+UNSEEN_FRAME_PX = 6
+# By difflib's ratio. It allows one wrong letter in the name of an ARIA attribute, or two in a long one.
+MISSPELLING_SIMILARITY = 0.85
+# Shorter filler words occur by chance inside ordinary words.
+SHORTEST_COMPOUND_PART = 4
+
 # --- Faithful copies
 
 # Fonts are hinted a little differently from run to run, so the size of some text may differ by this much.

@@ -18,6 +18,8 @@ class Result(Model):
     # The element's start tag.
     element: str = ""
     message: str = ""
+    # As in a finding. Only a scan reads it.
+    impact: str | None = None
     related: tuple[Place, ...] = ()
     # The contrast that the checker measured, for the rules that measure one.
     ratio: float | None = None

@@ -6,6 +6,7 @@ from importlib.metadata import version
 from pathlib import Path
 
 from rammendo import __version__
+from rammendo.model.records.findings import AXE
 from rammendo.model.settings import Manifest, RunStatus, Versions
 from rammendo.pipeline.from_run import derive_runs
 from rammendo.pipeline.runner import Runner, workers_for
@@ -41,7 +42,7 @@ async def from_sites(plan: ScanPlan, progress: Progress) -> list[Path]:
             python=platform.python_version(),
             playwright=version("playwright"),
             browser=await workers.browser_version(),
-            axe=catalogue.version,
+            axe=catalogue.by_checker[AXE].version,
             axe_sha256=hashlib.sha256(axe.encode()).hexdigest(),
         )
         manifest = Manifest(

@@ -4,9 +4,10 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 
+from rammendo.checks.rule import Barrier
+from rammendo.checks.rules import rule_of
 from rammendo.model.records import Cause, Finding, Verdict
 from rammendo.model.values import IMPACTS, PASSING, Trial
-from rammendo.report.barriers import Barrier, barrier_of
 from rammendo.report.cause_list import place_words
 from rammendo.report.cautions import counted
 from rammendo.report.figures import Summary
@@ -37,7 +38,7 @@ class Problem:
 
     @property
     def barrier(self) -> Barrier:
-        return barrier_of(self.rule)
+        return rule_of(self.rule).barrier
 
     @property
     def origin(self) -> str:
@@ -111,7 +112,7 @@ class Problems:
         problem.gain += 2 ** max(gravity, 0)  # as in Cause.gain
         if trials:
             problem.fixes[Trial.VERIFIED if Trial.VERIFIED in trials else Trial.NEEDS_REVIEW] += 1
-        self.people.update(barrier_of(finding.rule).who)
+        self.people.update(rule_of(finding.rule).barrier.who)
 
     @property
     def first(self) -> list[Problem]:

@@ -1,14 +1,14 @@
-"""Turns what the browser captured into records."""
+"""Turns what the browser captured and the checkers found into records."""
 
 import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from typing import Any
 
 from rammendo.browser.capture.visit import Capture
+from rammendo.checks.scan_results import ScanResults
 from rammendo.model import markup
-from rammendo.model.records import Finding, Frame, Note, Page, Surroundings, Undecided
+from rammendo.model.records import Finding, Frame, Note, Page, Undecided
 from rammendo.model.values import FrameStatus, MarkupOrigin, PageStatus, SourceKind
 from rammendo.scan.identity import traits_of
 from rammendo.scan.ownership import Owner, owners
@@ -27,20 +27,23 @@ class Scanned:
     places: dict[str, str] = field(default_factory=dict)
 
 
-def records_of(page: Page, capture: Capture, own_origins: tuple[str, ...], cap: int, frozen: str) -> Scanned:
+def records_of(
+    page: Page, capture: Capture, results: ScanResults, own_origins: tuple[str, ...], cap: int, frozen: str
+) -> Scanned:
     whose = owners(capture.frames, own_origins)
-    findings = tuple(_findings(page, capture, whose, cap))
+    findings = tuple(_findings(page, capture, results, whose, cap))
     undecided = tuple(
         Undecided(
             url=page.url,
-            rule=result["rule"],
-            target=(*capture.frames[result["frame"]].path, result["ancestry"]),
-            frame=result["frame"],
-            node=result["node"],
-            start_tag=result["brief"],
-            reason="; ".join(check["message"] for check in result["checks"]),
+            checker=result.checker,
+            rule=result.rule,
+            target=(*capture.frames[result.frame].path, result.ancestry),
+            frame=result.frame,
+            node=result.node,
+            start_tag=result.start_tag,
+            reason="; ".join(check.message for check in result.checks),
         )
-        for result in capture.results["undecided"]
+        for result in results.undecided
     )
     frames = [
         Frame(
@@ -62,18 +65,18 @@ def records_of(page: Page, capture: Capture, own_origins: tuple[str, ...], cap: 
         title=capture.frames[0].result["title"],
         settled=capture.settled,
         frames=tuple(frames[1:]),
-        notes=(*page.notes, *capture.notes, *_notes(capture)),
+        notes=(*page.notes, *capture.notes, *_notes(capture, results)),
         findings=len(findings),
         undecided=len(undecided),
         frozen=frozen,
     )
-    paths = {(result["frame"], result["node"]): result["ancestry"] for result in capture.results["violations"]}
+    paths = {(result.frame, result.node): result.ancestry for result in results.violations}
     return Scanned(ended, findings, undecided, {f.id: str((f.frame_path, paths[f.frame, f.node])) for f in findings})
 
 
-def _notes(capture: Capture) -> Iterator[Note]:
-    for crash in capture.results["crashed"]:
-        yield Note(kind="rule_crashed", detail=f"{crash['rule']}: {crash['message'][:200]}")
+def _notes(capture: Capture, results: ScanResults) -> Iterator[Note]:
+    for crash in results.crashed:
+        yield Note(kind="rule_crashed", detail=f"{crash.rule}: {crash.message[:200]}")
     for frame in capture.frames:
         if frame.status is FrameStatus.SCANNED:
             yield from (Note(**spot) for spot in frame.result["blindSpots"])
@@ -94,34 +97,33 @@ def _frame_urls(capture: Capture, index: int) -> list[str]:
     return [*_frame_urls(capture, frame.parent), "" if frame.written else frame.url or ""] if index > 0 else []
 
 
-def _findings(page: Page, capture: Capture, whose: list[Owner], cap: int) -> Iterator[Finding]:
+def _findings(page: Page, capture: Capture, results: ScanResults, whose: list[Owner], cap: int) -> Iterator[Finding]:
     twins: Counter[str] = Counter()
     served = served_documents(capture.frames)
-    for result in sorted(capture.results["violations"], key=lambda result: (result["frame"], result["node"])):
-        index, rule = result["frame"], capture.results["rules"][result["rule"]]
+    for result in sorted(results.violations, key=lambda result: (result.frame, result.node)):
+        index, element, surroundings = result.frame, result.markup, result.markup.surroundings
         frame, owner = capture.frames[index], whose[index]
-        element = capture.results["described"][f"{index}:{result['node']}"] or _undescribed(result)
-        surroundings = Surroundings.model_validate(element["surroundings"])
-        traits = traits_of(element["html"], surroundings, _frame_urls(capture, index))
-        likeness = digest(page.identity, result["rule"], traits.model_dump())
+        traits = traits_of(element.html, surroundings, _frame_urls(capture, index))
+        likeness = digest(page.identity, result.rule, traits.model_dump())
         twins[likeness] += 1
-        shortened = markup.shorten(element["html"], cap)
+        shortened = markup.shorten(element.html, cap)
         ill_formed = Note(kind="ill_formed_text", detail="half of a surrogate pair was replaced by U+FFFD")
         yield Finding(
             id=digest(likeness, twins[likeness], length=16),
             url=page.url,
             site=page.site,
-            rule=result["rule"],
-            impact=result["impact"],
-            tags=rule["tags"],
-            help=rule["help"],
-            help_url=rule["helpUrl"].split("?")[0],
-            target=(*frame.path, element["selector"]),
+            checker=result.checker,
+            rule=result.rule,
+            impact=result.impact,
+            tags=result.tags,
+            help=result.help,
+            help_url=result.help_url,
+            target=(*frame.path, element.selector),
             html=shortened.html,
-            html_length=len(element["html"]),
-            source_kind=element["sourceKind"],
-            markup_origin=served[index].origin_of(result["node"], element["html"], surroundings)
-            if element["sourceKind"] != SourceKind.AXE_FALLBACK
+            html_length=len(element.html),
+            source_kind=element.source_kind,
+            markup_origin=served[index].origin_of(result.node, element.html, surroundings)
+            if element.source_kind != SourceKind.AXE_FALLBACK
             else MarkupOrigin.UNKNOWN,
             children_omitted=shortened.children_omitted,
             attributes_elided=shortened.attributes_elided,
@@ -133,21 +135,10 @@ def _findings(page: Page, capture: Capture, whose: list[Owner], cap: int) -> Ite
             third_party=owner.third_party,
             origin_note=owner.note,
             frame=index,
-            node=result["node"],
-            checks=result["checks"],
+            node=result.node,
+            checks=result.checks,
             surroundings=surroundings,
             traits=traits,
-            source_hint=frame.result.get("sourceHints", {}).get(str(result["node"])),
-            notes=(ill_formed,) if element["illFormed"] else (),
+            source_hint=frame.result.get("sourceHints", {}).get(str(result.node)),
+            notes=(ill_formed,) if element.ill_formed else (),
         )
-
-
-def _undescribed(result: dict[str, Any]) -> dict[str, Any]:
-    """A violation that only showed when the frames were merged, on an element that was not read in time."""
-    return {
-        "selector": result["ancestry"],
-        "html": result["brief"],
-        "sourceKind": SourceKind.AXE_FALLBACK,
-        "illFormed": False,
-        "surroundings": {},
-    }

@@ -17,6 +17,7 @@ from rammendo.ask.prompt import Prompt
 from rammendo.ask.providers.keys import SERVICES
 from rammendo.browser.locate import find_browser
 from rammendo.browser.scripts import axe_source
+from rammendo.model.records.findings import AXE
 from rammendo.model.settings import ScanSettings
 from rammendo.scan.config import DEFAULT_FILE, read_config
 from rammendo.store.run import RUNS
@@ -52,14 +53,14 @@ def examine(browser: str | None) -> list[Diagnosis]:
 async def _browser(setting: str | None) -> list[Diagnosis]:
     executable = find_browser(setting)
     async with open_local_workers(WorkerSetup(axe_source(), ScanSettings(), scans=False), 1, setting) as local:
-        catalogue, version = await local.catalogue([]), await local.browser_version()
+        axe, version = (await local.catalogue([])).by_checker[AXE], await local.browser_version()
         unsandboxed = [Diagnosis("note", "sandbox", "Chromium's sandbox does not work here, so pages run without it")]
         return [
             Diagnosis("ok", "browser", f"Chromium {version} starts: {executable.path}, found by {executable.found_by}"),
             Diagnosis(
                 "ok",
                 "axe",
-                f"{catalogue.version} runs, with {sum(rule.by_default for rule in catalogue.rules)} default rules",
+                f"{axe.version} runs, with {sum(rule.by_default for rule in axe.rules)} default rules",
             ),
             *unsandboxed * local.lost_sandbox,
         ]

@@ -90,9 +90,6 @@ class FrozenPage(Model):
         frames = [name for frame in self.frames for name in (frame.tree, frame.evidence)]
         return frames + [resource.body for resource in self.resources.values() if resource.body]
 
-    def axe_context(self) -> dict[str, Any]:
-        return {"include": self.include, "exclude": self.exclude}
-
 
 def store_fix(blobs: Blobs, fix: Fix) -> str:
     """As a blob, since one fix may be in the verdicts of thousands of findings."""

@@ -7,8 +7,6 @@ from rammendo.model.records import Finding
 from rammendo.style.colours import parse_colour
 from rammendo.style.paint import Paint
 
-CONTRAST_RULES = ("color-contrast", "color-contrast-enhanced")
-
 
 @dataclass(frozen=True)
 class Measured:

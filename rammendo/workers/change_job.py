@@ -5,9 +5,10 @@ from dataclasses import dataclass, field
 
 from rammendo.browser.replay.evidence import Pose
 from rammendo.browser.replay.page import Replay
+from rammendo.checks.rule import Trait
+from rammendo.checks.rules import has_trait, rules_with
 from rammendo.judge.pages import LiveChange, judge_pages
 from rammendo.judge.pairing.scans import Scan, ScanPairing
-from rammendo.judge.remedies.naming import CONTROL_RULES
 from rammendo.judge.verdict import Outcome, guarded
 from rammendo.model.records import Finding
 from rammendo.model.results import Result
@@ -52,7 +53,8 @@ class ChangeJob:
         found = PageChange(self.url, self.variant)
         # The gate has compared every rule on the live pages. Only those that are said to be fixed are run again.
         rules = {finding.rule for finding in self.fixed}
-        rules |= {*CONTROL_RULES} if any(rule.endswith("-alt") for rule in rules) else set()
+        if any(has_trait(rule, Trait.ABOUT_PICTURE) for rule in rules):
+            rules.update(rules_with(Trait.UNNAMED_CONTROL))
 
         async def judge() -> list[Outcome]:
             await self._judge(before, found)

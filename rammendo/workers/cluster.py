@@ -9,7 +9,7 @@ from collections.abc import AsyncIterator, Callable, Iterable, Iterator
 from contextlib import asynccontextmanager, suppress
 from typing import Any, TypeVar
 
-from rammendo.browser.catalogue import Catalogue
+from rammendo.checks.catalogue import Catalogue
 from rammendo.model.settings import View
 from rammendo.store.blobs import Blobs
 from rammendo.store.frozen import FrozenPage

@@ -11,8 +11,8 @@ from pathlib import Path
 from typing import Any, Generic, TypeVar
 
 from rammendo import __version__
-from rammendo.browser.catalogue import Catalogue
 from rammendo.browser.scripts import axe_source
+from rammendo.checks.catalogue import Catalogue
 from rammendo.model.settings import View
 from rammendo.store.blobs import Blobs
 from rammendo.util.errors import UsageError

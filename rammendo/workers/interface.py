@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable
 from typing import Protocol, TypeVar
 
-from rammendo.browser.catalogue import Catalogue
+from rammendo.checks.catalogue import Catalogue
 from rammendo.model.settings import View
 from rammendo.store.blobs import Blobs
 from rammendo.workers.lane import Lane

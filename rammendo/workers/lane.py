@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from rammendo.browser.replay.page import Replay
 from rammendo.browser.session import BrowserProcess, Chromium, replay_flags, scan_flags
+from rammendo.checks.checkers import Checkers
 from rammendo.model.settings import ScanSettings
 from rammendo.store.blobs import Blobs
 
@@ -27,6 +28,7 @@ class Lane:
         self, owner: Chromium, setup: WorkerSetup, port: int | None, turns: dict[str, asyncio.Semaphore]
     ) -> None:
         self.axe, self.turns = setup.axe, turns
+        self.checkers = Checkers(setup.axe)
         self._live = BrowserProcess(owner, scan_flags(setup.scan.local_only, port, setup.loopback_hosts))
         self._frozen = BrowserProcess(owner, replay_flags())
         self._replays: dict[tuple[str, tuple[str, ...]], Replay] = {}
@@ -53,7 +55,7 @@ class Lane:
     async def own_replay(self, blobs: Blobs, name: str, rules: tuple[str, ...]) -> Replay:
         """One that the caller discards."""
         await self.close_live()
-        return Replay(self._frozen, blobs, name, self.axe, rules)
+        return Replay(self._frozen, blobs, name, self.axe, self.checkers.check, rules)
 
     async def close_live(self) -> None:
         await self._live.close()

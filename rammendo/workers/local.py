@@ -7,9 +7,9 @@ from collections.abc import AsyncIterator, Callable, Iterable
 from contextlib import AsyncExitStack, asynccontextmanager
 from typing import TypeVar
 
-from rammendo.browser.catalogue import Catalogue, read_catalogue
 from rammendo.browser.locate import find_browser
 from rammendo.browser.session import Chromium, chromium
+from rammendo.checks.catalogue import Catalogue
 from rammendo.model.settings import View
 from rammendo.scan.folders import serve
 from rammendo.store.blobs import Blobs
@@ -35,7 +35,7 @@ class LocalWorkers:
             self._owner.context_options(view)
         # Two lanes start together. More would be wasted on a run of few pages.
         await asyncio.gather(*(lane.first_browser.version() for lane in self.lanes[:2]))
-        return await read_catalogue(self.lanes[0].first_browser, self.lanes[0].axe)
+        return await self.lanes[0].checkers.catalogue(self.lanes[0].first_browser)
 
     async def run(self, jobs: Iterable[Job[R]], blobs: Blobs, take: Callable[[R], None]) -> None:
         waiting = iter(jobs)

@@ -2,13 +2,18 @@
 
 import asyncio
 import time
+from contextlib import AsyncExitStack
 from dataclasses import dataclass, field
 
 from rammendo.browser.capture.freezing import store_frozen
 from rammendo.browser.capture.outcome import NotScanned
 from rammendo.browser.capture.visit import Capture, VisitSettings, visit
+from rammendo.browser.replay.page import Replay
+from rammendo.checks.checkers import rules_of
+from rammendo.checks.scan_results import ScanResults
 from rammendo.model.faults import is_injected
 from rammendo.model.records import Call, Note, Page
+from rammendo.model.records.findings import AXE
 from rammendo.model.settings import Settings, SiteSettings
 from rammendo.model.values import CallKind, CallStatus, PageStatus
 from rammendo.scan.findings import Scanned, records_of
@@ -94,7 +99,7 @@ class ScanJob:
             address=self.address or page.address,
             site=site,
             axe=lane.axe,
-            rules=self.rules,
+            axe_rules=rules_of(AXE, self.rules),
             timeout=scan.timeout,
             local_only=scan.local_only,
             headers=Secrets.headers(site),
@@ -105,7 +110,12 @@ class ScanJob:
             capture = await visit(await lane.live_browser(), order, lane.turns[self.host] if self.host else None)
             if page.discovered and site_of(capture.final_url) not in (page.site, site_of(page.address)):
                 return NotScanned(PageStatus.SKIPPED, f"it leads off the site, to {site_of(capture.final_url)}")
-            return await asyncio.to_thread(self._record, page, site, capture, blobs)
+            capture = await asyncio.to_thread(self.secrets.redact_capture, capture)
+            frozen = await asyncio.to_thread(store_frozen, capture, site, blobs)
+            results = await self._check(capture, frozen, lane, blobs)
+            return await asyncio.to_thread(
+                records_of, page, capture, results, site.own_origins, scan.markup_cap, frozen
+            )
         except NotScanned as refusal:
             return refusal
         except OSError:
@@ -115,10 +125,13 @@ class ScanJob:
                 PageStatus.FAILED, f"rammendo failed on this page: {type(error).__name__}: {first_line(error)}"
             )
 
-    def _record(self, page: Page, site: SiteSettings, capture: Capture, blobs: Blobs) -> Scanned:
-        capture = self.secrets.redact_capture(capture)
-        frozen = store_frozen(capture, site, blobs)
-        return records_of(page, capture, site.own_origins, self.settings.scan.markup_cap, frozen)
+    async def _check(self, capture: Capture, frozen: str, lane: Lane, blobs: Blobs) -> ScanResults:
+        async with AsyncExitStack() as opened:
+
+            async def open_replay() -> Replay:
+                return await opened.enter_async_context(await lane.own_replay(blobs, frozen, self.rules))
+
+            return await lane.checkers.scan(capture, open_replay, self.rules)
 
 
 def _injected() -> NotScanned:

@@ -8,7 +8,7 @@ import pytest
 from rammendo import api
 from rammendo.ask.controls import CONTROLS
 from rammendo.ask.inspection import input_warnings
-from rammendo.ask.rules import REPAIRS
+from rammendo.ask.rules.element import REPAIRS
 from rammendo.judge import chain
 from rammendo.pipeline.stages.judge import CONTROL_SAMPLE
 from rammendo.plan.options import Options

@@ -6,10 +6,9 @@ import pytest
 
 from rammendo.judge import chain
 from rammendo.judge.describe import describe
-from rammendo.judge.remedies import REMEDIES
+from rammendo.judge.remedies import REMEDIES, remedy_for
 from rammendo.judge.subtract import changes
 from rammendo.model.values import PASSING, Trial
-from tests.support.cases import CASES
 from tests.support.trials import FIXES, StoredExperiment
 
 
@@ -29,12 +28,15 @@ def test_every_case_that_is_held_back_states_its_exact_verdict():
     assert not vague
 
 
-@pytest.mark.parametrize("remedy", REMEDIES, ids=lambda remedy: remedy.title)
-def test_a_remedy_has_a_doc_a_fix_that_passes_and_one_that_does_not(remedy):
-    file = type(remedy).__module__.rpartition(".")[2]
+def file_of(remedy):
+    return type(remedy).__module__.rpartition(".")[2]
+
+
+@pytest.mark.parametrize("file", sorted({*map(file_of, REMEDIES.values())}))
+def test_a_file_of_remedies_has_docs_a_fix_that_passes_and_one_that_does_not(file):
     own = {name: case for name, case in FIXES.items() if case.remedy == file}
-    assert remedy.__doc__ and (CASES / f"remedies/{file}.toml").exists()
-    assert {case.page["rule"] for case in own.values()} <= {*remedy.rules}
+    assert all(remedy.__doc__ for remedy in REMEDIES.values() if file_of(remedy) == file)
+    assert {file_of(remedy_for(case.page["rule"])) for case in own.values()} == {file}
     assert {judged(name)[0][0]["trial"] in PASSING for name in own} == {True, False}
 
 

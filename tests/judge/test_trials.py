@@ -5,7 +5,6 @@ import asyncio
 import pytest
 
 from rammendo.judge import assessment
-from rammendo.judge.remedies import BY_RULE
 from rammendo.judge.verdict import tried
 from tests.support.trials import FIXES, on_replays, scan_cases, try_case
 
@@ -71,8 +70,3 @@ def test_a_finding_that_the_frozen_page_lacks_and_a_check_that_crashes_are_our_f
     )
     asyncio.run(on_replays(sample, {name: SAMPLED[name]}, work))
     assert [outcome["trial"] for outcome in found] == ["not_reproduced", "harness_error", "verified"]
-
-
-def test_every_default_rule_has_a_remedy(sample):
-    assert len(sample.manifest.enabled_rules) > 80
-    assert set(sample.manifest.enabled_rules) <= BY_RULE.keys()

@@ -25,7 +25,6 @@ from rammendo.report.html.funnel import stages_of
 from rammendo.report.publish import FORMATS
 from rammendo.report.rate_words import span
 from rammendo.report.stored import summary_of
-from rammendo.report.wcag import criteria_of
 from rammendo.store.run import StoredRun
 from tests.support.commands import records, summary
 from tests.support.reports import altered, clients_run, finding, rendered
@@ -228,13 +227,6 @@ def test_every_ending_is_counted_as_the_summary_counts_it(run, tmp_path):
         assert sum(count for _, count in stage.shares) == before.kept[0][1]
     blamed = sum(count for stage in stages for tone, count, _ in stage.lost if tone == "bad")
     assert blamed == figures.funnel.fault["model"]
-
-
-def test_wcag_links():
-    links = [
-        one.url.rpartition("/")[2] for one in criteria_of(["wcag2aa", "wcag143", "wcag1412", "wcag21a", "wcag111"])
-    ]
-    assert links == ["contrast-minimum", "text-spacing", "non-text-content"]
 
 
 def test_with_a_root_sarif_has_files_and_lines_and_no_web_address(run, tmp_path):

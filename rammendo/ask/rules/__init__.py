@@ -3,7 +3,7 @@
 from rammendo.ask.offline import edits_reply, fix_reply
 from rammendo.ask.pages import RunPages
 from rammendo.ask.rules.components import repair_instances
-from rammendo.ask.rules.element import REPAIRS, no_repair
+from rammendo.ask.rules.element import repair_for
 from rammendo.ask.rules.landmarks import add_landmark
 from rammendo.ask.rules.outline import repair_outline
 from rammendo.ask.rules.parents import repair_parent
@@ -13,17 +13,13 @@ from rammendo.ask.tags import ElementText
 from rammendo.model.records import Cause, Finding
 from rammendo.model.values import CauseKind
 
-__all__ = ["REPAIRS", "CauseRules", "answer"]
-
 SIGNATURE = "(Built-in rules, not a language model.)"
 
 
 def answer(finding: Finding) -> str:
     """In element scope: a replacement for the element."""
     try:
-        if finding.rule not in REPAIRS:
-            raise no_repair(finding.rule)
-        after, explanation = REPAIRS[finding.rule](ElementText.read(finding.html), finding)
+        after, explanation = repair_for(finding.rule)(ElementText.read(finding.html), finding)
     except Decline as reason:
         return f"UNRESOLVED: {finding.rule}: {reason}. {SIGNATURE}"
     return fix_reply(finding.html, str(after), f"{explanation} {SIGNATURE}")

@@ -6,18 +6,23 @@ import orjson
 
 from rammendo.ask.pages import Located, distinct_elements
 from rammendo.ask.rules import landmarks, names
-from rammendo.ask.rules.element import REPAIRS, no_repair
+from rammendo.ask.rules.element import repair_for
 from rammendo.ask.rules.repair import Decline, Edit, Edited
 from rammendo.ask.tags import ElementText
+from rammendo.checks.rules import rule_of
 from rammendo.model.reply_edits import MOST_EDITS
 
-NAMING: dict[str, Callable[[Located], Edited]] = {
-    **dict.fromkeys(("link-name", "button-name", "aria-command-name", "summary-name"), names.name_control),
-    **dict.fromkeys(("label", "select-name", "label-title-only", "aria-input-field-name"), names.label_field),
-    **dict.fromkeys(("aria-progressbar-name", "aria-meter-name", "frame-title"), names.name_by_caption),
-    "image-alt": names.name_image,
-    "html-has-lang": names.declare_language,
-    "landmark-unique": landmarks.name_landmark,
+# The repairs that read the element's page, by the names that the rule table gives them.
+PAGE_REPAIRS: dict[str, Callable[[Located], Edited]] = {
+    repair.__name__: repair
+    for repair in (
+        names.name_control,
+        names.label_field,
+        names.name_by_caption,
+        names.name_image,
+        names.declare_language,
+        landmarks.name_landmark,
+    )
 }
 
 
@@ -27,8 +32,9 @@ def repair_instances(located: list[Located]) -> Edited:
     reasons: dict[str, None] = {}
     declined: list[Decline] = []
     for place in instances:
+        name = rule_of(place.finding.rule).page_repair
         try:
-            own, reason = NAMING.get(place.finding.rule, _replacement)(place)
+            own, reason = PAGE_REPAIRS[name](place) if name else _replacement(place)
         except Decline as decline:
             declined.append(decline)
         else:
@@ -45,10 +51,8 @@ def repair_instances(located: list[Located]) -> Edited:
 def _replacement(place: Located) -> Edited:
     """An element's own repair, as edits."""
     finding = place.finding
-    if finding.rule not in REPAIRS:
-        raise no_repair(finding.rule)
     before = ElementText.read(finding.html)
-    after, reason = REPAIRS[finding.rule](before, finding)
+    after, reason = repair_for(finding.rule)(before, finding)
     if isinstance(after, str) or after.inner != before.inner:
         return [{"select": place.selector, "html": str(after)}], reason
     changed = after.changes_from(before)

@@ -1,39 +1,41 @@
-"""The repairs that replace one element, by rule."""
+"""The repairs that replace one element, by the names that the rule table gives them."""
 
 from rammendo.ask.rules import aria, attributes, colour, structure
 from rammendo.ask.rules.repair import Decline, Repair
+from rammendo.checks.rule import Trait
+from rammendo.checks.rules import has_trait, rule_of
 
 REPAIRS: dict[str, Repair] = {
-    "aria-allowed-attr": aria.drop_stray_attributes,
-    "aria-allowed-role": aria.drop_role,
-    "aria-conditional-attr": aria.drop_stray_attributes,
-    "aria-deprecated-role": aria.replace_deprecated_role,
-    "aria-hidden-body": aria.unhide,
-    "aria-roles": aria.respell_role,
-    "aria-valid-attr": aria.respell_attributes,
-    "aria-valid-attr-value": aria.respell_values,
-    "autocomplete-valid": attributes.respell_autocomplete,
-    "avoid-inline-spacing": attributes.release_spacing,
-    "color-contrast": colour.nearest_passing,
-    "color-contrast-enhanced": colour.nearest_passing,
-    "heading-order": structure.next_heading_level,
-    "html-lang-valid": attributes.respell_language,
-    "html-xml-lang-mismatch": attributes.align_languages,
-    "image-redundant-alt": attributes.empty_redundant_alt,
-    "label-title-only": attributes.promote_title,
-    "link-in-text-block": colour.underline,
-    "list": structure.make_items,
-    "listitem": structure.wrap_in_list,
-    "meta-viewport": attributes.allow_zoom,
-    "meta-viewport-large": attributes.allow_zoom,
-    "presentation-role-conflict": aria.drop_role,
-    "scope-attr-valid": attributes.mend_scope,
-    "scrollable-region-focusable": attributes.natural_tab_order,
-    "tabindex": attributes.natural_tab_order,
-    "valid-lang": attributes.respell_language,
+    repair.__name__: repair
+    for repair in (
+        aria.drop_role,
+        aria.drop_stray_attributes,
+        aria.replace_deprecated_role,
+        aria.respell_attributes,
+        aria.respell_role,
+        aria.respell_values,
+        aria.unhide,
+        attributes.align_languages,
+        attributes.allow_zoom,
+        attributes.empty_redundant_alt,
+        attributes.mend_scope,
+        attributes.natural_tab_order,
+        attributes.promote_title,
+        attributes.release_spacing,
+        attributes.respell_autocomplete,
+        attributes.respell_language,
+        colour.nearest_passing,
+        colour.underline,
+        structure.make_items,
+        structure.next_heading_level,
+        structure.wrap_in_list,
+    )
 }
-WORDING = ("name", "alt", "title", "label", "empty", "unique", "has-lang", "heading-one")
 
 
-def no_repair(rule: str) -> Decline:
-    return Decline("it needs wording" if any(word in rule for word in WORDING) else "no fixed rule covers it")
+def repair_for(rule: str) -> Repair:
+    """Raises Decline for a rule that has none."""
+    if name := rule_of(rule).repair:
+        return REPAIRS[name]
+    needs_words = has_trait(rule, Trait.NEEDS_WORDS) or has_trait(rule, Trait.WRONG_NAME)
+    raise Decline("it needs wording" if needs_words else "no fixed rule covers it")

@@ -5,6 +5,8 @@ from collections.abc import Sequence
 
 from rammendo.ask.pages import Located
 from rammendo.ask.rules.repair import Decline, Edit, Edited
+from rammendo.checks.rule import Trait
+from rammendo.checks.rules import has_trait
 from rammendo.style.content import Heading, headings, landmark_of
 
 MENU = re.compile(r"(^|\s)(sidebar|navbar|menu|dropdown-menu|modal)(\s|$)")
@@ -39,7 +41,7 @@ def repair_outline(located: list[Located]) -> Edited:
     tree, namer = place.survey.tree, place.survey.document.namer
     outline = list(headings(place.survey.layout))
     levels = [heading.level for heading in outline]
-    lacks_top = any(one.finding.rule == "page-has-heading-one" for one in located)
+    lacks_top = any(has_trait(one.finding.rule, Trait.UNNAMED_PAGE) for one in located)
     if lacks_top and (top := _page_heading(place, outline)) is not None:
         levels[top] = 1
     edits: list[Edit] = [

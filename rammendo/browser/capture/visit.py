@@ -38,7 +38,8 @@ class VisitSettings:
     address: str
     site: SiteSettings
     axe: str
-    rules: tuple[str, ...]
+    # Only axe runs in the live page. Other checkers get the frozen one.
+    axe_rules: tuple[str, ...]
     timeout: float
     local_only: bool
     # Sent to the address's origin and no other.
@@ -54,7 +55,7 @@ class Capture:
     http_status: int | None
     settled: str
     frames: list[CapturedFrame]
-    # What `finish` in capture.js returned.
+    # What `finish` in capture.js returned. Only checks/axe.py reads it.
     results: dict[str, Any]
     resources: dict[str, Resource]
     notes: list[Note]
@@ -148,7 +149,7 @@ class Tab:
             or walls.error_page(order.address, face)
         ):
             raise wall
-        scan = FrameScan(self._sessions, self._traffic, order.axe, order.rules, order.local_only)
+        scan = FrameScan(self._sessions, self._traffic, order.axe, order.axe_rules, order.local_only)
         results = await scan.run(order.site.include, order.site.exclude)
         self._check_response()
         if (served := scan.frames[0].served) is not None and not served.strip():

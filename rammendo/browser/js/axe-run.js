@@ -8,7 +8,11 @@ let wholeRunFonts;
 
 // Preloading fetches media and style sheets, which would end the single task. Two rules depend on it:
 // css-orientation-lock gets its sheets from axe-tuning.js, and no-autoplay-audio is noted as not checked.
-const optionsFor = (rules) => ({ runOnly: { type: "rule", values: rules }, preload: false });
+function optionsFor(rules) {
+  // With none of its rules on, axe still lists the frames. It refuses an empty list, but not a tag that no rule has.
+  const runOnly = rules.length ? { type: "rule", values: rules } : { type: "tag", values: ["no-rules"] };
+  return { runOnly, preload: false };
+}
 
 const passes = (node) =>
   (node.any.length === 0 || node.any.some((check) => check.result === true)) &&

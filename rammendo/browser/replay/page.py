@@ -1,9 +1,8 @@
 """A frozen page, rebuilt in the browser. No page script runs, and every request is answered from the run."""
 
 import asyncio
-from collections.abc import AsyncIterator, Hashable, Mapping, Sequence
+from collections.abc import AsyncIterator, Awaitable, Callable, Hashable, Mapping, Sequence
 from contextlib import AsyncExitStack, asynccontextmanager, nullcontext
-from dataclasses import dataclass
 from functools import cache, cached_property
 from typing import TYPE_CHECKING, Any
 
@@ -28,11 +27,8 @@ if TYPE_CHECKING:
     from PIL.Image import Image
 
 
-@dataclass(frozen=True)
-class FrameResult:
-    context: dict[str, Any]
-    partial: str
-    children: list[dict[str, Any]]
+# Runs the rules on a page that is built, keeping the passes that bear on the findings. checks/ supplies it.
+RunRules = Callable[["Replay", Sequence[str], Sequence[Finding]], Awaitable[Results]]
 
 
 class Replay:
@@ -44,15 +40,15 @@ class Replay:
         blobs: Blobs,
         name: str,
         axe: str,
+        run_rules: RunRules,
         rules: tuple[str, ...],
         numbering: Mapping[int, Sequence[int]] | None = None,
     ) -> None:
         """`numbering` gives, by frame, other numbers to the frozen nodes: those of their twins in another page."""
         self._process, self.blobs, self.name, self._axe, self._rules = process, blobs, name, axe, rules
-        self._numbering = numbering or {}
+        self._run_rules, self._numbering = run_rules, numbering or {}
         self._open = AsyncExitStack()
         self._worlds: dict[int, World] = {}
-        self._scans: dict[int, FrameResult] = {}
         self._baseline: Results | None = None
         self._deadline = limits.analysis_seconds(0)
         self._intact = False
@@ -76,13 +72,14 @@ class Replay:
         self, blobs: Blobs, name: str, numbering: Mapping[int, Sequence[int]], rules: tuple[str, ...] | None = None
     ) -> "Replay":
         """Another frozen page in the same browser, for the same rules unless others are given."""
-        return Replay(self._process, blobs, name, self._axe, self._rules if rules is None else rules, numbering)
+        rules = self._rules if rules is None else rules
+        return Replay(self._process, blobs, name, self._axe, self._run_rules, rules, numbering)
 
     @property
     def original(self) -> "Replay":
-        """A second copy, which is never edited and runs no axe. A fix is judged by comparing the two."""
+        """A second copy, which is never edited and runs no rules. A fix is judged by comparing the two."""
         if self._original is None:
-            self._original = Replay(self._process, self.blobs, self.name, self._axe, ())
+            self._original = Replay(self._process, self.blobs, self.name, self._axe, self._run_rules, ())
             self._original.tree, self._original.evidence = self.tree, self.evidence
         return self._original
 
@@ -98,7 +95,7 @@ class Replay:
         await self._close()
 
     async def _close(self) -> None:
-        self._worlds, self._scans, self._baseline, self._intact, self.memo = {}, {}, None, False, {}
+        self._worlds, self._baseline, self._intact, self.memo = {}, None, False, {}
         await self._open.aclose()
 
     def may_recover(self, error: Exception) -> bool:
@@ -117,12 +114,10 @@ class Replay:
         self._intact = True
 
     async def baseline(self) -> Results:
-        """axe's results for the page as it was frozen."""
+        """The checkers' results for the page as it was frozen."""
         await self.build()
         if self._baseline is None:
-            await self.show_in(Environment())
-            async with asyncio.timeout(self._deadline):
-                self._baseline = await self._scan()
+            self._baseline = await self.rescan(())
         return self._baseline
 
     async def call(self, frame: int, name: str, *args: Any) -> Any:
@@ -214,40 +209,13 @@ class Replay:
         return image
 
     async def rescan(self, findings: Sequence[Finding]) -> Results:
-        """axe's results, with the passes that bear on the findings.
+        """The checkers' results, with the passes that bear on the findings.
 
         With a fix in the page, and unless `thorough`, results that cannot have changed may be left out.
         """
         await self.build()
         await self.show_in(Environment())
-        async with asyncio.timeout(self._deadline):
-            return await self._scan(findings)
-
-    async def _scan(self, findings: Sequence[Finding] = ()) -> Results:
-        edited, tried = self.fix and self.fix.frame, sorted({finding.rule for finding in findings})
-        children = {(frame.parent, self.number(frame.parent, frame.node)): frame.index for frame in self.page.frames}
-        partials: list[str | None] = []
-
-        async def walk(index: int, context: dict[str, Any]) -> None:
-            scan = self._scans.get(index)
-            # Another frame's result stands unless the edit changed how that frame is shown.
-            targets = [finding.node for finding in findings if finding.frame == index]
-            if scan is None or index == edited or targets or scan.context != context:
-                found = await self._worlds[index].call(
-                    "scan", index, context, self._rules, tried, targets, self.thorough
-                )
-                scan = FrameResult(context, found["partial"], found["frames"])
-            if edited is None and not findings:
-                self._scans[index] = scan
-            partials.append(scan.partial)
-            for child in scan.children:
-                if (index, child["node"]) in children:
-                    await walk(children[index, child["node"]], child["context"])
-                else:
-                    partials.append(None)
-
-        await walk(0, self.page.axe_context())
-        return Results.model_validate(await self._worlds[0].call("merge", partials, self._rules))
+        return await self._run_rules(self, self._rules, findings)
 
     async def _build(self, trees: dict[int, str]) -> None:
         context = await self._open.enter_async_context(self._process.context(self.page.view))

@@ -1,10 +1,16 @@
-"""What a remedy is. Each has a file here, a file of cases in tests/cases/remedies/, and its docstring as its doc."""
+"""What a remedy is. Each file here has its cases in tests/cases/remedies/, and each docstring goes into the docs."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
 
 from rammendo.judge.scene import Scene
-from rammendo.judge.subtract.changes import Change
+from rammendo.judge.subtract.changes import Attribute, Change
+from rammendo.model.markup import quoted
+
+# The usual reasons why a rule no longer applies to an element.
+ATTRIBUTE_GONE = "the attribute at fault is gone"
+ANOTHER_ROLE = "the element has another role"
+ANOTHER_TAG = "the element has another tag"
 
 
 @dataclass(frozen=True)
@@ -29,15 +35,7 @@ class Remedy:
     """A rule that has no remedy explains nothing, so its fixes are at best `needs_review`."""
 
     title = "Other rules"
-    rules: tuple[str, ...] = ()
-    # The rules for which axe blames one element of a clashing set, and then the next. The others failed all along.
-    clashing: tuple[str, ...] = ()
-    # The rules whose usual fix is words, which a model can only choose well if it sees the element.
-    worded: tuple[str, ...] = ()
-
-    # The rules that are about where an element stands in the page, and not about what it holds.
-    outward: tuple[str, ...] = ()
-    # Whether taking the element away can be the remedy, so that `way_out` is asked about one that is gone.
+    # Whether taking the element away can be the remedy. If so, `why_rule_no_longer_applies` may get one that is gone.
     may_remove = False
 
     def claim(self, change: Change, scene: Scene) -> Claim:
@@ -48,10 +46,26 @@ class Remedy:
         """What a person must confirm about the fix as a whole."""
         yield from ()
 
-    def way_out(self, scene: Scene, node: int) -> str | None:
+    def why_rule_no_longer_applies(self, scene: Scene, node: int) -> str | None:
         """How the element left the rule's scope, if that is a known way to remedy it."""
         return None
 
-    def loophole(self, scene: Scene, node: int) -> str | None:
-        """Why the defect remains, though axe passes the element."""
+    def why_defect_remains(self, scene: Scene, node: int) -> str | None:
+        """Why the defect remains, though the checker passes the element."""
         return None
+
+
+def was_edited(scene: Scene, node: int, attribute: str) -> bool:
+    """Whether the fix added, changed or removed the element's attribute."""
+    return any(change.name == attribute for change in scene.of(Attribute, node))
+
+
+def was_dropped(scene: Scene, node: int, attribute: str | None) -> bool:
+    return any(change.name == attribute and change.new is None for change in scene.of(Attribute, node))
+
+
+def confirm_attribute(scene: Scene, change: Attribute) -> Confirm:
+    """Asks whether the attribute's new value, or its removal, is right."""
+    if change.new:
+        return Confirm(f"{change.name}={quoted(change.new)} is right")
+    return Confirm(f"the {scene.pair.label(change.node)} can do without {change.name}")

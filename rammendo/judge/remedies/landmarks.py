@@ -1,4 +1,11 @@
-from rammendo.judge.remedies.base import Claim, Confirm, Remedy
+from rammendo.checks.rule import Trait
+from rammendo.checks.rules import has_trait
+from rammendo.judge.remedies.base import (
+    ANOTHER_ROLE,
+    Claim,
+    Confirm,
+    Remedy,
+)
 from rammendo.judge.remedies.naming import claim_naming
 from rammendo.judge.scene import NAMING, Scene
 from rammendo.judge.subtract import changes as c
@@ -6,9 +13,8 @@ from rammendo.model.markup import quoted
 
 LANDMARKS = frozenset("banner complementary contentinfo form main navigation region search".split())
 TAGS = frozenset("aside div footer header main nav search section".split())
-MISSING = ("region", "landmark-one-main", "bypass")
-MISPLACED = tuple(f"landmark-{role}-is-top-level" for role in ("banner", "complementary", "contentinfo", "main"))
-REPEATED = tuple(f"landmark-no-duplicate-{role}" for role in ("banner", "contentinfo", "main"))
+# The roles that an element gives up at no loss when it becomes a landmark.
+PLAIN_ROLES = (None, "paragraph", "sectionheader", "sectionfooter")
 
 
 class Landmarks(Remedy):
@@ -16,31 +22,26 @@ class Landmarks(Remedy):
     misplaced another role. What the content is for is a person's to say, so these fixes are `needs_review`."""
 
     title = "Landmarks"
-    rules = (*MISSING, *MISPLACED, *REPEATED, "landmark-unique")
-    outward = rules
-    clashing = (*MISPLACED, *REPEATED, "landmark-unique")
 
     def claim(self, change: c.Change, scene: Scene) -> Claim:
         pair, node = scene.pair, change.node
         old, new = (side.role for side in pair.accessible(node))
-        may_unmake = scene.rule in (*MISPLACED, *REPEATED) and old in LANDMARKS
+        may_lose_role = has_trait(scene.rule, Trait.MAY_LOSE_ROLE) and old in LANDMARKS
         match change:
-            case c.Role() if new in LANDMARKS and (
-                old in (None, "paragraph", "sectionheader", "sectionfooter") or may_unmake
-            ):
+            case c.Role() if new in LANDMARKS and (old in PLAIN_ROLES or may_lose_role):
                 return Confirm(f"the content of the {pair.label(node)} belongs in a {new} landmark")
             case c.Role(new=None | "sectionheader" | "sectionfooter") if old in LANDMARKS:
                 # A <header> or <footer> stops being the page's own once it is inside another landmark.
                 inside = old in ("banner", "contentinfo") and new is not None
-                return (may_unmake or inside) and Confirm(f"the {pair.label(node)} is no {old} landmark")
-            case c.Role(new="heading") if scene.rule == "bypass":
+                return (may_lose_role or inside) and Confirm(f"the {pair.label(node)} is not a {old} landmark")
+            case c.Role(new="heading") if has_trait(scene.rule, Trait.FIXED_BY_A_HEADING):
                 return Confirm(f"{quoted(pair.after.text(node), 40)} is a heading")
             case c.Attribute(name="role"):
-                return new in LANDMARKS or may_unmake
+                return new in LANDMARKS or may_lose_role
             case c.Attribute(name=name) if name in NAMING and new in LANDMARKS:
                 return True
             case c.Retagged(old=was, new=tag):
-                return {was, tag} <= TAGS and (new in LANDMARKS or may_unmake)
+                return {was, tag} <= TAGS and (new in LANDMARKS or may_lose_role)
             case (
                 c.Added()
                 | c.Style(name="display", new="block" | "contents")
@@ -50,15 +51,11 @@ class Landmarks(Remedy):
                 return new in LANDMARKS and scene.wraps(node)
             case c.Name() | c.Description() if LANDMARKS.isdisjoint((old, new)):
                 return None
-        return claim_naming(change, scene, may_replace=scene.rule == "landmark-unique")
+        return claim_naming(change, scene, may_replace=has_trait(scene.rule, Trait.WRONG_NAME))
 
-    def way_out(self, scene: Scene, node: int) -> str | None:
-        if scene.rule == "region":
+    def why_rule_no_longer_applies(self, scene: Scene, node: int) -> str | None:
+        if has_trait(scene.rule, Trait.BLAMES_OUTERMOST):
             around = (scene.pair.accessible(one)[1].role for one in (node, *scene.pair.above(node)))
             inside = (scene.pair.accessible(one.number)[1].role for one in scene.pair.after.elements(node))
             return "its content is in a landmark" if not LANDMARKS.isdisjoint([*around, *inside]) else None
-        return (
-            "the element has another role"
-            if scene.rule in (*MISPLACED, *REPEATED) and scene.has(c.Role, node)
-            else None
-        )
+        return ANOTHER_ROLE if has_trait(scene.rule, Trait.MAY_LOSE_ROLE) and scene.has(c.Role, node) else None

@@ -1,16 +1,17 @@
 import re
 
-from rammendo.judge.remedies.base import Claim, Remedy
+from rammendo.judge import thresholds
+from rammendo.judge.remedies.base import (
+    Claim,
+    Remedy,
+)
 from rammendo.judge.scene import Scene
 from rammendo.judge.subtract import changes as c
 from rammendo.model.colour import contrast, rgb_of
 
-SIGNS = re.compile(
+LINK_CUES = re.compile(
     r"color|text-decoration(-line|-color|-style|-thickness)?|text-underline-offset|border-bottom.*|font-(weight|style)"
 )
-# A line under the link changes about one pixel for each pixel of its width.
-LEAST_REDRAWN = 0.3
-FURTHEST_LINE = 6
 
 
 def gains_underline(scene: Scene, node: int) -> bool:
@@ -27,19 +28,22 @@ class LinksInText(Remedy):
     around them. The link is photographed before and after: if its pixels are the same, the fix is `cannot_tell`."""
 
     title = "Links in text"
-    rules = ("link-in-text-block",)
 
     def claim(self, change: c.Change, scene: Scene) -> Claim:
         match change:
             case c.Declared(name=name):
-                return bool(SIGNS.fullmatch(name))
+                return bool(LINK_CUES.fullmatch(name))
             case c.ClassName(styled=styled):
                 return styled
-            case c.Style(node=node, name=name, new=new) if scene.pair.new[node].tag == "a" and SIGNS.fullmatch(name):
+            case c.Style(node=node, name=name, new=new) if scene.pair.new[node].tag == "a" and LINK_CUES.fullmatch(
+                name
+            ):
                 if name == "text-decoration-line":
                     return new == "underline"
                 lengths = [abs(float(number)) for number in re.findall(r"(-?[\d.]+)px", new)]
-                return max(lengths, default=0) <= FURTHEST_LINE and (name != "color" or node in scene.failing)
+                return max(lengths, default=0) <= thresholds.LARGEST_UNDERLINE_PX and (
+                    name != "color" or node in scene.failing
+                )
             case c.ContrastFell(node=node, new=new, required=required):
                 return new >= required and scene.is_inside_failing(node)
             case c.CueLost():
@@ -48,14 +52,14 @@ class LinksInText(Remedy):
                 return any(one.name.startswith(("font", "border")) for one in scene.of(c.Style))
         return None
 
-    def loophole(self, scene: Scene, node: int) -> str | None:
+    def why_defect_remains(self, scene: Scene, node: int) -> str | None:
         pair = scene.pair
         changed = {one.name: one.new for one in scene.of(c.Style, node) if not one.state}
         colours = [pair.style(number, "color")[1] or "" for number in (node, pair.above(node)[0])]
-        if "color" in changed and contrast(*map(rgb_of, colours)) >= 3:
+        if "color" in changed and contrast(*map(rgb_of, colours)) >= thresholds.LOW_CONTRAST:
             return None
         drawn = [pair.rest.redrawn[one.number] for one in pair.after.elements(node) if one.number in pair.rest.redrawn]
-        unseen = changed.keys() <= {"color"} or max(drawn, default=1) < LEAST_REDRAWN
+        unseen = changed.keys() <= {"color"} or max(drawn, default=1) < thresholds.LEAST_REDRAWN_SHARE
         if unseen or changed.get("text-decoration-line") == "line-through":
             return "nothing that can be seen sets the link apart from the text around it"
         return None

@@ -1,12 +1,22 @@
 import re
 
-from rammendo.judge.remedies.base import Claim, Confirm, Remedy
+from rammendo.checks.rule import Trait
+from rammendo.checks.rules import has_trait
+from rammendo.judge.remedies.base import (
+    ANOTHER_ROLE,
+    ANOTHER_TAG,
+    Claim,
+    Confirm,
+    Remedy,
+    was_edited,
+)
 from rammendo.judge.scene import Scene
 from rammendo.judge.subtract import changes as c
 from rammendo.model.markup import quoted
 
-ITEMS = {"listitem": "li", "term": "dt", "definition": "dd"}
-LISTS = {"list": "ul ol menu", "DescriptionList": "dl"}
+# As Chromium names the roles.
+ITEMS = ("listitem", "term", "definition")
+LISTS = ("list", "DescriptionList")
 PLAIN_ROLES = (None, "paragraph")
 # What the browser's own sheet gives an item.
 ITEM_STYLES = {"display": "list-item block", "unicode-bidi": "isolate", "text-align": "left start -webkit-match-parent"}
@@ -17,7 +27,6 @@ class Lists(Remedy):
     Numbering the items anew, moving or splitting content, making a list and unmaking one are left to a person."""
 
     title = "Lists"
-    rules = ("list", "listitem", "definition-list", "dlitem")
 
     def claim(self, change: c.Change, scene: Scene) -> Claim:
         pair, node = scene.pair, change.node
@@ -34,24 +43,24 @@ class Lists(Remedy):
                 return role == "listitem" or Confirm(f"{quoted(pair.after.text(node), 40)} is a {role}")
             case c.Role() if role in LISTS:
                 return Confirm("the content is a list")
-            case c.Role(new=None | "paragraph" | "navigation") if (
-                old_role in LISTS and scene.has(c.Retagged, node)
-            ) or old_role in ITEMS:
-                return Confirm(f"the {label} is no {'list' if old_role in LISTS else 'item of a list'}")
+            case c.Role(new=None | "paragraph" | "navigation") if old_role in LISTS and scene.has(c.Retagged, node):
+                return Confirm(f"the {label} is not a list")
+            case c.Role(new=None | "paragraph" | "navigation") if old_role in ITEMS:
+                return Confirm(f"the {label} is not an item of a list")
             case c.Attribute(name="role", new=None):
                 return role in LISTS or is_item
-            case c.Attribute(name="role", new="presentation" | "none") if scene.rule == "listitem":
-                return node in scene.failing and Confirm(f"the {label} is no item of a list")
+            case c.Attribute(name="role", new="presentation" | "none") if has_trait(scene.rule, Trait.MAY_LOSE_ROLE):
+                return node in scene.failing and Confirm(f"the {label} is not an item of a list")
             case c.Attribute(name="aria-hidden", new="true") | c.Exposure(exposed=False) if _is_divider(scene, node):
                 return Confirm(f"the empty {label} says nothing")
             case c.TextMoved(split=split) if is_item:
-                whole = not split or pair.element(change.source).tag in ("ul", "ol")
-                return (whole and pair.is_new(node)) or Confirm(
-                    f"{quoted(pair.after.text(node), 40)} is an item by itself"
-                )
-            case c.ListMarker(old="", new=new) if not re.search(r"\w", new):
+                is_whole = not split or pair.element(change.source).tag in ("ul", "ol")
+                if is_whole and pair.is_new(node):
+                    return True
+                return Confirm(f"{quoted(pair.after.text(node), 40)} is an item by itself")
+            case c.ListMarker(old="", new=new) if not _is_numbered(new):
                 return is_item
-            case c.ListMarker(new=new) if re.search(r"\w", new):
+            case c.ListMarker(new=new) if _is_numbered(new):
                 return Confirm(f"{quoted(pair.after.text(node), 40)} is number {new.rstrip('.')}")
             case c.Style(name=name, new=new) if is_item and (pair.is_new(node) or scene.has(c.Retagged, node)):
                 return new in ITEM_STYLES.get(name, "").split()
@@ -59,12 +68,15 @@ class Lists(Remedy):
                 return scene.has(c.Added) or scene.has(c.Retagged)
         return None
 
-    def way_out(self, scene: Scene, node: int) -> str | None:
+    def why_rule_no_longer_applies(self, scene: Scene, node: int) -> str | None:
         if scene.has(c.Retagged, node):
-            return "the element has another tag"
-        return (
-            "the element has another role" if any(one.name == "role" for one in scene.of(c.Attribute, node)) else None
-        )
+            return ANOTHER_TAG
+        return ANOTHER_ROLE if was_edited(scene, node, "role") else None
+
+
+def _is_numbered(marker: str) -> bool:
+    """Whether a list item's marker is a number or a letter, and not a bullet."""
+    return bool(re.search(r"\w", marker))
 
 
 def _is_divider(scene: Scene, node: int) -> bool:

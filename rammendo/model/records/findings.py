@@ -1,4 +1,4 @@
-"""What axe found, and what it could not decide."""
+"""What the checkers found, and what they could not decide."""
 
 from typing import Any, ClassVar
 
@@ -11,9 +11,12 @@ from rammendo.model.values import (
     SourceKind,
 )
 
+# The name of the first checker.
+AXE = "axe"
+
 
 class Check(Model):
-    """One of axe's checks that the element failed, with what axe measured."""
+    """One check that the element failed, with what the checker measured."""
 
     id: str
     message: str
@@ -68,6 +71,7 @@ class Finding(Record):
     id: str
     url: str
     site: str
+    checker: str = AXE
     rule: str
     impact: str | None
     tags: tuple[str, ...]
@@ -96,7 +100,7 @@ class Finding(Record):
     notes: tuple[Note, ...] = ()
     # The variants that show it. Empty in a run without --variant.
     variants: tuple[str, ...] = ()
-    # What axe measured in the later of those variants, where it differs from `checks`.
+    # What the checker measured in the later of those variants, where it differs from `checks`.
     variant_checks: dict[str, tuple[Check, ...]] = Field(default_factory=dict)
 
     def key(self) -> tuple[str, str, str, int, int]:
@@ -113,18 +117,19 @@ class Finding(Record):
 
 
 class Undecided(Record):
-    """An element that axe could neither pass nor fail."""
+    """An element that a checker could neither pass nor fail."""
 
     file: ClassVar[str] = "undecided.jsonl"
 
     url: str
+    checker: str = AXE
     rule: str
     target: Target
     frame: int
     node: int
     start_tag: str
     reason: str
-    # The first variant in which axe was undecided.
+    # The first variant in which the checker was undecided.
     variant: str = DEFAULT_VARIANT
 
     def key(self) -> tuple[str, str, str, int, int]:

@@ -4,7 +4,8 @@ from collections.abc import Iterable, Iterator
 
 from rammendo.ask.prompt import Prompt
 from rammendo.ask.requests import build_requests, with_picture
-from rammendo.judge.remedies import needs_wording
+from rammendo.checks.rule import Trait
+from rammendo.checks.rules import has_trait
 from rammendo.model.records import Note, Picture, Request
 from rammendo.pipeline.stages.pictures import take_pictures
 from rammendo.store.writer import RunWriter
@@ -21,7 +22,7 @@ async def plan_requests(run: RunWriter, workers: Workers, progress: Progress, no
 
     pictures: dict[str, Picture] = {}
     if settings.questions.screenshots:
-        wanted = {request.finding_ids[0]: None for request in requests() if needs_wording(request.rule)}
+        wanted = {request.finding_ids[0]: None for request in requests() if has_trait(request.rule, Trait.NEEDS_WORDS)}
         progress.stage("Taking screenshots", len(wanted))
         await take_pictures(
             run, workers, progress, wanted, lambda picture: pictures.update({picture.finding_id: picture})

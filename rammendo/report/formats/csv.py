@@ -5,6 +5,7 @@ import io
 import re
 from collections.abc import Iterable, Iterator
 
+from rammendo.checks.wcag import criteria_of
 from rammendo.model.records import Finding
 from rammendo.model.values import PageStatus
 from rammendo.report import wording
@@ -12,7 +13,6 @@ from rammendo.report.answers import AnswerIndex, FindingResult
 from rammendo.report.console import printable
 from rammendo.report.edit_rows import fix_text
 from rammendo.report.subject import ReportSubject, selector_of
-from rammendo.report.wcag import criteria_of
 
 COLUMNS = """record findingId site url rule impact wcag help target thirdParty iframeOrigin epoch outcome
 classification trial reason nameBefore nameAfter html after explanation source helpUrl cautions variants""".split()
@@ -66,7 +66,7 @@ def _of_finding(finding: Finding, subject: ReportSubject) -> Row:
         "rule": finding.rule,
         "impact": finding.impact,
         # With its prefix, or a spreadsheet reads 1.4.3 as a date.
-        "wcag": ", ".join(f"SC {criterion.number}" for criterion in criteria_of(finding.tags)),
+        "wcag": ", ".join(f"SC {criterion.number}" for criterion in criteria_of(finding.rule, finding.tags)),
         "help": finding.help,
         "target": selector_of(finding.target),
         "thirdParty": finding.third_party,

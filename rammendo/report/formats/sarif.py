@@ -11,6 +11,7 @@ from urllib.parse import quote, unquote, urlsplit
 import orjson
 
 from rammendo import __version__
+from rammendo.checks.wcag import criteria_of
 from rammendo.model.records import Finding
 from rammendo.model.settings import RunStatus
 from rammendo.report import wording
@@ -19,7 +20,6 @@ from rammendo.report.console import printable
 from rammendo.report.edit_rows import fix_text
 from rammendo.report.formats.describe import describe, reason_of
 from rammendo.report.subject import ReportSubject, selector_of
-from rammendo.report.wcag import criteria_of
 
 SCHEMA = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
 LEVELS = {"critical": "error", "serious": "error", "moderate": "warning", "minor": "note"}
@@ -66,7 +66,7 @@ def _message(text: str) -> Json:
 
 
 def _rule(finding: Finding) -> Json:
-    criteria = [f"WCAG {one.number} {one.title}: {one.url}" for one in criteria_of(finding.tags)]
+    criteria = [f"WCAG {one.number} {one.title}: {one.url}" for one in criteria_of(finding.rule, finding.tags)]
     return {
         "id": finding.rule,
         "shortDescription": {"text": finding.help},

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from itertools import chain
 from typing import Any
 
+from rammendo.checks.wcag import criteria_of
 from rammendo.model.conversation import Conversation
 from rammendo.model.records import Finding, Picture, Request, Undecided
 from rammendo.model.reply import EditList, Replacement
@@ -17,7 +18,6 @@ from rammendo.report.entries import FindingGroup, ranked_entries
 from rammendo.report.html.companions import companions_of
 from rammendo.report.problems import Problems
 from rammendo.report.subject import ReportSubject, selector_of
-from rammendo.report.wcag import criteria_of
 from rammendo.report.wording import GROUPS, OUTCOMES
 from rammendo.store.frozen import load_fix
 from rammendo.util.seeded import digest
@@ -99,7 +99,7 @@ class EntryData:
             for result in (*results, *earlier):
                 self._add_answer(answers, result, finding, number, counts=result in results)
         if first.rule not in self._rules:
-            wcag = [criterion._asdict() for criterion in criteria_of(first.tags)]
+            wcag = [criterion._asdict() for criterion in criteria_of(first.rule, first.tags)]
             self._rules[first.rule] = {"help": first.help, "link": first.help_url, "wcag": wcag}
         request = entry.request()
         return _filled(

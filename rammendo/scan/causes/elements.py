@@ -2,6 +2,8 @@
 
 import re
 
+from rammendo.checks.rule import Trait
+from rammendo.checks.rules import has_trait, rule_of
 from rammendo.model.records import Finding
 from rammendo.model.tree import TreeNode
 from rammendo.model.values import CauseKind
@@ -10,20 +12,12 @@ from rammendo.style.content import headings, role_of
 from rammendo.style.naming import label_of, plain_classes
 from rammendo.util.seeded import digest
 
-ABOUT_CHILDREN = ("list", "definition-list", "aria-required-children")
-ABOUT_THE_PARENT = ("listitem", "dlitem", "aria-required-parent")
-OUTLINE_RULES = ("heading-order", "page-has-heading-one")
-# The fix for these is the same wherever the element stands.
-NEED_NO_WORDS = ("meta-viewport", "meta-viewport-large", "tabindex", "scrollable-region-focusable")
-
 
 def parent_at_fault(frame: TracedFrame, finding: Finding) -> TreeNode:
     node = frame.tree[finding.node]
-    if finding.rule in ABOUT_CHILDREN:
-        return node
     above = list(frame.tree.ancestors(node.number))
-    wanted = {role for check in finding.checks if isinstance(check.data, list) for role in check.data}
-    if finding.rule == "aria-required-parent":
+    if rule_of(finding.rule).cause == "parent_role":
+        wanted = {role for check in finding.checks if isinstance(check.data, list) for role in check.data}
         if holder := next((one for one in above if role_of(one) in wanted), None):
             return holder
         if len(above) > 1 and above[0].tag == "li":
@@ -55,7 +49,8 @@ def trace_component(frame: TracedFrame, finding: Finding) -> Trace:
     name = "".join(f".{one}" for one in plain_classes(family)[:1])
     label = node.tag + name if family is node else f"{node.tag} in {family.tag}{name}"
     source, around = frame.source(node), finding.surroundings
-    context = () if finding.rule in NEED_NO_WORDS else (around.resources, around.text_before[-20:], around.lang)
+    same_anywhere = has_trait(finding.rule, Trait.SAME_FIX_ANYWHERE)
+    context = () if same_anywhere else (around.resources, around.text_before[-20:], around.lang)
     whole_page = (around.page_title,) if node.tag in ("html", "body") else ()
     return Trace(
         CauseKind.COMPONENT,

@@ -6,7 +6,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
 from itertools import groupby
+from typing import assert_never
 
+from rammendo.checks.rules import rule_of
 from rammendo.model.fix import DOCUMENT
 from rammendo.model.records import Cause, Finding, Note, Page
 from rammendo.model.values import IMPACTS, CauseKind
@@ -17,7 +19,6 @@ from rammendo.scan.causes.trace import Trace, TracedFrame
 from rammendo.scan.causes.wrappers import Wrappers
 from rammendo.store.run import StoredRun
 from rammendo.style.document import StyledDocument
-from rammendo.style.measured import CONTRAST_RULES
 from rammendo.util.errors import DamagedRunError, first_line
 from rammendo.util.seeded import digest
 
@@ -92,17 +93,22 @@ def _traced(
     parent = cache(lambda number: elements.trace_parent(frame, frame.tree[number]))
 
     def trace(finding: Finding) -> Trace:
-        if finding.rule in CONTRAST_RULES:
-            return trace_contrast(frame, finding)
-        if finding.rule == "link-in-text-block":
-            return trace_link(frame, finding)
-        if finding.rule in ("region", "landmark-one-main"):
-            return wrappers().trace(finding)
-        if finding.rule in elements.OUTLINE_RULES:
-            return outline()
-        if finding.rule in elements.ABOUT_CHILDREN + elements.ABOUT_THE_PARENT:
-            return parent(elements.parent_at_fault(frame, finding).number)
-        return elements.trace_component(frame, finding)
+        match source := rule_of(finding.rule).cause:
+            case "colour":
+                return trace_contrast(frame, finding)
+            case "link_style":
+                return trace_link(frame, finding)
+            case "wrapper":
+                return wrappers().trace(finding)
+            case "outline":
+                return outline()
+            case "children":
+                return parent(finding.node)
+            case "parent" | "parent_role":
+                return parent(elements.parent_at_fault(frame, finding).number)
+            case "component":
+                return elements.trace_component(frame, finding)
+        assert_never(source)
 
     for finding in findings:
         if finding.node < 0:

@@ -5,6 +5,8 @@ from collections import Counter
 from collections.abc import Sequence
 from functools import cached_property
 
+from rammendo.checks.rule import Trait
+from rammendo.checks.rules import has_trait
 from rammendo.model.records import Finding
 from rammendo.model.tree import CONTENT, RAW_TEXT, TEXT, TreeNode
 from rammendo.model.values import CauseKind
@@ -27,6 +29,11 @@ OBJECT_WEIGHT = 20
 MENU_LINKS, MENU_SHARE = 3, 0.6
 
 
+def _is_stray_content(finding: Finding) -> bool:
+    """Otherwise the finding is about the whole page, which has no main landmark."""
+    return has_trait(finding.rule, Trait.BLAMES_OUTERMOST)
+
+
 class Wrappers:
     """Divides one frame's stray content between the main landmark and the blocks around it."""
 
@@ -41,16 +48,16 @@ class Wrappers:
                 for around in (node, *self._tree.ancestors(node.number)):
                     self._holds.setdefault(around.number, set()).add(role)
         self._body = body_of(self._tree)
-        strays = [self._tree[finding.node] for finding in findings if finding.rule == "region"]
+        strays = [self._tree[finding.node] for finding in findings if _is_stray_content(finding)]
         for stray in strays or filter(None, [self._body]):
             self._weigh(stray)
 
     def trace(self, finding: Finding) -> Trace:
         node, main = self._tree[finding.node], self._main
         chain = [node, *self._tree.ancestors(node.number)]
-        if main and (finding.rule != "region" or any(one.number in self._in_main for one in chain)):
+        if main and (not _is_stray_content(finding) or any(one.number in self._in_main for one in chain)):
             return self._trace(main[0], main[-1], "main")
-        if finding.rule != "region":
+        if not _is_stray_content(finding):
             return self._trace(self._body or node, None, None)
         free = [one for one in chain if one.number not in self._holds and one.number not in self._around_main]
         block = next((one for one in reversed(free) if one.tag not in ("html", "body")), node)

@@ -1,6 +1,7 @@
 // One frame of a frozen page: rebuilt, scanned, edited, observed and restored.
+import { describer } from "../../capture/js/describe.js";
 import { mergeFrames, runFrame } from "../../js/axe-run.js";
-import { allElements, finishAnimations, flatParent, isElement, rootsOf, tagOf, toJson } from "../../js/dom.js";
+import { allElements, brief, finishAnimations, flatParent, isElement, rootsOf, tagOf, toJson } from "../../js/dom.js";
 import { fingerprintOf } from "../../js/fingerprint.js";
 import { controlsOf } from "./controls.js";
 import { Editor } from "./edit.js";
@@ -64,10 +65,22 @@ export async function wake(scriptNames) {
 export const fingerprints = () =>
   toJson(Object.fromEntries(allElements().map((one) => [numberOf(one), fingerprintOf(one)])));
 
+/** What a finding says of its element, for a checker that finds it here and not in the live page. */
+export function describe(node) {
+  const described = nodes.get(node);
+  axe.setup();
+  try {
+    const markup = describer(allElements(), numberOf)(described);
+    return toJson({ startTag: brief(described), ancestry: axe.utils.getAncestry(described), markup });
+  } finally {
+    axe.teardown();
+  }
+}
+
 // --- axe
 
 /** The passes of the `tried` rules are kept for the `targets` and inside the edit, since a fix must be among them. */
-export async function scan(frame, context, rules, tried, targets, thorough) {
+export async function runAxe(frame, context, rules, tried, targets, thorough) {
   const touched = [...(editor?.touched ?? [])].filter((one) => one.isConnected);
   const edited = new Set([...present(targets), ...touched.flatMap((one) => allElements(one))]);
   const keepPass = (id, passed) => tried.includes(id) && edited.has(passed);
@@ -107,7 +120,7 @@ export async function scan(frame, context, rules, tried, targets, thorough) {
   });
 }
 
-export async function merge(partials, rules) {
+export async function mergeAxe(partials, rules) {
   const frames = partials.map((text) => JSON.parse(text));
   const merged = await mergeFrames(
     frames.map((scanned) => scanned?.partial ?? null),

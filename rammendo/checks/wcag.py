@@ -1,8 +1,10 @@
-"""The WCAG success criteria that axe's tags name."""
+"""The WCAG success criteria of a rule."""
 
 import re
 from collections.abc import Iterable
 from typing import NamedTuple
+
+from rammendo.checks.rules import RULES
 
 TITLES = {
     "1.1.1": "Non-text Content",
@@ -43,9 +45,17 @@ class Criterion(NamedTuple):
     url: str
 
 
-def criteria_of(tags: Iterable[str]) -> list[Criterion]:
+def criteria_of(rule_id: str, tags: Iterable[str] = ()) -> list[Criterion]:
+    """For a rule that the table lacks, such as one of a newer axe, they are read from its finding's `tags`."""
+    if rule := RULES.get(rule_id):
+        return [_criterion(number) for number in rule.criteria]
     matches = (re.fullmatch(r"wcag(\d)(\d)(\d+)", tag) for tag in tags)
     return [_criterion(".".join(match.groups())) for match in matches if match]
+
+
+def tags_of(criteria: Iterable[Criterion]) -> tuple[str, ...]:
+    """In axe's spelling, which findings and --tags use: `wcag143` for 1.4.3."""
+    return tuple(f"wcag{criterion.number.replace('.', '')}" for criterion in criteria) or ("best-practice",)
 
 
 def _criterion(number: str) -> Criterion:

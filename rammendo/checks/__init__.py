@@ -1,0 +1,1 @@
+"""The table of rules, and the checkers that run them."""
