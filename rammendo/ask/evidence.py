@@ -10,7 +10,7 @@ from rammendo.checks.rules import has_trait, rule_of
 from rammendo.model.markup import quoted
 from rammendo.model.records import StyleSource
 from rammendo.model.tree import TreeNode
-from rammendo.style.cascade import Match, State, Style
+from rammendo.style.cascade import ComputedStyle, Match, StyleState
 from rammendo.style.content import body_of, headings, is_announced, landmark_of
 from rammendo.style.naming import label_of
 from rammendo.style.paint import paint_of, state_words, states_of
@@ -51,7 +51,7 @@ def _written_text(written: Written) -> str:
 
 
 @lru_cache(maxsize=2000)
-def _colour_rules(style: Style, rest: State) -> tuple[str, ...]:
+def _colour_rules(style: ComputedStyle, rest: StyleState) -> tuple[str, ...]:
     lines: dict[str, str] = {}
     for state in states_of(style, rest):
         paint = paint_of(style, state)

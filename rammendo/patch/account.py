@@ -11,7 +11,7 @@ from rammendo.model.records import Model
 from rammendo.model.values import Trial
 from rammendo.patch.edit.wording import described
 from rammendo.patch.locate.own_file import OUTPUT_FOLDER
-from rammendo.patch.parse.source import Language
+from rammendo.patch.parse.source import SourceLanguage
 from rammendo.patch.plan import PatchPlan, all_styles
 from rammendo.patch.proposal import Proposal
 from rammendo.patch.refusal import Reason, location_of
@@ -40,7 +40,7 @@ class Outcome(Model):
     unconfirmed: bool = False
     # For one that is left out: the fix in words.
     to_do: tuple[str, ...] = ()
-    source: Language | None = None
+    source: SourceLanguage | None = None
     reason: Reason | None = None
     detail: str | None = None
     candidates: tuple[str, ...] = ()
@@ -174,7 +174,7 @@ def _outcome(plan: PatchPlan, proposal: Proposal) -> Outcome:
     )
     location = plan.pages.finder(proposal.frame).location(proposal.target)
     places = {location_of(step.element) for step in proposal.steps} | {step.location for step in proposal.styles}
-    edited = [step.document.language for step in proposal.steps] or [Language.CSS] * bool(proposal.styles)
+    edited = [step.document.language for step in proposal.steps] or [SourceLanguage.CSS] * bool(proposal.styles)
     return Outcome(
         finding_id=finding.id,
         epoch=verdict.epoch,

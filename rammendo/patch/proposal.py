@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from rammendo.model.fix import Fix
-from rammendo.patch.edit.changes import Change, nodes_of
+from rammendo.patch.edit.changes import MarkupChange, nodes_of
 from rammendo.patch.edit.steps import SourceStep
 from rammendo.patch.parse.page import Node, PageTree
 from rammendo.patch.parse.source import Element
@@ -19,7 +19,7 @@ class Proposal:
     chosen: Chosen
     page: PageTree
     fix: Fix
-    changes: list[Change]
+    changes: list[MarkupChange]
     # The source of the finding's element. A fix that is made elsewhere can be placed without it.
     element: Element | None = None
     steps: list[SourceStep] = field(default_factory=list)

@@ -14,7 +14,7 @@ from rammendo.style.document import PageSheet, StyledDocument, index_of
 from rammendo.style.matching import AT_REST, is_link
 from rammendo.style.selectors import Selector
 from rammendo.style.sheets import CONDITIONS, StyleRule, layer_path
-from rammendo.style.values import INLINE, Slot, Value, Written, slot_of
+from rammendo.style.values import INLINE, DeclarationSlot, Value, Written, slot_of
 
 # The rules that can bear on colour. Leaving out the others makes matching several times as fast.
 PAINTS = re.compile(r"(?:^|[;{\s/])(?:color|background|opacity|--)", re.IGNORECASE)
@@ -36,7 +36,7 @@ MOST_SWITCHES = 5
 UNLAYERED = 1 << 20
 
 
-class State(NamedTuple):
+class StyleState(NamedTuple):
     screen: Screen
     on: frozenset[str] = AT_REST
 
@@ -57,34 +57,34 @@ class Match:
     def conditions(self) -> tuple[str, ...]:
         return (*(at for at in self.sheet.at if at.startswith(CONDITIONS)), *self.rule.conditions)
 
-    def applies(self, state: State) -> bool:
+    def applies(self, state: StyleState) -> bool:
         matches = state.on & self.selector.switches in self.when
         return matches and all(holds(condition, state.screen) for condition in self.conditions)
 
 
-class Style:
+class ComputedStyle:
     """The style of all the elements that match the same rules under ancestors that do too."""
 
     def __init__(
         self,
-        parent: "Style | None",
+        parent: "ComputedStyle | None",
         matches: tuple[Match, ...],
         own: tuple[Written, ...],
         registered: dict[str, str],
     ) -> None:
         """`own` holds the browser's defaults and the style attribute."""
         self.parent, self.matches, self._own, self._registered = parent, matches, own, registered
-        self._declared: dict[State, dict[str, Written]] = {}
-        self._values: dict[tuple[str, State], Value | None] = {}
+        self._declared: dict[StyleState, dict[str, Written]] = {}
+        self._values: dict[tuple[str, StyleState], Value | None] = {}
 
-    def lineage(self) -> Iterator["Style"]:
+    def lineage(self) -> Iterator["ComputedStyle"]:
         """Itself, then its ancestors."""
-        style: Style | None = self
+        style: ComputedStyle | None = self
         while style:
             yield style
             style = style.parent
 
-    def declared(self, state: State) -> dict[str, Written]:
+    def declared(self, state: StyleState) -> dict[str, Written]:
         """The winning declaration of each property that is set on the element itself."""
         if state not in self._declared:
             ranked: list[tuple[tuple[int, ...], Written]] = []
@@ -102,7 +102,7 @@ class Style:
             }
         return self._declared[state]
 
-    def value(self, name: str, state: State) -> Value | None:
+    def value(self, name: str, state: StyleState) -> Value | None:
         """None where nothing sets it. A longhand's value may be that of its shorthand."""
         passed, found = [], None
         for style in self.lineage():
@@ -121,11 +121,11 @@ class Style:
             style._values[name, state] = found
         return found
 
-    def keyword(self, name: str, state: State) -> str:
+    def keyword(self, name: str, state: StyleState) -> str:
         value = self.value(name, state)
         return value.text().strip().lower() if value else ""
 
-    def _own_value(self, name: str, state: State) -> tuple[Value | None, bool]:
+    def _own_value(self, name: str, state: StyleState) -> tuple[Value | None, bool]:
         """The value, or whether the parent's is taken."""
         inherited = name in INHERITED or name.startswith("--")
         if not (written := self.declared(state).get(name)):
@@ -158,13 +158,13 @@ def _subsets(switches: frozenset[str]) -> list[frozenset[str]]:
 class Cascade:
     def __init__(self, document: StyledDocument, declaring: re.Pattern[str] | None = None) -> None:
         """`declaring` keeps only the rules whose text it finds."""
-        self.document, self.tree, self.rest = document, document.tree, State(document.screen)
+        self.document, self.tree, self.rest = document, document.tree, StyleState(document.screen)
         self._declaring = declaring
         self._added: Sequence[PageSheet] = ()
         self._base: Cascade | None = None
         self._matched: dict[int, list[Match]] = {}
-        self._styles: dict[int, Style] = {}
-        self._shared: dict[object, Style] = {}
+        self._styles: dict[int, ComputedStyle] = {}
+        self._shared: dict[object, ComputedStyle] = {}
         self._candidates: dict[tuple[int, str], list[Match]] = {}
         self._layers: dict[int, dict[tuple[str, ...], int]] = {}
         self._names: dict[int, frozenset[str]] = {}
@@ -178,7 +178,7 @@ class Cascade:
         later._added, later._base, later._names, later._shared = sheets, self, self._names, self._shared
         return later
 
-    def style(self, number: int) -> Style:
+    def style(self, number: int) -> ComputedStyle:
         pending, at = [], self.tree[number]
         while at.is_element and at.number not in self._styles:
             pending.append(at)
@@ -215,17 +215,17 @@ class Cascade:
             self._matched[node.number] = found
         return self._matched[node.number]
 
-    def _style(self, node: TreeNode, parent: Style | None) -> Style:
+    def _style(self, node: TreeNode, parent: ComputedStyle | None) -> ComputedStyle:
         matches = self._all_matches(node)
         defaults = DEFAULTS.get(node.tag, "") if node.tag != "a" or is_link(node) else ""
         own = [Written(one) for one in declarations(defaults)]
         inline = node.attributes.get("style", "") if not node.state.get("styleRefused") else ""
         if inline and (self._declaring is None or self._declaring.search(inline)):
             selector = self.document.namer.selector(node.number)
-            own += [Written(one, Slot(INLINE, selector, one.name)) for one in declarations(inline)]
+            own += [Written(one, DeclarationSlot(INLINE, selector, one.name)) for one in declarations(inline)]
         key = (parent, *((m.selector, m.order, m.rule, m.when) for m in matches), *own)
         if key not in self._shared:
-            self._shared[key] = Style(parent, tuple(matches), tuple(own), self._registered)
+            self._shared[key] = ComputedStyle(parent, tuple(matches), tuple(own), self._registered)
         return self._shared[key]
 
     @cached_property

@@ -12,7 +12,7 @@ from rammendo.model.tree import CONTENT, SHADOW, Tree, TreeNode
 from rammendo.store.blobs import Blobs
 from rammendo.store.frozen import FrozenPage, parse_frozen
 from rammendo.style.conditions import Screen
-from rammendo.style.matching import Matcher
+from rammendo.style.matching import SelectorMatcher
 from rammendo.style.naming import Namer
 from rammendo.style.selectors import Selector, parse_selectors
 from rammendo.style.sheets import ParsedSheet, StyleRule, parse_sheet
@@ -52,7 +52,7 @@ class StyledDocument:
         frozen: dict[str, Any] | None = None,
     ) -> None:
         """`fetch` gives the text of a linked sheet. `frozen` is all that freeze.js wrote, for the adopted sheets."""
-        self.tree, self.screen, self.matcher = tree, screen or Screen(), Matcher(tree)
+        self.tree, self.screen, self.matcher = tree, screen or Screen(), SelectorMatcher(tree)
         self._base, self._fetch, self._frozen = base, fetch, frozen or {}
         self._sheets: dict[int, list[PageSheet]] = {}
 

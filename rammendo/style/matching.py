@@ -29,7 +29,7 @@ def is_focusable(node: TreeNode) -> bool:
     return is_link(node) or node.tag in CONTROLS or node.tag == "summary" or "tabindex" in node.attributes
 
 
-class Matcher:
+class SelectorMatcher:
     """A state that is switched on holds for every element that could be in it."""
 
     def __init__(self, tree: Tree) -> None:

@@ -9,7 +9,7 @@ from rammendo.style.paint import Paint
 
 
 @dataclass(frozen=True)
-class Measured:
+class MeasuredContrast:
     text: Colour
     ground: Colour
     needed: float
@@ -18,9 +18,9 @@ class Measured:
         return any(text.is_near(self.text) and ground.is_near(self.ground) for text, ground in paint.seen())
 
 
-def measured_contrast(finding: Finding) -> Measured | None:
+def measured_contrast(finding: Finding) -> MeasuredContrast | None:
     for data in (check.data for check in finding.checks if isinstance(check.data, dict)):
         text, ground = (parse_colour(str(data.get(name))) for name in ("fgColor", "bgColor"))
         if text and ground and data.get("expectedContrastRatio"):
-            return Measured(text, ground, float(data["expectedContrastRatio"].split(":")[0]))
+            return MeasuredContrast(text, ground, float(data["expectedContrastRatio"].split(":")[0]))
     return None

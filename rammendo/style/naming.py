@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterator
 
 from rammendo.model.tree import CONTENT, SHADOW, TreeNode
-from rammendo.style.matching import Matcher
+from rammendo.style.matching import SelectorMatcher
 from rammendo.style.selectors import STATE_CLASS
 from rammendo.style.syntax import escaped
 
@@ -41,7 +41,7 @@ def _marks(node: TreeNode) -> Iterator[str]:
 
 
 class Namer:
-    def __init__(self, matcher: Matcher) -> None:
+    def __init__(self, matcher: SelectorMatcher) -> None:
         self._matcher, self._tree = matcher, matcher.tree
         self._counts: dict[tuple[int, bool], Counter[str]] = {}
         self._names: dict[int, str] = {}

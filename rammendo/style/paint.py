@@ -8,11 +8,11 @@ from itertools import product
 from typing import NamedTuple
 
 from rammendo.model.colour import BLACK, CLEAR, WHITE, Colour, contrast
-from rammendo.style.cascade import Cascade, State, Style
+from rammendo.style.cascade import Cascade, ComputedStyle, StyleState
 from rammendo.style.colours import colours_in, gradient_stops, parse_colour
 from rammendo.style.conditions import Screen, holds, widths_in
 from rammendo.style.matching import AT_REST
-from rammendo.style.values import UNCHANGED, Overrides, Slot, Value
+from rammendo.style.values import UNCHANGED, DeclarationSlot, Overrides, Value
 
 DARK_CANVAS = Colour(18, 18, 18)
 MOST_STATES = 40
@@ -45,9 +45,9 @@ class Paint:
         return hash((self.ink, self.layers, self.dark))
 
     @cached_property
-    def slots(self) -> frozenset[Slot]:
+    def slots(self) -> frozenset[DeclarationSlot]:
         values = [self.ink, *(value for layer in self.layers for value in layer)]
-        return frozenset[Slot]().union(*(value.slots for value in values if value))
+        return frozenset[DeclarationSlot]().union(*(value.slots for value in values if value))
 
     @cached_property
     def over_picture(self) -> bool:
@@ -94,7 +94,7 @@ def opacity(value: Value | None, overrides: Overrides = UNCHANGED) -> float:
 
 
 @lru_cache(maxsize=50_000)
-def paint_of(style: Style, state: State) -> Paint:
+def paint_of(style: ComputedStyle, state: StyleState) -> Paint:
     schemes = style.keyword("color-scheme", state).split()
     dark = "dark" in schemes and (state.screen.dark or "light" not in schemes)
     layers = []
@@ -118,7 +118,7 @@ def paint_at_rest(cascade: Cascade, node: int) -> Paint:
     return paint_of(cascade.style(node), cascade.rest)
 
 
-def states_of(style: Style, rest: State) -> Iterator[State]:
+def states_of(style: ComputedStyle, rest: StyleState) -> Iterator[StyleState]:
     """The states that the rules of the element and of its ancestors tell apart, the one at rest first."""
     matches = [match for around in style.lineage() for match in around.matches]
     # The fewest switches that make a rule match, or stop matching.
@@ -135,10 +135,10 @@ def states_of(style: Style, rest: State) -> Iterator[State]:
         screen = Screen(width, rest.screen.height, dark)
         screens.setdefault((dark and schemes, *(holds(condition, screen) for condition in conditions)), screen)
     ordered = sorted(ons, key=lambda on: (not all(one.startswith(":") for one in on), len(on), sorted(on)))
-    return (State(screen, on) for screen in screens.values() for on in ordered[:MOST_STATES])
+    return (StyleState(screen, on) for screen in screens.values() for on in ordered[:MOST_STATES])
 
 
-def state_words(state: State, rest: State) -> str:
+def state_words(state: StyleState, rest: StyleState) -> str:
     """Such as ":hover, dark"."""
     parts = sorted(state.on - (PRESSED - {":active"} if ":active" in state.on else AT_REST))
     parts += ["dark" if state.screen.dark else "light"] * (state.screen.dark != rest.screen.dark)

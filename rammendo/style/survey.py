@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from rammendo.model.tree import CONTENT, TreeNode
-from rammendo.style.cascade import PAINTS, Cascade, State, Style
+from rammendo.style.cascade import PAINTS, Cascade, ComputedStyle, StyleState
 from rammendo.style.content import LAYOUT, NEVER_SHOWN, prose_around
 from rammendo.style.document import StyledDocument
 from rammendo.style.matching import CONTROLS, is_link
@@ -22,8 +22,8 @@ class Use:
 
     survey: "Survey"
     node: int
-    style: Style
-    state: State
+    style: ComputedStyle
+    state: StyleState
     paint: Paint
     # The same text on the same screen while the visitor does nothing.
     resting: Paint
@@ -49,8 +49,8 @@ class Survey:
         is_icon = not node.children and (node.tag == "i" or any(map(ICON_CLASS.search, node.classes)))
         return is_icon or bool(self.tree.own_text(node.number))
 
-    def _use(self, node: int, style: Style, state: State) -> Use:
-        idle = State(state.screen, frozenset(one for one in state.on if not one.startswith(":")))
+    def _use(self, node: int, style: ComputedStyle, state: StyleState) -> Use:
+        idle = StyleState(state.screen, frozenset(one for one in state.on if not one.startswith(":")))
         return Use(self, node, style, state, paint_of(style, state), paint_of(style, idle))
 
     def at_rest(self, node: int) -> Use:
@@ -78,7 +78,7 @@ class Survey:
                 yield self._use(node, old, state), self._use(node, new, state)
 
     @cached_property
-    def _uses_by_style(self) -> dict[Style, list[Use]]:
+    def _uses_by_style(self) -> dict[ComputedStyle, list[Use]]:
         found = defaultdict(list)
         for use in self.uses:
             found[use.style].append(use)

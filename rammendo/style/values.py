@@ -11,7 +11,7 @@ from rammendo.style.sheets import StyleRule
 from rammendo.style.syntax import calls
 
 
-class Slot(NamedTuple):
+class DeclarationSlot(NamedTuple):
     """What one edit sets: a property, in all rules with this selector list under this condition.
 
     For a style attribute, `at` is INLINE and `selector` names the element.
@@ -23,12 +23,12 @@ class Slot(NamedTuple):
 
 
 INLINE = "style attribute"
-Overrides = Mapping[Slot, str]
+Overrides = Mapping[DeclarationSlot, str]
 UNCHANGED: Overrides = {}
 
 
-def slot_of(rule: StyleRule, name: str) -> Slot:
-    return Slot(rule.conditions[-1] if rule.conditions else "", rule.resolved, name)
+def slot_of(rule: StyleRule, name: str) -> DeclarationSlot:
+    return DeclarationSlot(rule.conditions[-1] if rule.conditions else "", rule.resolved, name)
 
 
 @dataclass(frozen=True)
@@ -36,7 +36,7 @@ class Written:
     """One of the browser's own defaults has no slot."""
 
     declaration: Declaration
-    slot: Slot | None = None
+    slot: DeclarationSlot | None = None
     sheet: PageSheet | None = None
     rule: StyleRule | None = None
 
@@ -75,7 +75,7 @@ class Value:
         return text
 
     @cached_property
-    def slots(self) -> frozenset[Slot]:
+    def slots(self) -> frozenset[DeclarationSlot]:
         return frozenset(value.written.slot for value in self.chain() if value.written.slot)
 
     def chain(self) -> Iterator["Value"]:

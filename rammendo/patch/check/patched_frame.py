@@ -14,7 +14,7 @@ from rammendo.patch.edit.steps import RenameStep, SetStep, SourceStep, SpliceSte
 from rammendo.patch.locate.finder import SourceFinder
 from rammendo.patch.parse.page import APART, Node, Token
 from rammendo.patch.parse.source import Mark
-from rammendo.patch.parse.values import Slot, comparable, style_spans
+from rammendo.patch.parse.values import AttributeSlot, comparable, style_spans
 
 
 class Clash(Exception):
@@ -35,7 +35,7 @@ class PatchedFrame:
 
     def __init__(self, finder: SourceFinder, steps: Sequence[SourceStep], sheets: Mapping[int, str]) -> None:
         self.finder, self.page, self._sheets = finder, finder.page, sheets
-        self._values: dict[Node, dict[Slot, str | None]] = defaultdict(dict)
+        self._values: dict[Node, dict[AttributeSlot, str | None]] = defaultdict(dict)
         self._tags: dict[Node, str] = {}
         self._before: dict[Token, list[Token]] = defaultdict(list)
         self._behind: dict[Token, list[Token]] = defaultdict(list)
@@ -171,7 +171,7 @@ def _ids(entries: list[list[Any]]) -> Counter[str]:
     return Counter(value for entry in elements for name, value, *_ in entry[2] if name == "id" and value)
 
 
-def _changed(attributes: list[list[str]], wanted: dict[Slot, str | None]) -> list[list[str]]:
+def _changed(attributes: list[list[str]], wanted: dict[AttributeSlot, str | None]) -> list[list[str]]:
     result = {attribute[0].lower(): list(attribute) for attribute in attributes}
     for (name, key), value in wanted.items():
         old = result.setdefault(name, [name, ""])[1]

@@ -6,7 +6,7 @@ from os.path import commonprefix
 
 from rammendo.patch.edit.spelling import Speller, speller_for
 from rammendo.patch.edit.steps import SetStep, TextEdit
-from rammendo.patch.parse.source import Attribute, Element, Part
+from rammendo.patch.parse.source import Element, Part, SourceAttribute
 from rammendo.patch.parse.values import BLANKS
 
 PROLOGUE = re.compile(r"(?is)\ufeff?(?:\s*(?:<!--.*?-->|<\?xml.*?>))*(?:\s*<!doctype[^>]*>)?\s*")
@@ -38,7 +38,7 @@ def attribute_edits(steps: Sequence[SetStep]) -> Iterator[TextEdit]:
         yield TextEdit(at, at, separator + separator.join(added))
 
 
-def editable(element: Element, name: str) -> Attribute | None:
+def editable(element: Element, name: str) -> SourceAttribute | None:
     """Beside a Vue or Svelte binding, `class` and `style` can also be written plainly."""
     merges = name in ("class", "style") and element.document.language.is_component
     return next((a for a in element.named(name) if not (merges and a.optional and a.computed)), None)
@@ -62,7 +62,7 @@ def _joined(name: str, wanted: dict[str, str | None]) -> str:
 
 
 def _changed(
-    element: Element, attribute: Attribute, wanted: dict[str, str | None], speller: Speller
+    element: Element, attribute: SourceAttribute, wanted: dict[str, str | None], speller: Speller
 ) -> Iterator[TextEdit]:
     text, name = element.document.text, attribute.name
     gone = {key for key, value in wanted.items() if value is None}
@@ -78,7 +78,7 @@ def _changed(
         yield _with_value(element, attribute, value, speller)
 
 
-def _without(text: str, attribute: Attribute) -> TextEdit:
+def _without(text: str, attribute: SourceAttribute) -> TextEdit:
     start = len(text[: attribute.start].rstrip(BLANKS))
     # Its neighbours stay apart, and a bare value must not swallow the slash of a />.
     needs_space = text[attribute.end] not in f"{BLANKS}>" and (
@@ -87,7 +87,7 @@ def _without(text: str, attribute: Attribute) -> TextEdit:
     return TextEdit(attribute.start if needs_space else start, attribute.end, "")
 
 
-def _with_value(element: Element, attribute: Attribute, value: str, speller: Speller) -> TextEdit:
+def _with_value(element: Element, attribute: SourceAttribute, value: str, speller: Speller) -> TextEdit:
     raw, start = attribute.raw, attribute.value_start
     if raw is None or attribute.quote == "{":
         written = re.split(r"[\s=]", element.document.text[attribute.start : attribute.end], maxsplit=1)[0]
@@ -100,7 +100,9 @@ def _with_value(element: Element, attribute: Attribute, value: str, speller: Spe
     return TextEdit(start + kept, start + len(raw), speller.escaped(value[kept:], attribute.quote))
 
 
-def _in_list(text: str, attribute: Attribute, wanted: dict[str, str | None], speller: Speller) -> Iterator[TextEdit]:
+def _in_list(
+    text: str, attribute: SourceAttribute, wanted: dict[str, str | None], speller: Speller
+) -> Iterator[TextEdit]:
     """Classes, or style declarations."""
     raw, is_style = (attribute.raw or "").rstrip(BLANKS), attribute.name == "style"
     end, parts = attribute.value_start + len(raw), attribute.parts
@@ -133,7 +135,9 @@ def _cuts(text: str, parts: list[Part], first: int, last: int, separator: str) -
         yield TextEdit(before, own_end, "") if end == last and before > first else TextEdit(start, end, "")
 
 
-def _in_object(text: str, attribute: Attribute, wanted: dict[str, str | None], speller: Speller) -> Iterator[TextEdit]:
+def _in_object(
+    text: str, attribute: SourceAttribute, wanted: dict[str, str | None], speller: Speller
+) -> Iterator[TextEdit]:
     parts, first = attribute.parts, attribute.value_start + 1
     inside = text[first : attribute.value_start + len(attribute.raw or "") - 1]
     end = first + len(inside.rstrip(BLANKS + ","))

@@ -11,13 +11,13 @@ from rammendo.model.fix import Fix, Move, Remove, Retag, SetAttribute
 from rammendo.model.tree import COMMENT, TEXT, Tree
 from rammendo.patch.locate.order import in_order
 from rammendo.patch.parse.page import APART, Node, PageTree, Token, tokens_of
-from rammendo.patch.parse.values import Slot, comparable_value
+from rammendo.patch.parse.values import AttributeSlot, comparable_value
 
 
 @dataclass(frozen=True)
-class Set:
+class SetValue:
     node: Node
-    slot: Slot
+    slot: AttributeSlot
     # None takes it away.
     value: str | None
     spelled: str = ""
@@ -43,22 +43,22 @@ class Splice:
     follows_left: bool = False
 
 
-Change = Set | Rename | Splice
+MarkupChange = SetValue | Rename | Splice
 
 
-def changes_of(page: PageTree, fix: Fix) -> list[Change]:
+def changes_of(page: PageTree, fix: Fix) -> list[MarkupChange]:
     """Those of the markup. The edits of style sheets are placed by `patch.styles`."""
     if not (edits := [edit for edit in fix.edits if isinstance(edit, SetAttribute | Retag | Move | Remove)]):
         return []
     before, after = page.tree, page.tree.edited(fix.edits)
-    splices, rewritten = list[Change](), set[Node]()
+    splices, rewritten = list[MarkupChange](), set[Node]()
     for number in _outermost_rearranged(before, after, {e.node for e in edits if isinstance(e, Move | Remove)}):
         old = page.nodes.get(number, page.root)
         new, numbers = _as_nodes(after, number)
         pairs = _staying(old, {node: page.nodes[n] for node, n in numbers.items() if n in page.nodes})
         rewritten |= set(old.elements()) - set(pairs.values())
         splices += _splices(_tokens(old), _tokens(new), pairs)
-    changes: list[Change] = []
+    changes: list[MarkupChange] = []
     for number in dict.fromkeys(edit.node for edit in edits if isinstance(edit, SetAttribute | Retag)):
         if number in page.nodes and number in after and page.nodes[number] not in rewritten:
             changes += _on_element(page.nodes[number], Node.make(after[number].tag, {**after[number].attributes}, None))
@@ -108,15 +108,15 @@ def _staying(top: Node, same: dict[Node, Node]) -> dict[Node, Node]:
     return kept
 
 
-def _on_element(old: Node, new: Node) -> Iterator[Change]:
+def _on_element(old: Node, new: Node) -> Iterator[MarkupChange]:
     if old.tag != new.tag:
         yield Rename(old, new.spelled.get(new.tag, new.tag))
     for slot in {**old.slots, **new.slots}:
         if not _same(slot[0], old.slots.get(slot), value := new.slots.get(slot)):
-            yield Set(old, slot, value, new.spelled.get(slot[0], slot[0]))
+            yield SetValue(old, slot, value, new.spelled.get(slot[0], slot[0]))
 
 
-def anchored_at(target: Node, change: Change) -> Change:
+def anchored_at(target: Node, change: MarkupChange) -> MarkupChange:
     """What is put beside the finding's element belongs to it, and not to a neighbour that another loop may render."""
     if not isinstance(change, Splice) or change.old:
         return change
@@ -125,7 +125,7 @@ def anchored_at(target: Node, change: Change) -> Change:
     return replace(change, left=left, right=right, follows_left=behind if before or behind else change.follows_left)
 
 
-def nodes_of(change: Change) -> list[Node]:
+def nodes_of(change: MarkupChange) -> list[Node]:
     """The elements of the page that a change is made on, or beside."""
     if not isinstance(change, Splice):
         return [change.node]

@@ -10,7 +10,7 @@ from typing import TypeGuard
 from rammendo.model.markup import VOID
 from rammendo.model.tree import RAW_TEXT
 from rammendo.patch.edit.attribute_edits import attribute_edits, editable
-from rammendo.patch.edit.changes import Change, Rename, Set, Splice
+from rammendo.patch.edit.changes import MarkupChange, Rename, SetValue, Splice
 from rammendo.patch.edit.spelling import speller_for
 from rammendo.patch.edit.splicing import Splicer
 from rammendo.patch.edit.steps import EndTagStep, FragmentStep, RenameStep, SetStep, SourceStep, SpliceStep
@@ -26,11 +26,11 @@ ENDED_ALIKE = ({"td", "th"}, {"dt", "dd"})
 HANDED_ON = re.compile(r"aria-\w+|role|id|alt|for|lang|tabindex|scope|autocomplete|class|style")
 
 
-def place(changes: Sequence[Change], finder: SourceFinder) -> list[SourceStep]:
+def place(changes: Sequence[MarkupChange], finder: SourceFinder) -> list[SourceStep]:
     """Raises Refusal."""
     steps: list[SourceStep] = []
     for change in changes:
-        if isinstance(change, Set):
+        if isinstance(change, SetValue):
             steps.append(replace(_set(change, finder.find(change.node)), node=change.node))
         elif isinstance(change, Rename):
             steps += (replace(step, node=change.node) for step in _rename(change, finder.find(change.node)))
@@ -39,7 +39,7 @@ def place(changes: Sequence[Change], finder: SourceFinder) -> list[SourceStep]:
 
 
 def place_in_part(
-    changes: Sequence[Change], finder: SourceFinder, target: Node
+    changes: Sequence[MarkupChange], finder: SourceFinder, target: Node
 ) -> tuple[list[SourceStep], list[Refusal]]:
     """For a fix of several findings: without its edits of other elements than this one that the source cannot take.
 
@@ -54,7 +54,7 @@ def place_in_part(
                 refused.setdefault(change.node, refusal)
     ids = {change.value for change in changes if _sets_id(change) and change.node in refused}
     for change in changes:  # nothing may point at an id that is not written
-        if isinstance(change, Set) and ids & set((change.value or "").split()):
+        if isinstance(change, SetValue) and ids & set((change.value or "").split()):
             refused.setdefault(change.node, next(iter(refused.values())))
     kept = [change for change in changes if isinstance(change, Splice) or change.node not in refused]
     own = [refused[node] for node in (*target.elements(), *target.ancestors()) if node in refused]
@@ -63,8 +63,8 @@ def place_in_part(
     return place(kept, finder), list(refused.values())
 
 
-def _sets_id(change: Change) -> TypeGuard[Set]:
-    return isinstance(change, Set) and change.slot[0] == "id"
+def _sets_id(change: MarkupChange) -> TypeGuard[SetValue]:
+    return isinstance(change, SetValue) and change.slot[0] == "id"
 
 
 def _fragments(spliced: Sequence[SourceStep]) -> Iterator[FragmentStep]:
@@ -86,7 +86,7 @@ def _fragments(spliced: Sequence[SourceStep]) -> Iterator[FragmentStep]:
             yield FragmentStep(element)
 
 
-def _set(change: Set, element: Element) -> SetStep:
+def _set(change: SetValue, element: Element) -> SetStep:
     (name, key), old = change.slot, change.node.slots.get(change.slot)
     attribute, part = element.slots.get(change.slot, (editable(element, name), None))
     written = comparable_value(name, part.value) if part else None
@@ -116,7 +116,7 @@ def _comparable(name: str, value: str | None) -> str | None:
     return None if value is None else comparable_value(name, value)
 
 
-def _is_done(change: Set, element: Element, written: str | None) -> bool:
+def _is_done(change: SetValue, element: Element, written: str | None) -> bool:
     """Given that the source has the new value, white space aside."""
     if written is None:
         return not element.spread and not any(attribute.computed for attribute in element.named(change.slot[0]))

@@ -5,7 +5,7 @@ from typing import Any
 
 from rammendo.patch.parse.page import Node, Token
 from rammendo.patch.parse.source import Document, Element, Mark
-from rammendo.patch.parse.values import Slot
+from rammendo.patch.parse.values import AttributeSlot
 
 
 @dataclass(frozen=True)
@@ -41,7 +41,7 @@ class SourceStep:
 
 @dataclass(frozen=True, eq=False)
 class SetStep(SourceStep):
-    slot: Slot
+    slot: AttributeSlot
     value: str | None
     spelled: str
 

@@ -3,15 +3,15 @@
 from collections.abc import Iterator, Sequence
 
 from rammendo.model.fix import AddCss, Fix, SetDeclaration
-from rammendo.patch.edit.changes import Change, Rename, Set, Splice
+from rammendo.patch.edit.changes import MarkupChange, Rename, SetValue, Splice
 from rammendo.patch.parse.page import Node, Token
 
 LONGEST = 120
 
 
-def described(fix: Fix, changes: Sequence[Change]) -> Iterator[str]:
+def described(fix: Fix, changes: Sequence[MarkupChange]) -> Iterator[str]:
     for change in changes:
-        if isinstance(change, Set):
+        if isinstance(change, SetValue):
             (name, key), on = change.slot, _named(change.node)
             if change.value is None:
                 yield f"remove {f'{key} from the {name} of' if key else f'{name} from'} {on}"

@@ -12,7 +12,7 @@ from rammendo.patch.locate.likeness import KnownChanges, agreement
 from rammendo.patch.locate.order import in_order
 from rammendo.patch.parse.page import Node
 from rammendo.patch.parse.source import Element
-from rammendo.patch.parse.values import Slot, ascii_only, can_render, comparable_value
+from rammendo.patch.parse.values import AttributeSlot, ascii_only, can_render, comparable_value
 
 Either = Node | Element
 Key = Callable[[Either], Hashable]
@@ -102,7 +102,7 @@ def _has_all(node: Node, element: Element, changed: Collection[str] = ()) -> boo
     """
     moved = {comparable_value(name, value) for name, value in node.attributes.items() if name.startswith("data-")}
 
-    def has(slot: Slot, written: str) -> bool:
+    def has(slot: AttributeSlot, written: str) -> bool:
         is_there = slot in node.slots and can_render(written, comparable_value(slot[0], node.slots[slot]))
         is_there |= slot[0] == "value" and node.attributes.get("type") == "password"  # a scan masks it
         return is_there or (bool(written) and written in moved)

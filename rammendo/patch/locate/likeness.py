@@ -4,10 +4,10 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable
 
-from rammendo.patch.edit.changes import Change, Rename, Set
+from rammendo.patch.edit.changes import MarkupChange, Rename, SetValue
 from rammendo.patch.parse.page import Node, Signature
-from rammendo.patch.parse.source import Element, Language
-from rammendo.patch.parse.values import HOLE, Slot, can_render, comparable, comparable_value
+from rammendo.patch.parse.source import Element, SourceLanguage
+from rammendo.patch.parse.values import HOLE, AttributeSlot, can_render, comparable, comparable_value
 
 # What frameworks add of their own accord.
 GENERATED = re.compile(r"data-(v-\w+|reactroot|svelte-h)=|(value|checked|selected)=|class=(svelte|s)-[\w-]+")
@@ -17,13 +17,13 @@ COLOUR = re.compile(r"rgb\([\d,]+\)")
 class KnownChanges:
     """What the run's fixes change. A source is the same one with or without that, so a second patch finds it again."""
 
-    def __init__(self, changes: Iterable[Change] = ()) -> None:
-        self.values: dict[Signature, set[tuple[Slot, str | None]]] = defaultdict(set)
+    def __init__(self, changes: Iterable[MarkupChange] = ()) -> None:
+        self.values: dict[Signature, set[tuple[AttributeSlot, str | None]]] = defaultdict(set)
         self.tags: dict[Signature, set[str]] = defaultdict(set)
         self.elements: set[Signature] = set()
         self.words: set[str] = set()
         for change in changes:
-            if isinstance(change, Set):
+            if isinstance(change, SetValue):
                 value = None if change.value is None else comparable_value(change.slot[0], change.value)
                 self.values[change.node.signature].add((change.slot, value))
             elif isinstance(change, Rename):
@@ -76,14 +76,14 @@ def agreement(element: Element, node: Node, known: KnownChanges) -> int | None:
     return hits
 
 
-def _may_add(element: Element, slot: Slot) -> bool:
+def _may_add(element: Element, slot: AttributeSlot) -> bool:
     language, written = element.document.language, element.named(slot[0])
     if element.spread or any(attribute.computed for attribute in written):
         return True
     if not language.is_component:
         return False
     # Vue hands a component's class, style and id on to its root element.
-    is_root = language is Language.VUE and element.parent is not None and element.parent.tag == "#root"
+    is_root = language is SourceLanguage.VUE and element.parent is not None and element.parent.tag == "#root"
     return (
         bool(GENERATED.fullmatch("=".join(slot)))
         or (slot[0] == "style" and bool(written))

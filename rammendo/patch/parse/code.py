@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import Enum, auto
 
-from rammendo.patch.parse.source import Language
+from rammendo.patch.parse.source import SourceLanguage
 
 
 class Effect(Enum):
@@ -54,14 +54,14 @@ SVELTE_TURN = re.compile(r"<!--.*?-->|<(script|style)\b.*?</\1\s*>|\{", re.DOTAL
 SCRIPT_TURN = re.compile(rf"{STRING}|[{{}}]", re.DOTALL)
 
 
-def find_code(text: str, language: Language) -> list[Code]:
-    if language is Language.SVELTE:
+def find_code(text: str, language: SourceLanguage) -> list[Code]:
+    if language is SourceLanguage.SVELTE:
         return list(_svelte(text))
-    if language is Language.VUE:
+    if language is SourceLanguage.VUE:
         return [Code(*found.span(), (Effect.OUTPUT,)) for found in re.finditer(r"(?s)\{\{(?:(?!</).)*?\}\}", text)]
-    if language is Language.PHP:
+    if language is SourceLanguage.PHP:
         return [Code(*found.span(), _php(found)) for found in PHP.finditer(text)]
-    if language is Language.ERB:
+    if language is SourceLanguage.ERB:
         return [Code(*found.span(), tuple(_erb(found[1], found[2].strip()))) for found in ERB.finditer(text)]
     front = FRONT_MATTER.match(text)
     return [*([Code(0, front.end(), ())] if front else []), *_curly(text, front.end() if front else 0)]

@@ -4,44 +4,44 @@ import re
 from enum import Enum, auto
 
 from rammendo.patch.parse.code import asset_in, is_constant
-from rammendo.patch.parse.source import Attribute, Block, Element, Hole, Language
+from rammendo.patch.parse.source import Block, Element, Hole, SourceAttribute, SourceLanguage
 from rammendo.patch.parse.values import HOLE
 
 BUILT_IN = ("template", "slot", "component", "transition", "transition-group", "teleport", "keep-alive", "suspense")
 CONDITIONS = ("v-if", "v-else-if", "v-else")
 
 
-class Role(Enum):
+class TagKind(Enum):
     ELEMENT = auto()
     # It renders what another file says, with its children somewhere inside.
     COMPONENT = auto()
 
 
-def read(element: Element) -> Role:
+def read(element: Element) -> TagKind:
     """Puts the attributes as the page will have them."""
     language, tag = element.document.language, element.tag
     if not language.is_component:
-        return Role.ELEMENT
+        return TagKind.ELEMENT
     written, element.attributes = element.attributes, []
     for attribute in written:
-        (_vue if language is Language.VUE else _svelte)(attribute, element)
+        (_vue if language is SourceLanguage.VUE else _svelte)(attribute, element)
     is_component = tag[0].isupper() or tag in BUILT_IN or re.search(r"[:.]|^(router|nuxt)-", tag)
-    return Role.COMPONENT if is_component or tag in ("script", "style") else Role.ELEMENT
+    return TagKind.COMPONENT if is_component or tag in ("script", "style") else TagKind.ELEMENT
 
 
-def note_import(attribute: Attribute, name: str, text: str) -> None:
+def note_import(attribute: SourceAttribute, name: str, text: str) -> None:
     """An imported image is the same one wherever the component is rendered."""
     if found := re.search(rf"^\s*import\s+{re.escape(name.strip())}\s+from\b(.*)", text, re.MULTILINE):
         attribute.constant, attribute.asset = True, asset_in(found[1])
 
 
-def _bound(name: str, attribute: Attribute, fixed_code: str = "") -> Attribute:
-    bound = Attribute(name, attribute.start, attribute.end, HOLE, attribute.start, "", optional=True)
+def _bound(name: str, attribute: SourceAttribute, fixed_code: str = "") -> SourceAttribute:
+    bound = SourceAttribute(name, attribute.start, attribute.end, HOLE, attribute.start, "", optional=True)
     bound.constant, bound.asset = bool(fixed_code), asset_in(fixed_code)
     return bound
 
 
-def _vue(attribute: Attribute, element: Element) -> None:
+def _vue(attribute: SourceAttribute, element: Element) -> None:
     name = attribute.name
     if bound := re.match(r"(?:v-bind)?:([\w-]+)", name):
         code = attribute.raw or bound[1]
@@ -63,7 +63,7 @@ def _vue(attribute: Attribute, element: Element) -> None:
         element.attributes.append(attribute)
 
 
-def _svelte(attribute: Attribute, element: Element) -> None:
+def _svelte(attribute: SourceAttribute, element: Element) -> None:
     kind, colon, name = attribute.name.partition(":")
     if colon and kind in ("class", "style"):
         element.attributes.append(_bound(kind, attribute))

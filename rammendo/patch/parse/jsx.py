@@ -9,7 +9,17 @@ import tree_sitter
 from rammendo.patch.parse.directives import note_import
 from rammendo.patch.parse.files import SourceFile
 from rammendo.patch.parse.jsx_names import css_name, html_name
-from rammendo.patch.parse.source import Attribute, Block, Document, Element, Hole, Language, Part, Scope, Text
+from rammendo.patch.parse.source import (
+    Block,
+    Document,
+    Element,
+    Hole,
+    Part,
+    Scope,
+    SourceAttribute,
+    SourceLanguage,
+    Text,
+)
 from rammendo.patch.parse.values import HOLE
 
 Syntax = tree_sitter.Node
@@ -24,8 +34,8 @@ NOT_RENDERED = re.compile(r"key|ref|on[A-Z]\w*|suppress\w+|autoFocus")
 
 
 @cache
-def _parser(language: Language) -> tree_sitter.Parser:
-    if language is Language.TSX:
+def _parser(language: SourceLanguage) -> tree_sitter.Parser:
+    if language is SourceLanguage.TSX:
         import tree_sitter_typescript
 
         return tree_sitter.Parser(tree_sitter.Language(tree_sitter_typescript.language_tsx()))
@@ -34,11 +44,11 @@ def _parser(language: Language) -> tree_sitter.Parser:
     return tree_sitter.Parser(tree_sitter.Language(tree_sitter_javascript.language()))
 
 
-def has_syntax_error(text: str, language: Language) -> bool:
+def has_syntax_error(text: str, language: SourceLanguage) -> bool:
     return _parser(language).parse(text.encode()).root_node.has_error
 
 
-def parse_jsx(file: SourceFile, language: Language) -> Document:
+def parse_jsx(file: SourceFile, language: SourceLanguage) -> Document:
     reader = Reader(Document(file, language))
     reader.search(_parser(language).parse(file.text.encode()).root_node, None, ())
     return reader.document
@@ -123,14 +133,14 @@ class Reader:
             if self.read(name) == "dangerouslySetInnerHTML":
                 element.children.append(Hole())
             elif not NOT_RENDERED.fullmatch(self.read(name)):
-                attribute = Attribute(html_name(self.read(name)), *self.span(syntax))
+                attribute = SourceAttribute(html_name(self.read(name)), *self.span(syntax))
                 if value:
                     self.value(value[-1], attribute)
                 elif attribute.name.startswith(("aria-", "data-")):
                     attribute.raw, attribute.value_start, attribute.quote = "true", attribute.end, "{"
                 element.attributes.append(attribute)
 
-    def value(self, syntax: Syntax, attribute: Attribute) -> None:
+    def value(self, syntax: Syntax, attribute: SourceAttribute) -> None:
         """A literal in braces gets `{` as its quote: it is replaced as a whole."""
         braced = syntax.type == "jsx_expression" and len(syntax.named_children) == 1
         inner = syntax.named_children[0] if braced else syntax

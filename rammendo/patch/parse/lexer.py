@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from rammendo.model.tree import RAW_TEXT
-from rammendo.patch.parse.source import Attribute, Document, Element
+from rammendo.patch.parse.source import Document, Element, SourceAttribute
 from rammendo.patch.parse.values import HOLE
 
 MARKUP = re.compile(
@@ -31,7 +31,7 @@ class Tag:
     name_end: int
     is_end: bool
     end: int = 0
-    attributes: list[Attribute] = field(default_factory=list)
+    attributes: list[SourceAttribute] = field(default_factory=list)
     attributes_end: int = 0
     spread: bool = False
     self_closing: bool = False
@@ -91,7 +91,7 @@ def _read_tag(text: str, opening: re.Match[str], components: bool) -> Tag | None
         if HOLE in found["name"]:
             tag.spread = True
             continue
-        attribute = Attribute(found["name"].lower(), found.start("name"), found.end())
+        attribute = SourceAttribute(found["name"].lower(), found.start("name"), found.end())
         for group, quote in QUOTES.items():
             if found[group] is not None:
                 attribute.raw, attribute.value_start, attribute.quote = found[group], found.start(group), quote

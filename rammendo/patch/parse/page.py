@@ -9,7 +9,7 @@ from typing import Any, Literal
 
 from rammendo.model.records import SourceHint
 from rammendo.model.tree import RAW_TEXT, Tree
-from rammendo.patch.parse.values import Slot, comparable, slots_of
+from rammendo.patch.parse.values import AttributeSlot, comparable, slots_of
 from rammendo.store.blobs import Blobs
 from rammendo.store.frozen import FrozenFrame, parse_frozen
 
@@ -46,7 +46,7 @@ class Node:
         self.children.append(text)
 
     @cached_property
-    def slots(self) -> dict[Slot, str]:
+    def slots(self) -> dict[AttributeSlot, str]:
         return slots_of(self.attributes)
 
     @cached_property

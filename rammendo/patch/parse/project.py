@@ -10,22 +10,22 @@ from urllib.parse import unquote, urlsplit
 
 from rammendo.patch.parse.code import FRONT_MATTER
 from rammendo.patch.parse.files import LARGEST_SOURCE, SourceFile, checked_root, list_files
-from rammendo.patch.parse.source import Document, Element, Language
+from rammendo.patch.parse.source import Document, Element, SourceLanguage
 from rammendo.patch.parse.static import parse_static
 from rammendo.patch.parse.templates import parse_template
 from rammendo.patch.parse.values import HOLE
 
 ENDINGS = {
-    Language.HTML: "html htm xhtml shtml",
-    Language.JINJA: "jinja jinja2 j2 djhtml njk nunjucks twig tmpl tpl",
-    Language.LIQUID: "liquid",
-    Language.HANDLEBARS: "hbs handlebars mustache",
-    Language.ERB: "erb rhtml ejs",
-    Language.PHP: "php phtml inc",
-    Language.JSX: "jsx js mjs",
-    Language.TSX: "tsx",
-    Language.VUE: "vue",
-    Language.SVELTE: "svelte",
+    SourceLanguage.HTML: "html htm xhtml shtml",
+    SourceLanguage.JINJA: "jinja jinja2 j2 djhtml njk nunjucks twig tmpl tpl",
+    SourceLanguage.LIQUID: "liquid",
+    SourceLanguage.HANDLEBARS: "hbs handlebars mustache",
+    SourceLanguage.ERB: "erb rhtml ejs",
+    SourceLanguage.PHP: "php phtml inc",
+    SourceLanguage.JSX: "jsx js mjs",
+    SourceLanguage.TSX: "tsx",
+    SourceLanguage.VUE: "vue",
+    SourceLanguage.SVELTE: "svelte",
 }
 LANGUAGES = {f".{ending}": language for language, endings in ENDINGS.items() for ending in endings.split()}
 # Markup in tests is never served, and Blade's directives are not understood.
@@ -37,7 +37,7 @@ NEVER_RUN = re.compile(r"(?is)<(script|style)\b.*?</\1|<!--.*?-->")
 INDEX_NAMES = ("index", "page", "+page", "default", "home")
 
 
-def parse(file: SourceFile, language: Language, static: bool) -> Document:
+def parse(file: SourceFile, language: SourceLanguage, static: bool) -> Document:
     if language.is_jsx:
         from rammendo.patch.parse.jsx import parse_jsx
 
@@ -68,7 +68,7 @@ class Project:
             path for path in listed if path.endswith((".pug", ".jade", ".haml", ".slim", ".astro", ".kit"))
         ]
         self._sources = {*self.paths, *self.style_paths}
-        self.pages = [path for path in self.paths if _language(path) is Language.HTML]
+        self.pages = [path for path in self.paths if _language(path) is SourceLanguage.HTML]
         # Files that could not be read, with the reason.
         self.unread: dict[str, str] = {}
         self._files: dict[str, SourceFile] = {}
@@ -132,8 +132,8 @@ class Project:
         return dict(elements)
 
     def _template(self, path: str) -> Document | None:
-        file, language = self.file(path), _language(path) or Language.HTML
-        if language is Language.HTML:
+        file, language = self.file(path), _language(path) or SourceLanguage.HTML
+        if language is SourceLanguage.HTML:
             language = _language_of_code(self.code_in(path))
         is_bundle = path.endswith((".js", ".mjs")) and (
             len(file.text) > 300_000 or re.search(r"(?m)^.{2000}", file.text)
@@ -175,17 +175,17 @@ def _is_whole(text: str) -> bool:
     return bool(WHOLE_PAGE.search(text) and re.search(r"(?i)</(body|html)>", text))
 
 
-def _language(path: str) -> Language | None:
+def _language(path: str) -> SourceLanguage | None:
     return LANGUAGES.get(PurePosixPath(path).suffix.lower())
 
 
-def _language_of_code(code: list[str]) -> Language:
+def _language_of_code(code: list[str]) -> SourceLanguage:
     joined = "\n".join(code)
     signs = {
-        Language.PHP: r"(?m)^<\?",
-        Language.ERB: r"(?m)^<%",
-        Language.LIQUID: r"\A\ufeff?---|\{%-?\s*(assign|capture|unless|render|elsif)\b",
-        Language.HANDLEBARS: r"\{\{~?[#>/]",
-        Language.JINJA: r"\{",
+        SourceLanguage.PHP: r"(?m)^<\?",
+        SourceLanguage.ERB: r"(?m)^<%",
+        SourceLanguage.LIQUID: r"\A\ufeff?---|\{%-?\s*(assign|capture|unless|render|elsif)\b",
+        SourceLanguage.HANDLEBARS: r"\{\{~?[#>/]",
+        SourceLanguage.JINJA: r"\{",
     }
-    return next((language for language, sign in signs.items() if re.search(sign, joined)), Language.HTML)
+    return next((language for language, sign in signs.items() if re.search(sign, joined)), SourceLanguage.HTML)

@@ -12,10 +12,10 @@ from typing import Any, Literal
 from rammendo.model.tree import RAW_TEXT
 from rammendo.patch.parse.files import SourceFile
 from rammendo.patch.parse.page import Signature
-from rammendo.patch.parse.values import HOLE, WORD, Slot, comparable, style_spans, unescape_value
+from rammendo.patch.parse.values import HOLE, WORD, AttributeSlot, comparable, style_spans, unescape_value
 
 
-class Language(StrEnum):
+class SourceLanguage(StrEnum):
     HTML = "html"
     JINJA = "jinja"
     LIQUID = "liquid"
@@ -31,11 +31,11 @@ class Language(StrEnum):
 
     @property
     def is_jsx(self) -> bool:
-        return self in (Language.JSX, Language.TSX)
+        return self in (SourceLanguage.JSX, SourceLanguage.TSX)
 
     @property
     def is_component(self) -> bool:
-        return self.is_jsx or self in (Language.VUE, Language.SVELTE)
+        return self.is_jsx or self in (SourceLanguage.VUE, SourceLanguage.SVELTE)
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,7 +59,7 @@ class Part:
 
 
 @dataclass(eq=False)
-class Attribute:
+class SourceAttribute:
     # As HTML spells it.
     name: str
     start: int
@@ -121,7 +121,7 @@ class Element:
     start: int = -1
     end: int = -1
     name_end: int = -1
-    attributes: list[Attribute] = field(default_factory=list)
+    attributes: list[SourceAttribute] = field(default_factory=list)
     # Where another attribute can go, and whether code can add some.
     attributes_end: int = -1
     spread: bool = False
@@ -141,11 +141,11 @@ class Element:
         self.children.append(child)
         return child
 
-    def named(self, name: str) -> list[Attribute]:
+    def named(self, name: str) -> list[SourceAttribute]:
         return [attribute for attribute in self.attributes if attribute.name == name]
 
     @cached_property
-    def slots(self) -> dict[Slot, tuple[Attribute, Part]]:
+    def slots(self) -> dict[AttributeSlot, tuple[SourceAttribute, Part]]:
         """Of two attributes with one name, the first counts."""
         return {(a.name, key): (a, part) for a in reversed(self.attributes) for key, part in a.parts.items()}
 
@@ -212,7 +212,7 @@ class Location:
 
 
 class Document:
-    def __init__(self, file: SourceFile, language: Language, static: bool = False) -> None:
+    def __init__(self, file: SourceFile, language: SourceLanguage, static: bool = False) -> None:
         """A `static` one is parsed as a browser would parse it, because it is served as it stands."""
         self.file, self.text, self.language, self.static = file, file.text, language, static
         self.roots: list[Element] = []

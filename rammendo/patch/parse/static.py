@@ -12,7 +12,7 @@ from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser, LexborNod
 from rammendo.model.markup import VOID
 from rammendo.patch.parse.files import SourceFile
 from rammendo.patch.parse.lexer import TEXT_ONLY, Tag, TextRun, lex
-from rammendo.patch.parse.source import Document, Element, Language, Text
+from rammendo.patch.parse.source import Document, Element, SourceLanguage, Text
 from rammendo.patch.parse.values import BLANKS
 
 NUMBER = "data-rammendo-token"
@@ -21,7 +21,7 @@ HEADING = re.compile("h[1-6]")
 
 
 def parse_static(file: SourceFile) -> Document:
-    document = Document(file, Language.HTML, static=True)
+    document = Document(file, SourceLanguage.HTML, static=True)
     tokens = list(lex(file.text))
     parsed = LexborHTMLParser(
         "".join(_marked(file.text, tokens)), options=LexborDocumentOptions.WO_EVENTS, scripting=True

@@ -11,7 +11,7 @@ from rammendo.patch.parse import directives
 from rammendo.patch.parse.code import Code, Effect, asset_in, find_code, is_constant
 from rammendo.patch.parse.files import SourceFile
 from rammendo.patch.parse.lexer import Tag, TextRun, lex
-from rammendo.patch.parse.source import Block, Document, Element, Hole, Language, Scope, Text
+from rammendo.patch.parse.source import Block, Document, Element, Hole, Scope, SourceLanguage, Text
 from rammendo.patch.parse.values import BLANKS, HOLE
 
 # Code that gives the start of every address of a site, as in {{ site.baseurl }}/logo.png.
@@ -33,7 +33,7 @@ ENDED_BY = {
 }
 
 
-def parse_template(file: SourceFile, language: Language) -> Document:
+def parse_template(file: SourceFile, language: SourceLanguage) -> Document:
     return Builder(Document(file, language)).build()
 
 
@@ -137,9 +137,9 @@ class Builder:
         self._read_code_in(element)
         role = directives.read(element)
         outer, holder = self.scope, element
-        if element.scope != outer or role is not directives.Role.ELEMENT:
+        if element.scope != outer or role is not directives.TagKind.ELEMENT:
             self.current.children.append(Hole(outer))
-        if role is directives.Role.ELEMENT:
+        if role is directives.TagKind.ELEMENT:
             element.tag = element.tag.lower()
             self.current.adopt(element)
         else:
@@ -206,5 +206,5 @@ class Builder:
         else:
             self._abandon()
         self.content_end = tag.end
-        if self.document.language is Language.VUE:
+        if self.document.language is SourceLanguage.VUE:
             self.scope = self.current.scope

@@ -16,7 +16,7 @@ ENTITY = re.compile(r"&(#\w+;?|\w+;|\w+(?![\w=]))")
 WINDOWS_BYTES = {ord(bytes([byte]).decode("cp1252", "ignore") or chr(byte)): byte for byte in range(0x80, 0xA0)}
 
 # An attribute's name, with a property for `style`, one class for `class`, and otherwise "".
-Slot = tuple[str, str]
+AttributeSlot = tuple[str, str]
 
 
 def unescape_value(raw: str) -> str:
@@ -75,9 +75,9 @@ def style_spans(style: str, escaped: bool = False) -> Iterator[tuple[str, int, i
             yield one.name, one.start, one.value_start, one.end
 
 
-def slots_of(attributes: dict[str, str]) -> dict[Slot, str]:
+def slots_of(attributes: dict[str, str]) -> dict[AttributeSlot, str]:
     """Classes and style properties stand alone, so that two fixes can each change one of them."""
-    slots: dict[Slot, str] = {}
+    slots: dict[AttributeSlot, str] = {}
     for name, value in attributes.items():
         if name == "class":
             slots |= {(name, word): "" for word in WORD.findall(value)}

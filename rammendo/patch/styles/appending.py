@@ -19,7 +19,7 @@ LINK_TO_MAP = re.compile(r"\s*/\*[#@]\s*sourceMappingURL=[^*]*\*/\s*\Z")
 
 
 @dataclass(frozen=True)
-class Added:
+class AddedDeclaration:
     """One declaration of a rule that is added."""
 
     at: tuple[str, ...]
@@ -45,14 +45,14 @@ class Added:
         return last is not None and (value_key(last.value), last.important) == (value_key(self.value), self.important)
 
 
-def joined(known: Added | None, more: Added) -> Added:
+def joined(known: AddedDeclaration | None, more: AddedDeclaration) -> AddedDeclaration:
     """One declaration, for the selectors of both."""
     if known is None:
         return more
     return replace(known, selector=", ".join(dict.fromkeys(split_list(f"{known.selector}, {more.selector}"))))
 
 
-def _is_in_indented(added: Added, text: StyleText) -> bool:
+def _is_in_indented(added: AddedDeclaration, text: StyleText) -> bool:
     *heads, declaration = (re.escape(line.strip()) for line in _lines(text, [added], " "))
     pattern = r"\s+".join(heads) + rf"(\n[ \t].*)*?\s+{declaration}\s*$"
     return bool(re.search(pattern, text.text[text.added_from :].replace("\r", ""), re.MULTILINE))
@@ -68,7 +68,7 @@ def check_writable(text: StyleText, pieces: Iterable[str]) -> None:
             raise Refusal(Reason.UNWRITABLE, f"the encoding of {text.path} may not hold {piece[:60]!r}")
 
 
-def appended(text: StyleText, added: Sequence[Added]) -> TextEdit:
+def appended(text: StyleText, added: Sequence[AddedDeclaration]) -> TextEdit:
     """Before the comment that names a source map, which must stay last."""
     if not text.is_whole and text.start == text.end and not text.text.startswith("</style", text.end):
         return _new_element(text, added)
@@ -87,7 +87,7 @@ def appended(text: StyleText, added: Sequence[Added]) -> TextEdit:
     return TextEdit(at, at, lead + text.newline * 2 * bool(own.strip()) + body + text.newline * (at == len(text.text)))
 
 
-def _new_element(text: StyleText, added: Sequence[Added]) -> TextEdit:
+def _new_element(text: StyleText, added: Sequence[AddedDeclaration]) -> TextEdit:
     margin = re.findall(r"(?:\A|\n)([ \t]*)", text.text[: text.start])[-1]
     lines = ["<style>", *(line and f"  {line}" for line in (f"/* {NOTE} */", *_lines(text, added, "  "))), "</style>"]
     return TextEdit(text.start, text.start, "".join(text.newline + (line and margin + line) for line in lines))
@@ -98,7 +98,7 @@ def _indent(text: StyleText, margin: str) -> str:
     return min(indents.most_common(2), key=lambda seen: len(seen[0]))[0] if indents else "  "
 
 
-def _lines(text: StyleText, added: Sequence[Added], indent: str) -> Iterator[str]:
+def _lines(text: StyleText, added: Sequence[AddedDeclaration], indent: str) -> Iterator[str]:
     """With no indent, they are minified."""
     space, braces = " " * bool(indent), text.syntax is not Syntax.SASS
     for number, (at, group) in enumerate(groupby(added, key=lambda one: one.at)):

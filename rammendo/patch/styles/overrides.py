@@ -8,9 +8,9 @@ from rammendo.model.css import urls_in
 from rammendo.model.fix import AddCss
 from rammendo.patch.refusal import Reason, Refusal
 from rammendo.patch.scanned import FrameKey
-from rammendo.patch.styles.appending import Added, check_writable, joined
+from rammendo.patch.styles.appending import AddedDeclaration, check_writable, joined
 from rammendo.patch.styles.homes import Home, Homes
-from rammendo.patch.styles.restyle import RuleChange
+from rammendo.patch.styles.restyle import DeclarationChange
 from rammendo.patch.styles.rivals import Ranked, Rivals
 from rammendo.patch.styles.rules import RuleKey, StyleText
 from rammendo.patch.styles.selectors import short_selector
@@ -29,11 +29,11 @@ class Overrides:
         self.homes, self.rivals = homes, Rivals(homes.pages)
         self._repeated = cache(self._repeated_everywhere)
 
-    def has(self, home: Home, sheet: ServedSheet, change: RuleChange) -> bool:
+    def has(self, home: Home, sheet: ServedSheet, change: DeclarationChange) -> bool:
         """Whether an earlier patch made the change by an override."""
         return change.value is not None and _added(change, (), 0).is_in(home.ends[0], sheet.served)
 
-    def is_shadowed(self, sheet: ServedSheet, change: RuleChange) -> bool:
+    def is_shadowed(self, sheet: ServedSheet, change: DeclarationChange) -> bool:
         """Whether a later rule for the same selectors has the last word, so that the change would show nowhere."""
         sheets, key = self._sheets(sheet.frame, sheet.root), change.rule.key
         for other in sheets[sheets.index(sheet) :]:
@@ -43,10 +43,10 @@ class Overrides:
                     return True
         return False
 
-    def in_own_sheet(self, sheet: ServedSheet, change: RuleChange, why: str) -> StyleStep:
+    def in_own_sheet(self, sheet: ServedSheet, change: DeclarationChange, why: str) -> StyleStep:
         return self._override(sheet, sheet, change, why)
 
-    def in_last_sheet(self, sheet: ServedSheet, change: RuleChange, why: str) -> StyleStep:
+    def in_last_sheet(self, sheet: ServedSheet, change: DeclarationChange, why: str) -> StyleStep:
         sheets = self._sheets(sheet.frame, sheet.root)
         if (target := self._last_own(sheets[sheets.index(sheet) + 1 :])) is None:
             raise Refusal(Reason.VENDOR, f"{why}, and no sheet of the site's own comes after it to hold an override")
@@ -61,7 +61,7 @@ class Overrides:
         behind = _ranked(sheets, sheets.index(target) + 1, len(sheets))
         for rule in given.rules:
             for one in rule.declarations:
-                added = Added(rule.at, rule.selector or "", one.name, one.value, one.important, (LAST,))
+                added = AddedDeclaration(rule.at, rule.selector or "", one.name, one.value, one.important, (LAST,))
                 if rival := next(self.rivals.of(added, behind), None):
                     detail = f"{rival.selector} comes after {target.name}, and would beat the new rule there"
                     raise Refusal(Reason.VENDOR, detail)
@@ -76,7 +76,7 @@ class Overrides:
         files = [sheet for sheet in usable if self.homes.of(sheet).ends[0].is_whole]
         return next(reversed(files or [sheet for sheet in usable if not sheet.is_spare] or usable), None)
 
-    def _override(self, sheet: ServedSheet, target: ServedSheet, change: RuleChange, why: str) -> StyleStep:
+    def _override(self, sheet: ServedSheet, target: ServedSheet, change: DeclarationChange, why: str) -> StyleStep:
         what = f"{change.name} for {short_selector(change.rule.selector or '')}"
         if change.value is None:
             raise Refusal(Reason.VENDOR, f"{why}, and an override cannot remove {what}")
@@ -94,10 +94,10 @@ class Overrides:
         return self._step(target, (sheet is target or sheet.name, change.place), moved, change, note)
 
     def _repeated_everywhere(
-        self, conditions: tuple[str, ...], change: RuleChange, key: frozenset[StyleText], own: bool
-    ) -> list[Added]:
+        self, conditions: tuple[str, ...], change: DeclarationChange, key: frozenset[StyleText], own: bool
+    ) -> list[AddedDeclaration]:
         """On every scanned page that has both the rule and the sheet that is to hold the override."""
-        found: dict[object, Added] = {}
+        found: dict[object, AddedDeclaration] = {}
         for target in self.homes.users.get(key, ()):
             sheets = self._sheets(target.frame, target.root)
             end = sheets.index(target) + 1
@@ -111,8 +111,8 @@ class Overrides:
         self,
         target: ServedSheet,
         place: Hashable,
-        added: Sequence[Added],
-        change: RuleChange | None = None,
+        added: Sequence[AddedDeclaration],
+        change: DeclarationChange | None = None,
         note: str = "",
     ) -> StyleStep:
         home = self.homes.of(target)
@@ -139,10 +139,10 @@ class Overrides:
         )
 
 
-def _added(change: RuleChange, conditions: tuple[str, ...], rank: int) -> Added:
+def _added(change: DeclarationChange, conditions: tuple[str, ...], rank: int) -> AddedDeclaration:
     rule = change.rule
     at = (*conditions, *rule.at)
-    return Added(
+    return AddedDeclaration(
         at, rule.selector or "", change.name, change.value or "", change.important, (rank, rule.start, LAST), rule
     )
 

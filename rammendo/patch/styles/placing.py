@@ -13,7 +13,7 @@ from rammendo.patch.styles.appending import check_writable
 from rammendo.patch.styles.builds import Definition, SourcePlace, is_code
 from rammendo.patch.styles.homes import Home, Homes
 from rammendo.patch.styles.overrides import Overrides
-from rammendo.patch.styles.restyle import RuleChange, counterpart, edits_in
+from rammendo.patch.styles.restyle import DeclarationChange, counterpart, edits_in
 from rammendo.patch.styles.rules import RuleKey, StyleText, Syntax
 from rammendo.patch.styles.selectors import overlap, selector_key, split_list
 from rammendo.patch.styles.sheets import ServedSheet
@@ -67,13 +67,13 @@ class StylePlacer:
         added = (step for e in fix.edits if isinstance(e, AddCss) for step in self._overrides.new_rules(frame, e))
         yield from {step.place: step for step in added}.values()
 
-    def _is_editable(self, sheet: ServedSheet, change: RuleChange) -> bool:
+    def _is_editable(self, sheet: ServedSheet, change: DeclarationChange) -> bool:
         if not (home := self.home(sheet)).builds:
             return bool(home)
         written = self._written(change, home)
         return written is not None and not self.homes.vendors.owns(written.text.path)
 
-    def _restyle(self, frame: FrameKey, edit: SetDeclaration) -> tuple[ServedSheet, RuleChange]:
+    def _restyle(self, frame: FrameKey, edit: SetDeclaration) -> tuple[ServedSheet, DeclarationChange]:
         place = edit.rule
         if (sheet := self.sheets.holding(frame, place)) is None:
             raise Refusal(Reason.NO_MATCH, f"the rule for {place.selector} is in a sheet that a script made")
@@ -87,9 +87,9 @@ class StylePlacer:
             one.name != edit.name and overlap(one.name, edit.name) for one in rule.declarations
         ):
             raise Refusal(Reason.UNWRITABLE, f"it removes {edit.name}, which another property of the rule sets too")
-        return sheet, RuleChange(rule, edit.name, edit.value, edit.important)
+        return sheet, DeclarationChange(rule, edit.name, edit.value, edit.important)
 
-    def _safe_variables(self, changes: Sequence[tuple[ServedSheet, RuleChange]]) -> set[Definition]:
+    def _safe_variables(self, changes: Sequence[tuple[ServedSheet, DeclarationChange]]) -> set[Definition]:
         """Those that feed only declarations to which this fix gives one value."""
         fed = Counter[tuple[Definition, str | None, int]]()
         for sheet, change in dict.fromkeys(changes):
@@ -106,7 +106,7 @@ class StylePlacer:
             one for (one, _, uses), count in fed.items() if count == uses and not self.homes.vendors.owns(one.text.path)
         }
 
-    def _step(self, sheet: ServedSheet, change: RuleChange, variables: set[Definition]) -> StyleStep:
+    def _step(self, sheet: ServedSheet, change: DeclarationChange, variables: set[Definition]) -> StyleStep:
         if not (home := self.home(sheet)):
             why = "is a vendor's" if home.is_vendors else "is not under the root"
             return self._overrides.in_last_sheet(sheet, change, f"{sheet.name} {why}")
@@ -139,7 +139,7 @@ class StylePlacer:
             return replace(step, added=override.added, ends=ends, done=not (edits or ends))
         return step
 
-    def _in_copies(self, home: Home, change: RuleChange) -> Iterator[_Part]:
+    def _in_copies(self, home: Home, change: DeclarationChange) -> Iterator[_Part]:
         for text in home.copies:
             if rule := counterpart(change, text.rules):
                 held = change.held_by(rule)
@@ -149,7 +149,7 @@ class StylePlacer:
             elif text is home.copies[0] or not (home.builds or text.is_minified):
                 raise _NotWritten(f"{text.path} has the rule in another form")
 
-    def _in_source(self, home: Home, change: RuleChange, variables: set[Definition]) -> _Part:
+    def _in_source(self, home: Home, change: DeclarationChange, variables: set[Definition]) -> _Part:
         if (written := self._written(change, home)) is None:
             raise _NotWritten(f"a mixin, a loop or a package makes the rule{self._likely_variable(home, change)}")
         text, held, selector = written.text, written.declaration, change.rule.selector
@@ -166,14 +166,14 @@ class StylePlacer:
         note = feeds and f"Given a value of their own, since {feeds}"
         return _Part(text, start, list(edits_in(text, written.rule, held, change)), note)
 
-    def _likely_variable(self, home: Home, change: RuleChange) -> str:
+    def _likely_variable(self, home: Home, change: DeclarationChange) -> str:
         """A maintainer may rather change it, and judge the rest of what it feeds by eye."""
         same = (one for build in home.builds for one in build.definitions if change.is_old(one.value))
         own = [one for one in same if not self.homes.vendors.owns(one.text.path)]
         return f", and {_feeds(own[0])}" if len(own) == 1 and parse_colour(own[0].value) else ""
 
 
-def _variable_edits(written: SourcePlace, definition: Definition, change: RuleChange) -> Iterator[TextEdit]:
+def _variable_edits(written: SourcePlace, definition: Definition, change: DeclarationChange) -> Iterator[TextEdit]:
     if change.value is not None and not change.is_new(written.build.resolved(definition.value)):
         yield TextEdit(definition.value_start, definition.value_start + len(definition.value), change.value)
 

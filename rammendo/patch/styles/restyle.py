@@ -13,7 +13,7 @@ from rammendo.style.colours import parse_colour
 
 
 @dataclass(frozen=True)
-class RuleChange:
+class DeclarationChange:
     """What a fix does to a rule of a served sheet. A value of None removes the declaration."""
 
     rule: WrittenRule
@@ -47,7 +47,9 @@ class RuleChange:
         return self.value is not None and value_key(value) == value_key(self.value)
 
 
-def counterpart(change: RuleChange, rules: Sequence[WrittenRule], build: Build | None = None) -> WrittenRule | None:
+def counterpart(
+    change: DeclarationChange, rules: Sequence[WrittenRule], build: Build | None = None
+) -> WrittenRule | None:
     """The rule among `rules` that the served one was made from, or is a copy of, if there is no doubt."""
     served, old = change.rule, change.old
 
@@ -75,7 +77,7 @@ def counterpart(change: RuleChange, rules: Sequence[WrittenRule], build: Build |
 
 
 def edits_in(
-    text: StyleText, rule: WrittenRule | None, held: Declaration | None, change: RuleChange
+    text: StyleText, rule: WrittenRule | None, held: Declaration | None, change: DeclarationChange
 ) -> Iterator[TextEdit]:
     """None at all, if the text says it already."""
     if change.value is None:

@@ -9,11 +9,11 @@ from functools import cache, lru_cache
 
 from rammendo.model.tree import CONTENT, SHADOW
 from rammendo.patch.scanned import FrameKey, ScannedPages
-from rammendo.patch.styles.appending import Added, joined
+from rammendo.patch.styles.appending import AddedDeclaration, joined
 from rammendo.patch.styles.rules import WrittenRule
 from rammendo.patch.styles.selectors import overlap, value_key
 from rammendo.patch.styles.sheets import ServedSheet
-from rammendo.style.matching import Matcher
+from rammendo.style.matching import SelectorMatcher
 from rammendo.style.selectors import Selector, Simple, parse_selectors
 
 # Pseudo-classes that depend on the markup alone.
@@ -24,10 +24,10 @@ Ranked = tuple[int, ServedSheet, WrittenRule]
 
 class Rivals:
     def __init__(self, pages: ScannedPages) -> None:
-        self._matcher = cache(lambda frame: Matcher(pages.tree(frame).tree))
+        self._matcher = cache(lambda frame: SelectorMatcher(pages.tree(frame).tree))
         self._matches = cache(self._select)
 
-    def of(self, added: Added, later: Sequence[Ranked]) -> Iterator[Added]:
+    def of(self, added: AddedDeclaration, later: Sequence[Ranked]) -> Iterator[AddedDeclaration]:
         """The declarations among `later` that would beat it by their order alone, for the selectors that would."""
         own = parse_selectors(added.selector)
         for rank, sheet, rule in later:
@@ -43,11 +43,11 @@ class Rivals:
                     continue
                 if tied := [other.text for other in theirs if any(self._can_meet(sheet, s, other) for s in own)]:
                     order = (rank, rule.start, one.start)
-                    yield Added(at, ", ".join(tied), one.name, one.value, one.important, order, rule)
+                    yield AddedDeclaration(at, ", ".join(tied), one.name, one.value, one.important, order, rule)
 
-    def repeated(self, added: Added, later: Sequence[Ranked], most: int) -> list[Added]:
+    def repeated(self, added: AddedDeclaration, later: Sequence[Ranked], most: int) -> list[AddedDeclaration]:
         """Its rivals, their rivals and so on. It stops once there are more than `most`."""
-        found: dict[tuple[float, ...], Added] = {}
+        found: dict[tuple[float, ...], AddedDeclaration] = {}
         waiting = [added]
         while waiting and len(found) <= most:
             current = waiting.pop()

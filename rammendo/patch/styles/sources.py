@@ -5,11 +5,11 @@ import re
 from rammendo.model.source_map import offset_of, position_of
 from rammendo.patch.styles.builds import SourcePlace, is_computed
 from rammendo.patch.styles.homes import Home, Homes
-from rammendo.patch.styles.restyle import RuleChange, counterpart
+from rammendo.patch.styles.restyle import DeclarationChange, counterpart
 from rammendo.patch.styles.rules import Syntax
 
 
-def in_sources(change: RuleChange, home: Home, homes: Homes) -> SourcePlace | None:
+def in_sources(change: DeclarationChange, home: Home, homes: Homes) -> SourcePlace | None:
     """Where the declaration is written: by the source map if that still fits, and otherwise by the rule's selector."""
     if mapped := _by_map(change, home, homes):
         return mapped
@@ -18,7 +18,7 @@ def in_sources(change: RuleChange, home: Home, homes: Homes) -> SourcePlace | No
     return SourcePlace(builds[rule], rule.owner, rule, change.held_by(rule, builds[rule])) if rule else None
 
 
-def _by_map(change: RuleChange, home: Home, homes: Homes) -> SourcePlace | None:
+def _by_map(change: DeclarationChange, home: Home, homes: Homes) -> SourcePlace | None:
     served, old, source_map = change.rule.owner, change.old, home.map
     original = source_map.original(*position_of(served.text, old.start)) if source_map and old else None
     path = original and homes.project.path_for(original.source, home.map_folder)

@@ -7,8 +7,8 @@ from dataclasses import dataclass, replace
 from rammendo.patch.edit.steps import TextEdit
 from rammendo.patch.parse.files import SourceFile
 from rammendo.patch.parse.source import Location
-from rammendo.patch.styles.appending import Added, appended, joined
-from rammendo.patch.styles.restyle import RuleChange
+from rammendo.patch.styles.appending import AddedDeclaration, appended, joined
+from rammendo.patch.styles.restyle import DeclarationChange
 from rammendo.patch.styles.rules import StyleText
 from rammendo.patch.styles.selectors import overlap
 
@@ -23,21 +23,21 @@ class StyleStep:
     location: Location
     done: bool
     # None for a rule that the fix adds.
-    change: RuleChange | None = None
+    change: DeclarationChange | None = None
     # Whether the change is made where it is written, by `edits`.
     in_place: bool = False
     edits: tuple[tuple[StyleText, TextEdit], ...] = ()
     # The declarations to add at the end of the texts in `ends`: its own first, and then those that must be repeated.
-    added: tuple[Added, ...] = ()
+    added: tuple[AddedDeclaration, ...] = ()
     ends: tuple[StyleText, ...] = ()
     # For a reviewer: why the change is not where one might expect it.
     note: str = ""
 
 
-def additions(own: Iterable[StyleStep], everything: Sequence[StyleStep]) -> list[Added]:
+def additions(own: Iterable[StyleStep], everything: Sequence[StyleStep]) -> list[AddedDeclaration]:
     """In the order of the cascade. A declaration that is repeated takes the value that another step gives it."""
     changes = [step.change for step in everything if step.change]
-    found: dict[object, Added] = {}
+    found: dict[object, AddedDeclaration] = {}
     for one in (one for step in own for one in step.added):
         key = (one.origin, one.name) if one.origin else one
         found[key] = joined(found.get(key), one)

@@ -6,7 +6,7 @@ from rammendo.model.values import CauseKind
 from rammendo.scan.causes.trace import Trace, TracedFrame
 from rammendo.scan.identity import stable_url
 from rammendo.style.content import prose_link_selector
-from rammendo.style.measured import Measured, measured_contrast
+from rammendo.style.measured import MeasuredContrast, measured_contrast
 from rammendo.style.origins import Origin, origin_of_colour
 from rammendo.style.paint import Paint, opacity, paint_at_rest
 from rammendo.style.values import INLINE, Written
@@ -38,7 +38,7 @@ def trace_contrast(frame: TracedFrame, finding: Finding) -> Trace:
     return _untraced(frame, finding, measured, "no one declaration of the page spells either colour")
 
 
-def _is_white_on_colour(text: Colour, measured: Measured) -> bool:
+def _is_white_on_colour(text: Colour, measured: MeasuredContrast) -> bool:
     """False for translucent white that would pass if it were opaque, and for a ground that is all but white too."""
     is_white = text.luminance >= NEARLY_WHITE > measured.ground.luminance
     return is_white and contrast(text, measured.ground) < measured.needed
@@ -62,7 +62,7 @@ def _at(frame: TracedFrame, finding: Finding, kind: CauseKind, title: str, writt
     return Trace(kind, f"{title} of {slot and slot.selector[:60]}", (*(slot or ()), title), written=written)
 
 
-def _untraced(frame: TracedFrame, finding: Finding, measured: Measured | None, why: str) -> Trace:
+def _untraced(frame: TracedFrame, finding: Finding, measured: MeasuredContrast | None, why: str) -> Trace:
     title = f"the colours {measured.text.hex} on {measured.ground.hex}" if measured else "text with too little contrast"
     element = frame.source(frame.tree[finding.node])
     return Trace(CauseKind.COLOUR_PAIR, title, (title,), instance=element.selector, element=element, untraced=why)

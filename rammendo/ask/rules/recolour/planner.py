@@ -13,7 +13,7 @@ from rammendo.ask.rules.recolour.trying import Setback, change_shown, setbacks
 from rammendo.ask.rules.repair import Decline
 from rammendo.model.colour import Colour, contrast
 from rammendo.style.cascade import written_in
-from rammendo.style.measured import Measured
+from rammendo.style.measured import MeasuredContrast
 from rammendo.style.origins import Origin, origin_of_colour
 from rammendo.style.paint import Paint, paint_at_rest
 from rammendo.style.survey import Survey, Use
@@ -30,7 +30,7 @@ EDGES = ("border", "outline")
 class Failure:
     place: Located
     use: Use
-    measured: Measured
+    measured: MeasuredContrast
 
     def passes(self, overrides: Overrides, paint: Paint | None = None) -> bool:
         paint = paint or self.use.paint

@@ -8,7 +8,7 @@ from rammendo.ask.pages import Located
 from rammendo.ask.rules.repair import Edit
 from rammendo.style.document import PageSheet
 from rammendo.style.sheets import ParsedSheet, parse_sheet
-from rammendo.style.values import INLINE, Slot, Written, slot_of
+from rammendo.style.values import INLINE, DeclarationSlot, Written, slot_of
 
 
 @dataclass(frozen=True)
@@ -35,7 +35,7 @@ class Restyle:
     added: tuple[NewRule, ...] = ()
 
     @cached_property
-    def overrides(self) -> dict[Slot, str]:
+    def overrides(self) -> dict[DeclarationSlot, str]:
         return {written.slot: value for written, value in self.changed.items() if written.slot}
 
     @cached_property

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from rammendo.ask.pages import Located
 from rammendo.ask.rules.recolour.restyle import NewRule, can_edit
 from rammendo.model.colour import Colour
-from rammendo.style.cascade import Match, Style
+from rammendo.style.cascade import ComputedStyle, Match
 from rammendo.style.origins import Origin
 from rammendo.style.selectors import is_theme
 from rammendo.style.survey import Use
@@ -15,7 +15,7 @@ from rammendo.style.values import Value, Written
 def _declarer(use: Use, written: Written) -> tuple[int, Match | None]:
     """How many steps above the text the declaration applies, and by which selector."""
 
-    def declares(style: Style) -> bool:
+    def declares(style: ComputedStyle) -> bool:
         return written in style.declared(use.state).values()
 
     depth, style = next(((n, one) for n, one in enumerate(use.style.lineage()) if declares(one)), (1 << 20, None))

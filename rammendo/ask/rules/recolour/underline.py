@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from rammendo.ask.rules.recolour.restyle import NewRule, Restyle
 from rammendo.model.colour import contrast
 from rammendo.model.tree import TreeNode
-from rammendo.style.cascade import Cascade, State
+from rammendo.style.cascade import Cascade, StyleState
 from rammendo.style.content import prose_link_selector
 from rammendo.style.paint import paint_at_rest, paint_of
 from rammendo.style.survey import Survey
@@ -24,7 +24,7 @@ def underline(survey: Survey, link: TreeNode) -> tuple[NewRule, ...]:
         rule = NewRule(selector, "text-decoration", "underline !important")
     rules, style = [rule], survey.paints.style(link.number)
     for action in (":hover", ":focus"):
-        state = State(rest.screen, frozenset([action]))
+        state = StyleState(rest.screen, frozenset([action]))
         underlined = "underline" in survey.layout.style(link.number).keyword("text-decoration-line", state)
         if underlined and paint_of(style, state).seen() == paint_of(style, rest).seen():
             # The underline was all that showed this state.
