@@ -1,20 +1,27 @@
 """What the judge says of a change to a site: of each finding that is gone, and of each page."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator
-from typing import TYPE_CHECKING
+from collections.abc import Iterator, Mapping
+from typing import TYPE_CHECKING, NamedTuple
 
 from pydantic import Field
 
 from rammendo.compare.changes import Changes, Item
+from rammendo.model.reasons import ReasonCode
 from rammendo.model.records import DEFAULT_VARIANT, Model
 from rammendo.model.values import Trial, gravity
 from rammendo.report.cautions import counted
 
 if TYPE_CHECKING:  # a plain diff does not load the browser
-    from rammendo.workers.change_job import PageChange
+    from rammendo.judge.trial import TrialResult
 
 MOST_REASONS = 20
+
+
+class PageCopy(NamedTuple):
+    # NEW's.
+    url: str
+    variant: str
 
 
 class JudgedFinding(Model):
@@ -22,6 +29,7 @@ class JudgedFinding(Model):
     finding_id: str
     trial: Trial
     reason: str
+    reason_code: ReasonCode
     # The state that showed the harm, such as "on hover".
     state: str | None = None
     # Whether its element could not be followed into NEW.
@@ -31,6 +39,7 @@ class JudgedFinding(Model):
 class OtherChange(Model):
     trial: Trial
     what: str
+    reason_code: ReasonCode
 
 
 class JudgedPage(Model):
@@ -67,40 +76,46 @@ class Judged(Model):
             yield f"The changes to {counted(pages, 'page')} could not be judged."
 
 
-def joined(changes: Changes, results: "Iterable[PageChange]") -> Judged:
+def joined(changes: Changes, results: "Mapping[PageCopy, TrialResult]") -> Judged:
     """Joins the variants of each page, and adds what the gate found there."""
-    by_page, broken = defaultdict[str, list["PageChange"]](list), defaultdict[str, list[tuple[str, Item]]](list)
-    for result in sorted(results, key=lambda one: (one.url, one.variant != DEFAULT_VARIANT, one.variant)):
-        by_page[result.url].append(result)
+    by_page, broken = defaultdict[str, dict[str, "TrialResult"]](dict), defaultdict[str, list[tuple[str, Item]]](list)
+    for copy in sorted(results, key=lambda one: (one.url, one.variant != DEFAULT_VARIANT, one.variant)):
+        by_page[copy.url][copy.variant] = results[copy]
     for word, items in (("new", changes.added), ("worse", changes.worse)):
         for item in items:
             broken[item.sheet.url].append((word, item))
     verdicts = {
         url: [
-            JudgedFinding.model_validate(
-                {"finding_id": name, "unpaired": name in result.unsure}
-                | {key: outcome.get(key) for key in ("trial", "reason", "state")}
+            JudgedFinding(
+                finding_id=name,
+                trial=outcome.trial,
+                reason=outcome.reason,
+                reason_code=outcome.reason_code,
+                state=outcome.state,
+                unpaired=outcome.reason_code is ReasonCode.UNPAIRED,
             )
-            for result in own
-            for name, outcome in sorted(result.findings.items())
+            for result in own.values()
+            for name, outcome in sorted(result.outcomes.items())
         ]
         for url, own in by_page.items()
     }
     return Judged(
         findings=tuple(verdict for own in verdicts.values() for verdict in own),
         pages=tuple(_page(url, own, verdicts[url], broken[url]) for url, own in by_page.items()),
-        pictures={name: both for own in by_page.values() for result in own for name, both in result.pictures.items()},
+        pictures={name: both for result in results.values() for name, both in result.pictures.items()},
     )
 
 
 def _page(
-    url: str, results: "list[PageChange]", verdicts: list[JudgedFinding], broken: list[tuple[str, Item]]
+    url: str, by_variant: "Mapping[str, TrialResult]", verdicts: list[JudgedFinding], broken: list[tuple[str, Item]]
 ) -> JudgedPage:
     others: dict[str, OtherChange] = {}
-    for result in results:
-        for trial, what in result.others:
-            where = "" if result.variant == DEFAULT_VARIANT else f"in the variant {result.variant}, "
-            others.setdefault(what, OtherChange(trial=trial, what=where + what))
+    for variant, result in by_variant.items():
+        for trial, reason in result.page:
+            where = "" if variant == DEFAULT_VARIANT else f"in the variant {variant}, "
+            others.setdefault(
+                reason.words, OtherChange(trial=trial, what=where + reason.words, reason_code=reason.code)
+            )
     # A harm that a finding answers for is not listed again, so that a waiver of the finding covers it.
     told = {verdict.reason for verdict in verdicts}
     listed = sorted(

@@ -1,26 +1,34 @@
 """Sorts the changes of a scene: explained by the rule's remedy, harmful, or left to a person."""
 
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
 
-from rammendo.judge.describe import describe, in_state
-from rammendo.judge.harm import harm_in
+from rammendo.judge.describe import describe
+from rammendo.judge.harm import Freedom, harm_in
 from rammendo.judge.remedies import remedy_for
 from rammendo.judge.remedies.base import Claim, Confirm, Harm
 from rammendo.judge.scene import Scene
 from rammendo.judge.subtract import changes as c
 from rammendo.judge.subtract.pair import PagePair
+from rammendo.model.reasons import Reason, ReasonCode
 
 # A verdict gives one reason, and these name a harm best. Hiding an element also takes it out of the Tab order.
 TELLING = (c.Removed, c.Visibility, c.TextChanged, c.Attribute, c.ContrastFell, c.Impaired, c.Generated, c.Exposure)
 
 
+class Harmed(NamedTuple):
+    change: c.Change
+    reason: Reason
+
+
 @dataclass(frozen=True)
 class Assessment:
-    harms: list[tuple[c.Change, str]] = field(default_factory=list)
+    # The most telling first.
+    harms: list[Harmed]
     # What the remedy asserts, each completing "a person must confirm that".
-    to_confirm: list[str] = field(default_factory=list)
-    unexplained: list[str] = field(default_factory=list)
+    to_confirm: list[str]
+    unexplained: list[Reason]
 
 
 def best_claim(change: c.Change, scenes: Iterable[Scene]) -> Claim:
@@ -29,22 +37,25 @@ def best_claim(change: c.Change, scenes: Iterable[Scene]) -> Claim:
     return max(claims, key=lambda claim: (claim is True, isinstance(claim, Confirm), bool(claim)), default=None)
 
 
-def assess(
-    pair: PagePair,
-    changes: Iterable[c.Change],
-    scenes: Sequence[Scene],
-    harm_of: Callable[[c.Change, PagePair], str | None] = harm_in,
-) -> Assessment:
-    found = Assessment()
+def assess(pair: PagePair, changes: Iterable[c.Change], scenes: Sequence[Scene], freedom: Freedom) -> Assessment:
+    harms, to_confirm, unexplained = [], [], []
     for change in changes:
         claim = best_claim(change, scenes)
-        harm = claim.what if isinstance(claim, Harm) else None if claim else harm_of(change, pair)
-        if harm:
-            found.harms.append((change, in_state(change, harm)))
+        if isinstance(claim, Harm):
+            harms.append(Harmed(change, Reason(ReasonCode.WRONG_VALUE, claim.what).led_by(change.state)))
         elif isinstance(claim, Confirm):
-            found.to_confirm.append(claim.what)
-        elif not claim:
-            found.unexplained.append(describe(change, pair))
-    found.to_confirm.extend(what for scene in scenes for what in remedy_for(scene.rule).asserts(scene))
-    found.harms.sort(key=lambda harm: (bool(harm[0].state), (*TELLING, type(harm[0])).index(type(harm[0]))))
-    return Assessment(found.harms, list(dict.fromkeys(found.to_confirm)), list(dict.fromkeys(found.unexplained)))
+            to_confirm.append(claim.what)
+        elif claim:
+            continue
+        elif harm := harm_in(change, pair, freedom):
+            harms.append(Harmed(change, harm.led_by(change.state)))
+        else:
+            unexplained.append(describe(change, pair))
+    to_confirm += [what for scene in scenes for what in remedy_for(scene.rule).asserts(scene)]
+    return Assessment(sorted(harms, key=_rank), list(dict.fromkeys(to_confirm)), list(dict.fromkeys(unexplained)))
+
+
+def _rank(harm: Harmed) -> tuple[bool, int]:
+    """Harm at rest comes before harm in another state."""
+    kind = type(harm.change)
+    return bool(harm.change.state), TELLING.index(kind) if kind in TELLING else len(TELLING)

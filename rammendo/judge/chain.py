@@ -1,15 +1,16 @@
 """Every check, in order. In each list the first that holds wins, and what it returns is the verdict's reason."""
 
-from collections.abc import Awaitable, Callable
+from collections.abc import Callable
 
 from rammendo.judge import text_checks as text
 from rammendo.judge import trial_checks as page
 from rammendo.judge.experiment import Experiment
 from rammendo.judge.text_checks import Submission
+from rammendo.model.reasons import Reason
 from rammendo.model.records import Finding
 from rammendo.model.values import Classification, Trial
 
-CHAIN: list[tuple[Classification, Callable[[Submission], str | None]]] = [
+CHAIN: list[tuple[Classification, Callable[[Submission], Reason | None]]] = [
     (Classification.API_ERROR, text.no_answer_came),
     (Classification.NO_TEXT, text.has_no_text),
     (Classification.TRUNCATED, text.stopped_at_a_limit),
@@ -21,7 +22,7 @@ CHAIN: list[tuple[Classification, Callable[[Submission], str | None]]] = [
     (Classification.VALID_APPLICABLE, text.fits),
 ]
 
-TRIAL: list[tuple[Trial, Callable[[Finding, Experiment], Awaitable[str | None]]]] = [
+TRIAL: list[tuple[Trial, Callable[[Finding, Experiment], Reason | None]]] = [
     (Trial.UNSAFE, page.adds_code_or_a_remote_resource),
     (Trial.NOT_REPRODUCED, page.frozen_page_is_not_the_live_one),
     (Trial.APPLY_FAILED, page.cannot_stand_there),
@@ -35,15 +36,15 @@ TRIAL: list[tuple[Trial, Callable[[Finding, Experiment], Awaitable[str | None]]]
 ]
 
 
-def classify(submission: Submission) -> tuple[Classification, str]:
+def classify(submission: Submission) -> tuple[Classification, Reason]:
     for classification, check in CHAIN:
         if reason := check(submission):
             return classification, reason
     raise LookupError("no step of the chain holds")
 
 
-async def try_in_page(finding: Finding, experiment: Experiment) -> tuple[Trial, str]:
+def try_in_page(finding: Finding, experiment: Experiment) -> tuple[Trial, Reason]:
     for outcome, check in TRIAL:
-        if reason := await check(finding, experiment):
+        if reason := check(finding, experiment):
             return outcome, reason
     raise LookupError("no step of the trial holds")

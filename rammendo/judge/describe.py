@@ -1,13 +1,25 @@
 """Each change in plain words."""
 
+from types import UnionType
+
 from rammendo.judge.harm import ratio
 from rammendo.judge.subtract import changes as c
 from rammendo.judge.subtract.pair import PagePair
 from rammendo.model.markup import quoted
+from rammendo.model.reasons import Reason, ReasonCode
 
-
-def in_state(change: c.Change, text: str) -> str:
-    return f"{change.state} {text}" if change.state else text
+# What kind of thing a change is about, where no remedy explains it.
+CODES: tuple[tuple[UnionType | type[c.Change], ReasonCode], ...] = (
+    (c.TextAdded | c.TextChanged | c.TextMoved, ReasonCode.OTHER_TEXT),
+    (c.Role | c.Name | c.Description | c.AriaState | c.ListMarker | c.Exposure, ReasonCode.OTHER_MEANING),
+    (c.TabStop | c.TabOrder | c.Field, ReasonCode.OTHER_MEANING),
+    (c.Declared | c.Style, ReasonCode.OTHER_STYLE),
+    (c.Visibility | c.Generated | c.ContrastFell | c.Impaired | c.CueLost | c.LinkBlends, ReasonCode.OTHER_LOOK),
+    (c.Reflow | c.Overflow, ReasonCode.OTHER_LOOK),
+    (c.UntriedRule, ReasonCode.STYLE_RULE_NOT_TRIED),
+    (c.ScriptHook | c.ListenerLost, ReasonCode.SCRIPT_MAY_NOTICE),
+    (c.Blind, ReasonCode.NOT_OBSERVED),
+)
 
 
 def untried_rule(selector: str, why: str) -> str:
@@ -17,15 +29,14 @@ def untried_rule(selector: str, why: str) -> str:
 def _from_to(old: object, new: object) -> str:
     if old in (None, ""):
         return f"is now {quoted(str(new), 60)}"
-    return (
-        f"{quoted(str(old), 60)} is gone"
-        if new in (None, "")
-        else f"changed from {quoted(str(old), 60)} to {quoted(str(new), 60)}"
-    )
+    if new in (None, ""):
+        return f"{quoted(str(old), 60)} is gone"
+    return f"changed from {quoted(str(old), 60)} to {quoted(str(new), 60)}"
 
 
-def describe(change: c.Change, pair: PagePair) -> str:
-    return in_state(change, _describe(change, pair))
+def describe(change: c.Change, pair: PagePair) -> Reason:
+    code = next((code for kinds, code in CODES if isinstance(change, kinds)), ReasonCode.OTHER_MARKUP)
+    return Reason(code, _describe(change, pair)).led_by(change.state)
 
 
 def _describe(change: c.Change, pair: PagePair) -> str:
@@ -82,7 +93,7 @@ def _describe(change: c.Change, pair: PagePair) -> str:
         case c.LinkBlends(ratio=left):
             return f"only its colour sets {what} apart from the text around it, at {ratio(left)}"
         case c.Reflow(count=count):
-            return f"{what} has moved" + f", and {count - 1} more" * (count > 1)
+            return f"{what} has moved, and {count - 1} more" if count > 1 else f"{what} has moved"
         case c.Overflow(pixels=pixels):
             return f"the page is {pixels} px wider than its window"
         case c.ListenerLost(event=event):

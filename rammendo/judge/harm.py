@@ -3,11 +3,14 @@
 import re
 import unicodedata
 from collections.abc import Iterator
+from enum import Enum
 
+from rammendo.judge import thresholds
 from rammendo.judge.subtract import changes as c
 from rammendo.judge.subtract.pair import PagePair
 from rammendo.judge.subtract.text_flow import squeezed
 from rammendo.model.markup import quoted
+from rammendo.model.reasons import Reason, ReasonCode
 from rammendo.model.tree import Tree, TreeNode
 
 # These do something by their tag alone, whether or not they show.
@@ -25,6 +28,9 @@ BEHAVIOUR = re.compile(
 )
 # Other things point at these, or read them. A new one takes nothing away.
 HOOK = re.compile(r"id|on\w+|data-.*|[@:(\[].*|(v|x|hx|ng)-.*|aria-(?!label|hidden|level).*|controls|autoplay")
+# The attributes of an SVG element that are not the drawing itself.
+ABOUT_A_DRAWING = re.compile(r"role|tabindex|focusable|xmlns.*|aria-.*|title|lang")
+GENERATED_WORDS = re.compile(r'"[^"]*\w')
 # A struck price is no longer the price, and 10<sup>2</sup> is not 102.
 SENSES = {"del": "struck", "s": "struck", "strike": "struck", "sup": "raised", "sub": "lowered"}
 # Nothing is lost with these roles, or they say only how the text is set.
@@ -45,35 +51,24 @@ REFINEMENTS = {
 USE_EVENTS = re.compile(r"click|dblclick|key\w+|submit|change|input|(mouse|pointer)(down|up)|touch(start|end)")
 
 
-def harm_in(change: c.Change, pair: PagePair) -> str | None:
-    return loss_of_use(change, pair) or next(_other_harm(change, pair), None)
+class Freedom(Enum):
+    """What the author of a change may do without being accused. This is the one policy on harm."""
+
+    # A reply may fix, and nothing else.
+    TO_FIX = "fix"
+    # Whoever edits the source may also reword a failing element and rework its markup.
+    TO_REWORK = "rework"
+    # Away from the findings they may take things out as well, as long as what stays can be used.
+    TO_REMOVE = "remove"
 
 
-def loss_of_use(change: c.Change, pair: PagePair) -> str | None:
-    """Something that is still on the page can no longer be seen, read, reached or operated."""
-    what, label = pair.what(change.node), pair.label(change.node)
-    match change:
-        case c.Visibility(visible=False):
-            return f"{what} is no longer shown"
-        case c.Impaired(how=how) if how is not c.Impairment.ENLARGED:
-            return f"{what} {how.value}"
-        case c.ContrastFell(old=old, new=new, required=required, on_screen=True) if new < required and _matters(
-            change, pair
-        ):
-            return f"{what} is {ratio(new)}; it was {ratio(old)}"
-        case c.LinkBlends(ratio=left) if left < 1.5:
-            return f"nothing sets the link {quoted(pair.after.text(change.node), 40)} apart from the text around it"
-        case c.CueLost(focus=True):
-            return f"nothing shows any more that the {label} has the focus"
-        case c.Exposure(exposed=False) if _has_content(pair.before, change.node):
-            return f"{what} is now hidden from assistive technology"
-        case c.TabStop(reached=False) if not _has_twin_link(pair, change.node):
-            return f"the Tab key no longer reaches the {label}"
-        case c.Field(name="disabled", new=True):
-            return f"the {label} is now disabled"
-        case c.ListenerLost(event=event) if USE_EVENTS.fullmatch(event):
-            return f"the {label} lost its listener for {event}"
-    return None
+def harm_in(change: c.Change, pair: PagePair, freedom: Freedom) -> Reason | None:
+    harms = [_loss_of_use(change, pair)]
+    if freedom is not Freedom.TO_REMOVE:
+        harms.append(_loss_of_content(change, pair))
+    if freedom is Freedom.TO_FIX:
+        harms.append(_rework(change, pair))
+    return next(filter(None, harms), None)
 
 
 def ratio(value: float) -> str:
@@ -81,57 +76,117 @@ def ratio(value: float) -> str:
     return f"{int(value)}:1" if value >= 10 else f"{int(value * 10 + 1e-6) / 10:.1f}:1"
 
 
-def _matters(change: c.ContrastFell, pair: PagePair) -> bool:
-    """At rest, text that only just fails is axe's to report. An icon or a line must have fallen clearly."""
-    clearly = change.new < min(0.75 * change.old, 3) or change.new < 1.05 < change.old
-    is_text = change.required > 3 or bool(pair.after.own_text(change.node))
-    return clearly or (is_text and (bool(change.state) or change.old < change.required))
+def _loss_of_use(change: c.Change, pair: PagePair) -> Reason | None:
+    """Something that is still on the page can no longer be seen, read, reached or operated."""
+    what, label = pair.what(change.node), pair.label(change.node)
+    match change:
+        case c.Visibility(visible=False):
+            return Reason(ReasonCode.HIDDEN, f"{what} is no longer shown")
+        case c.Impaired(how=how) if how is not c.Impairment.ENLARGED:
+            return Reason(ReasonCode[how.name], f"{what} {how.value}")
+        case c.ContrastFell(on_screen=True) if _is_now_too_faint(change, pair):
+            return Reason(ReasonCode.CONTRAST_FELL, f"{what} is {ratio(change.new)}; it was {ratio(change.old)}")
+        case c.LinkBlends(ratio=left) if left < thresholds.FAINT_CONTRAST:
+            link = quoted(pair.after.text(change.node), 40)
+            return Reason(ReasonCode.LINK_BLENDS, f"nothing sets the link {link} apart from the text around it")
+        case c.CueLost(focus=True):
+            return Reason(ReasonCode.FOCUS_NOT_SHOWN, f"nothing shows any more that the {label} has the focus")
+        case c.Exposure(exposed=False) if _has_content(pair.before, change.node):
+            return Reason(ReasonCode.NOT_ANNOUNCED, f"{what} is now hidden from assistive technology")
+        case c.TabStop(reached=False) if not _has_twin_link(pair, change.node):
+            return Reason(ReasonCode.TAB_STOP_LOST, f"the Tab key no longer reaches the {label}")
+        case c.Field(name="disabled", new=True):
+            return Reason(ReasonCode.DISABLED, f"the {label} is now disabled")
+        case c.ListenerLost(event=event) if USE_EVENTS.fullmatch(event):
+            return Reason(ReasonCode.LISTENER_LOST, f"the {label} lost its listener for {event}")
+    return None
 
 
-def _other_harm(change: c.Change, pair: PagePair) -> Iterator[str]:
+def _is_now_too_faint(change: c.ContrastFell, pair: PagePair) -> bool:
+    if change.new >= change.required:
+        return False
+    faded_clearly = change.new < min(thresholds.CLEARLY_FADED_SHARE * change.old, thresholds.LOW_CONTRAST)
+    vanished = change.new < thresholds.INVISIBLE_CONTRAST < change.old
+    if faded_clearly or vanished:
+        return True
+    # An icon or a line that fell a little is left to a person. Text that only just fails at rest is a new finding.
+    is_text = change.required > thresholds.LOW_CONTRAST or bool(pair.after.own_text(change.node))
+    return is_text and (bool(change.state) or change.old < change.required)
+
+
+def _loss_of_content(change: c.Change, pair: PagePair) -> Reason | None:
+    """Something is gone, or says something else."""
     node, label = change.node, pair.label(change.node)
     match change:
-        case c.Removed():
-            yield from _lost(pair, pair.old[node])
-        case c.Added():
-            yield from _invented(pair, pair.new[node])
-        case c.Retagged(old=old, new=new):
-            same_role = pair.accessible(node)[0].role == pair.accessible(node)[1].role
-            if is_functional(pair.old[node]) or (is_functional(pair.new[node]) and not same_role):
-                yield f"the <{old}> became a <{new}>, which does not work as it did"
-            elif SENSES.get(old) != SENSES.get(new):
-                yield f"text that was in a <{old}> is now in a <{new}>, which changes what it says"
+        case c.Removed() if words := _what_was_lost(pair, pair.old[node]):
+            return Reason(ReasonCode.ELEMENT_LOST, words)
+        case c.Retagged(old=old, new=new) if is_functional(pair.old[node]):
+            return Reason(ReasonCode.CONTROL_REPLACED, f"the <{old}> became a <{new}>, which does not work as it did")
+        case c.Retagged(old=old, new=new) if SENSES.get(old) != SENSES.get(new):
+            words = f"text that was in a <{old}> is now in a <{new}>, which changes what it says"
+            return Reason(ReasonCode.SENSE_CHANGED, words)
         case c.Moved() if _setting(pair.before, node) != _setting(pair.after, node):
-            yield f"the {label} is no longer in the same link, button or struck text"
+            return Reason(ReasonCode.SENSE_CHANGED, f"the {label} is no longer in the same link, button or struck text")
         case c.TextMoved(source=source) if _setting(pair.before, source, True) != _setting(pair.after, node, True):
-            yield f"{pair.what(source)} moved into or out of a link, a button or struck text"
-        case c.Reordered():
-            yield "the elements are in another order, which is also the order of reading and of the Tab key"
+            words = f"{pair.what(source)} moved into or out of a link, a button or struck text"
+            return Reason(ReasonCode.SENSE_CHANGED, words)
         case c.UnshownContent() if pair.old[node].tag == "template":
-            yield "the content of a <template> changed"
-        case c.Attribute():
-            yield from _attribute(change, pair)
-        case c.TextChanged(description=description):
-            yield description
-        case c.TextAdded(text=text):
-            yield f"the text {quoted(text)} was not there before, and is no part of a name that the rule calls for"
-        case c.Role(old=old, new=new) if new in INTERRUPTING_ROLES or (old and not SLIGHT_ROLES.fullmatch(old)):
-            if new not in REFINEMENTS.get(old or "", "").split():
-                yield f"the role of the {label} changed from {old or 'none'} to {new or 'none'}"
-        case c.Name(old=old, new=new) if not all(word in squeezed(new) for word in old.split()):
-            yield f"the name of the {label} changed from {quoted(old)} to {quoted(new)}"
+            return Reason(ReasonCode.TEMPLATE_CHANGED, "the content of a <template> changed")
+        case c.Role(old=old, new=new) if _is_another_kind(old, new):
+            words = f"the role of the {label} changed from {old or 'none'} to {new or 'none'}"
+            return Reason(ReasonCode.ROLE_CHANGED, words)
         case c.Description(old=old, new="") if old not in pair.accessible(node)[1].name:
-            yield f"the {label} lost its description {quoted(old)}"
+            return Reason(ReasonCode.DESCRIPTION_LOST, f"the {label} lost its description {quoted(old)}")
         case c.Field(name="owner", old=old) if old is not None:
-            yield f"the {label} now belongs to another {'field' if label == '<label>' else 'form'}, or to none"
+            owner = "field" if label == "<label>" else "form"
+            return Reason(ReasonCode.FIELD_CHANGED, f"the {label} now belongs to another {owner}, or to none")
         case c.Field(name="value" | "type" as name, old=old, new=new) if not _is_idle_button(change, pair):
-            yield f"the {name} of the {label} changed from {quoted(str(old))} to {quoted(str(new))}"
-        case c.Generated(old=old, new=new) if old or re.search(r'"[^"]*\w', new):
-            yield f"what the styles draw in the {label} changed from {quoted(old)} to {quoted(new)}"
-        case c.Impaired(how=how):
-            yield f"{pair.what(node)} {how.value}"
+            words = f"the {name} of the {label} changed from {quoted(str(old))} to {quoted(str(new))}"
+            return Reason(ReasonCode.FIELD_CHANGED, words)
+        case c.Generated(old=old, new=new) if old or GENERATED_WORDS.search(new):
+            words = f"what the styles draw in the {label} changed from {quoted(old)} to {quoted(new)}"
+            return Reason(ReasonCode.GENERATED_CONTENT_CHANGED, words)
+        case c.Impaired(how=c.Impairment.ENLARGED as how):
+            return Reason(ReasonCode.ENLARGED, f"{pair.what(node)} {how.value}")
         case c.Style(name="direction", new="rtl") if not _has_right_to_left(pair.after.text(node)):
-            yield f"{pair.what(node)} now runs from right to left, though none of it is written that way"
+            words = f"{pair.what(node)} now runs from right to left, though none of it is written that way"
+            return Reason(ReasonCode.DIRECTION_CHANGED, words)
+    return None
+
+
+def _rework(change: c.Change, pair: PagePair) -> Reason | None:
+    """The page is reworded, or gets something that no rule calls for."""
+    node, label = change.node, pair.label(change.node)
+    match change:
+        case c.Added() if words := _what_was_invented(pair, pair.new[node]):
+            return Reason(ReasonCode.ELEMENT_INVENTED, words)
+        case c.Retagged(old=old, new=new) if is_functional(pair.new[node]) and _has_another_role(pair, node):
+            return Reason(ReasonCode.CONTROL_REPLACED, f"the <{old}> became a <{new}>, which does not work as it did")
+        case c.Reordered():
+            words = "the elements are in another order, which is also the order of reading and of the Tab key"
+            return Reason(ReasonCode.REORDERED, words)
+        case c.Attribute():
+            return _harm_in_attribute(change, pair)
+        case c.TextChanged(description=description):
+            return Reason(ReasonCode.TEXT_REWORDED, description)
+        case c.TextAdded(text=text):
+            words = f"the text {quoted(text)} was not there before, and is no part of a name that the rule calls for"
+            return Reason(ReasonCode.TEXT_INVENTED, words)
+        case c.Name(old=old, new=new) if not all(word in squeezed(new) for word in old.split()):
+            words = f"the name of the {label} changed from {quoted(old)} to {quoted(new)}"
+            return Reason(ReasonCode.NAME_REPLACED, words)
+    return None
+
+
+def _has_another_role(pair: PagePair, node: int) -> bool:
+    old, new = pair.accessible(node)
+    return old.role != new.role
+
+
+def _is_another_kind(old_role: str | None, new_role: str | None) -> bool:
+    if new_role in REFINEMENTS.get(old_role or "", "").split():
+        return False
+    return new_role in INTERRUPTING_ROLES or bool(old_role and not SLIGHT_ROLES.fullmatch(old_role))
 
 
 def is_functional(node: TreeNode) -> bool:
@@ -144,47 +199,47 @@ def _has_content(tree: Tree, number: int) -> bool:
     )
 
 
-def _lost(pair: PagePair, node: TreeNode) -> Iterator[str]:
+def _what_was_lost(pair: PagePair, node: TreeNode) -> str | None:
     look, role = pair.looks(node.number)[0], pair.accessible(node.number)[0].role
     hooks = [name for name in node.attributes if name in ("id", "name") or name.startswith(("on", "data-"))]
     if is_functional(node) or "tabindex" in node.attributes or (look and look.kind in ("picture", "control", "shape")):
-        yield f"the {node.label} is gone"
-    elif hooks or node.number in pair.evidence.listeners:
-        yield f"the {node.label} is gone, and its {hooks[0] if hooks else 'listener'} with it"
-    elif role and not SLIGHT_ROLES.fullmatch(role) and (text := pair.before.text(node.number)):
-        yield f"the {role} {quoted(text)} is gone"
+        return f"the {node.label} is gone"
+    if hooks or node.number in pair.evidence.listeners:
+        return f"the {node.label} is gone, and its {hooks[0] if hooks else 'listener'} with it"
+    if role and not SLIGHT_ROLES.fullmatch(role) and (text := pair.before.text(node.number)):
+        return f"the {role} {quoted(text)} is gone"
+    return None
 
 
-def _invented(pair: PagePair, node: TreeNode) -> Iterator[str]:
+def _what_was_invented(pair: PagePair, node: TreeNode) -> str | None:
     look, role = pair.looks(node.number)[1], pair.accessible(node.number)[1].role
-    empty = not pair.after.text(node.number) and not any(
-        one.number in pair.old for one in pair.after.elements(node.number)
-    )
-    if is_functional(node) or (empty and look and look.kind):
-        yield f"it adds a {node.label} that was not there before"
-    elif empty and role and not SLIGHT_ROLES.fullmatch(role):
-        yield f"it adds an empty {node.label}"
+    holds_old_elements = any(one.number in pair.old for one in pair.after.elements(node.number))
+    is_empty = not pair.after.text(node.number) and not holds_old_elements
+    if is_functional(node) or (is_empty and look and look.kind):
+        return f"it adds a {node.label} that was not there before"
+    if is_empty and role and not SLIGHT_ROLES.fullmatch(role):
+        return f"it adds an empty {node.label}"
+    return None
 
 
-def _attribute(change: c.Attribute, pair: PagePair) -> Iterator[str]:
+def _harm_in_attribute(change: c.Attribute, pair: PagePair) -> Reason | None:
     name, old, new, element = change.name, change.old, change.new, pair.new[change.node]
-    # The attributes of a shape are its drawing.
-    draws = element.namespace and not re.fullmatch(r"role|tabindex|focusable|xmlns.*|aria-.*|title|lang", name)
-    if (
-        name == "id"
-        and new
-        and any(one.attributes.get("id") == new and one is not element for one in _same_root(pair, element))
-    ):
-        yield f"the id {quoted(new)} is already used in the page"
-    elif old is None and BEHAVIOUR.fullmatch(name) and new != "false":
-        yield f"the {element.label} gained {name}={quoted(new or '')}, which changes what it does"
-    elif old is not None and (BEHAVIOUR.fullmatch(name) or HOOK.fullmatch(name) or draws):
-        now = f"changed from {quoted(old, 120)} to {quoted(new or '', 120)}"
-        yield (
-            f"the {element.label} lost its {name}={quoted(old)}"
-            if new is None
-            else f"the {name} of the {element.label} {now}"
-        )
+    if name == "id" and new:
+        others = (one for one in _same_root(pair, element) if one is not element)
+        if any(one.attributes.get("id") == new for one in others):
+            return Reason(ReasonCode.ID_REUSED, f"the id {quoted(new)} is already used in the page")
+    if old is None:
+        if BEHAVIOUR.fullmatch(name) and new != "false":
+            words = f"the {element.label} gained {name}={quoted(new or '')}, which changes what it does"
+            return Reason(ReasonCode.BEHAVIOUR_CHANGED, words)
+        return None
+    is_part_of_a_drawing = element.namespace and not ABOUT_A_DRAWING.fullmatch(name)
+    if not (BEHAVIOUR.fullmatch(name) or HOOK.fullmatch(name) or is_part_of_a_drawing):
+        return None
+    if new is None:
+        return Reason(ReasonCode.BEHAVIOUR_CHANGED, f"the {element.label} lost its {name}={quoted(old)}")
+    words = f"the {name} of the {element.label} changed from {quoted(old, 120)} to {quoted(new, 120)}"
+    return Reason(ReasonCode.BEHAVIOUR_CHANGED, words)
 
 
 def _same_root(pair: PagePair, element: TreeNode) -> Iterator[TreeNode]:

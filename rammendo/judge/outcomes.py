@@ -1,18 +1,36 @@
 """Reads axe's results for the second page against those for the first."""
 
 from collections import Counter
+from collections.abc import Mapping
+from typing import NamedTuple
 
+from rammendo.browser.replay.evidence import Accessible
 from rammendo.checks.rule import Trait
 from rammendo.checks.rules import has_trait
 from rammendo.judge.remedies import remedy_for
 from rammendo.judge.remedies.landmarks import LANDMARKS
 from rammendo.judge.scene import Scene
 from rammendo.judge.subtract.pair import PagePair
+from rammendo.model.reasons import Reason, ReasonCode
 from rammendo.model.records import Finding
 from rammendo.model.results import Result, Results
-from rammendo.model.tree import Tree, TreeNode
+from rammendo.model.tree import Tree
 
-LANDMARK_TAGS = frozenset("aside footer header main nav search".split())
+
+class Outline(NamedTuple):
+    """A frame's tree, and the elements that the browser takes for landmarks."""
+
+    tree: Tree
+    landmarks: frozenset[int]
+
+    @classmethod
+    def of(cls, tree: Tree, accessible: Mapping[int, Accessible]) -> "Outline":
+        # A form is a landmark only if it has a name, but Chromium reports the role of every form.
+        found = (node for node, one in accessible.items() if one.role in LANDMARKS and (one.name or one.role != "form"))
+        return cls(tree, frozenset(found))
+
+    def is_in_landmark(self, node: int) -> bool:
+        return not self.landmarks.isdisjoint([node, *(one.number for one in self.tree.ancestors(node))])
 
 
 def _is_clashing(rule: str) -> bool:
@@ -47,22 +65,24 @@ def _moved_failures(scene: Scene, after: Results) -> list[Result]:
     return [result for result in own if _is_clashing(result.rule) or result.key not in scene.baseline.failing]
 
 
-def why_undecided(finding: Finding, scene: Scene, after: Results) -> str | None:
+def why_undecided(finding: Finding, scene: Scene, after: Results) -> Reason | None:
     before = scene.baseline
     if crashed := {crash.rule for crash in after.crashed} - {crash.rule for crash in before.crashed}:
-        return f"axe's rule {min(crashed)} crashed on the edited page"
+        return Reason(ReasonCode.RULE_CRASHED, f"the rule {min(crashed)} crashed on the edited page")
     for result in scene.once((why_undecided, id(after)), lambda: _newly_undecided(scene, after)):
         is_target = result.key == (finding.rule, finding.frame, finding.node)
         if is_target or result.key not in before.failing:
-            return f"axe cannot decide {result.rule} on {result.element}: {result.message}"
+            words = f"axe cannot decide {result.rule} on {result.element}: {result.message}"
+            return Reason(ReasonCode.UNDECIDED, words)
     if how_it_passes(finding, scene, after):
-        why = (
-            remedy_for(finding.rule).why_defect_remains(scene, finding.node) if finding.node in scene.pair.new else None
-        )
-        return why and f"axe no longer objects, but {why}"
+        if finding.node not in scene.pair.new:
+            return None
+        why = remedy_for(finding.rule).why_defect_remains(scene, finding.node)
+        return Reason(ReasonCode.DEFECT_REMAINS, f"axe no longer objects, but {why}") if why else None
     if finding.node not in scene.pair.new:
-        return "the element was removed, which shows nothing about the defect"
-    return f"{finding.rule} no longer applies to the element, in a way that is not a known remedy for it"
+        return Reason(ReasonCode.ELEMENT_REMOVED, "the element was removed, which shows nothing about the defect")
+    words = f"{finding.rule} no longer applies to the element, in a way that is not a known remedy for it"
+    return Reason(ReasonCode.NO_LONGER_APPLIES, words)
 
 
 def _newly_undecided(scene: Scene, after: Results) -> list[Result]:
@@ -70,23 +90,16 @@ def _newly_undecided(scene: Scene, after: Results) -> list[Result]:
     changed = {change.node for change in scene.changes}
 
     def bears_on_the_fix(result: Result) -> bool:
-        edited = (
-            result.frame == frame
-            and result.node in scene.pair.new
-            and not changed.isdisjoint([result.node, *scene.pair.above(result.node)])
-        )
-        targeted = result.rule == scene.rule and result.node in scene.targets
-        return targeted or (
-            edited
-            and (
-                not has_trait(result.rule, Trait.DEPENDS_ON_LAYOUT)
-                or (
-                    scene.is_inside_failing(result.node)
-                    and scene.pair.new[result.node].tag != "html"
-                    and not scene.pair.rest.moved
-                )
-            )
-        )
+        if result.rule == scene.rule and result.node in scene.targets:
+            return True
+        if result.frame != frame or result.node not in scene.pair.new:
+            return False
+        if changed.isdisjoint([result.node, *scene.pair.above(result.node)]):
+            return False
+        if not has_trait(result.rule, Trait.DEPENDS_ON_LAYOUT):
+            return True
+        is_part_of_the_fix = scene.is_inside_failing(result.node) and scene.pair.new[result.node].tag != "html"
+        return is_part_of_the_fix and not scene.pair.rest.moved
 
     return [result for result in after.undecided if result.key not in known and bears_on_the_fix(result)]
 
@@ -101,10 +114,10 @@ def how_it_passes(finding: Finding, scene: Scene, after: Results) -> str | None:
     return way and f"{way}, which is a known remedy for {finding.rule}"
 
 
-def new_failures(before: Results, after: Results, trees: dict[int, tuple[Tree, Tree]]) -> list[Result]:
+def new_failures(before: Results, after: Results, frames: Mapping[int, tuple[Outline, Outline]]) -> list[Result]:
     """The failures that the first page did not have. This is the one place that decides what is new.
 
-    `trees` holds both versions of each frame that changed, with their nodes numbered alike.
+    `frames` holds both versions of each frame that changed, with their nodes numbered alike.
     """
     known = set(before.failing)
     for result in before.violations:
@@ -113,33 +126,26 @@ def new_failures(before: Results, after: Results, trees: dict[int, tuple[Tree, T
     gone = Counter(result.key for result in before.violations if result.key not in after.failing)
     found = []
     for result in (result for result in after.violations if result.key not in known):
-        old, new = trees.get(result.frame, (None, None))
-        if old and new and result.node in new.nodes:
-            inside = [node.number for node in new.elements(result.node) if node.number in old]
+        old, new = frames.get(result.frame, (None, None))
+        if old and new and result.node in new.tree.nodes:
+            inside = [node.number for node in new.tree.elements(result.node) if node.number in old.tree]
             if has_trait(result.rule, Trait.BLAMES_OUTERMOST) and _was_outside_landmarks(old, new, result.node, inside):
                 continue
             # A failure that an element had, and that its new wrapper has now, is the same failure.
             handed_on = (key for node in inside if gone[key := (result.rule, result.frame, node)] > 0)
-            if result.node not in old and (old_failure := next(handed_on, None)):
+            if result.node not in old.tree and (old_failure := next(handed_on, None)):
                 gone[old_failure] -= 1
                 continue
         found.append(result)
     return found
 
 
-def _was_outside_landmarks(old: Tree, new: Tree, node: int, kept_inside: list[int]) -> bool:
+def _was_outside_landmarks(old: Outline, new: Outline, node: int, kept_inside: list[int]) -> bool:
     """`region` blames the outermost element that it can, and none that is empty or hidden. So its blame can move to
     content that was outside every landmark all along, or to that content's new label."""
     if kept_inside:
-        around = [old[kept_inside[0]], *old.ancestors(kept_inside[0])]
-        unmade = (old[n] for n in kept_inside if not _is_landmark(new[n]))
-        return not any(map(_is_landmark, [*around, *unmade]))
-    parent = next(one.number for one in new.ancestors(node) if one.number in old)
-    is_label = new[node].tag == "label" or any(one.tag in ("a", "button") for one in new.ancestors(node))
-    return is_label and not any(map(_is_landmark, (old[parent], *old.ancestors(parent))))
-
-
-def _is_landmark(node: TreeNode) -> bool:
-    named = node.tag in ("section", "form") and not {"aria-label", "aria-labelledby"}.isdisjoint(node.attributes)
-    role = node.attributes.get("role")
-    return role in LANDMARKS if role else named or node.tag in LANDMARK_TAGS
+        lost_landmarks = (old.landmarks - new.landmarks).intersection(kept_inside)
+        return not lost_landmarks and not old.is_in_landmark(kept_inside[0])
+    parent = next(one.number for one in new.tree.ancestors(node) if one.number in old.tree)
+    is_label = new.tree[node].tag == "label" or any(one.tag in ("a", "button") for one in new.tree.ancestors(node))
+    return is_label and not old.is_in_landmark(parent)

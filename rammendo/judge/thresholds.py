@@ -102,3 +102,4 @@ MOST_WINDOW_SIZES = 8
 # Screenshots are the dearest measurement: so many for the page at rest, and for all its other states together.
 SHOTS_AT_REST = 6
 SHOTS_IN_OTHER_STATES = 8
+SHOTS_IN_ONE_STATE = 2

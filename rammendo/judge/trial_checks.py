@@ -1,62 +1,78 @@
 """The steps of the trial. Each returns why it holds, or None."""
 
+from collections.abc import Sequence
+
 from rammendo.judge import outcomes
 from rammendo.judge.experiment import Experiment
 from rammendo.judge.names import filler_in
+from rammendo.model.reasons import Reason, ReasonCode
 from rammendo.model.records import Finding
+from rammendo.model.results import Result
 
 SHOWN = 3
 
 
-async def adds_code_or_a_remote_resource(_: Finding, trial: Experiment) -> str | None:
-    return await trial.risk()
+def adds_code_or_a_remote_resource(_: Finding, trial: Experiment) -> Reason | None:
+    return Reason(ReasonCode.ADDS_CODE, trial.risk) if trial.risk else None
 
 
-async def frozen_page_is_not_the_live_one(finding: Finding, trial: Experiment) -> str | None:
-    return await trial.not_reproduced(finding)
+def frozen_page_is_not_the_live_one(finding: Finding, trial: Experiment) -> Reason | None:
+    return trial.not_reproduced.get(finding.id)
 
 
-async def cannot_stand_there(_: Finding, trial: Experiment) -> str | None:
-    return await trial.prepare()
+def cannot_stand_there(_: Finding, trial: Experiment) -> Reason | None:
+    return Reason(ReasonCode.MISFIT, trial.misfit) if trial.misfit else None
 
 
-async def does_harm(finding: Finding, trial: Experiment) -> str | None:
-    return next((harm for _, harm in trial.assessment(finding).harms), None)
+def does_harm(finding: Finding, trial: Experiment) -> Reason | None:
+    return next((harm.reason for harm in trial.assessment(finding).harms), None)
 
 
-async def rule_still_fails(finding: Finding, trial: Experiment) -> str | None:
-    failure = outcomes.still_failing(finding, trial.scenes[finding.rule], await trial.results())
-    return f"{failure.rule} still fails on {failure.element}: {failure.message}" if failure else None
+def rule_still_fails(finding: Finding, trial: Experiment) -> Reason | None:
+    if failure := outcomes.still_failing(finding, trial.scene(finding), trial.results):
+        return Reason(ReasonCode.STILL_FAILS, f"{failure.rule} still fails on {failure.element}: {failure.message}")
+    return None
 
 
-async def rule_does_not_pass(finding: Finding, trial: Experiment) -> str | None:
-    return outcomes.why_undecided(finding, trial.scenes[finding.rule], await trial.results())
+def rule_does_not_pass(finding: Finding, trial: Experiment) -> Reason | None:
+    return outcomes.why_undecided(finding, trial.scene(finding), trial.results)
 
 
-async def something_else_fails(finding: Finding, trial: Experiment) -> str | None:
-    if not (failures := await trial.new_failures(finding)):
-        return None
-    first, more = failures[0], f" (and {len(failures) - 1} more)" if len(failures) > 1 else ""
-    return f"{first.rule} now fails on {first.element}{more}: {first.message}"
+def something_else_fails(finding: Finding, trial: Experiment) -> Reason | None:
+    failures = trial.new_failures_of(finding)
+    return new_failure_in(failures) if failures else None
 
 
-async def name_is_filler(finding: Finding, trial: Experiment) -> str | None:
-    return filler_in(trial.scenes[finding.rule], finding.node, finding.surroundings.resources)
+def name_is_filler(finding: Finding, trial: Experiment) -> Reason | None:
+    why = filler_in(trial.scene(finding), finding.node, finding.surroundings.resources)
+    return Reason(ReasonCode.FILLER, why) if why else None
 
 
-async def leaves_something_to_a_person(finding: Finding, trial: Experiment) -> str | None:
-    found = trial.assessment(finding)
-    parts = [
-        found.to_confirm and f"a person must confirm that {listed(found.to_confirm, '; and that ')}",
-        found.unexplained and f"no remedy explains that {listed(found.unexplained, '; or that ')}",
-    ]
-    return "; and ".join(part for part in parts if part) or None
+def leaves_something_to_a_person(finding: Finding, trial: Experiment) -> Reason | None:
+    found, parts = trial.assessment(finding), []
+    if found.to_confirm:
+        words = _listed(found.to_confirm, "; and that ")
+        parts.append(Reason(ReasonCode.TO_CONFIRM, f"a person must confirm that {words}"))
+    if found.unexplained:
+        words = _listed([reason.words for reason in found.unexplained], "; or that ")
+        parts.append(Reason(found.unexplained[0].code, f"no remedy explains that {words}"))
+    # The code is that of the least expected part.
+    return Reason(parts[-1].code, "; and ".join(part.words for part in parts)) if parts else None
 
 
-def listed(reasons: list[str], separator: str) -> str:
-    return separator.join(reasons[:SHOWN]) + f" (and {len(reasons) - SHOWN} more)" * (len(reasons) > SHOWN)
+def works(finding: Finding, trial: Experiment) -> Reason:
+    how = outcomes.how_it_passes(finding, trial.scene(finding), trial.results)
+    return Reason(ReasonCode.PASSES, f"{how}; its remedy explains every change, and nothing new fails")
 
 
-async def works(finding: Finding, trial: Experiment) -> str:
-    how = outcomes.how_it_passes(finding, trial.scenes[finding.rule], await trial.results())
-    return f"{how}; its remedy explains every change, and nothing new fails"
+def new_failure_in(failures: Sequence[Result]) -> Reason:
+    first, more = failures[0], _and_more(len(failures) - 1)
+    return Reason(ReasonCode.NEW_FAILURE, f"{first.rule} now fails on {first.element}{more}: {first.message}")
+
+
+def _listed(reasons: list[str], separator: str) -> str:
+    return separator.join(reasons[:SHOWN]) + _and_more(len(reasons) - SHOWN)
+
+
+def _and_more(count: int) -> str:
+    return f" (and {count} more)" if count > 0 else ""

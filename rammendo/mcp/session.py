@@ -16,11 +16,11 @@ from rammendo.pipeline.from_run import replay_setup
 from rammendo.pipeline.from_sites import from_sites
 from rammendo.pipeline.judge_change import judged_on
 from rammendo.pipeline.rescan import rescan
-from rammendo.pipeline.stages.by_page import findings_by_page
 from rammendo.pipeline.tries import try_reply
 from rammendo.plan.options import Options
 from rammendo.plan.scan import plan_scan
 from rammendo.store.run import RUNS, StoredRun
+from rammendo.trials.by_page import findings_by_page
 from rammendo.upgrade.runs import open_run
 from rammendo.util.errors import UsageError
 from rammendo.workers.lane import Lane

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import pairwise
 from typing import Any
 
 import tinycss2
@@ -69,3 +70,12 @@ def urls_in(css: str) -> Iterator[str]:
                 importing = token.type == "at-keyword" and token.lower_value == "import"
 
     return inside(tinycss2.parse_component_value_list(css), False)
+
+
+def classes_in(selector: str) -> set[str]:
+    """The class names that a selector spells, inside `:is()` and the like too."""
+    found, waiting = set(), [tinycss2.parse_component_value_list(selector)]
+    for tokens in waiting:
+        found |= {token.value for before, token in pairwise(tokens) if before == "." and token.type == "ident"}
+        waiting.extend(token.arguments for token in tokens if token.type == "function")
+    return found

@@ -1,5 +1,6 @@
 """The record of one try. Tries come after a run is sealed, and count in none of its figures."""
 
+from rammendo.model.reasons import ReasonCode
 from rammendo.model.records import Model
 from rammendo.model.values import Classification, Trial
 
@@ -21,10 +22,11 @@ class Try(Model):
     # The id of the cause or finding.
     subject: str
     reply: str
-    # These three are the worst over the findings. `trial` is None if the reply could not be tried on one of them.
+    # These four are the worst over the findings. `trial` is None if the reply could not be tried on one of them.
     classification: Classification
     trial: Trial | None
     reason: str
+    reason_code: ReasonCode | None = None
     findings: int
     # Those on pages past the most that one reply is tried on.
     untried: int

@@ -13,20 +13,21 @@ from rammendo.model.values import PASSING
 from rammendo.patch.account import Account
 from rammendo.patch.parse.files import SourceFile, checked_root, write_all
 from rammendo.patch.plan import diff_of
-from rammendo.patch.selection import select
+from rammendo.patch.selection import Selection, select
 from rammendo.pipeline.commands import names_a_run
 from rammendo.pipeline.fix_account import Ending, FixAccount, Round, by_cause, ending_of
 from rammendo.pipeline.fix_workspace import BuildFailed, Workspace, copied
 from rammendo.pipeline.from_run import from_run
 from rammendo.pipeline.from_sites import from_sites
 from rammendo.pipeline.patch import PatchOptions, patch_contents
+from rammendo.pipeline.patch_trials import FurtherTrials
 from rammendo.plan.answers import plan_answers
 from rammendo.plan.options import MODEL, Options
 from rammendo.plan.scan import plan_scan
 from rammendo.plan.verify import plan_verify, shaping_a_scan
 from rammendo.report.stored import summary_of
 from rammendo.store.files import replace_file
-from rammendo.store.frozen import FrozenPage
+from rammendo.store.frozen import FrozenPage, store_fix
 from rammendo.store.run import StoredRun
 from rammendo.store.writer import check_free, make_folder, pretty
 from rammendo.util.errors import UsageError
@@ -179,21 +180,24 @@ class FixJob:
         if not causes:
             return {}, {}
         self._progress.say(f"Round {number}")
-        runs = [self._ask(scan, _for_rules(options, self._folder / f"rules-{number}"), causes)]
-        verdicts = {verdict.finding_id: verdict for verdict in runs[0].read(Verdict)}
-        passed = {name for name, verdict in verdicts.items() if verdict.trial in PASSING or verdict.untried}
-        if options.model and (left := [one for one in causes if not passed.issuperset(one.finding_ids)]):
+        by_rules = self._ask(scan, _for_rules(options, self._folder / f"rules-{number}"), causes)
+        runs, (patched_run, selection, verdicts) = [by_rules], self._selected(by_rules)
+        # An occurrence is still untried only if its fix failed elsewhere, or waits for a person.
+        failed = {name for name, verdict in verdicts.items() if verdict.trial not in PASSING and not verdict.untried}
+        left = [one for one in causes if any(name in failed or name not in verdicts for name in one.finding_ids)]
+        if options.model and left:
             cap = max(0.0, (5 if options.max_cost is None else options.max_cost) - self._cost())
             runs.append(self._ask(scan, replace(options, out=self._folder / f"model-{number}", max_cost=cap), left))
-            verdicts |= {one.finding_id: one for one in runs[1].read(Verdict) if one.finding_id not in passed}
-        selection, *others = (select(run, None, self._wanted.include_unreviewed) for run in runs)
-        for run, other in zip(runs[1:], others, strict=True):
-            runs[0].blobs.take_all(run.blobs)  # the patch loads every Fix from one run
-            selection.given += [one for one in other.given if one.finding.id not in passed]
-            selection.untried += [one for one in other.untried if one.finding.id not in passed]
-        selection.given.sort(key=lambda one: one.priority)
+            _, more, of_model = self._selected(runs[1])
+            passed = {name for name, verdict in verdicts.items() if verdict.trial in PASSING}
+            verdicts |= {name: verdict for name, verdict in of_model.items() if name not in passed}
+            selection.given += [one for one in more.given if one.finding.id not in passed]
+            selection.untried += [one for one in more.untried if one.finding.id not in passed]
+            selection.given.sort(key=lambda one: one.priority)
+            for fix in filter(None, (one.fix for one in more.given)):
+                store_fix(patched_run.blobs, fix)  # the patch loads every Fix from one run
         how = PatchOptions(root=root, lanes=options.lanes, browser=options.browser)
-        contents, account = patch_contents(runs[0], selection, how, self._progress)
+        contents, account = patch_contents(patched_run, selection, how, self._progress)
         outcomes = {fix.finding_id: fix for fix in account.fixes}
         # A cause is asked about again only if it has changed, or if its fix lost to another that is now in place.
         clashed = {name for name, fix in outcomes.items() if fix.reason == "conflict"}
@@ -204,6 +208,15 @@ class FixJob:
         self._accounts.append(account)
         unanswered = {name: Ending("left", "no answer was judged") for one in causes for name in one.finding_ids}
         return contents, unanswered | {name: ending_of(one, outcomes.get(name)) for name, one in verdicts.items()}
+
+    def _selected(self, run: StoredRun) -> tuple[StoredRun, Selection, dict[str, Verdict]]:
+        """The fixes to give and each finding's verdict, after the further trials that `patch` would make."""
+        unreviewed = self._wanted.include_unreviewed
+        selection = select(run, None, unreviewed)
+        further = FurtherTrials(run, selection, None, unreviewed)
+        verdicts = {verdict.finding_id: verdict for verdict in run.read(Verdict)}
+        verdicts |= further.settle(self._options.lanes, self._options.browser, self._progress)
+        return further.run, selection, verdicts
 
     def _ask(self, scan: StoredRun, options: Options, causes: Sequence[Cause]) -> StoredRun:
         defaults = Options()

@@ -1,18 +1,23 @@
 """Judges what changed between two scans, from their frozen pages. The sites are never visited."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from datetime import datetime
 
+from rammendo.checks.rule import Trait
+from rammendo.checks.rules import has_trait, rules_with
 from rammendo.compare.changes import Changes, Item
-from rammendo.compare.judged import Judged, joined
+from rammendo.compare.judged import Judged, PageCopy, joined
 from rammendo.compare.snapshot import RunSnapshot, Snapshot
+from rammendo.judge.after.second_scan import SecondScan
 from rammendo.judge.pairing.scans import Scan
+from rammendo.judge.trial import Attempt, TrialResult
 from rammendo.model.records import Finding
 from rammendo.pipeline.from_run import replay_setup
+from rammendo.scan.identity import stable_url
+from rammendo.trials.job import TrialJob
 from rammendo.util.errors import UsageError
 from rammendo.util.event_loop import run_to_end
-from rammendo.workers.change_job import ChangeJob, PageChange
 from rammendo.workers.interface import Workers
 from rammendo.workers.local import open_local_workers
 from rammendo.workers.progress import Progress
@@ -50,28 +55,36 @@ async def judged_on(workers: Workers, changes: Changes, progress: Progress, pict
         for variant, frozen in old.pages[was].frozen_copies().items()
         if variant in others
     ]
-    results: list[PageChange] = []
+    results: dict[PageCopy, TrialResult] = {}
 
-    def jobs() -> Iterator[ChangeJob]:
+    def jobs() -> Iterator[TrialJob[PageCopy]]:
         for was, now, variant, before, after in copies:
-            room = MOST_PICTURES - sum(len(result.pictures) for result in results) if pictures else 0
-            yield ChangeJob(
-                now,
-                variant,
+            room = MOST_PICTURES - sum(len(result.pictures) for result in results.values()) if pictures else 0
+            second_scan = SecondScan(
                 Scan(old.run.blobs, before, times[0]),
                 Scan(new.run.blobs, after, times[1]),
-                tuple(old.run.at(Finding, place) for place in fixed[was, variant]),
                 tuple(new.run.at(Finding, place) for place in added[now, variant]),
-                max(min(room, PICTURES_A_PAGE), 0),
+                stable_url,
             )
+            gone = tuple(old.run.at(Finding, place) for place in fixed[was, variant])
+            attempt = Attempt(second_scan, gone, pictures=max(min(room, PICTURES_A_PAGE), 0))
+            yield TrialJob(before, _rules_to_run_again(gone), ((PageCopy(now, variant), attempt),), thorough=False)
 
-    def take(result: PageChange) -> None:
-        results.append(result)
+    def take(ended: list[tuple[PageCopy, TrialResult]]) -> None:
+        results.update(ended)
         progress.advance()
 
     progress.stage("Judging pages", len(copies))
     await workers.run(jobs(), old.run.blobs, take)
     return joined(changes, results)
+
+
+def _rules_to_run_again(fixed: Sequence[Finding]) -> tuple[str, ...]:
+    """Both scans have run every rule on the live pages, so only those that are said to be fixed are run again."""
+    rules = {finding.rule for finding in fixed}
+    if any(has_trait(rule, Trait.ABOUT_PICTURE) for rule in rules):
+        rules.update(rules_with(Trait.UNNAMED_CONTROL))
+    return tuple(sorted(rules))
 
 
 def _by_place(items: list[Item]) -> defaultdict[tuple[str, str], list[int]]:

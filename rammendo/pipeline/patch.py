@@ -60,8 +60,8 @@ def patch_contents(
 
 
 async def _in_browser(plan: PatchPlan, options: PatchOptions, progress: Progress) -> Rescan | None:
-    from rammendo.patch.check.together import Together
     from rammendo.pipeline.patch_check import check_copies
+    from rammendo.pipeline.patch_together import Together
     from rammendo.workers.lane import WorkerSetup
     from rammendo.workers.local import open_local_workers
 

@@ -2,14 +2,13 @@
 
 import copy
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 
 from rammendo.model.records import Finding, Reply, Verdict
 from rammendo.model.reply import EditList, Replacement, read_reply
 from rammendo.model.reply_wording import reworded, wordings_of
 from rammendo.model.values import PASSING, Trial
 from rammendo.patch.selection import Chosen, Correction, Decisions, Selection
-from rammendo.pipeline.stages.by_page import findings_by_page, in_jobs
 from rammendo.store.blobs import ScratchBlobs
 from rammendo.store.frozen import load_fix
 from rammendo.store.run import StoredRun
@@ -78,64 +77,79 @@ class FurtherTrials:
             numbered |= dict.fromkeys(meant, correction.now)
         return reworded(reply, numbered)
 
-    def settle(self, lanes: int | None, browser: str | None, progress: Progress) -> None:
-        """What fails its trial is left out. The reply's own wording never stands in for a correction."""
+    def settle(self, lanes: int | None, browser: str | None, progress: Progress) -> dict[str, Verdict]:
+        """Returns the new verdicts, by finding id.
+
+        What fails its trial is left out. The reply's own wording never stands in for a correction.
+        """
         if not self._subjects:
-            return
+            return {}
         from rammendo.util.event_loop import run_to_end
 
         verdicts, selection = run_to_end(self._try(lanes, browser, progress)), self._selection
+        verdicts |= self._held_back_by_damage(verdicts)
+        findings = {chosen.finding.id: chosen.finding for chosen in (*selection.given, *selection.untried)}
         selection.given = [chosen for chosen in selection.given if chosen.finding.id not in verdicts]
         selection.untried = [chosen for chosen in selection.untried if chosen.finding.id not in verdicts]
         failures = defaultdict(list)
         for name, verdict in sorted(verdicts.items()):
-            key, subject = _reply_key(verdict), self._subjects[name]
+            key = _reply_key(verdict)
             if verdict.trial not in PASSING or not verdict.fix:
                 what = "corrected fix" if key in self._corrections else "fix"
                 failures[what, verdict.trial, verdict.reason].append(name)
                 selection.not_taken["failedTrial"] += 1
             elif verdict.trial is Trial.VERIFIED or key in self._accepted or self._include_unreviewed:
-                selection.given.append(Chosen(subject.finding, verdict, load_fix(self.run.blobs, verdict.fix)))
+                selection.given.append(Chosen(findings[name], verdict, load_fix(self.run.blobs, verdict.fix)))
             else:
                 selection.not_taken["unreviewed"] += 1
         selection.given.sort(key=lambda chosen: chosen.priority)
         for (what, trial, reason), (first, *others) in failures.items():
-            more = f" and {len(others):,} more" * bool(others)
+            more = f" and {len(others):,} more" if others else ""
             selection.warnings.append(f"The {what} for {first}{more} is left out as {trial}: {reason}.")
-
-    async def _try(self, lanes: int | None, browser: str | None, progress: Progress) -> Mapping[str, Verdict]:
-        from rammendo.pipeline.stages.shared_sheets import SharedSheets
-        from rammendo.workers.lane import WorkerSetup
-        from rammendo.workers.local import open_local_workers
-        from rammendo.workers.replay_jobs import Attempt, Attempted, TrialJob
-
-        manifest, verdicts = self.run.manifest, {}
-        sheets = SharedSheets(self.run)
-
-        def take(ended: list[Attempted]) -> None:
-            for record in (record for one in ended for record in one.records if isinstance(record, Verdict)):
-                verdicts[record.finding_id] = record
-                progress.advance()
-
-        def jobs() -> Iterator[TrialJob]:
-            for frozen, findings in findings_by_page(self.run, self._subjects):
-                attempts = [Attempt(reply, subjects) for reply, subjects in self._attempts_on(findings)]
-                url = findings[0].url
-                blind = sheets.blind_spot(url, frozen)
-                for some in in_jobs(attempts):
-                    yield TrialJob(url, frozen, manifest.enabled_rules, some, manifest.settings.judge.thorough, blind)
-
-        progress.stage("Trying corrections and further occurrences", len(self._subjects))
-        setup = WorkerSetup(self.run.blobs.get(manifest.versions.axe_sha256).decode(), manifest.settings.scan, False)
-        async with open_local_workers(setup, lanes, browser) as workers:
-            await workers.run(jobs(), self.run.blobs, take)
         return verdicts
 
-    def _attempts_on(self, findings: list[Finding]) -> Iterator[tuple[Proposed, tuple[tuple[Finding, Verdict], ...]]]:
-        """A list of edits is tried once for all its findings on a page. A replacement is tried on each."""
-        together = defaultdict(list)
-        for finding in findings:
-            verdict = self._subjects[finding.id].verdict.model_copy(update={"untried": False, "fix": None})
-            is_shared = isinstance(self._replies[finding.id], EditList)
-            together[_reply_key(verdict) if is_shared else finding.id].append((finding, verdict))
-        return ((self._replies[subjects[0][0].id], tuple(subjects)) for subjects in together.values())
+    def _held_back_by_damage(self, verdicts: Mapping[str, Verdict]) -> dict[str, Verdict]:
+        """An edit of a style sheet that damages one page cannot be given for the findings of another."""
+        from rammendo.judge.after.edited_copy import sheet_edits
+        from rammendo.trials.shared_sheets import DAMAGE
+
+        damage = {
+            _reply_key(one): one.model_dump(include={"trial", "reason", "reason_code"}, by_alias=False)
+            for name, one in sorted(verdicts.items())
+            if one.trial in DAMAGE and sheet_edits(self._replies[name])
+        }
+        return {
+            chosen.finding.id: chosen.verdict.model_copy(update=damage[key])
+            for chosen in self._selection.given
+            if chosen.finding.id not in verdicts and (key := _reply_key(chosen.verdict)) in damage
+        }
+
+    async def _try(self, lanes: int | None, browser: str | None, progress: Progress) -> dict[str, Verdict]:
+        from rammendo.pipeline.from_run import replay_setup
+        from rammendo.trials.planner import Candidate, Judged, Planner
+        from rammendo.trials.sample import Sample
+        from rammendo.workers.local import open_local_workers
+
+        verdicts: dict[str, Verdict] = {}
+        by_reply = defaultdict[ReplyKey, list[str]](list)
+        for name, chosen in self._subjects.items():
+            by_reply[_reply_key(chosen.verdict)].append(name)
+
+        def read_for(finding: Finding) -> tuple[Verdict, Proposed]:
+            return self._subjects[finding.id].verdict.model_copy(update={"untried": False}), self._replies[finding.id]
+
+        def keep(record: Judged) -> None:
+            assert isinstance(record, Verdict)  # no control is tried here
+            verdicts[record.finding_id] = record
+            progress.advance()
+
+        candidates = [
+            Candidate(names, names, read_for, reply if isinstance(reply := self._replies[names[0]], EditList) else None)
+            for names in by_reply.values()
+        ]
+        sample = Sample(None, None, Sample.of(self.run.manifest.settings).other_pages)
+        planner = Planner(self.run, candidates, sample, keep)
+        progress.stage("Trying corrections and further occurrences", len(self._subjects))
+        async with open_local_workers(replay_setup(self.run), lanes, browser) as workers:
+            await workers.run(planner.jobs(), self.run.blobs, planner.take)
+        return verdicts

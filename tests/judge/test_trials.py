@@ -5,7 +5,6 @@ import asyncio
 import pytest
 
 from rammendo.judge import assessment
-from rammendo.judge.verdict import tried
 from tests.support.trials import FIXES, on_replays, scan_cases, try_case
 
 # One page for each way of observing: states, windows, pixels, scripts, shadow roots, frames and the Tab order.
@@ -32,8 +31,8 @@ def misses(run, cases, ways):
         verdicts = set()
         # A short cut can only miss something, so it is the fixes that pass that are tried without them too.
         for replay.thorough in ways if case.label in ("verified", "accepted", "needs_review") else ways[:1]:
-            outcomes, _ = await try_case(case, findings, replay)
-            verdicts.add(tuple(outcome["trial"] for outcome in outcomes))
+            outcomes = await try_case(case, findings, replay)
+            verdicts.add(tuple(outcome.trial for outcome in outcomes))
             found[name] = found.get(name) or case.miss(outcomes, by_reason=False)
         found[name] = found[name] or (len(verdicts) > 1 and f"the short cuts change the verdict: {verdicts}")
 
@@ -58,15 +57,14 @@ def test_a_finding_that_the_frozen_page_lacks_and_a_check_that_crashes_are_our_f
     found = []
 
     async def work(_, case, findings, replay):
-        reply = case.reply(findings[0])
-        found.extend(await tried([findings[0].model_copy(update={"rule": "link-name"})], reply, replay))
+        found.extend(await try_case(case, [findings[0].model_copy(update={"rule": "link-name"})], replay))
         with monkeypatch.context() as patch:
             patch.setattr(assessment, "best_claim", lambda *_: 1 / 0)
-            found.extend(await tried(findings, reply, replay))
-        found.extend(await tried(findings, reply, replay))
+            found.extend(await try_case(case, findings, replay))
+        found.extend(await try_case(case, findings, replay))
 
     name = next(
         name for name, case in SAMPLED.items() if name.startswith("positive-tabindex") and case.label == "verified"
     )
     asyncio.run(on_replays(sample, {name: SAMPLED[name]}, work))
-    assert [outcome["trial"] for outcome in found] == ["not_reproduced", "harness_error", "verified"]
+    assert [outcome.trial for outcome in found] == ["not_reproduced", "harness_error", "verified"]

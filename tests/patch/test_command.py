@@ -95,7 +95,7 @@ def test_a_judge_that_crashes_leaves_axe_to_decide_and_the_account_says_so(shop,
     async def crash(*_):
         raise TimeoutError
 
-    monkeypatch.setattr("rammendo.patch.check.trial_job.judge_pages", crash)
+    monkeypatch.setattr("rammendo.judge.compare_pages.observe", crash)
     _, account = make_patch(StoredRun(shop.run), PatchOptions(root=shop.site, lanes=1), Progress())
     assert account.placed == account.given > 0
     assert account.has_gaps and "TimeoutError" in account.warnings[-1]

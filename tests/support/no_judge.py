@@ -1,15 +1,17 @@
 """Stands in for the judge in tests of asking and paying. A browser starts only if there are pages to scan."""
 
 from contextlib import asynccontextmanager
-from dataclasses import replace
 from itertools import chain
 
 from rammendo.ask import retries
-from rammendo.model.records import Judgement
+from rammendo.judge.trial import TrialResult
+from rammendo.judge.verdict import Outcome
+from rammendo.model.reasons import Reason, ReasonCode
 from rammendo.model.values import Trial
 from rammendo.pipeline import runner
+from rammendo.trials.job import TrialJob
+from rammendo.trials.planner import Planner
 from rammendo.workers.opening import open_workers
-from rammendo.workers.replay_jobs import Attempted
 
 REASON = "made up by a test that runs no judge"
 
@@ -33,16 +35,20 @@ class NoJudge:
         for job in jobs:
             if job.frozen is None:
                 return await self._scanner.run(chain([job], jobs), blobs, take)
-            take([_made_up(record) for record in job.lost(REASON)])
+            take([(key, _passed(one)) for key, one in job.attempts] if isinstance(job, TrialJob) else job.lost(REASON))
         return None
 
 
-def _made_up(record):
-    if isinstance(record, Attempted):
-        return replace(record, records=[_made_up(one) for one in record.records], damage=None)
-    if not isinstance(record, Judgement):
-        return record
-    return record.model_copy(update={"trial": Trial.HARMFUL if record.control else Trial.VERIFIED})
+def _passed(attempt):
+    outcome = Outcome.of(Trial.VERIFIED, Reason(ReasonCode.PASSES, REASON))
+    return TrialResult({finding.id: outcome for finding in attempt.findings})
+
+
+def _finish_failing_controls(planner, candidate, outcomes, finish=Planner._finish):
+    for finding_id, outcome in outcomes.items():
+        if planner._records[candidate, finding_id].control:
+            outcomes[finding_id] = outcome.model_copy(update={"trial": Trial.HARMFUL})
+    finish(planner, candidate, outcomes)
 
 
 @asynccontextmanager
@@ -56,4 +62,5 @@ async def _open(setup, *resources):
 
 def install():
     runner.open_workers = _open
+    Planner._finish = _finish_failing_controls
     retries.FIRST_WAIT = 0.01

@@ -15,13 +15,14 @@ from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
-from rammendo.fix.parsing import Misfit
 from rammendo.fix.replacement import compile_replacement
-from rammendo.judge.experiment import Experiment, ReplyExperiment
+from rammendo.judge import trial
+from rammendo.judge.after.edited_copy import EditedCopy, sheet_edits
+from rammendo.judge.compare_pages import changes_of
+from rammendo.judge.experiment import Experiment, FrameChanges
 from rammendo.judge.observe.observation import Observation
-from rammendo.judge.scene import scenes_of
-from rammendo.judge.subtract import subtract
 from rammendo.judge.subtract.pair import PagePair
+from rammendo.judge.trial import Attempt, TrialResult
 from rammendo.judge.unsafe import added_risk
 from rammendo.judge.verdict import outcome_of, read
 from rammendo.model.fix import Fix
@@ -31,8 +32,9 @@ from rammendo.model.results import Results
 from rammendo.model.tree import Tree
 from rammendo.model.values import PASSING, Trial
 from rammendo.pipeline.from_run import replay_setup
-from rammendo.store.frozen import FrameEvidence, parse_frozen
+from rammendo.store.frozen import FrameEvidence, load_fix, parse_frozen
 from rammendo.store.run import StoredRun
+from rammendo.trials.shared_sheets import JoinedTrials
 from rammendo.workers.local import open_local_workers
 from tests.support.cases import CASES, publish
 from tests.support.commands import fix_reply, scan
@@ -44,7 +46,7 @@ LABELS = {
     "accepted": set(PASSING),
     "doubtful": set(Trial) - {Trial.VERIFIED, *OURS},
     "rejected": set(Trial) - PASSING - OURS,
-    **{trial.value: {trial} for trial in Trial},
+    **{one.value: {one} for one in Trial},
 }
 
 
@@ -58,9 +60,9 @@ class Case:
 
     @property
     def expected(self):
-        """The exact trial, and some words of the reason."""
-        trial, _, words = self.page.get("expect", {}).get(self.name, self.label).partition(": ")
-        return trial, words
+        """The exact trial, and the code of its reason."""
+        exact, _, code = self.page.get("expect", {}).get(self.name, self.label).partition(": ")
+        return exact, code
 
     def reply(self, finding):
         if isinstance(self.fix, list) and isinstance(self.fix[0], dict):
@@ -75,10 +77,12 @@ class Case:
 
     def miss(self, outcomes, by_reason=True):
         """Of several equal reasons, which comes first depends on whether the observation was stored."""
-        trial, words = self.expected[0], self.expected[1] * by_reason
+        exact, code = self.expected
         for outcome in outcomes:
-            if outcome["trial"] not in LABELS[self.label] & LABELS[trial] or words not in outcome["reason"]:
-                return f"expected {self.label} ({trial}: {words}), got {outcome['trial']}: {outcome['reason']}"
+            is_other_reason = by_reason and code and outcome.reason_code != code
+            if outcome.trial not in LABELS[self.label] & LABELS[exact] or is_other_reason:
+                got = f"{outcome.trial}: {outcome.reason_code}: {outcome.reason}"
+                return f"expected {self.label} ({exact}: {code}), got {got}"
         return None
 
 
@@ -121,22 +125,32 @@ async def on_replays(run, cases, work, lanes=1):
 
 
 async def try_case(case, findings, replay):
-    """The outcomes, and all that the browser had to say about the case."""
-    async with ReplyExperiment(findings, case.reply(findings[0]), replay) as experiment:
-        outcomes = [await outcome_of(finding, experiment) for finding in findings]
-        observed = {"stopped": [outcomes[0]["trial"], outcomes[0]["reason"]]}
-        if experiment.scenes:
-            [scene] = experiment.scenes.values()
-            parts = {"fix": experiment.fix, "seen": scene.pair.seen, "results": await experiment.results()}
-            observed = {
-                name: part.model_dump(mode="json", exclude_defaults=name != "fix") for name, part in parts.items()
-            }
-    return outcomes, observed
+    """The outcomes, as they are once the reply's only page has been tried."""
+    attempt = Attempt(EditedCopy(case.reply(findings[0])), tuple(findings))
+    return joined_outcomes(attempt.after.reply, await trial.try_change(replay, attempt))
+
+
+def joined_outcomes(reply, result):
+    joined = dict(JoinedTrials(results=[("the page", result)]).outcomes()) if sheet_edits(reply) else result.outcomes
+    return list(joined.values())
+
+
+def observed_in(experiment, fix):
+    """All that the browser had to say about a case."""
+    if not experiment.frames:
+        return {"risk": experiment.risk, "misfit": experiment.misfit}
+    [frame] = experiment.frames.values()
+    return {
+        "fix": fix.model_dump(mode="json"),
+        "seen": frame.pair.seen.model_dump(mode="json", exclude_defaults=True),
+        "results": experiment.results.model_dump(mode="json", exclude_defaults=True),
+        "new": [failure.key for failure in experiment.new_failures],
+    }
 
 
 async def page_record(findings, replay):
     frame = findings[0].frame
-    evidence = replay.evidence(frame).model_copy(update={"paints": (), "rendering": {}, "served": None})
+    evidence = replay.evidence(frame).model_copy(update={"paints": (), "rendering": {}, "word_places": None})
     return {
         "findings": [finding.model_dump(mode="json") for finding in findings],
         "nodes": parse_frozen(replay.blobs.get(replay.page.frame(frame).tree))["nodes"],
@@ -150,53 +164,28 @@ def stored():
     return json.loads(gzip.decompress(OBSERVED.read_bytes()))
 
 
-class StoredExperiment(Experiment):
-    """A case's trial, with the browser's part read from the file."""
-
-    def __init__(self, name):
-        self.case, self.observed = FIXES[name], stored()["cases"][name]
-        self.page = stored()["pages"][self.case.page["name"]]
-        self.findings = [Finding.model_validate(one) for one in self.page["findings"]]
-        self.reply = self.case.reply(self.findings[0])
-
-    def _stopped(self, trial):
-        """Only the browser can compile a list of edits."""
-        stop, reason = self.observed.get("stopped", (None, None))
-        return reason if stop == trial else None
-
-    async def risk(self):
-        first = self.findings[0]
-        if isinstance(self.reply, Replacement):
-            return added_risk(first.html, self.reply.after, first.surroundings)
-        return self._stopped(Trial.UNSAFE)
-
-    async def not_reproduced(self, _):
-        return self._stopped(Trial.NOT_REPRODUCED)
-
-    async def prepare(self):
-        before = Tree.of(self.page["nodes"])
-        if isinstance(self.reply, Replacement):
-            try:
-                fix = compile_replacement(before, self.findings[0], self.reply.after)
-            except Misfit as misfit:
-                return str(misfit)
-            assert fix == Fix.model_validate(self.observed["fix"]), "Store the observations again."
-        elif misfit := self._stopped(Trial.APPLY_FAILED):
-            return misfit
-        after = before.edited(Fix.model_validate(self.observed["fix"]).edits)
-        evidence = FrameEvidence.model_validate(self.page["evidence"])
-        pair = PagePair(before, after, Observation.model_validate(self.observed["seen"]), evidence)
-        self.scenes = scenes_of(pair, subtract(pair), self.findings, Results.model_validate(self.page["baseline"]))
-        return None
-
-    async def results(self):
-        return Results.model_validate(self.observed["results"])
-
-    def outcomes(self):
-        async def judge():
-            return [await outcome_of(finding, self) for finding in self.findings]
-
-        return asyncio.run(judge())
+def stored_trial(name):
+    """A case's outcomes and its changes, with the browser's part read from the file."""
+    case, observed = FIXES[name], stored()["cases"][name]
+    page = stored()["pages"][case.page["name"]]
+    findings = [Finding.model_validate(one) for one in page["findings"]]
+    reply, before, first = case.reply(findings[0]), Tree.of(page["nodes"]), findings[0]
+    experiment, result = Experiment(True, observed.get("risk"), observed.get("misfit")), TrialResult()
+    if isinstance(reply, Replacement):  # only the browser can compile a list of edits
+        experiment.risk = added_risk(first.html, reply.after, first.surroundings)
+    if "fix" in observed:
+        fix, seen = Fix.model_validate(observed["fix"]), Observation.model_validate(observed["seen"])
+        if isinstance(reply, Replacement):
+            assert fix == compile_replacement(before, first, reply.after), "Store the observations again."
+        pair = PagePair(before, before.edited(fix.edits), seen, FrameEvidence.model_validate(page["evidence"]))
+        changes = [one for one in changes_of(pair, {}, True) if not EditedCopy(reply).ignores(first.frame, one)]
+        baseline = Results.model_validate(page["baseline"])
+        experiment.frames[first.frame] = FrameChanges(pair, changes, findings, baseline, True)
+        experiment.results = Results.model_validate(observed["results"])
+        experiment.new_failures = [experiment.results.failing[tuple(key)] for key in observed["new"]]
+        result.rule_use.note(seen.rules)
+    result.outcomes = {finding.id: outcome_of(finding, experiment) for finding in findings}
+    return joined_outcomes(reply, result), experiment.frames.get(first.frame)
 
 
 def main():
@@ -204,9 +193,19 @@ def main():
     cases = {name: case for name, case in FIXES.items() if re.search(pattern, f"{case.remedy}/{name}")}
     found, misses = stored() if pattern and OBSERVED.exists() else {"pages": {}, "cases": {}}, []
 
+    experiments = {}
+
+    def keeping_the_experiment(finding, experiment):
+        experiments[finding.id] = experiment
+        return outcome_of(finding, experiment)
+
+    trial.outcome_of = keeping_the_experiment
+
     async def work(name, case, findings, replay):
         found["pages"][case.page["name"]] = await page_record(findings, replay)
-        outcomes, found["cases"][name] = await try_case(case, findings, replay)
+        outcomes = await try_case(case, findings, replay)
+        fix = outcomes[0].fix and load_fix(replay.blobs, outcomes[0].fix)
+        found["cases"][name] = observed_in(experiments[findings[0].id], fix)
         if miss := case.miss(outcomes, by_reason=False):
             misses.append(name)
             print(f"{name}: {miss}", flush=True)

@@ -13,9 +13,8 @@ from rammendo.judge.observe.side import Measured, Properties, State
 from rammendo.judge.observe.states import environments, label_of
 from rammendo.judge.observe.styles import looks_different
 from rammendo.judge.observe.viewer import Viewer
+from rammendo.judge.thresholds import ENHANCED_TEXT_CONTRAST, MOST_STATES
 
-MOST_STATES = 400
-MOST_CONTRAST_NEEDED = 7
 # Whose states are visited: the rules that set colours, those that show, hide or resize text, or all rules.
 Reach = Literal["colours", "presence", "anything"]
 
@@ -34,8 +33,9 @@ class OtherStates:
             if was and now and now.kind and (was.ink, was.ground, was.opacity) != (now.ink, now.ground, now.opacity):
                 old, new = (contrast_of(look, None) for look in (was, now))
                 if old is None or new is None:
-                    yield from [node] * bool(now.ink or now.opacity < was.opacity)
-                elif node in self.viewer.layered or new < min(old, MOST_CONTRAST_NEEDED):
+                    if now.ink or now.opacity < was.opacity:
+                        yield node
+                elif node in self.viewer.layered or new < min(old, ENHANCED_TEXT_CONTRAST):
                     yield node
 
     async def visit(self, watched: set[int], reach: Reach, more: Properties, moved: bool = False) -> None:
@@ -69,15 +69,15 @@ class OtherStates:
             wanted = [(State(environment), watched.union(*(nodes[one] for one in own)))]
             wanted += [(State(environment, one), nodes[one]) for one in own]
             old, new = await self.viewer.measure(wanted, more)
-            for index, (state, some) in list(enumerate(wanted))[at_rest:]:
+            for index, (state, some) in enumerate(wanted):
+                if state == State():
+                    continue  # it is measured here only to compare the other states with
                 label = " ".join(filter(None, [label_of(state.switches), where]))
                 view = await self.viewer.view(state, label, some, old[index], new[index], reach != "anything")
-                lost = (
-                    self._cues_lost(state, some, (old[0], new[0]), (old[index], new[index]))
-                    if index and reach != "presence"
-                    else ()
-                )
-                self.views.append(view.model_copy(update={"cues_lost": lost}))
+                if state.switches and reach != "presence":
+                    lost = self._cues_lost(state, some, (old[0], new[0]), (old[index], new[index]))
+                    view = view.model_copy(update={"cues_lost": lost})
+                self.views.append(view)
             for side, keys in zip(self.sides, zip(*(rule.keys for rule in rules), strict=True), strict=False):
                 if waiting := [key for key in keys if key and key not in self.tried]:
                     self.tried.update(await side.call("applying", waiting, within=environment))

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from rammendo.browser.replay.evidence import Look
+from rammendo.judge import thresholds
 from rammendo.judge.observe.observation import Pixels
 from rammendo.judge.observe.side import Side, State
 from rammendo.model.colour import Colour, contrast, distance, rgb_of
@@ -12,9 +13,6 @@ if TYPE_CHECKING:
     from PIL.Image import Image
 
 Photos = dict[int, tuple["Image", bool]]
-# Thin letters never reach their full colour. Below this share of it, they are not drawn as their styles say.
-LEAST_INK = 0.4
-SAME_GROUND, CLEAR_CHANGE = 8, 48
 LARGEST_SAMPLE = 60_000
 
 
@@ -37,7 +35,8 @@ def read_pixels(image: "Image", reached: bool) -> Pixels:
     counted = [(count, Colour(*rgb)) for count, rgb in image.getcolors(LARGEST_SAMPLE) or []]  # type: ignore[misc]
     total = image.width * image.height
     most, ground = max(counted)
-    if most < 0.3 * total:  # a picture or a gradient has no one colour, so the median stands for it
+    # A picture or a gradient has no one colour, so the median stands for it.
+    if most < thresholds.PLAIN_GROUND_SHARE * total:
         below = 0
         for count, ground in sorted(counted, key=lambda entry: entry[1].luminance):  # noqa: B007
             if (below := below + count) >= total / 2:
@@ -53,25 +52,32 @@ def redrawn(before: "Image", after: "Image") -> float:
 
     if abs(before.width - after.width) > 1:
         return float(after.height)
-    return sum(ImageChops.difference(before, after).convert("L").histogram()[CLEAR_CHANGE:]) / after.width
+    return (
+        sum(ImageChops.difference(before, after).convert("L").histogram()[thresholds.REDRAWN_PIXEL_DIFFERENCE :])
+        / after.width
+    )
 
 
 def is_as_styled(look: Look, pixels: Pixels) -> bool:
     """Whether the pixels show the colours that the styles promise."""
-    return distance(rgb_of(look.ground), rgb_of(pixels.ground)) <= SAME_GROUND and _ink_shows(look, pixels)
+    return distance(rgb_of(look.ground), rgb_of(pixels.ground)) <= thresholds.SAME_GROUND_DISTANCE and _ink_shows(
+        look, pixels
+    )
 
 
 def _ink_shows(look: Look, pixels: Pixels) -> bool:
     ground = rgb_of(pixels.ground)
-    return distance(rgb_of(pixels.extreme), ground) >= LEAST_INK * distance(rgb_of(look.ink or pixels.ground), ground)
+    return distance(rgb_of(pixels.extreme), ground) >= thresholds.LEAST_INK_SHARE * distance(
+        rgb_of(look.ink or pixels.ground), ground
+    )
 
 
 def contrast_of(look: Look, pixels: Pixels | None) -> float | None:
     """Pixels overrule styles. None if there are none, and the styles do not tell."""
-    if pixels and not (look.ink and (look.kind == "text" or look.kind == "control")):
-        return contrast(rgb_of(pixels.extreme), rgb_of(pixels.ground)) if look.ink is None else contrast_of(look, None)
     if look.ink is None:
-        return None
+        return contrast(rgb_of(pixels.extreme), rgb_of(pixels.ground)) if pixels else None
+    if look.kind not in ("text", "control"):
+        pixels = None  # a shape fills its own box, so its pixels do not show its ground
     if pixels is None or is_as_styled(look, pixels):
         return contrast(rgb_of(look.ink), rgb_of(look.ground)) if look.plain or pixels else None
     drawn = look.ink if _ink_shows(look, pixels) or look.kind == "control" else pixels.extreme

@@ -5,9 +5,9 @@ import re
 from collections.abc import Iterable, Iterator
 
 from rammendo.browser.replay.evidence import Environment, Switch
+from rammendo.judge.observe.side import State
+from rammendo.judge.thresholds import MOST_WINDOW_SIZES, NARROWEST_WINDOW_PX, WIDEST_WINDOW_PX
 
-NARROWEST, WIDEST = 320, 2560
-MOST_SIZES = 8
 # A container's width is unknown until the page is laid out, so these stand in for what its queries tell apart.
 CONTAINER_WIDTHS = (320, 480, 768, 1024, 1920)
 LENGTH = r"([\d.]+)(px|r?em)"
@@ -42,12 +42,17 @@ def environments(conditions: Iterable[str], window: tuple[int, int], scheme: str
 
 def _sizes(axis: str, text: str, now: int) -> set[int]:
     """One size from each range that the queries tell apart, but for the range that the page is in."""
-    starts = sorted({NARROWEST, *(start for start in _breakpoints(axis, text) if NARROWEST < start <= WIDEST)})
+    starts = sorted(
+        {
+            NARROWEST_WINDOW_PX,
+            *(start for start in _breakpoints(axis, text) if NARROWEST_WINDOW_PX < start <= WIDEST_WINDOW_PX),
+        }
+    )
     own = max((start for start in starts if start <= now), default=None)
     sizes = [start for start in starts if start != own]
     # Queries that differ by a pixel leave a range that nobody's window is in.
     sizes = [size for size, following in zip(sizes, [*sizes[1:], math.inf], strict=False) if following - size > 2]
-    return {sizes[index * len(sizes) // MOST_SIZES] for index in range(MOST_SIZES)} if sizes else set()
+    return {sizes[index * len(sizes) // MOST_WINDOW_SIZES] for index in range(MOST_WINDOW_SIZES)} if sizes else set()
 
 
 def _breakpoints(axis: str, text: str) -> Iterator[int]:
@@ -76,6 +81,10 @@ def label_of(switches: Iterable[Switch]) -> str:
     return " and ".join(dict.fromkeys(map(one, switches)))
 
 
-def kind_of(switches: Iterable[Switch]) -> str:
-    names = {switch.name.removeprefix("aria-") for switch in switches if switch.on}
-    return "disabled" if "disabled" in names else next(iter(names)) if names in ({"focus"}, {"hover"}) else ""
+def kind_of(state: State) -> str:
+    if not state.switches:
+        return "" if state == State() else "window"
+    names = {switch.name.removeprefix("aria-") for switch in state.switches if switch.on}
+    if "disabled" in names:
+        return "disabled"
+    return names.pop() if names in ({"focus"}, {"hover"}) else ""

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 
 from rammendo.judge.observe.observation import StylePairs
 from rammendo.judge.observe.side import Styles
+from rammendo.judge.thresholds import NOTICEABLE_ALPHA, NOTICEABLE_DISTANCE
 from rammendo.model.colour import distance, read_colour
 
 # These are kept even where they are equal, since it takes them to read the others.
@@ -17,7 +18,6 @@ CUES = re.compile(
     r"color|background-(color|image)|(box|text)-shadow|outline-style|text-decoration-line|border-\w+-color|opacity"
     r"|filter|fill|stroke|display|visibility|content|font-weight|transform|scale"
 )
-NOTICEABLE = 6
 
 
 def paired(before: Styles | None, after: Styles | None, initial: Mapping[str, str]) -> StylePairs:
@@ -46,10 +46,13 @@ def looks_different(one: Styles, other: Styles, initial: Mapping[str, str]) -> b
         for name in {name for name, _ in style.items() ^ other[pseudo].items() if CUES.fullmatch(name)}:
             values = [side.get(name, initial[name]) for side in (style, other[pseudo])]
             unused = name.startswith("border") and other[pseudo].get(name.replace("color", "width"), "0px") == "0px"
-            old, new = map(read_colour, values)
-            close = (
-                old and new and abs(old.alpha - new.alpha) < 0.03 and (distance(old, new) < NOTICEABLE or not old.alpha)
-            )
-            if not (unused or close):
+            if not (unused or _is_nearly_the_same_colour(*values)):
                 return True
     return False
+
+
+def _is_nearly_the_same_colour(one: str, other: str) -> bool:
+    old, new = read_colour(one), read_colour(other)
+    if not (old and new) or abs(old.alpha - new.alpha) >= NOTICEABLE_ALPHA:
+        return False
+    return not old.alpha or distance(old, new) < NOTICEABLE_DISTANCE

@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from rammendo.browser.replay.evidence import Look
+from rammendo.judge import thresholds
 from rammendo.judge.observe import pixels
 from rammendo.judge.observe.extent import Extent
 from rammendo.judge.observe.observation import StateView
@@ -12,15 +13,12 @@ from rammendo.judge.observe.side import Measured, Properties, State
 from rammendo.judge.observe.states import kind_of
 from rammendo.judge.observe.styles import paired
 
-# Screenshots for the page at rest, and for all its other states together.
-SHOTS_AT_REST, OTHER_SHOTS = 6, 8
-
 
 class Viewer:
     def __init__(self, extent: Extent, targets: Sequence[int], initial: Mapping[str, str]) -> None:
         self.extent, self.targets, self.initial = extent, targets, initial
         self.before, self.after = self.sides = extent.sides
-        self.shots_left = OTHER_SHOTS
+        self.shots_left = thresholds.SHOTS_IN_OTHER_STATES
         # Elements behind which the pixels showed something that the styles do not.
         self.layered: set[int] = set()
 
@@ -54,7 +52,7 @@ class Viewer:
             label=label,
             environment=state.environment,
             switches=state.switches,
-            kind=kind_of(state.switches) if state.switches else "window" * (not at_rest),
+            kind=kind_of(state),
             styles={
                 node: paired(old.styles.get(node), new.styles.get(node), self.initial) for node in sorted(described)
             },
@@ -71,18 +69,24 @@ class Viewer:
         """At rest, whatever was restyled is photographed. In other states, only text whose styles leave a doubt."""
         at_rest, wanted = state == State(), []
         for node, (was, now) in looks.items():
-            if not (now and now.kind and now.visible and now.in_view > 4):
+            if not (now and now.kind and now.visible and now.in_view > thresholds.ON_SCREEN_AREA):
                 continue
             recoloured = was is not None and (was.ink, was.ground) != (now.ink, now.ground)
             if at_rest and (recoloured or (node in restyled and (node in self.targets or not paint_only))):
                 wanted.append(node)
             elif was and recoloured and now.ink and now.kind in ("text", "control"):
                 ratios = [pixels.contrast_of(look, None) for look in (was, now)]
-                if node in self.layered or ratios[0] is None or ratios[1] is None or ratios[1] < min(ratios[0], 4.5):
+                if (
+                    node in self.layered
+                    or ratios[0] is None
+                    or ratios[1] is None
+                    or ratios[1] < min(ratios[0], thresholds.TEXT_CONTRAST)
+                ):
                     wanted.append(node)
         wanted.sort(key=lambda node: node not in self.targets)
-        shots = SHOTS_AT_REST if at_rest else min(self.shots_left, 2) * bool(wanted)
-        self.shots_left -= 0 if at_rest else bool(shots)
+        shots = thresholds.SHOTS_AT_REST if at_rest else min(self.shots_left, thresholds.SHOTS_IN_ONE_STATE)
+        if wanted and shots and not at_rest:
+            self.shots_left -= 1
         new = await pixels.photograph(self.after, state, wanted, shots)
         read = {node: pixels.read_pixels(*photo) for node, photo in new.items()}
         odd = {

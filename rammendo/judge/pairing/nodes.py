@@ -4,10 +4,9 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from rammendo.fix.align import Profile, align
+from rammendo.judge.thresholds import REBUILT_ELEMENTS_GONE, REBUILT_KEPT_SHARE
 from rammendo.model.tree import CONTENT, SHADOW, Tree, TreeNode
 
-# With fewer of its elements left than this, a page was rebuilt, and a missing element may be there in another form.
-LEAST_KEPT = 0.5
 ADDRESSES = ("src", "href", "id", "name")
 
 
@@ -60,7 +59,7 @@ class NodePairing:
             sum(self.old[number].tag != "option" for number in numbers)
             for numbers in (self.heirs, (node.number for node in self.gone))
         )
-        return gone > 20 and kept < LEAST_KEPT * (kept + gone)
+        return gone > REBUILT_ELEMENTS_GONE and kept < REBUILT_KEPT_SHARE * (kept + gone)
 
     def doubt(self, number: int) -> str | None:
         """Why it is unsure what became of an element of the old frame."""

@@ -11,13 +11,12 @@ from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 
 from rammendo.judge.pairing.nodes import NodePairing
+from rammendo.judge.thresholds import CLOCK_SLACK_MINUTES
 from rammendo.model.tree import TEXT, Tree, TreeNode
 from rammendo.model.volatile import WORD, masked, word_counts
 from rammendo.store.frozen import FrameEvidence
 
 CLOCK = re.compile(r"\b(\d\d?):(\d\d)\b")
-# A scan's pages are loaded some time after it starts.
-CLOCK_SLACK = 10
 NUMBER = re.compile(r"-?[\d.]+(e-?\d+)?")
 REFERS = re.compile(r"id|for|form|list|headers|aria-(labelledby|describedby|controls|owns|activedescendant|details)")
 # Scripts switch these to show, hide or select.
@@ -70,7 +69,7 @@ def noise_in(
             was, now = before or "", after or ""
             if both and not STATE.fullmatch(name) and _is_generated(name, was, now, stable):
                 noise.unreported.add((number, name))
-            elif not by_script(f"{name} {was}" * (before is not None), f"{name} {now}" * (after is not None)):
+            elif not by_script(*("" if one is None else f"{name} {one}" for one in (before, after))):
                 continue
             elif both and not STATE.fullmatch(name):
                 # Words in an attribute become a name, so they go the way of text.
@@ -124,7 +123,7 @@ def _is_the_time(was: str, now: str, times: tuple[datetime, datetime]) -> bool:
     if len(clocks[0]) != len(clocks[1]):
         return False
     drifts = ((new - old - elapsed) % 720 for old, new in zip(*clocks, strict=True) if old != new)
-    if any(CLOCK_SLACK < drift < 720 - CLOCK_SLACK for drift in drifts):
+    if any(CLOCK_SLACK_MINUTES < drift < 720 - CLOCK_SLACK_MINUTES for drift in drifts):
         return False
     old_words, new_words = ({*WORD.findall(CLOCK.sub("", masked(text)).lower())} for text in (was, now))
     if old_words == new_words:

@@ -20,7 +20,7 @@ from rammendo.judge.subtract.changes import (
     UnshownContent,
 )
 from rammendo.judge.subtract.pair import PagePair
-from rammendo.model.css import declarations
+from rammendo.model.css import classes_in, declarations
 from rammendo.model.tree import Tree, TreeNode
 
 # For these, checked and checked="checked" are two spellings of one thing.
@@ -70,23 +70,26 @@ def _attributes(pair: PagePair, was: TreeNode, node: TreeNode) -> Iterator[Chang
         if old != new and not (name in BOOLEAN and {old, new} == {"", name}):
             yield Attribute(node.number, name, old, new)
     for name in sorted({*was.classes} ^ {*node.classes}):
-        styled = any(name in rule.selector.replace("\\", "") for rule in pair.seen.rules)
+        styled = any(name in classes_in(rule.selector) for rule in pair.seen.rules)
         yield ClassName(node.number, name, name in node.classes, styled)
     yield from declared(node.number, was.attributes.get("style"), node.attributes.get("style"))
 
 
 def declared(node: int, old: str | None, new: str | None, selector: str | None = None) -> Iterator[Declared]:
     was, now = (
-        {one.name: " ".join(one.value.split()) + " !important" * one.important for one in declarations(text or "")}
-        for text in (old, new)
+        {one.name: _spelling(one.value, one.important) for one in declarations(text or "")} for text in (old, new)
     )
     for name in was | now:
         if was.get(name, "").replace(" ", "") != now.get(name, "").replace(" ", ""):
             yield Declared(node, name, was.get(name), now.get(name), selector)
 
 
+def _spelling(value: str, important: bool) -> str:
+    return " ".join([*value.split(), "!important"] if important else value.split())
+
+
 def _reordered(pair: PagePair) -> Iterator[Change]:
-    # What leaves or enters a container passes its start tag, and is read no sooner or later for that.
+    # A container that an element leaves or enters is left out: passing its start tag changes no reading order.
     moved = (n for n, node in pair.new.items() if n in pair.old and pair.old[n].parent != node.parent)
     containers = {side[n].parent for n in moved for side in (pair.old, pair.new)}
     before = [n for n in pair.old if n in pair.new and n not in containers]

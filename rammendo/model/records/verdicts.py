@@ -2,6 +2,7 @@
 
 from typing import ClassVar
 
+from rammendo.model.reasons import ReasonCode
 from rammendo.model.records.base import Model, Record
 from rammendo.model.values import (
     OUR_FAULTS,
@@ -16,6 +17,8 @@ class Judgement(Model):
     classification: Classification
     trial: Trial | None = None
     reason: str
+    # None in the verdicts of earlier versions.
+    reason_code: ReasonCode | None = None
     untried: bool = False
     name_before: str | None = None
     name_after: str | None = None

@@ -1,7 +1,7 @@
 """A frozen page as the patched files would serve it, kept in memory."""
 
 import hashlib
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 
 from rammendo.patch.check.patched_frame import PatchedFrame
 from rammendo.patch.edit.rewriting import edited
@@ -13,18 +13,6 @@ from rammendo.patch.styles.appending import appended
 from rammendo.patch.styles.restyle import counterpart, edits_in
 from rammendo.patch.styles.rules import StyleText
 from rammendo.patch.styles.steps import StyleStep, additions
-from rammendo.store.blobs import Blobs
-
-
-class Overlay(Blobs):
-    """A run's blobs, and some more that are never written to it."""
-
-    def __init__(self, blobs: Blobs, more: Mapping[str, bytes]) -> None:
-        super().__init__(blobs.folder.parent)
-        self._stored, self._more = blobs, more
-
-    def get(self, name: str) -> bytes:
-        return self._more[name] if name in self._more else self._stored.get(name)
 
 
 class PatchedPage:

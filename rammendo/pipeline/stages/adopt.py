@@ -7,11 +7,12 @@ from pathlib import Path
 
 from rammendo.model.records import Cause, ControlTrial, Note, Picture, Reply, Request, Retried, Verdict
 from rammendo.model.settings import FixerKind
-from rammendo.pipeline.stages.judge import control_sample, occurrences_to_try
+from rammendo.pipeline.stages.judge import control_sample
 from rammendo.pipeline.stages.pictures import gravest_causes
 from rammendo.store.files import replace_file
 from rammendo.store.run import R, StoredRun, line_of
 from rammendo.store.writer import RunWriter
+from rammendo.trials.sample import first_and_others
 from rammendo.util.errors import DamagedRunError
 from rammendo.util.seeded import digest
 
@@ -61,7 +62,7 @@ def adopt_answers(run: RunWriter) -> None:
         if reply.request_id in served:
             run.append(reply.model_copy(update={"finding_ids": served[reply.request_id]}))
     most = run.manifest.settings.judge.occurrences
-    chosen = {finding_id for finding_ids in served.values() for finding_id in occurrences_to_try(finding_ids, most)}
+    chosen = {finding_id for finding_ids in served.values() for finding_id in first_and_others(finding_ids, most)}
     for verdict in chain(_staged(run, Retried), _staged(run, Verdict)):
         request_id = request_of[verdict.finding_id]
         misplaced = verdict.untried if verdict.finding_id in chosen else verdict.trial is not None

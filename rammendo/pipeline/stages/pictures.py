@@ -7,12 +7,12 @@ from rammendo.browser.replay.evidence import Pose
 from rammendo.model.fix import Fix
 from rammendo.model.records import Finding, Picture, Request, Verdict
 from rammendo.model.values import IMPACTS
-from rammendo.pipeline.stages.by_page import findings_by_page, in_jobs
 from rammendo.store.frozen import load_fix
 from rammendo.store.writer import RunWriter
+from rammendo.trials.by_page import findings_by_page, in_jobs
 from rammendo.workers.interface import Workers
+from rammendo.workers.picture_job import PictureJob, PictureSubject
 from rammendo.workers.progress import Progress
-from rammendo.workers.replay_jobs import PictureJob, PictureSubject
 
 
 async def take_pictures(

@@ -2,19 +2,50 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
 
+from rammendo.judge.after.patched_copy import PatchedCopy
+from rammendo.judge.trial import Attempt, Depth, TrialResult
+from rammendo.model.values import PASSING, Trial
 from rammendo.patch.check.patched_frame import Clash
 from rammendo.patch.check.patched_page import PatchedPage
-from rammendo.patch.check.trial_job import PageTrial, TogetherJob, Trouble
 from rammendo.patch.plan import PatchPlan, drop
 from rammendo.patch.proposal import Proposal
 from rammendo.patch.refusal import Reason
 from rammendo.patch.scanned import PageKey
+from rammendo.trials.job import TrialJob
 from rammendo.workers.interface import Workers
 from rammendo.workers.progress import Progress
 
 # Fixes that make the very same edits, and so stay or go as one.
 Unit = tuple[Proposal, ...]
+
+
+@dataclass(frozen=True)
+class Trouble:
+    what: str
+    reason: Reason = Reason.CONFLICT
+    # The findings whose fixes no longer pass, and whether it took more than the rules to see the trouble.
+    suspects: frozenset[str] = frozenset()
+    is_subtle: bool = False
+
+
+def _crash_in(result: TrialResult) -> str | None:
+    return next((reason.words for trial, reason in result.page if trial is Trial.HARNESS_ERROR), None)
+
+
+def _trouble_in(result: TrialResult) -> Trouble | None:
+    if crash := _crash_in(result):
+        return Trouble(crash, Reason.NOT_TRIED)
+    is_subtle = not result.rules_only
+    damage = [reason.words for trial, reason in result.page if trial not in PASSING]
+    failed = {name: outcome for name, outcome in result.outcomes.items() if outcome.trial not in PASSING}
+    if damage and result.rules_only:
+        return Trouble(damage[0])
+    for name, outcome in failed.items():
+        what = f"the fix for {name} is {outcome.trial}: {outcome.reason}" if is_subtle else outcome.reason
+        return Trouble(what, suspects=frozenset(failed), is_subtle=is_subtle)
+    return Trouble(f"it does harm: {damage[0]}", is_subtle=True) if damage else None
 
 
 class Together:
@@ -71,7 +102,7 @@ class Together:
         where = "together with the other fixes" if trouble.is_subtle and here else where
         for proposal in unit:
             detail = f"{where}, {trouble.what}" if trouble.reason is Reason.CONFLICT else trouble.what
-            drop(proposal, detail + f" on {page.url}" * (page.url != proposal.frame.page.url), trouble.reason)
+            drop(proposal, detail if page.url == proposal.frame.page.url else f"{detail} on {page.url}", trouble.reason)
 
     async def _troubles(self, units: Sequence[Unit], pages: Iterable[PageKey]) -> dict[PageKey, Trouble]:
         chosen = set(units)
@@ -84,41 +115,42 @@ class Together:
         }
         due = {page: own for page, own in sets.items() if own and (page, frozenset(own)) not in self._outcomes}
 
-        def take(trial: PageTrial) -> None:
-            page = trial.page
-            self._outcomes[page, frozenset(due[page])] = trial.trouble
-            if trial.trouble and trial.trouble.reason is Reason.NOT_TRIED:
-                self._broken[page] = trial.trouble
-            if trial.unjudged:
-                self.plan.unjudged[page.url] = trial.unjudged
-            self.progress.advance(page not in self._tried)
-            self._tried.add(page)
+        def note(page: PageKey, trouble: Trouble | None) -> None:
+            self._outcomes[page, frozenset(due.pop(page))] = trouble
+            if trouble and trouble.reason is Reason.NOT_TRIED:
+                self._broken[page] = trouble
+                self.plan.unjudged.pop(page.url, None)
+            if page not in self._tried:
+                self._tried.add(page)
+                self.progress.advance()
 
-        def jobs() -> Iterator[TogetherJob]:
-            for page, own in due.items():
+        def take(results: list[tuple[PageKey, TrialResult]]) -> None:
+            for page, result in results:
+                if (crash := _crash_in(result)) and page.url not in self.plan.unjudged:
+                    self.plan.unjudged[page.url] = crash  # the page stays due, and only the rules are run there
+                else:
+                    note(page, _trouble_in(result))
+
+        def jobs() -> Iterator[TrialJob[PageKey]]:
+            for page, own in list(due.items()):
                 try:
                     yield self._job(page, own)
                 except Clash as clash:
-                    take(PageTrial(page, Trouble(str(clash))))
+                    note(page, Trouble(str(clash)))
 
-        await self.workers.run(jobs(), self.plan.run.blobs, take)
+        while due:
+            await self.workers.run(jobs(), self.plan.run.blobs, take)
         return {page: found for page, own in sets.items() if (found := self._outcomes.get((page, frozenset(own))))}
 
-    def _job(self, page: PageKey, units: Sequence[Unit]) -> TogetherJob:
+    def _job(self, page: PageKey, units: Sequence[Unit]) -> TrialJob[PageKey]:
         """Raises Clash."""
-        patched = PatchedPage(self.plan, page, [unit[0] for unit in units])
-        return TogetherJob(
-            page=page,
-            frozen=self.plan.pages.records[page].frozen or "",
-            patched=patched.name,
-            more=patched.blobs,
-            twins={index: frame.twins for index, frame in patched.frames.items()},
-            fixed=[
-                p.chosen.finding
-                for unit in units
-                for p in unit
-                if p.frame.page == page and p.frame.frame in patched.frames
-            ],
-            rules=self.plan.run.manifest.enabled_rules,
-            axe_only=page.url in self.plan.unjudged,
+        patched, manifest = PatchedPage(self.plan, page, [unit[0] for unit in units]), self.plan.run.manifest
+        twins = {index: frame.twins for index, frame in patched.frames.items()}
+        here = (one for unit in units for one in unit if one.frame.page == page and one.frame.frame in twins)
+        attempt = Attempt(
+            PatchedCopy(patched.name, tuple(patched.blobs.values()), twins),
+            tuple(proposal.chosen.finding for proposal in here),
+            Depth.RULES_ONLY if page.url in self.plan.unjudged else Depth.RULES_FIRST,
         )
+        frozen = self.plan.pages.records[page].frozen or ""
+        return TrialJob(frozen, manifest.enabled_rules, ((page, attempt),), manifest.settings.judge.thorough)

@@ -1,0 +1,1 @@
+"""The page after a change: an edited copy, a patched copy or a second scan."""

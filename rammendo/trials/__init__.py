@@ -1,0 +1,1 @@
+"""One planner and one job for every trial."""
