@@ -15,6 +15,8 @@ DOCUMENT_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"{\\rtf")
 MARKED_ENCODINGS = ["utf_16", "utf_32"]  # tried only after their byte order mark
 NARROW_ENCODINGS = ["utf_8", "cp1252", *MARKED_ENCODINGS]
 WIDE_ENCODINGS = ["utf_16_le", "utf_16_be", *MARKED_ENCODINGS]
+# In a wide encoding, each ASCII character has a NUL byte.
+LEAST_SHARE_OF_NULS = 0.1
 # What DOS programs and cut-off copies leave at the end of a file.
 PADDING = "\x1a\0"
 # A file that starts as UTF-8 and goes on in another encoding starts with this, when read as Windows-1252.
@@ -63,7 +65,9 @@ def _readings(content: bytes) -> list[str]:
     """The text in each encoding that fits. Addresses and markup look messy to the library, so it gets no threshold."""
     from charset_normalizer import from_bytes  # slow to import
 
-    encodings = WIDE_ENCODINGS if b"\0" in content.rstrip(b"\0") else NARROW_ENCODINGS
+    # Nearly any bytes fit UTF-16, so a stray NUL must not be enough to try it.
+    is_wide = content.rstrip(b"\0").count(0) > LEAST_SHARE_OF_NULS * len(content)
+    encodings = WIDE_ENCODINGS if is_wide else NARROW_ENCODINGS
     matches = from_bytes(content, cp_isolation=encodings, threshold=math.inf, preemptive_behaviour=False)
     return [str(match).rstrip(PADDING) for match in matches]
 

@@ -44,6 +44,7 @@ def test_one_accent_at_the_end_of_a_long_file_counts():
         "a.example/、。\n\n".encode("shift_jis"),
         "a.example/é\n".encode("utf-8-sig") + "b.example/é\n".encode("cp1252"),
         "a.example\n".encode("utf-16")[:-1],
+        b"name,url\nAcme\0,a.example\n\n",
     ],
 )
 def test_what_cannot_be_read_is_refused(content):
