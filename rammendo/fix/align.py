@@ -8,8 +8,14 @@ from difflib import SequenceMatcher
 from rammendo.model.markup import VOID
 from rammendo.model.tree import Tree, TreeNode
 
-# Past the first number of comparisons, equal elements are paired first. Past the second, only they are.
-QUICK_TABLE, LARGEST_TABLE = 2_500, 250_000
+# With more pairs to compare than this, equal elements are paired first, and then the stretches between them.
+QUICK_TABLE = 2_500
+# A stretch with more pairs than this is not compared.
+LARGEST_TABLE = 250_000
+# What each sign that two elements are the same adds to their likeness.
+SAME_TAG, SAME_TEXT, KEEPS_ALL_ATTRIBUTES, ADDS_NO_ATTRIBUTES = 4, 3, 5, 1
+# These only choose between candidates that have one of those signs.
+SAME_START_TAG, SAME_OWN_TEXT, AS_MANY_CHILDREN = 1, 0.5, 0.25
 
 
 @dataclass(frozen=True)
@@ -35,7 +41,7 @@ class Profile:
 def align(olds: Sequence[Profile], news: Sequence[Profile]) -> dict[int, int]:
     """From each new element to its old one. Both lists are in document order."""
     pairs = dict(_in_order(olds, news) if len(olds) * len(news) <= QUICK_TABLE else _around_equals(olds, news))
-    # What is left over and written alike has moved.
+    # An unpaired new element with the start tag of an unpaired old one is that element, moved.
     taken, waiting = set(pairs.values()), defaultdict[object, deque[int]](deque)
     for old in olds:
         if old.number not in taken:
@@ -47,20 +53,32 @@ def align(olds: Sequence[Profile], news: Sequence[Profile]) -> dict[int, int]:
 
 
 def can_become(old: str, new: str) -> bool:
-    """An element that cannot hold anything is never an edit of one that can."""
-    return (old in VOID) == (new in VOID) and (old == new or not {old, new} & {"template", "script", "svg", "math"})
+    """Whether an edit can change one tag to the other. Their content must be parsed in the same way."""
+    if old == new:
+        return True
+    return (old in VOID) == (new in VOID) and {old, new}.isdisjoint({"template", "script", "svg", "math"})
 
 
 def _likeness(old: Profile, new: Profile) -> float:
     if not can_become(old.tag, new.tag):
         return 0
-    shared = len(old.attributes & new.attributes)
-    attributes = shared and 5 * shared / len(old.attributes) + shared / len(new.attributes)
-    evidence = 4 * (old.tag == new.tag) + attributes + 3 * (old.text == new.text != "")
-    tie_break = (
-        (old.signature == new.signature) + (old.own_text == new.own_text) / 2 + (old.children == new.children) / 4
-    )
-    return evidence and evidence + tie_break
+    score: float = SAME_TAG if old.tag == new.tag else 0
+    if shared := len(old.attributes & new.attributes):
+        score += KEEPS_ALL_ATTRIBUTES * shared / len(old.attributes) + ADDS_NO_ATTRIBUTES * shared / len(new.attributes)
+    if old.text and old.text == new.text:
+        score += SAME_TEXT
+    return score + _tie_break(old, new) if score else 0
+
+
+def _tie_break(old: Profile, new: Profile) -> float:
+    score = 0.0
+    if old.signature == new.signature:
+        score += SAME_START_TAG
+    if old.own_text == new.own_text:
+        score += SAME_OWN_TEXT
+    if old.children == new.children:
+        score += AS_MANY_CHILDREN
+    return score
 
 
 def _in_order(olds: Sequence[Profile], news: Sequence[Profile]) -> Iterator[tuple[int, int]]:

@@ -82,7 +82,8 @@ def _breaks_parsing(before: Tree, after: Tree, number: int) -> bool:
     if survives_parsing(after, number):
         return False
     was = number if number in before else after.parent_of(number).number
-    return was not in before or not before[was].is_element or survives_parsing(before, was)
+    was_broken = was in before and before[was].is_element and not survives_parsing(before, was)
+    return not was_broken
 
 
 def _attributes(tree: Tree, number: int, values: dict[str, str | None]) -> Iterator[Edit]:
@@ -127,6 +128,7 @@ def _declarations(rules: list[FoundRule], styles: SetStyles) -> Iterator[Edit]:
     for written, text in styles.set.items():
         name = written if written.startswith("--") else written.lower()
         value, marked = IMPORTANT.subn("", text.strip()) if text is not None else (None, 0)
+        # A value with a semicolon or an open bracket would add a declaration, or swallow the next.
         if value is not None and [one.value for one in declarations(f"{name}: {value}; z: 0")] != [value, "0"]:
             raise Misfit(f"{quoted(value)} is not one value for {name}")
         declaring = [rule for rule in rules if written in rule.declared]

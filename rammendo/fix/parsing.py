@@ -24,7 +24,7 @@ def is_document_part(tree: Tree, number: int) -> bool:
 
 
 def parse_in_place(tree: Tree, number: int, html: str) -> Tree:
-    """What the markup makes in place of the element, as the children of a document of its own. Raises Misfit."""
+    """Parses the markup as if it replaced the element. Its nodes are the top level of a new tree. Raises Misfit."""
     node = tree[number]
     if is_document_part(tree, number):
         return _tree_of([_document_part(node.tag, html)], None)
@@ -85,6 +85,7 @@ def _tree_of(nodes: list[LexborNode], namespace: str | None) -> Tree:
 
 
 def _shape(tree: Tree, number: int) -> str:
+    """The tags inside the node, without attributes or text."""
     parts: list[str] = []
     stack: list[int | None] = [*reversed(tree.markup_children(number))]
     while stack:
@@ -119,12 +120,15 @@ def _parsed_between(tree: Tree, number: int, html: str) -> Tree | None:
 
 
 def _displacement(tree: Tree, number: int, html: str, made: Tree) -> str | None:
+    """How a browser would drop or move the markup if it stood in the element's place. None if it would not."""
     place = f"<{next(_open_tags(tree, number), 'shadow root')}>"
     written = re.match(r"\s*<([a-z][^\s/>]*)", html, re.IGNORECASE)
     first = next((node.tag.lower() for node in made.elements()), None)
-    # The parser puts a row or a cell into the table parts that it implies.
-    if written and first != written[1].lower() and not (first and written[1].lower() in ("tr", "td", "th", "col")):
-        return f"the HTML parser drops <{written[1].lower()}> inside {place}"
+    if written and (tag := written[1].lower()) != first:
+        # The parser puts a row or a cell into the table parts that it implies, so one of those comes first.
+        is_in_implied_part = first is not None and tag in ("tr", "td", "th", "col")
+        if not is_in_implied_part:
+            return f"the HTML parser drops <{tag}> inside {place}"
     if (between := _parsed_between(tree, number, html)) is None:
         return f"the new markup leaves a tag open or closes one around it, which would displace what follows in {place}"
     if (_shape(between, DOCUMENT), between.text(DOCUMENT)) != (_shape(made, DOCUMENT), made.text(DOCUMENT)):

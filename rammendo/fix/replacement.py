@@ -46,7 +46,10 @@ def _with_children_marked(tree: Tree, number: int, html: str, inner: str) -> str
 
 
 def _with_long_values(tree: Tree, number: int, html: str) -> str:
-    """A marker holds a hash of the value as the browser escaped it, and browsers differ on < and >."""
+    """Puts back the attribute values that the request left out.
+
+    A marker holds a hash of the value as the browser escaped it. Browsers differ on < and >, so both ways are tried.
+    """
     if not markup.VALUE_MARKER.search(html):
         return html
     values = [value for node in tree.elements(number, ()) for value in node.attributes.values() if len(value) > 30]
@@ -61,11 +64,11 @@ def _as_parsed(text: str) -> str:
 
 
 class _Replacement:
-    def __init__(self, tree: Tree, target: int, made: Tree, keeps: bool) -> None:
+    def __init__(self, tree: Tree, target: int, made: Tree, keeps_children: bool) -> None:
         self._old, self._target, self._made = tree, target, made
         self._now = tree.edited(())
         self.edits: list[Edit] = []
-        olds = [tree[target]] if keeps else list(tree.elements(target, (SHADOW,)))
+        olds = [tree[target]] if keeps_children else list(tree.elements(target, (SHADOW,)))
         news = list(made.elements(skip=()))
         self._pairs = align([Profile.of(tree, node) for node in olds], [Profile.of(made, node) for node in news])
         first = news[0] if news and news[0].number not in self._pairs else None
@@ -81,8 +84,10 @@ class _Replacement:
         """Each parent with the children that it is to have, from the top down."""
         old, made, parent = self._old, self._made, self._old.parent_of(self._target).number
         waiting = deque[tuple[int, int]]()
-        tops = self._realise(made[DOCUMENT].children, [], waiting)
-        plan = [(parent, [n for child in old[parent].children for n in (tops if child == self._target else [child])])]
+        tops = self._nodes_for(made[DOCUMENT].children, [], waiting)
+        siblings = old[parent].children
+        at = siblings.index(self._target)
+        plan = [(parent, [*siblings[:at], *tops, *siblings[at + 1 :]])]
         while waiting:
             source, number = waiting.popleft()
             children = made.markup_children(source)
@@ -92,11 +97,11 @@ class _Replacement:
                 children = [child for child in children if made[child].data == KEEP]  # not the implied head and body
             holder = self._now.holder_of_children(number)
             shadow = [child for child in self._now[holder].children if self._now[child].tag == SHADOW]
-            plan.append((holder, shadow + self._realise(children, self._now.markup_children(number), waiting)))
+            plan.append((holder, shadow + self._nodes_for(children, self._now.markup_children(number), waiting)))
         return plan
 
-    def _realise(self, sources: Sequence[int], had: list[int], waiting: deque[tuple[int, int]]) -> list[int]:
-        """The nodes that stand in the page for some parsed siblings. `had` are the children that they replace."""
+    def _nodes_for(self, sources: Sequence[int], had: list[int], waiting: deque[tuple[int, int]]) -> list[int]:
+        """Finds or creates a page node for each parsed sibling. Equal text among the old ones, `had`, is reused."""
         spare = defaultdict[tuple[str, str], deque[int]](deque)
         for number in had:
             spare[self._now[number].tag, _as_parsed(self._now[number].data)].append(number)
@@ -128,12 +133,12 @@ class _Replacement:
         have = self._old[number]
         if have.tag.lower() != wanted.tag.lower():
             self._add(Retag(node=number, tag=wanted.tag))
-        # A script can give a name capitals, which the parser takes away.
+        # A script can set an attribute with capitals in its name. The parser lowers them, and the page's are kept.
         spelling = {name.lower(): name for name in (*wanted.attributes, *have.attributes)}
         values = {spelling[name.lower()]: value for name, value in wanted.attributes.items()}
         for name in {**have.attributes, **values}:
             before, value = have.attributes.get(name), values.get(name)
-            if (before if before is None else _as_parsed(before)) != value:
+            if value != (None if before is None else _as_parsed(before)):
                 self._add(SetAttribute(node=number, name=name, value=value))
         return number
 

@@ -76,12 +76,16 @@ class Conversation:
 def _parts(content: Any) -> tuple[Part, ...]:
     if isinstance(content, str):
         return (TextPart(content),)
-    return tuple(
-        ImagePart("" + block["source"]["media_type"], "" + block["source"]["data"])
-        if block["type"] == "image"
-        else TextPart("" + block["text"], "cache_control" in block)  # the sums raise TypeError for anything but text
-        for block in content
-    )
+    return tuple(map(_part, content))
+
+
+def _part(block: Any) -> Part:
+    match block:
+        case {"type": "image", "source": {"media_type": str(media_type), "data": str(data)}}:
+            return ImagePart(media_type, data)
+        case {"type": kind, "text": str(text)} if kind != "image":
+            return TextPart(text, cached="cache_control" in block)
+    raise TypeError("a block is neither text nor a picture")
 
 
 def _content(parts: tuple[Part, ...]) -> str | list[dict[str, Any]]:

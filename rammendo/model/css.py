@@ -29,7 +29,7 @@ class Declaration:
 
 @lru_cache(maxsize=20_000)
 def declarations(text: str) -> tuple[Declaration, ...]:
-    """Those of a style attribute, or of the inside of a rule's braces, in order. What is not one is passed over."""
+    """Those of a style attribute, or of the inside of a rule's braces, in order. Anything else is skipped."""
     line_starts = [0, *(end.end() for end in LINE_END.finditer(text))]
 
     def offset(token: Any) -> int:
@@ -37,10 +37,13 @@ def declarations(text: str) -> tuple[Declaration, ...]:
 
     tokens = tinycss2.parse_component_value_list(text)
     ends = [*map(offset, tokens[1:]), len(text)]
-    found, pending = [], list[tuple[Any, int]]()
+    found = []
+    # The tokens since the last semicolon, each with the offset of its end.
+    pending: list[tuple[Any, int]] = []
     for token, end in zip([*tokens, None], [*ends, 0], strict=False):
         if token is None or token == ";":
-            if len(pending) >= 2 and pending[0][0].type == "ident" and pending[1][0] == ":":
+            starts_with_name_and_colon = len(pending) >= 2 and pending[0][0].type == "ident" and pending[1][0] == ":"
+            if starts_with_name_and_colon:
                 name, last = pending[0][0].value, pending[-1][1]
                 value_start = offset(pending[2][0]) if len(pending) > 2 else last
                 value, important = IMPORTANT.subn("", text[value_start:last])

@@ -1,6 +1,6 @@
 """A fix: typed edits on the frozen tree of one frame, to be made in order.
 
-Nodes go by their number in the frozen tree. Those that a fix creates are numbered on from the last frozen one.
+A node is named by its number in the frozen tree. Those that a fix creates get the numbers after the last.
 """
 
 from typing import Annotated, Literal

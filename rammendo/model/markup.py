@@ -111,7 +111,8 @@ def canonical(html: str, where: Surroundings) -> list[Token]:
     for node, opening in walk(parse(html.strip(" \t\n\r\f"), where)):
         if node.is_element_node:
             tag = node.tag or ""
-            preformatted += (tag in PREFORMATTED) * (1 if opening else -1)
+            if tag in PREFORMATTED:
+                preformatted += 1 if opening else -1
             found = attributes(node) if opening else {}
             if "class" in found:
                 found["class"] = " ".join(sorted(set(SPACE.split(found["class"])) - {""}))
@@ -121,10 +122,12 @@ def canonical(html: str, where: Surroundings) -> list[Token]:
             tokens.append(("verbatim", text, ()) if preformatted else ("text", SPACE.sub(" ", text), ()))
         else:
             tokens.append(("comment", SPACE.sub(" ", node.comment_content or "").strip(), ()))
-    return list(_without_idle_space(tokens))
+    return list(_without_unseen_space(tokens))
 
 
-def _without_idle_space(tokens: list[Token]) -> Iterator[Token]:
+def _without_unseen_space(tokens: list[Token]) -> Iterator[Token]:
+    """Drops the white space beside a block's tags, and at either end."""
+
     def at_block_edge(index: int, step: int) -> bool:
         while 0 <= index < len(tokens) and (tokens[index][0] == "comment" or tokens[index][:2] == ("text", " ")):
             index += step
@@ -223,7 +226,7 @@ def _value_marker(omitted: str) -> str:
 def _elide(html: str, room: int, longer_than: int) -> str:
     """Elides the longest values until the markup fits or none is left."""
     cuts, length = [], len(html)
-    for start, end in sorted(_long_values(html, longer_than), key=lambda span: span[0] - span[1]):
+    for start, end in sorted(_long_values(html, longer_than), key=lambda span: span[1] - span[0], reverse=True):
         if length <= room:
             break
         marker = _value_marker(html[start:end])

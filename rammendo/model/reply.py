@@ -1,4 +1,4 @@
-"""Reads the reply format. Markdown and prose around a reply are let by; anything ambiguous is not."""
+"""Reads the reply format. Markdown and prose around a reply are ignored, and anything ambiguous is malformed."""
 
 import re
 from collections.abc import Iterator
@@ -12,6 +12,7 @@ LABEL = re.compile(
     re.IGNORECASE,
 )
 BLOCK_LABELS = ("BEFORE", "AFTER", "EDITS")
+PROSE_LABELS = ("EXPLANATION", "UNRESOLVED")
 OPENING = re.compile(r"\s*(`{3,}|~{3,})[^`<]*")
 
 
@@ -53,9 +54,7 @@ def read_reply(text: str, sent: str = "") -> Replacement | EditList | Declined |
     kinds = [piece.kind for piece in pieces if piece.kind != "prose"]
     if "unclosed" in kinds:
         return Malformed("a code fence is not closed")
-    if repeated := [
-        label for label in ("BEFORE", "AFTER", "EDITS", "EXPLANATION", "UNRESOLVED") if kinds.count(label) > 1
-    ]:
+    if repeated := [label for label in (*BLOCK_LABELS, *PROSE_LABELS) if kinds.count(label) > 1]:
         return Malformed(f"it has more than one {repeated[0]}")
     if "UNRESOLVED" in kinds:
         if not set(kinds).isdisjoint(BLOCK_LABELS):
@@ -123,6 +122,7 @@ def _pieces(lines: list[str], sent: str) -> Iterator[Piece]:
 
 
 def _block(lines: Iterator[str], fence: str, sent: list[str]) -> Piece:
+    """Reads up to the closing fence, passing over as many as the element's own text holds."""
     own_fences = sum(_closes(line, fence) for line in sent)
     content: list[str] = []
     blank = True
@@ -146,10 +146,11 @@ def _real_labels(pieces: list[Piece]) -> list[Piece]:
             following = next((kind for kind in later if kind != "prose"), None)
             if following != "block" and not (piece.certain and piece.text.startswith("<")):
                 continue
-        if piece.kind in ("EXPLANATION", "UNRESOLVED") and explained and not piece.certain:
+        if piece.kind in PROSE_LABELS and explained and not piece.certain:
             continue
         kept.append(piece)
-        explained |= piece.kind in ("EXPLANATION", "UNRESOLVED")
+        if piece.kind in PROSE_LABELS:
+            explained = True
     return kept
 
 

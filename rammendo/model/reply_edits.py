@@ -72,7 +72,10 @@ def read_edits(text: str) -> tuple[Instruction, ...]:
 def _instruction(edit: dict[str, Any], where: str) -> Instruction:
     edit = {key: value for key, value in edit.items() if (key, value) != ("at", None)}
     for key, value in edit.items():
-        if key != "set" and not (isinstance(value, str) and (value.strip() or key in ("html", "at"))):
+        if key == "set":
+            continue
+        may_be_empty = key in ("html", "at")
+        if not isinstance(value, str) or not (may_be_empty or value.strip()):
             raise BadEdits(f"in {where}, {key[:40]} must be a string that is not empty")
     if "set" in edit:
         edit["set"] = _values(edit["set"], PROPERTY_NAME if "css" in edit else ATTRIBUTE_NAME, where)
@@ -85,7 +88,9 @@ def _instruction(edit: dict[str, Any], where: str) -> Instruction:
     if edit.keys() == {"select", "wrap"}:
         edit["through"] = edit["select"]
     for kind in (SetAttributes, ChangeTag, ReplaceElement, WrapSiblings, SetStyles):
-        if {one.name for one in fields(kind)} in (edit.keys(), edit.keys() | {"at"}):
+        allowed = {one.name for one in fields(kind)}
+        required = allowed - {"at"}
+        if required <= edit.keys() <= allowed:
             return kind(**edit)
     raise BadEdits(f"{where} has the keys {', '.join(sorted(edit))[:100]}, which no kind of edit has")
 

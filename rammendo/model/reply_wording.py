@@ -46,7 +46,7 @@ def wordings_of(reply: Replacement | EditList) -> list[Wording]:
 
 
 def reworded(reply: Replacement | EditList, corrections: Mapping[int, str]) -> Replacement | EditList:
-    """`corrections` go by the place in `wordings_of`, from 1. They are escaped, so they can never add markup."""
+    """The keys of `corrections` are positions in `wordings_of`, from 1. The words are escaped, and add no markup."""
     number = 0
 
     def correct(wording: Wording) -> str:

@@ -112,7 +112,8 @@ def _segments(fields: dict[str, Any]) -> Iterator[_Segment]:
         first_line, first_column = section["offset"]["line"], section["offset"]["column"]
         yield _Segment(first_line, first_column, None)
         for line, column, original in _segments(section["map"]):
-            yield _Segment(first_line + line, column + first_column * (line == 0), original)
+            # A section's column offset counts only on its first line.
+            yield _Segment(first_line + line, first_column + column if line == 0 else column, original)
 
 
 def _mapped(fields: dict[str, Any]) -> Iterator[_Segment]:
@@ -127,7 +128,8 @@ def _mapped(fields: dict[str, Any]) -> Iterator[_Segment]:
             column += step
             if rest:
                 source, source_line, source_column = source + rest[0], source_line + rest[1], source_column + rest[2]
-            if not (0 <= source < len(names) or not rest) or min(column, source_line, source_column) < 0:
+            names_no_source = bool(rest) and not 0 <= source < len(names)
+            if names_no_source or min(column, source_line, source_column) < 0:
                 raise BadSourceMap("its mappings point outside its sources")
             known = rest and names[source]
             original = Original(names[source], source_line, source_column, contents.get(source)) if known else None

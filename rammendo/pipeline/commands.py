@@ -36,8 +36,9 @@ def names_a_run(name: str) -> bool:
 def scan(
     sites: Sequence[str], options: Options, progress: Progress, dry_run: bool, fixer: Fixer | None = None
 ) -> list[Path]:
-    for name in filter(names_a_run, sites):
-        raise UsageError(f"{name} names a run, not a site. `verify` takes one run by itself.")
+    for name in sites:
+        if names_a_run(name):
+            raise UsageError(f"{name} names a run, not a site. `verify` takes one run by itself.")
     return run_to_end(from_sites(plan_scan(sites, options, dry_run, fixer), progress))
 
 

@@ -52,16 +52,24 @@ async def from_sites(plan: ScanPlan, progress: Progress) -> list[Path]:
             enabled_rules=catalogue.select(scan),
             notes=(*notes, *catalogue.notes()),
         )
-        nested = plan.in_two_steps and len(plan.answers.fixers) > 1
-        label = "models" if nested else "scan" if settings.dry_run else plan.answers.fixers[0].label
-        top = make_folder(plan.out if nested or not plan.in_two_steps else None, label)
-        folder = make_folder(top / "scan", "") if nested else top
+        folder, verified_in = _make_folders(plan)
         Blobs(folder).put(axe.encode())
         runner = Runner(workers, plan.resources, progress, plan.secrets, plan.answers.custom)
         await runner.finish([RunWriter.create(folder, manifest, plan.prompt.text, pages)])
         if not plan.in_two_steps or (scanned := StoredRun(folder)).manifest.status is not RunStatus.COMPLETE:
             return [folder]
         second_step = VerifyPlan(scanned, plan.out, plan.resources, plan.answers, settings, plan.prompt.text)
-        runs = derive_runs(second_step, top if nested else plan.out)
+        runs = derive_runs(second_step, verified_in)
         await runner.finish(runs)
         return [run.folder for run in runs]
+
+
+def _make_folders(plan: ScanPlan) -> tuple[Path, Path | None]:
+    """The scan's folder, and where the runs of a second step go. None leaves that to the default."""
+    if plan.in_two_steps and len(plan.answers.fixers) > 1:
+        top = make_folder(plan.out, "models")
+        return make_folder(top / "scan", ""), top
+    label = "scan" if plan.settings.dry_run else plan.answers.fixers[0].label
+    if plan.in_two_steps:
+        return make_folder(None, label), plan.out
+    return make_folder(plan.out, label), None

@@ -14,6 +14,7 @@ from rammendo.util.errors import UsageError
 from rammendo.util.text_files import read_text
 from rammendo.workers.progress import Progress
 
+# The fields that a page has before it is scanned.
 LISTING = {"url", "address", "identity", "site", "listed_in", "depth", "discovered", "aliases"}
 
 

@@ -83,7 +83,8 @@ class Runner:
             if run.manifest.still_scanning:
                 notes = await scan_pages(run, self.workers, self.secrets, self.progress)
                 notes += record_causes(run, originals_from_sites(run.manifest.settings.scan, self.secrets))
-                notes += [NO_SANDBOX] * self.workers.lost_sandbox
+                if self.workers.lost_sandbox:
+                    notes.append(NO_SANDBOX)
             elif is_merging(run) and not run.manifest.planned:
                 notes = record_causes(run, Originals(known=shards_causes(run)))
             if not run.manifest.planned:
@@ -96,7 +97,9 @@ class Runner:
         for run in runs:
             _record_judge(run, browser)
         stopped = await self._ask_and_judge(runs)
-        for run in () if stopped and stopped.reason is StopReason.SERVICE else runs:
+        if stopped and stopped.reason is StopReason.SERVICE:
+            return stopped
+        for run in runs:
             await illustrate(run, self.workers, self.progress)
         return stopped
 
@@ -113,7 +116,9 @@ class Runner:
             for run in runs:
                 await judge_answers(run, self.workers, self.progress, retry_crashes=first_round)
             # A further attempt needs the verdict on the one before it.
-            if stopped or not (asked or first_round) or all(run.manifest.settings.ask.attempts == 1 for run in runs):
+            has_further_attempts = any(run.manifest.settings.ask.attempts != 1 for run in runs)
+            may_have_new_verdicts = asked or first_round
+            if stopped or not has_further_attempts or not may_have_new_verdicts:
                 break
             first_round = False
         budget = asker.budget

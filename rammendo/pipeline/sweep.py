@@ -35,7 +35,7 @@ def variations(wanted: Sequence[str], reloads: int, options: Options, first: Set
     view, cap, seed = first.scan.defaults.view, first.scan.markup_cap, first.seed + 1
     lanes = 2 if options.lanes == 1 else 1
     other_cap = cap // 4 if cap >= 400 else cap * 4
-    # Near enough to cross none of the usual breakpoints: a phone's layout is another page, and should differ.
+    # Only a little larger, so that it crosses none of the usual breakpoints. Another layout would rightly differ.
     viewport = f"{view.width + 86}x{view.height + 48}"
     drawn = "another sample" if first.questions.sample else "other controls, as there is no --sample"
     found = [
@@ -47,9 +47,11 @@ def variations(wanted: Sequence[str], reloads: int, options: Options, first: Set
         Variation("seed", f"--seed {seed} on the first scan: {drawn}", {"seed": seed}),
     ]
     windows = {(site.view.width, site.view.height, site.view.device) for site in first.scan.sites.values()}
-    fixed = view.device or windows - {(view.width, view.height, None)}
+    viewport_is_pinned = view.device or any(window != (view.width, view.height, None) for window in windows)
     for variation in found:
-        if variation.name.startswith(tuple(wanted)) and not (fixed and variation.name == "viewport"):
+        if variation.name == "viewport" and viewport_is_pinned:
+            continue
+        if variation.name.startswith(tuple(wanted)):
             yield variation
 
 
@@ -57,8 +59,9 @@ def _wanted(sites: Sequence[str], options: Options, vary: Sequence[str]) -> Sequ
     for name in resolve.listed(vary):
         if name not in VARIATIONS:
             raise UsageError(f"--vary takes {', '.join(VARIATIONS)}, not {name!r}.{suggestion(name, VARIATIONS)}")
-    for name in filter(commands.names_a_run, sites):
-        raise UsageError(f"{name} names a run. A sweep loads the pages again, so give it the sites.")
+    for name in sites:
+        if commands.names_a_run(name):
+            raise UsageError(f"{name} names a run. A sweep loads the pages again, so give it the sites.")
     if "-" in sites:
         raise UsageError("A sweep reads its list several times, so it cannot come from standard input.")
     if len(set(options.model)) > 1:

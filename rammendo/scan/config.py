@@ -103,21 +103,32 @@ def _checked(table: Table, keys: Mapping[str, type], where: str, base: Path) -> 
         key = spelled.replace("-", "_")
         if key not in keys:
             raise UsageError(f"{where}: unknown key {spelled!r}.{suggestion(key, keys)}")
-        kind = keys[key]
-        value: Any = [given] if kind is list and type(given) in (str, int if key == "accept_status" else str) else given
-        if key == "accept_status" and isinstance(value, list):
-            value = list(map(str, value))
-        fits = type(value) in (kind, int if kind is float else kind) and (kind not in (int, float) or value > 0)
-        items = (
-            value.values() if key == "headers" and fits else value if kind is list and key != "steps" and fits else ()
-        )
-        if not fits or not all(isinstance(item, str) for item in items):
-            raise UsageError(f"{where}: {spelled} must be {TYPE_NAMES[kind]}{' of strings' if fits else ''}.")
+        value = _typed(key, given, keys[key], f"{where}: {spelled}")
         if key == "variants":
             value = {name: _variant(name, one, f"{where}, variant {name!r}", base) for name, one in value.items()}
-        checked[key] = str((base / Path(value).expanduser()).resolve()) if key == "auth" else value
+        elif key == "auth":
+            value = str((base / Path(value).expanduser()).resolve())
+        checked[key] = value
+    # Built only for its errors, which can name this table now and could not once the tables are merged.
     site_settings([{key: value for key, value in checked.items() if key in SITE_KEYS}], where)
     return checked
+
+
+def _typed(key: str, value: Any, kind: type, named: str) -> Any:
+    """One item may stand for a list of it, and a status may be a number. Raises UsageError for any other type."""
+    if kind is list and (type(value) is str or (key == "accept_status" and type(value) is int)):
+        value = [value]
+    if key == "accept_status" and isinstance(value, list):
+        value = list(map(str, value))
+    # Not isinstance, by which true is an int.
+    has_type = type(value) is kind or (kind is float and type(value) is int)
+    if not has_type or (kind in (int, float) and not value > 0):
+        raise UsageError(f"{named} must be {TYPE_NAMES[kind]}.")
+    if key == "headers" or (kind is list and key != "steps"):
+        items = value.values() if key == "headers" else value
+        if not all(isinstance(item, str) for item in items):
+            raise UsageError(f"{named} must be {TYPE_NAMES[kind]} of strings.")
+    return value
 
 
 def _variant(name: str, table: object, where: str, base: Path) -> Table:
@@ -132,7 +143,8 @@ def chosen_variants(config: Config, names: Sequence[str]) -> tuple[str, ...]:
     """In sorted order, so that the order of the flags changes no result."""
     tables = (config.defaults, *config.sites.values())
     known = sorted({*BUILT_IN_VARIANTS, *(name for table in tables for name in table.get("variants", ()))})
-    for name in sorted(set(names) - {DEFAULT_VARIANT, *known}):
+    if unknown := set(names) - {DEFAULT_VARIANT, *known}:
+        name = min(unknown)
         raise UsageError(
             f"Unknown variant {name!r}.{suggestion(name, known)} There are {', '.join(known)}; "
             f"[variants.{name}] in rammendo.toml would add it."
@@ -205,7 +217,8 @@ def _step(step: object, where: str) -> Step:
     if not isinstance(step, dict) or not all(isinstance(value, str) for value in step.values()):
         raise UsageError(f"{where} must look like {example}.")
     fields = {key.replace("-", "_"): value for key, value in step.items()}
-    for key in fields.keys() - {*ACTIONS, "value", "on"}:
+    if unknown := fields.keys() - {*ACTIONS, "value", "on"}:
+        key = min(unknown)
         raise UsageError(f"{where}: unknown key {key!r}.{suggestion(key, (*ACTIONS, 'value', 'on'))}")
     if fields.keys() in ({"press"}, {"press", "on"}):
         return Step(action="press", selector=fields.get("on", ""), value=fields["press"])
@@ -224,6 +237,7 @@ def resolve_sites(
     served = {str(Path(folder).resolve()): f"http://{host}/" for host, folder in folders.items()}
     sections = {served.get(prefix, prefix): table for prefix, table in config.sites.items()}
     sections = {prefix: table for prefix, table in sections.items() if origin_of(prefix)}
+    # Credentials outside any section go to one origin only, which this prefix names.
     home = ""
     if any(layer.get(key) for layer in (config.defaults, flags) for key in CREDENTIALS):
         if len(origins) > 1:
@@ -235,13 +249,17 @@ def resolve_sites(
         sections.setdefault(home, {})
 
     def settings_for(prefix: str) -> SiteSettings:
-        shared = [config.defaults, flags]
+        below, above = config.defaults, flags
         if not (home and prefix.startswith(home)):
-            shared = [{key: value for key, value in layer.items() if key not in CREDENTIALS} for layer in shared]
+            below, above = _without_credentials(below), _without_credentials(above)
         own = [sections[other] for other in sorted(sections, key=len) if is_under(prefix, other)]
-        return site_settings([shared[0], *own, shared[1]], "The flags", variants)
+        return site_settings([below, *own, above], "The flags", variants)
 
     return settings_for(""), {prefix: settings_for(prefix) for prefix in sorted(sections)}
+
+
+def _without_credentials(table: Table) -> Table:
+    return {key: value for key, value in table.items() if key not in CREDENTIALS}
 
 
 def site_of_address(settings: ScanSettings, address: str) -> SiteSettings:

@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable
 from fnmatch import fnmatchcase
 from functools import partial
+from typing import NamedTuple
 from urllib.parse import unquote, urlsplit
 
 from rammendo.model.records import Note, Page
@@ -33,10 +34,17 @@ NOT_PAGES = re.compile(
 )
 
 
+class Robots(NamedTuple):
+    """What a site's robots.txt says."""
+
+    allows: Callable[[str], bool]
+    sitemaps: list[str]
+
+
 class PageDiscovery:
     def __init__(self, page_list: PageList, settings: Discovery, fetcher: Fetcher) -> None:
         self._page_list, self._settings, self._fetcher = page_list, settings, fetcher
-        self._robots: dict[str, tuple[Callable[[str], bool], list[str]]] = {}
+        self._robots: dict[str, Robots] = {}
         self._sitemaps_read: set[str] = set()
         self._left_out: dict[tuple[str, str], set[str]] = defaultdict(set)
         self._logouts: set[str] = set()
@@ -69,7 +77,7 @@ class PageDiscovery:
             if host_of(origin).endswith(LOCAL_DOMAIN):
                 continue  # every page of a folder is listed already
             take = partial(self._take_from_sitemap, origin)
-            named = self._robots_of(origin)[1]
+            named = self._robots_of(origin).sitemaps
             for url in named or [f"{origin}/sitemap.xml"]:
                 self._read_sitemap(url, f"--sitemap {origin}", take, guessed=not named)
 
@@ -79,7 +87,7 @@ class PageDiscovery:
             self._discover(url, where, site, depth=0)
         else:
             remedy = f"--map-origin {origin_of(url)}={origin} would scan them on this one"
-            self._leave(site, address_of(url), f"in its sitemap lead to another site, {site_of(url)}; {remedy}")
+            self._leave_out(site, address_of(url), f"in its sitemap lead to another site, {site_of(url)}; {remedy}")
 
     def _destination_of(self, origin: str) -> str:
         """The site that an origin's home page redirects to, which is then the same site under another name."""
@@ -91,7 +99,7 @@ class PageDiscovery:
         return self._destinations[origin]
 
     def follow(self, pages: list[tuple[Page, tuple[Link, ...]]]) -> list[Page]:
-        """The new pages that one level of a crawl links to. The order of `pages` decides who gets the last places."""
+        """The new pages that one level of a crawl links to. Near --max-pages, links on earlier pages win."""
         for page, links in pages:
             self._page_list.mark_reached(page)
             self._logouts |= {self._target(link) for link in links if link.acts or LOGOUT.search(link.label)}
@@ -113,11 +121,12 @@ class PageDiscovery:
         if address in self._page_list or self._is_alias(address):
             return None
         if address in self._logouts or LOGOUT.search(unquote(f"{parts.path}?{parts.query}")):
-            return self._leave(site, address, "would log out or change something")
+            return self._leave_out(site, address, "would log out or change something")
         if NOT_PAGES.search(parts.path):
-            return self._leave(site, address, "lead to files, not pages")
-        if not host_of(address).endswith(LOCAL_DOMAIN) and not self._robots_of(origin_of(address) or "")[0](address):
-            return self._leave(site, address, "are closed by robots.txt")
+            return self._leave_out(site, address, "lead to files, not pages")
+        is_local = host_of(address).endswith(LOCAL_DOMAIN)
+        if not is_local and not self._robots_of(origin_of(address) or "").allows(address):
+            return self._leave_out(site, address, "are closed by robots.txt")
         return self._offer(
             url, where, site, self._settings.max_pages or DEFAULT_MAX_PAGES, depth=depth, discovered=True
         )
@@ -132,12 +141,12 @@ class PageDiscovery:
         address = address_of(url)
         wanted, unwanted = self._settings.include_urls, self._settings.exclude_urls
         if (wanted and not _matches(address, wanted)) or _matches(address, unwanted):
-            return self._leave(site, address, "do not pass --include-url and --exclude-url")
+            return self._leave_out(site, address, "do not pass --include-url and --exclude-url")
         if limit is not None and self._page_list.per_site[site] >= limit:
-            return self._leave(site, address, f"are past --max-pages {limit}")
+            return self._leave_out(site, address, f"are past --max-pages {limit}")
         return self._page_list.add(url, where, site=site, depth=depth, discovered=discovered)
 
-    def _leave(self, site: str, address: str, why: str) -> Page | None:
+    def _leave_out(self, site: str, address: str, why: str) -> Page | None:
         self._left_out[site, why].add(address)
         return None
 
@@ -155,21 +164,15 @@ class PageDiscovery:
             try:
                 listing = read_list(self._fetcher.get(url), url)
             except (FetchError, UsageError) as error:
-                status = getattr(error, "status", None)
-                if guessed and (status == 404 or isinstance(error, UsageError)):
+                if guessed and (isinstance(error, UsageError) or error.status == 404):
                     self._page_list.note("no_sitemap", f"{site_of(url)} has no readable sitemap: {error}")
                 else:
-                    kind = (
-                        PageStatus.FAILED
-                        if isinstance(error, UsageError)
-                        else PageStatus.HTTP_ERROR
-                        if status
-                        else PageStatus.UNREACHABLE
-                    )
-                    self._page_list.refuse(url, where, f"the sitemap could not be read: {error}", kind)
+                    self._page_list.refuse(url, where, f"the sitemap could not be read: {error}", _status_of(error))
                 continue
             guessed = False
-            for detail in listing.ignored or ([] if listing.entries else [f"{url} lists no pages"]):
+            if not listing.entries and not listing.ignored:
+                self._page_list.note("list_ignored", f"{url} lists no pages")
+            for detail in listing.ignored:
                 self._page_list.note("list_ignored", detail)
             for entry in listing.entries:
                 try:
@@ -182,8 +185,7 @@ class PageDiscovery:
                 else:
                     take(*found)
 
-    def _robots_of(self, origin: str) -> tuple[Callable[[str], bool], list[str]]:
-        """Whether an address may be visited, and the sitemaps that robots.txt names."""
+    def _robots_of(self, origin: str) -> Robots:
         if origin not in self._robots:
             from protego import Protego
 
@@ -198,8 +200,14 @@ class PageDiscovery:
                         "robots_unreachable", f"{origin}/robots.txt: {error}, so nothing was discovered there"
                     )
             rules = Protego.parse(text)
-            self._robots[origin] = (lambda address: bool(rules.can_fetch(address, "rammendo")), list(rules.sitemaps))
+            self._robots[origin] = Robots(lambda url: bool(rules.can_fetch(url, "rammendo")), list(rules.sitemaps))
         return self._robots[origin]
+
+
+def _status_of(error: FetchError | UsageError) -> PageStatus:
+    if isinstance(error, UsageError):
+        return PageStatus.FAILED
+    return PageStatus.HTTP_ERROR if error.status else PageStatus.UNREACHABLE
 
 
 def _matches(address: str, patterns: tuple[str, ...]) -> bool:

@@ -12,7 +12,7 @@ from rammendo.scan.listing import ListEntry, Listing
 from rammendo.scan.tables import read_lines
 from rammendo.util.errors import UsageError
 from rammendo.util.nesting import parse_json
-from rammendo.util.text_files import decode
+from rammendo.util.text_files import decode, well_formed
 
 # By the root element: where its entries are.
 SITEMAP_ITEMS = {
@@ -30,7 +30,8 @@ def read_list(content: bytes, name: str, is_path: Callable[[str], bool] = lambda
     start = text.lstrip()[:1]
     if start == "<":
         return _read_sitemap(text, name)
-    if start == "{" or (start == "[" and not re.match(r"\s*\[[0-9a-f:]+\]", text)) or name.lower().endswith(".json"):
+    starts_with_ipv6 = re.match(r"\s*\[[0-9a-f:]+\]", text)
+    if start == "{" or (start == "[" and not starts_with_ipv6) or name.lower().endswith(".json"):
         return _read_json(text, name)
     return read_lines(text, name, lambda cell: is_url(cell) or is_path(cell))
 
@@ -85,13 +86,16 @@ def _read_json(text: str, name: str) -> Listing:
     defaults = config.get("defaults") if isinstance(config, dict) else None
     unused = set(defaults) if isinstance(defaults, dict) else set()
     for item in items:
-        url = item.get("url") if isinstance(item, dict) else item
-        unused |= set(item) - {"url"} if isinstance(item, dict) else set()
+        url = item
+        if isinstance(item, dict):
+            url = item.get("url")
+            unused |= item.keys() - {"url"}
+        # The JSON parser keeps no positions, so the entry's line is found in the text.
         spelled = json.dumps(url, ensure_ascii=False)
         if (found := text.find(spelled, position)) >= 0:
             line, position = line + text.count("\n", position, found), found + 1
-        usable = isinstance(url, str) and url.encode(errors="replace").decode() == url
-        listing.entries.append(ListEntry(tidy(url) if usable and isinstance(url, str) else json.dumps(url), line))
+        is_text = isinstance(url, str) and well_formed(url) == url
+        listing.entries.append(ListEntry(tidy(url) if is_text else json.dumps(url), line))
     if unused:
         listing.ignored.append(f"{name}: pa11y's {', '.join(sorted(unused))} are not applied; use rammendo.toml")
     return listing

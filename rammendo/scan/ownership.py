@@ -1,4 +1,4 @@
-"""Whose a frame is. Only the origin of its document decides: never a class name or a list of vendors."""
+"""Who owns each frame. Only the origin of its document decides: never a class name or a list of vendors."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass

@@ -63,7 +63,7 @@ class PageList:
 
     def _keep(self, page: Page) -> Page:
         self.pages[page.address] = page
-        # An alias took one of the places of --max-pages when it was found, so a resumed crawl must count it too.
+        # An alias counted towards --max-pages when it was found, so a resumed crawl must count it too.
         self.per_site[page.site] += 1 + len(page.aliases)
         self._reached.update(page.aliases)
         self._identities.add(page.identity)

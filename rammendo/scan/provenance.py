@@ -73,22 +73,30 @@ class ServedDocument:
         return found
 
     def _claim(self, html: str, where: Surroundings) -> bool:
+        """Whether a served element matches the markup. That element is then used up."""
         start = markup.START_TAG.match(html)
         tag = start[1].lower() if start else ""
         opened = (e for e in markup.elements(start[0] if start else html, where) if (e.tag or "").lower() == tag)
         if (element := next(opened, None)) is None:
             return False
         twins = self._unclaimed.get(_signature(element), [])
-        wanted = None if tag in WHOLE_PAGE else "".join("".join(n.text() for n in markup.parse(html, where)).split())
+        text = "" if tag in WHOLE_PAGE else _without_spaces("".join(node.text() for node in markup.parse(html, where)))
+
+        def is_same(twin: LexborNode) -> bool:
+            if tag in WHOLE_PAGE or twin.html == html:
+                return True
+            # Comparing the text first is quicker.
+            return _without_spaces(twin.text()) == text and markup.difference(twin.html or "", html, where) is None
+
         for index, twin in enumerate(twins):
-            if (
-                wanted is None
-                or twin.html == html
-                or ("".join(twin.text().split()) == wanted and markup.difference(twin.html or "", html, where) is None)
-            ):
+            if is_same(twin):
                 del twins[index]
                 return True
         return False
+
+
+def _without_spaces(text: str) -> str:
+    return "".join(text.split())
 
 
 def _signature(element: LexborNode) -> tuple[str, str]:

@@ -29,11 +29,13 @@ NOT_A_TOKEN = re.compile(
 )
 # Shorter values turn up in pages by chance.
 SHORTEST = 6
+# Where only a name suggests a secret, a value must be longer, since it may be an ordinary word.
+SHORTEST_WITH_DIGIT, SHORTEST_WORD = 8, 12
 DEEPEST_JSON = 20
 
 
 def looks_random(value: str) -> bool:
-    """Long, in one piece, and with letters and digits mixed more than in a name that has a number in it."""
+    """Long, without spaces, and switching between letters and digits, or cases, more often than a name does."""
     if len(value) < 16 or not re.fullmatch(r"[\w.~+/=%:|-]+", value, re.ASCII) or NOT_A_TOKEN.fullmatch(value):
         return False
     return len(re.findall(r"[a-zA-Z]\d|\d[a-zA-Z]", value)) >= 3 or len(re.findall(r"[a-z][A-Z]", value)) >= 5
@@ -42,7 +44,7 @@ def looks_random(value: str) -> bool:
 def is_named_secret(name: str, value: str) -> bool:
     if not SECRET_NAME.search(name) or value.lower() in SWITCHES or re.match(r"https?://|\d{4}-\d\d-\d\d|[\[{]", value):
         return False
-    return " " not in value and len(value) >= (8 if re.search(r"\d", value) else 12)
+    return " " not in value and len(value) >= (SHORTEST_WITH_DIGIT if re.search(r"\d", value) else SHORTEST_WORD)
 
 
 def secrets_in(name: str, value: Any, by_shape: bool = False, depth: int = 0) -> Iterator[str]:
@@ -82,7 +84,8 @@ def header_secrets(name: str, value: str) -> Iterator[str]:
     if re.fullmatch(r"\w+ \S+", value) and (SECRET_NAME.search(name) or looks_random(value.split()[1])):
         yield value.split()[1]  # without its scheme, such as Bearer
     for part, item in re.findall(r"([^\s;,=]+)=([^;,]+)", value):
-        yield from [item] if len(item) >= 12 else ()
+        if len(item) >= SHORTEST_WORD:
+            yield item
         yield from secrets_in(part, item, by_shape=True)
 
 

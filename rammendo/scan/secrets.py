@@ -80,19 +80,23 @@ class Secrets:
     def address_to_load(self, settings: ScanSettings, address: str) -> str:
         """A stored address with its secrets put back."""
         if address in settings.secret_addresses:
-            real = self._expand(settings.secret_addresses[address], guard=False)
+            real = self._expand(settings.secret_addresses[address], nested=False)
             self._guard_parameters(real)
             return real
         if REDACTED not in address:
             return address
-        # A crawled link. It gets a listed page's token again, and loses a session id, which the site will set anew.
+        # This is a crawled link. A parameter that a listed page has too gets that page's value. Any other is taken
+        # for a session id and dropped, since the site will set a new one.
         listed = (
             self.address_to_load(settings, one) for one in settings.secret_addresses if _same_origin(one, address)
         )
         known = {found["name"]: found["value"] for real in listed for found in secret_parameters(real)}
 
         def put_back(found: re.Match[str]) -> str:
-            return f"{found[1]}{found[2]}={known[found[2]]}" if found[2] in known else found[1].strip("&;")
+            separator, name = found.groups()
+            if name in known:
+                return f"{separator}{name}={known[name]}"
+            return "?" if separator == "?" else ""
 
         return re.sub(rf"([?&;])([^=&;?]+)={REDACTED}\b", put_back, address).replace("?&", "?").removesuffix("?")
 
@@ -133,6 +137,7 @@ class Secrets:
         return site
 
     def _stand_in(self, text: str) -> str:
+        """A variable to store in place of the text, unless the text is one of the user's own variables."""
         if VARIABLE.fullmatch(re.sub(r"^(Bearer|Basic|Token) ", "", text)):
             return text
         known = next((name for name, value in self._literals.items() if value == text), None)
@@ -140,13 +145,13 @@ class Secrets:
         self._literals[name] = text
         return f"${{{name}}}"
 
-    def _expand(self, text: str, guard: bool = True) -> str:
-        """Without `guard`, a stand-in's value is taken as it is, and not searched for variables of the user's."""
+    def _expand(self, text: str, nested: bool = True) -> str:
+        """Fills in each ${NAME}. With `nested`, also those in the value that a stand-in replaced."""
 
         def value_of(variable: re.Match[str]) -> str:
             name = variable[1]
             if name in self._literals:
-                return self._expand(self._literals[name]) if guard else self._literals[name]
+                return self._expand(self._literals[name]) if nested else self._literals[name]
             if not os.environ.get(name):
                 hint = " It stands for a value that runs do not store; run.json shows where."
                 raise UsageError(
@@ -164,6 +169,7 @@ class Secrets:
             self._guard(found["value"], unquote(found["value"]))
 
     def _guard(self, *values: str) -> None:
+        """From now on, these values are redacted."""
         self._sensitive.update(value for value in values if len(value) >= SHORTEST)
 
 

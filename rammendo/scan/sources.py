@@ -87,7 +87,9 @@ class Sources:
         path = Path(os.path.abspath(path))  # noqa: PTH100 (resolve() would follow a linked file out of its folder)
         if not _is_local_site(path):
             raise BadAddress("a list can name HTML files and folders, but not other lists")
-        root = Path(os.path.abspath(self._web_root)) if self._web_root else path if path.is_dir() else path.parent  # noqa: PTH100
+        root = path if path.is_dir() else path.parent
+        if self._web_root:
+            root = Path(os.path.abspath(self._web_root))  # noqa: PTH100
         if not path.is_relative_to(root):
             raise BadAddress(f"it is not inside --web-root {self._web_root}")
         files = (
@@ -98,9 +100,8 @@ class Sources:
         if not files:
             raise BadAddress("the folder holds no HTML file")
         # A file in a folder that is served already is a page of that site.
-        root = next(
-            (Path(served) for served in self.folders.values() if path.is_file() and path.is_relative_to(served)), root
-        )
+        if path.is_file():
+            root = next((Path(served) for served in self.folders.values() if path.is_relative_to(served)), root)
         host = folders.host_for(root, self.folders)
         self.folders[host] = str(root)
         for url, file in files.items():

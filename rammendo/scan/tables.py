@@ -23,6 +23,7 @@ NUMBER = r"#[\w-]*\d[\w-]*"
 # What stands between two addresses in one cell. A comma inside a query does not.
 BETWEEN_ADDRESSES = re.compile(r"[,;|]?\s+|[,;|](?=https?://)")
 
+# Each row is its line number and its cells.
 Rows = list[tuple[int, list[str]]]
 
 
@@ -30,7 +31,7 @@ def read_lines(text: str, name: str, is_page: Callable[[str], bool]) -> Listing:
     lines = [(number, _without_comment(line)) for number, line in enumerate(text.split("\n"), 1)]
     plain: Rows = [(number, [_unquoted(line)]) for number, line in lines if line]
     is_table = name.lower().removesuffix(".gz").endswith((".csv", ".tsv"))
-    # A URL may hold a comma, so a separator must do better than none, or split every row of a .csv.
+    # A URL may hold a comma, so a separator must find more pages than none does, or split every row of a table.
     best, best_score = plain, (_pages_in(plain, is_page), False)
     for separator in SEPARATORS:
         if separator in text:
@@ -38,12 +39,13 @@ def read_lines(text: str, name: str, is_page: Callable[[str], bool]) -> Listing:
             data = [cells for _, cells in rows if any(map(is_page, cells))]
             headed = any(len(cells) > 1 and not any(map(is_page, cells)) for _, cells in rows[:1])
             throughout = bool(data) and all(len(cells) > 1 for cells in data)
-            score = (_pages_in(rows, is_page), throughout and (is_table or headed or separator == "\t"))
+            wins_a_tie = throughout and (is_table or headed or separator == "\t")
+            score = (_pages_in(rows, is_page), wins_a_tie)
             if score > best_score:
                 best, best_score = rows, score
     listing = _entries(best, name, is_page, titled=is_table or best is not plain)
     if best is not plain:
-        # In a table, a row that starts with # may be data, so it does not go without a word.
+        # In a table, a row that starts with # may be data, so a note says that it was skipped.
         read = {line for line, _ in best}
         listing.ignored += (
             f"{name}:{number} starts with #, so it was taken for a comment"
@@ -59,10 +61,11 @@ def _without_comment(line: str) -> str:
 
 def _addresses(cell: str, is_page: Callable[[str], bool]) -> list[str]:
     """The addresses in a cell that holds several and nothing else. Otherwise the cell itself."""
-    first, mark, query = cell.partition("?")
-    parts = BETWEEN_ADDRESSES.split(first)
-    rest = re.split(r"[,;|]?\s+", mark + query)
-    parts = [part for part in (*parts[:-1], parts[-1] + rest[0], *rest[1:]) if part]
+    before_query, mark, query = cell.partition("?")
+    *earlier, path = BETWEEN_ADDRESSES.split(before_query)
+    # Once a query has begun, only white space ends an address.
+    own_query, *later = re.split(r"[,;|]?\s+", mark + query)
+    parts = [part for part in (*earlier, path + own_query, *later) if part]
     return parts if len(parts) > 1 and all(map(is_page, parts)) else [cell]
 
 
@@ -93,7 +96,7 @@ def _split(text: str, separator: str, name: str) -> Rows:
 
 
 def _pages_in(rows: Rows, is_page: Callable[[str], bool]) -> int:
-    # An address with a space in it is more likely a row that was not split.
+    """How many rows name a page. An address with a space in it is more likely a row that was not split."""
     firsts = ([_addresses(cell, is_page)[0] for cell in cells] for _, cells in rows)
     return sum(any(is_page(cell) and not re.match(r"https?://.*\s", cell) for cell in cells) for cells in firsts)
 
@@ -106,8 +109,11 @@ def _heading(rows: Rows, is_page: Callable[[str], bool], titled: bool) -> int | 
         before_it = [cell for _, earlier in rows[:index] for cell in earlier]
         if _is_header(cells, is_page) and len(cells) > 1 and not any("://" in cell for cell in before_it):
             return index
-    named = [index for index in range(first if titled else min(first, 1)) if _is_header(rows[index][1], is_page)]
-    # A title such as "Client sites" fills one cell, and a bad row such as "Acme, no website" comes later.
+    # A table may have titles above its heading. In a plain list, only the first line can be one.
+    candidates = range(first if titled else min(first, 1))
+    named = [index for index in candidates if _is_header(rows[index][1], is_page)]
+    # The fullest row wins, as a title ("Client sites") has one cell. On a tie the first does, as a bad row
+    # ("Acme, no website") comes later.
     return max(named, key=lambda index: sum(map(bool, rows[index][1])), default=None)
 
 
@@ -118,19 +124,22 @@ def _entries(rows: Rows, name: str, is_page: Callable[[str], bool], titled: bool
     heading = _heading(rows, holds_page, titled)
     header = [] if heading is None else rows[heading][1]
     data = [row for row in rows[(heading or 0) :] if any(map(holds_page, row[1]))]
-    column, width = _url_column(header, data, name, holds_page), len(header or data[0][1]) if data else 1
+    column = _url_column(header, data, name, holds_page)
+    width = len(header or data[0][1]) if data else 1
     narrowest = min((len(cells) for _, cells in data), default=1)
     listing, unused = Listing(), Counter[int]()
-    # Without a heading that we know, the first row to fill the column may be one in other words.
+    # A heading may use words that we do not know. It is then the first row with anything in the column.
     expects_heading = titled and heading is None
     for index, (line, cells) in enumerate(rows):
         cell = cells[column] if column < len(cells) else ""
         if cells == header:
             continue
-        above = heading is not None and index < heading and not re.search(r":/|^www\.", cell)
-        in_words = expects_heading and cell and not re.search(r"[.:#]", cell) and not any(map(holds_page, cells))
+        is_title = heading is not None and index < heading and not re.search(r":/|^www\.", cell)
+        is_unknown_heading = (
+            expects_heading and cell and not re.search(r"[.:#]", cell) and not any(map(holds_page, cells))
+        )
         expects_heading = expects_heading and not cell
-        if above or in_words:
+        if is_title or is_unknown_heading:
             listing.ignored.append(f"{name}:{line} was taken for a title or a heading")
             continue
         others = {at: other for at, other in enumerate(cells) if at != column and holds_page(other)}
@@ -168,9 +177,10 @@ def _url_column(header: list[str], rows: Rows, name: str, is_page: Callable[[str
         )
 
     ranked = sorted(range(max((len(cells) for _, cells in rows), default=1)), key=score, reverse=True)
-    if len(ranked) > 1 and score(ranked[0]) == score(ranked[1]) and score(ranked[0])[-1]:
+    *_, addresses_in_best = score(ranked[0])
+    if addresses_in_best and len(ranked) > 1 and score(ranked[0]) == score(ranked[1]):
         raise UsageError(
             f"{name}: columns {ranked[0] + 1} and {ranked[1] + 1} both hold addresses. "
-            "Head the one to scan `url`, or put one address on each line."
+            "Give the one to scan the heading `url`, or put one address on each line."
         )
     return ranked[0]

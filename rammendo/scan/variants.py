@@ -66,7 +66,7 @@ def _also_in(finding: Finding, name: str, seen: Finding) -> Finding:
 
 
 def _known(findings: Sequence[Finding], places: Mapping[str, str], scanned: Scanned) -> dict[str, int]:
-    """By the id of each of a variant's findings that an earlier variant showed too, its index in `findings`."""
+    """Maps the id of each finding in `scanned` that an earlier variant showed too to its index in `findings`."""
     known: dict[str, int] = {}
     for sign in SAME_ELEMENT:
         taken, waiting = set(known.values()), defaultdict(list)
@@ -76,7 +76,7 @@ def _known(findings: Sequence[Finding], places: Mapping[str, str], scanned: Scan
         keys = {f.id: (f.rule, sign(f, scanned.places[f.id])) for f in scanned.findings if f.id not in known}
         counts = Counter(keys.values())
         for finding_id, key in keys.items():
-            # Where one side has more twins than the other, nothing says which of them they share.
+            # Findings that look alike are paired in order, and only if both sides have equally many.
             if len(waiting[key]) == counts[key]:
                 counts[key] -= 1
                 known[finding_id] = waiting[key].pop(0)

@@ -32,9 +32,11 @@ def parse_toml(text: str) -> dict[str, Any]:
 
 
 def _too_deep(value: Any) -> bool:
+    """Goes down one level at a time, since recursion would overflow."""
     level = [value]
     for _ in range(DEEPEST):
-        groups = (item.values() if isinstance(item, dict) else item for item in level if isinstance(item, dict | list))
-        if not (level := [item for group in groups for item in group]):
+        containers = [item for item in level if isinstance(item, dict | list)]
+        level = [item for one in containers for item in (one.values() if isinstance(one, dict) else one)]
+        if not level:
             return False
     return True

@@ -54,9 +54,9 @@ class Cause(Record):
     site: str
     kind: CauseKind
     title: str
-    # The commonest first.
+    # Ids, from the rule with the most findings down.
     rules: tuple[str, ...]
-    # That of its gravest finding.
+    # The highest impact among its findings.
     impact: str | None
     # Its findings, weighted by impact: minor 1, moderate 2, serious 4, critical 8.
     gain: int

@@ -36,8 +36,11 @@ class PageVariant(Model):
 class Page(Record):
     file: ClassVar[str] = "pages.jsonl"
 
+    # As it was listed.
     url: str
+    # As the browser spells it. This is what is loaded.
     address: str
+    # What the ids of its findings are made from.
     identity: str
     site: str
     listed_in: str

@@ -2,9 +2,10 @@
 
 import asyncio
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from contextlib import AsyncExitStack
-from itertools import zip_longest
+from itertools import pairwise, zip_longest
+from typing import NamedTuple
 
 from rammendo.ask import rules
 from rammendo.ask.batches import Batcher
@@ -29,9 +30,28 @@ def spent_by(runs: Sequence[RunWriter]) -> float:
     return sum(max(call.cost, 0) for run in runs for call in run.read(Call))
 
 
+class _StoredRequest(NamedTuple):
+    """A request without its payload, which stays in the file at `offset`."""
+
+    id: str
+    offset: int
+    site: str
+    rule: str
+
+
+class _StoredReply(NamedTuple):
+    offset: int
+    is_error: bool
+
+
 def _failures(run: RunWriter) -> dict[tuple[str, int, int], str]:
-    """Why an attempt failed. In element scope the model saw one element, and is told only about that one."""
-    told_about = {found for r in run.read(Request) for found in r.finding_ids[: None if r.cause_id else 1]}
+    """Why each attempt failed, by its request, epoch and number.
+
+    In element scope the model saw one element, and is told only about that one.
+    """
+    told_about: set[str] = set()
+    for request in run.read(Request):
+        told_about.update(request.finding_ids if request.cause_id else request.finding_ids[:1])
     failures: dict[tuple[str, int, int], str] = {}
     for verdict in run.read(Verdict):
         if verdict.blame is Blame.MODEL and verdict.finding_id in told_about:
@@ -42,28 +62,31 @@ def _failures(run: RunWriter) -> dict[tuple[str, int, int], str]:
 def open_questions(run: RunWriter, retry_errors: bool) -> list[Question]:
     """In a seeded order that rotates through sites and rules, so that a capped run is a fair sample."""
     settings = run.manifest.settings
-    requests = [(r.id, offset, r.site, r.rule) for offset, r in run.located(Request)]
-    order = spread(requests, settings.seed, lambda r: r[0], [lambda r: r[2], lambda r: r[3]])
-    attempts: dict[tuple[str, int], list[tuple[int, bool]]] = defaultdict(list)
+    requests = [_StoredRequest(one.id, offset, one.site, one.rule) for offset, one in run.located(Request)]
+    order = spread(requests, settings.seed, lambda one: one.id, [lambda one: one.site, lambda one: one.rule])
+    attempts: dict[tuple[str, int], list[_StoredReply]] = defaultdict(list)
     for offset, reply in run.located(Reply):
-        attempts[reply.request_id, reply.epoch].append((offset, reply.error is not None))
-    failures = {}
-    if settings.ask.attempts > 1:
-        failures = _failures(run)
+        attempts[reply.request_id, reply.epoch].append(_StoredReply(offset, reply.error is not None))
+    failures = _failures(run) if settings.ask.attempts > 1 else {}
+    questions = []
+    for epoch in range(1, settings.ask.epochs + 1):
+        for request in order:
+            earlier = attempts.get((request.id, epoch), [])
+            reason = failures.get((request.id, epoch, len(earlier)))
+            retries_error = retry_errors and earlier and earlier[-1].is_error
+            retries_failure = reason and len(earlier) < settings.ask.attempts
+            if not earlier or retries_error or retries_failure:
+                replies = [run.at(Reply, one.offset) for one in earlier]
+                questions.append(Question(request.id, request.offset, epoch, _history(replies, reason)))
+    return questions
 
-    def question(request_id: str, offset: int, epoch: int) -> Iterator[Question]:
-        earlier = attempts.get((request_id, epoch), [])
-        reason = failures.get((request_id, epoch, len(earlier)))
-        unanswered = bool(earlier) and earlier[-1][1]
-        if not earlier or (unanswered and retry_errors) or (reason and len(earlier) < settings.ask.attempts):
-            replies = [run.at(Reply, at) for at, _ in earlier]
-            told = [reply.feedback or "" for reply in replies[1:]] + (
-                [] if unanswered else [FEEDBACK.format(reason=reason)]
-            )
-            yield Question(request_id, offset, epoch, tuple(zip((reply.text for reply in replies), told, strict=False)))
 
-    epochs = range(1, settings.ask.epochs + 1)
-    return [q for epoch in epochs for id_, offset, _, _ in order for q in question(id_, offset, epoch)]
+def _history(replies: list[Reply], last_failure: str | None) -> tuple[tuple[str, str], ...]:
+    """Each earlier answer, with the feedback on it. A reply stores the feedback on the one before it."""
+    history = [(reply.text, following.feedback or "") for reply, following in pairwise(replies)]
+    if replies and replies[-1].error is None:
+        history.append((replies[-1].text, FEEDBACK.format(reason=last_failure)))
+    return tuple(history)
 
 
 class Asker:

@@ -1,5 +1,7 @@
 """From findings to their causes."""
 
+from collections import Counter
+
 from rammendo.model.records import Cause, Note
 from rammendo.model.settings import ScanSettings
 from rammendo.scan.causes.grouping import trace_causes
@@ -28,7 +30,8 @@ def originals_from_sites(settings: ScanSettings, secrets: Secrets) -> Originals:
 def record_causes(run: RunWriter, originals: Originals) -> list[Note]:
     causes = trace_causes(run, originals)
     run.replace(Cause, causes)
-    untraced = [note for cause in causes for note in cause.notes]
-    reasons = dict.fromkeys(note.detail for note in untraced)
-    totals = {why: sum(note.count for note in untraced if note.detail == why) for why in reasons}
+    totals = Counter[str]()
+    for cause in causes:
+        for note in cause.notes:
+            totals[note.detail] += note.count
     return [*originals.notes, *(Note(kind="cause_not_traced", detail=why, count=n) for why, n in totals.items())]
