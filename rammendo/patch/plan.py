@@ -52,7 +52,7 @@ class PatchPlan:
 
     @property
     def standing(self) -> list[Proposal]:
-        """In the order in which they give way, with what the source has already first."""
+        """Those that are not refused. In a conflict the earlier wins, so those that the source has come first."""
         return sorted((p for p in self.proposals if not p.refusal), key=lambda proposal: not proposal.done)
 
     def _proposed(self, chosen: Iterable[Chosen]) -> list[Proposal]:
@@ -111,7 +111,7 @@ class PatchPlan:
                 drop(proposal, f"the same edit was rejected for {other.chosen.finding.id}")
 
     def _check_agreement(self) -> None:
-        """Different answers to one defect of one source element leave no way to choose. Otherwise the first stays."""
+        """Drops all rival fixes for one defect of one source element. Of other fixes that clash, the first stays."""
         answers = defaultdict(list)
         for proposal in self.standing:
             if proposal.is_local and not proposal.is_somewhere_in_the_page:
@@ -136,6 +136,8 @@ class PatchPlan:
             self._keep_sound(document, [], own)
 
     def _keep_sound(self, document: Document, kept: list[Proposal], more: list[Proposal]) -> list[Proposal]:
+        """Adds to `kept` those of `more` that leave the file sound. The others are found by halving, and dropped."""
+
         def sound(proposals: list[Proposal]) -> bool:
             return is_sound(document, steps_by_file(proposals).get(document, []))
 
@@ -145,8 +147,8 @@ class PatchPlan:
             half = len(more) // 2
             return self._keep_sound(document, self._keep_sound(document, kept, more[:half]), more[half:])
         if kept and sound(more):
-            other = next((f" {p.chosen.finding.id}" for p in kept if not sound([p, *more])), " other findings")
-            drop(more[0], f"its edit overlaps the one for{other}")
+            other = next((p.chosen.finding.id for p in kept if not sound([p, *more])), "other findings")
+            drop(more[0], f"its edit overlaps the one for {other}")
         else:
             drop(more[0], "the edited file would not parse into the markup that was tried", Reason.UNWRITABLE)
         return kept

@@ -43,7 +43,7 @@ class Sharing:
         return {(step.key, step.node) for proposal in self.offered.values() for step in proposal.steps}
 
     def _in_variant(self, element: Element, proposal: Proposal) -> list[Instance]:
-        """The other variants of a page show the same elements again."""
+        """Its instances in the proposal's own variant. The other variants would only repeat them."""
         return [one for one in self.instances(element) if one[0].page.variant == proposal.frame.page.variant]
 
     def _check_elsewhere(self, proposal: Proposal, step: SourceStep, finder: SourceFinder) -> None:
@@ -72,7 +72,7 @@ class Sharing:
             self._check_wording(proposal, named, step, finder, proposal.target)
 
     def _check_inside(self, proposal: Proposal) -> None:
-        """A loop inside the fixed element takes a step only if the fix takes it in every round."""
+        """An edit to a loop inside the fixed element is allowed only if the fix makes it in every round."""
         inside, taken = set(proposal.target.elements()), Counter(step.key for step in proposal.steps)
         for step in proposal.steps:
             if not step.done and sum(node in inside for _, node in self.instances(step.element)) > taken[step.key]:
@@ -82,6 +82,7 @@ class Sharing:
     def _check_wording(
         self, proposal: Proposal, element: Element, step: SourceStep, finder: SourceFinder, target: Node
     ) -> None:
+        """Words that describe one element must not reach others that show something else."""
         instances = self._in_variant(element, proposal)
         here = [node for frame, node in instances if frame == proposal.frame]
         own = next((node for node in here if node is target or target in node.ancestors()), None)
@@ -133,6 +134,6 @@ def _computes_subject(element: Element) -> bool:
 
 
 def _subject(node: Node) -> list[str]:
-    """By its last part, since a relative address differs from page to page."""
+    """Which image, link or field it is. Only the end of an address counts, as relative ones differ by page."""
     inside = node.elements() if node.tag in ("a", "button") else [node]
     return [inner.attributes.get(name, "").rstrip("/").rpartition("/")[2] for inner in inside for name in SUBJECT]

@@ -107,7 +107,8 @@ def paint_of(style: ComputedStyle, state: StyleState) -> Paint:
             image if image and re.search(r"url\(|gradient\(", image.text(), re.IGNORECASE) else None,
             share if opacity(share) < 1 else None,
         )
-        layers += [layer] * any(layer)
+        if any(layer):
+            layers.append(layer)
     # Past an opaque background nothing shows, unless an opacity there or further out lets it through.
     faded = max((at for at, layer in enumerate(layers) if layer.opacity), default=-1)
     solid = (at for at, layer in enumerate(layers) if at > faded and background(layer.colour, dark).alpha == 1)
@@ -141,6 +142,8 @@ def states_of(style: ComputedStyle, rest: StyleState) -> Iterator[StyleState]:
 def state_words(state: StyleState, rest: StyleState) -> str:
     """Such as ":hover, dark"."""
     parts = sorted(state.on - (PRESSED - {":active"} if ":active" in state.on else AT_REST))
-    parts += ["dark" if state.screen.dark else "light"] * (state.screen.dark != rest.screen.dark)
-    parts += [f"{state.screen.width:g}px wide"] * (state.screen.width != rest.screen.width)
+    if state.screen.dark != rest.screen.dark:
+        parts.append("dark" if state.screen.dark else "light")
+    if state.screen.width != rest.screen.width:
+        parts.append(f"{state.screen.width:g}px wide")
     return ", ".join(parts) or "at rest"

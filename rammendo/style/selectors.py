@@ -120,12 +120,13 @@ def _selector(text: str) -> Selector:
             raise BadSelector
         position = token.end()
         if token[1] or token[2]:
-            compounds += [(combinator, tuple(simples))] * begun
+            if begun:
+                compounds.append((combinator, tuple(simples)))
             combinator, simples, begun = token[1] or " ", [], False
             continue
         begun, argument = True, ""
         if token[0] == "[" or text[position : position + 1] == "(":
-            opening = position - (token[0] == "[")
+            opening = position - 1 if token[0] == "[" else position
             position = closing(text, opening) + 1
             argument = text[opening + 1 : position - 1]
         if token[0] == "[":

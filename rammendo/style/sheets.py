@@ -139,4 +139,6 @@ def _statement(sheet: ParsedSheet, block: _Block, text: str) -> None:
             for start, end, inside in list(calls(rest, name))[:1]:
                 at.append(spelling.format(inside))
                 rest = rest[:start] + rest[end:]
-        sheet.imports.append((found[1] or found[2] or "", (*at, *[f"@media {rest.strip()}"] * bool(rest.strip()))))
+        if media := rest.strip():
+            at.append(f"@media {media}")
+        sheet.imports.append((found[1] or found[2] or "", tuple(at)))

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 PIECE = re.compile(r"""\\.|"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'|[^\\"']""", re.DOTALL)
+DEPTH_CHANGE = {"(": 1, "[": 1, ")": -1, "]": -1}
 COMMENT = re.compile(r"/\*.*?\*/", re.DOTALL)
 ESCAPE = re.compile(r"\\([0-9a-fA-F]{1,6})\s?|\\(.)", re.DOTALL)
 
@@ -12,7 +13,7 @@ def split(text: str, separators: str) -> list[str]:
     """The parts between separators, stripped, without the empty ones."""
     parts, depth, start = [], 0, 0
     for piece in PIECE.finditer(text):
-        depth += (piece[0] in ("(", "[")) - (piece[0] in (")", "]"))
+        depth += DEPTH_CHANGE.get(piece[0], 0)
         if depth == 0 and len(piece[0]) == 1 and piece[0] in separators:
             parts.append(text[start : piece.start()])
             start = piece.end()
@@ -27,7 +28,7 @@ def closing(text: str, opening: int) -> int:
     """Where the bracket at `opening` closes. The end of the text closes whatever is open."""
     depth = 0
     for piece in PIECE.finditer(text, opening):
-        depth += (piece[0] in ("(", "[")) - (piece[0] in (")", "]"))
+        depth += DEPTH_CHANGE.get(piece[0], 0)
         if depth == 0:
             return piece.start()
     return len(text)

@@ -10,6 +10,8 @@ from rammendo.patch.parse.source import Element, Part, SourceAttribute
 from rammendo.patch.parse.values import BLANKS
 
 PROLOGUE = re.compile(r"(?is)\ufeff?(?:\s*(?:<!--.*?-->|<\?xml.*?>))*(?:\s*<!doctype[^>]*>)?\s*")
+# After `title=` a new attribute would become the value, and after a template's `-%}` it would lose its space.
+NO_PLACE_FOR_AN_ATTRIBUTE = re.compile(r"(=\s*|[-~](%[}>]|\}\}))\Z")
 
 
 def attribute_edits(steps: Sequence[SetStep]) -> Iterator[TextEdit]:
@@ -29,19 +31,17 @@ def attribute_edits(steps: Sequence[SetStep]) -> Iterator[TextEdit]:
         yield TextEdit(at, at, f"<{speller.tag(element.tag)} {' '.join(added)}>{speller.newline}", (-1, 0))
     elif added:
         separator, at = _separator(element), element.attributes_end
-        # Behind `title=` it would become the value, and behind `-%}` it would lose its space.
-        at = (
-            element.name_end
-            if re.search(r"(=\s*|[-~](%[}>]|\}\}))\Z", element.document.text[element.start : at])
-            else at
-        )
+        if NO_PLACE_FOR_AN_ATTRIBUTE.search(element.document.text[element.start : at]):
+            at = element.name_end
         yield TextEdit(at, at, separator + separator.join(added))
 
 
 def editable(element: Element, name: str) -> SourceAttribute | None:
-    """Beside a Vue or Svelte binding, `class` and `style` can also be written plainly."""
-    merges = name in ("class", "style") and element.document.language.is_component
-    return next((a for a in element.named(name) if not (merges and a.optional and a.computed)), None)
+    """The attribute to change. A Vue or Svelte binding of `class` or `style` is skipped: a plain one adds to it."""
+    attributes = element.named(name)
+    if name in ("class", "style") and element.document.language.is_component:
+        attributes = [one for one in attributes if not (one.optional and one.computed)]
+    return attributes[0] if attributes else None
 
 
 def _separator(element: Element) -> str:
@@ -80,10 +80,9 @@ def _changed(
 
 def _without(text: str, attribute: SourceAttribute) -> TextEdit:
     start = len(text[: attribute.start].rstrip(BLANKS))
-    # Its neighbours stay apart, and a bare value must not swallow the slash of a />.
-    needs_space = text[attribute.end] not in f"{BLANKS}>" and (
-        text[attribute.end] != "/" or text[start - 1] not in "'\"}"
-    )
+    following = text[attribute.end]
+    # The space before it stays if another attribute follows at once, or if a bare value would swallow the / of />.
+    needs_space = text[start - 1] not in "'\"}" if following == "/" else following not in f"{BLANKS}>"
     return TextEdit(attribute.start if needs_space else start, attribute.end, "")
 
 
@@ -116,13 +115,21 @@ def _in_list(
         left = "".join(
             c for at, c in enumerate(raw, attribute.value_start) if not any(x.start <= at < x.end for x in cuts)
         )
-        ended = left.rstrip().endswith(";")
-        lead = "" if not left.strip() else " " if ended or not is_style else "; "
-        yield TextEdit(end, end, lead + speller.escaped(new, attribute.quote) + ";" * (ended and is_style))
+        yield TextEdit(end, end, _after(left, speller.escaped(new, attribute.quote), is_style))
+
+
+def _after(left: str, new: str, is_style: bool) -> str:
+    """New classes or declarations, with the separators that they need to follow what is left of the value."""
+    if not left.strip():
+        return new
+    if not is_style:
+        return f" {new}"
+    return f" {new};" if left.rstrip().endswith(";") else f"; {new}"
 
 
 def _cuts(text: str, parts: list[Part], first: int, last: int, separator: str) -> Iterator[TextEdit]:
-    """Each part goes with the separator behind it, and the last ones with the separator before them."""
+    """Removes each part with the separator after it. Parts at the end of the list lose the one before them."""
+    # For each run of neighbouring parts: its start, its end with the separator, and its end without.
     spans: list[list[int]] = []
     for part in sorted(parts, key=lambda part: part.start):
         end = last - len(text[part.end : last].lstrip(BLANKS + separator))
@@ -138,6 +145,7 @@ def _cuts(text: str, parts: list[Part], first: int, last: int, separator: str) -
 def _in_object(
     text: str, attribute: SourceAttribute, wanted: dict[str, str | None], speller: Speller
 ) -> Iterator[TextEdit]:
+    """The members of a JSX style object."""
     parts, first = attribute.parts, attribute.value_start + 1
     inside = text[first : attribute.value_start + len(attribute.raw or "") - 1]
     end = first + len(inside.rstrip(BLANKS + ","))
@@ -145,9 +153,11 @@ def _in_object(
     yield from _cuts(text, removed, first, end, ",")
     for key, value in wanted.items():
         if value is not None and key in parts:
-            quote = text[parts[key].value_start]
-            yield TextEdit(parts[key].value_start, parts[key].end, speller.style_value(value, quote * (quote in "'\"")))
+            first_character = text[parts[key].value_start]
+            quote = first_character if first_character in "'\"" else ""
+            yield TextEdit(parts[key].value_start, parts[key].end, speller.style_value(value, quote))
     if new := [speller.member(key, value) for key, value in wanted.items() if key not in parts and value is not None]:
         space = inside[: len(inside) - len(inside.lstrip(BLANKS))] or " "
         others = inside.strip() and (len(removed) < len(parts) or attribute.computed)
-        yield TextEdit(end, end, f",{space}" * bool(others) + f",{space}".join(new))
+        members = f",{space}".join(new)
+        yield TextEdit(end, end, f",{space}{members}" if others else members)

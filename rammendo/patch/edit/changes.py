@@ -18,7 +18,7 @@ from rammendo.patch.parse.values import AttributeSlot, comparable_value
 class SetValue:
     node: Node
     slot: AttributeSlot
-    # None takes it away.
+    # None removes it.
     value: str | None
     spelled: str = ""
 
@@ -31,7 +31,7 @@ class Rename:
 
 @dataclass(frozen=True)
 class Splice:
-    """`old` gives way to `new`, between two tokens of the page. A neighbour that is None is no anchor."""
+    """Replaces `old` by `new`, between two tokens of the page. A neighbour is None if it cannot be an anchor."""
 
     left: Token | None
     right: Token | None
@@ -70,11 +70,16 @@ def _outermost_rearranged(before: Tree, after: Tree, moved: set[int]) -> Iterato
     parents = {tree.parent_of(number).number for tree in (before, after) for number in moved if number in tree}
     parents = {number for number in parents if number in before and number in after}
     for number in sorted(parents):
-        node = before[number]
-        while node.is_element and (node := before.parent_of(node.number)).number not in parents:
-            pass
-        if node.number == number or node.number not in parents:
+        if parents.isdisjoint(_markup_ancestors(before, number)):
             yield number
+
+
+def _markup_ancestors(tree: Tree, number: int) -> Iterator[int]:
+    """The nodes around this one, up to and including its document, shadow root or template content."""
+    node = tree[number]
+    while node.is_element:
+        node = tree.parent_of(node.number)
+        yield node.number
 
 
 def _as_nodes(tree: Tree, number: int) -> tuple[Node, dict[Node, int]]:
@@ -117,12 +122,14 @@ def _on_element(old: Node, new: Node) -> Iterator[MarkupChange]:
 
 
 def anchored_at(target: Node, change: MarkupChange) -> MarkupChange:
-    """What is put beside the finding's element belongs to it, and not to a neighbour that another loop may render."""
+    """Anchors an insertion beside the finding's element at that element. Its neighbour may come from another loop."""
     if not isinstance(change, Splice) or change.old:
         return change
-    before, behind = change.right == Token("open", target), change.left == Token("close", target)
-    left, right = None if before else change.left, None if behind else change.right
-    return replace(change, left=left, right=right, follows_left=behind if before or behind else change.follows_left)
+    if change.right == Token("open", target):
+        return replace(change, left=None, follows_left=False)
+    if change.left == Token("close", target):
+        return replace(change, right=None, follows_left=True)
+    return change
 
 
 def nodes_of(change: MarkupChange) -> list[Node]:
@@ -141,6 +148,7 @@ def _same(name: str, one: str | None, other: str | None) -> bool:
 
 
 def _splices(olds: list[Token], news: list[Token], pairs: dict[Node, Node]) -> Iterator[Splice]:
+    """Compares the stretches between the tags of the elements that stay."""
     paired = set(pairs.values())
     old_stops = [i for i, token in enumerate(olds) if token.kind != "word" and token.node in paired]
     new_stops = [j for j, token in enumerate(news) if token.kind != "word" and token.node in pairs]
@@ -160,6 +168,7 @@ def _splices(olds: list[Token], news: list[Token], pairs: dict[Node, Node]) -> I
 
 
 def _sided(splice: Splice) -> Iterator[Splice]:
+    """Decides which neighbour an insertion belongs to. End tags of earlier wrappers are split off, and go left."""
     if splice.old:
         yield splice
         return

@@ -21,7 +21,7 @@ def _name(path: str) -> bytes:
     name = os.fsencode(path)
     if NEEDS_QUOTING.search(name):
         return b'"%b"' % NEEDS_QUOTING.sub(lambda found: b"\\%03o" % found[0][0], name)
-    return name + b"\t" * (b" " in name)
+    return name + b"\t" if b" " in name else name  # the tab tells git where a name with spaces ends
 
 
 def as_fields(diff: bytes) -> dict[str, str | None]:

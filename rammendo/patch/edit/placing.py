@@ -20,10 +20,11 @@ from rammendo.patch.parse.source import Element
 from rammendo.patch.parse.values import HOLE, can_render, comparable_value
 from rammendo.patch.refusal import Reason, Refusal
 
-# Each is ended by the same things as its partner, so an implied end tag can stay implied.
+# The same tags end both elements of a pair, so renaming one to the other can leave its end tag implied.
 ENDED_ALIKE = ({"td", "th"}, {"dt", "dd"})
 # Attributes that a component is likely to hand on. A name such as `title` or `label` is often a property of its own.
 HANDED_ON = re.compile(r"aria-\w+|role|id|alt|for|lang|tabindex|scope|autocomplete|class|style")
+DEPTH_CHANGE = {"open": 1, "word": 0, "close": -1}
 
 
 def place(changes: Sequence[MarkupChange], finder: SourceFinder) -> list[SourceStep]:
@@ -41,9 +42,9 @@ def place(changes: Sequence[MarkupChange], finder: SourceFinder) -> list[SourceS
 def place_in_part(
     changes: Sequence[MarkupChange], finder: SourceFinder, target: Node
 ) -> tuple[list[SourceStep], list[Refusal]]:
-    """For a fix of several findings: without its edits of other elements than this one that the source cannot take.
+    """Places a fix that serves several findings, and leaves out the edits of other elements that cannot be placed.
 
-    Whether the rest still works is for the trial of the fixes together to say. Raises Refusal.
+    The trial of all the fixes together shows whether the rest still works. Raises Refusal.
     """
     refused: dict[Node, Refusal] = {}
     for change in changes:
@@ -58,8 +59,10 @@ def place_in_part(
             refused.setdefault(change.node, next(iter(refused.values())))
     kept = [change for change in changes if isinstance(change, Splice) or change.node not in refused]
     own = [refused[node] for node in (*target.elements(), *target.ancestors()) if node in refused]
-    if own or (refused and not kept):
-        raise (own or [*refused.values()])[0]
+    if own:
+        raise own[0]
+    if refused and not kept:
+        raise next(iter(refused.values()))
     return place(kept, finder), list(refused.values())
 
 
@@ -79,10 +82,12 @@ def _fragments(spliced: Sequence[SourceStep]) -> Iterator[FragmentStep]:
                 outside[step.element].append(step)
     for element, steps in outside.items():
         kinds = [t.kind for step in steps if not step.behind for t in step.new]
-        kinds += [] if any(step.removed for step in steps) else ["word"]
+        if not any(step.removed for step in steps):
+            kinds.append("word")  # stands for the element itself
         kinds += [t.kind for step in steps if step.behind for t in step.new]
-        depths = list(accumulate((kind == "open") - (kind == "close") for kind in kinds))
-        if kinds[:1] != ["open"] or 0 in depths[:-1]:
+        depths = list(accumulate(DEPTH_CHANGE[kind] for kind in kinds))
+        is_one_element = kinds[:1] == ["open"] and 0 not in depths[:-1]
+        if not is_one_element:
             yield FragmentStep(element)
 
 
@@ -97,14 +102,18 @@ def _set(change: SetValue, element: Element) -> SetStep:
         return SetStep(element, change.slot, change.value, change.spelled, done=True)
     # A class or a declaration can join those that are computed, where there is a list to add it to.
     is_list = key and attribute and (attribute.members is not None or attribute.quote in ("'", '"'))
-    if HOLE in (written or "") or (attribute and (attribute.optional or (attribute.computed and not is_list))):
+    is_uncertain = attribute and (attribute.optional or (attribute.computed and not is_list))
+    if HOLE in (written or "") or is_uncertain:
         raise Refusal(Reason.COMPUTED, f"the source computes {what}", [element])
     if part is None and old is not None:
         by_script = element.document.static
         raise Refusal(Reason.COMPUTED, f"{'a script sets' if by_script else 'the source computes'} {what}", [element])
-    respelt = name == "style" and element.document.language.is_component
-    if written is not None and (old is None or not (respelt or can_render(written, comparable_value(name, old)))):
-        raise Refusal(Reason.NO_MATCH, f"the source has another {what} than the page had", [element])
+    if written is not None:
+        # A style that a framework sets comes back in the browser's spelling, and cannot be compared.
+        respelt = name == "style" and element.document.language.is_component
+        agrees = old is not None and (respelt or can_render(written, comparable_value(name, old)))
+        if not agrees:
+            raise Refusal(Reason.NO_MATCH, f"the source has another {what} than the page had", [element])
     if element.start < 0 and element.tag != "html":
         raise Refusal(Reason.NO_MATCH, f"the file has no <{element.tag}> tag: the browser implies it")
     step = SetStep(element, change.slot, change.value, change.spelled)
@@ -117,7 +126,7 @@ def _comparable(name: str, value: str | None) -> str | None:
 
 
 def _is_done(change: SetValue, element: Element, written: str | None) -> bool:
-    """Given that the source has the new value, white space aside."""
+    """Whether the source needs no edit. Called only if it has the new value, white space aside."""
     if written is None:
         return not element.spread and not any(attribute.computed for attribute in element.named(change.slot[0]))
     old = _comparable(change.slot[0], change.node.slots.get(change.slot))

@@ -69,6 +69,7 @@ def _tag_edits(document: Document, steps: Sequence[SourceStep]) -> Iterator[Text
 
 
 def _splice_edits(document: Document, steps: list[SpliceStep]) -> Iterator[TextEdit]:
+    """Edits at one offset are ordered by mark. A quarter more or less puts one behind or before its own mark."""
     for rank, step in enumerate(in_nesting_order(steps)):
         mark = step.mark
         if step.removed:

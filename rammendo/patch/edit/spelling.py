@@ -15,7 +15,7 @@ from rammendo.patch.parse.values import style_spans
 from rammendo.patch.refusal import Reason, Refusal
 
 NAMED = {"&": "&amp;", "<": "&lt;", ">": "&gt;", '"': "&quot;"}
-# Braces and angle brackets start code in some language, and a plain HTML file may be any of them's partial.
+# Braces and angle brackets start code in template languages, and any of those may include a plain HTML file.
 SPECIAL = re.compile(r"[&<>{}`\x00-\x1f\x7f-\x9f]")
 PLAIN_NAME = re.compile(r"((xml|xlink):)?[a-zA-Z][a-zA-Z0-9]*(-[a-zA-Z0-9]+)*")
 DIRECTIVE = re.compile(r"(v|x|ng|hx)-.*|on\w+|key|ref|is|children|dangerouslysetinnerhtml|innerhtml", re.IGNORECASE)
@@ -51,10 +51,13 @@ class Speller:
         built_in = self.language.is_component and (name in BUILT_IN or name.startswith(("router-", "nuxt-")))
         if not PLAIN_NAME.fullmatch(name) or built_in or name in ("script", "style", "template"):
             raise Refusal(Reason.UNWRITABLE, f"a <{name}> would be code in this file")
-        return name.upper() if self._shouts(like) and name.islower() else name
+        return name.upper() if self._has_upper_case_tag(like) and name.islower() else name
 
-    def _shouts(self, like: Element | None) -> bool:
-        return like.document.text[like.start + 1 : like.name_end].isupper() if like and like.start >= 0 else self._upper
+    def _has_upper_case_tag(self, like: Element | None) -> bool:
+        """With no neighbour to go by, whether most of the file's tags are in upper case."""
+        if like is None or like.start < 0:
+            return self._upper
+        return like.document.text[like.start + 1 : like.name_end].isupper()
 
     def name(self, name: str, like: Element | None = None) -> str:
         if not PLAIN_NAME.fullmatch(name) or DIRECTIVE.fullmatch(name):
@@ -62,7 +65,7 @@ class Speller:
         if self._react:
             return jsx_names.react_name(name)
         written = [like.document.text[a.start : a.start + len(a.name)] for a in like.attributes] if like else []
-        upper = all(map(str.isupper, written)) if written else self._shouts(like)
+        upper = all(map(str.isupper, written)) if written else self._has_upper_case_tag(like)
         return name.upper() if upper and name.islower() and not self.language.is_component else name
 
     def quoted(self, value: str, quote: str) -> str:

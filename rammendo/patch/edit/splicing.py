@@ -23,7 +23,7 @@ REACH = 40
 
 @dataclass(frozen=True)
 class Spot:
-    """Behind or before a mark of the source, which is the page's `token`."""
+    """A place just behind or before a mark of the source. `token` is what that mark became in the page."""
 
     document: Document
     number: int
@@ -58,6 +58,7 @@ class Splicer:
         """A fix's splices are in the source all together, or not at all."""
         if not (splices := self.splices):
             return []
+        # An end tag alone does not show whether the source has the fix already.
         telling = [s for s in splices if s.old or any(token.kind != "close" for token in s.new)]
         if not (telling and all(map(self._is_done, telling))):
             chosen = zip(self._choose(splices), splices, strict=True)
@@ -116,10 +117,11 @@ class Splicer:
         if not (free := [spot for spot in spots if not (spot.is_outside and spot.mark.element.directed)]):
             detail = "the element carries a loop, a condition or a key, which new markup around it would lack"
             raise Refusal(Reason.UNWRITABLE, detail, [spots[0].mark.element])
-        # What is new once must not land inside a neighbour's loop or condition.
+        # The least nested spot comes first, so that new markup does not land in a neighbour's loop or condition.
         return sorted(free, key=lambda spot: len(spot.mark.scope)) if _is_balanced(splice.new) else free
 
     def _can_wrap(self, first: Spot, last: Spot) -> bool:
+        """Whether a new element can start at one spot and end at the other."""
         container = first.container
         if first.number > last.number or first.mark.scope != last.mark.scope or container is not last.container:
             return first.document.static and first.document is last.document and first.number <= last.number
@@ -127,21 +129,14 @@ class Splicer:
             return True
         page = self.finder.page
         inside = page.tokens[page.positions[first.token] + first.behind : page.positions[last.token] + last.behind]
-        return (
-            sum(t.kind == first.token.kind and self.finder.source_of(t.node) is first.mark.element for t in inside) <= 1
-        )
+        # Inside a loop, it must not span several rounds.
+        alike = (token for token in inside if token.kind == first.token.kind)
+        return sum(self.finder.source_of(token.node) is first.mark.element for token in alike) <= 1
 
     def _at(self, spot: Spot, splice: Splice) -> Iterator[SourceStep]:
         removed = self._removed(splice)
-        mark = spot.mark
-        element = mark.element
-        implied = mark.kind == "close" and mark.start == mark.end and element.tag not in VOID
-        if (
-            not removed
-            and mark.kind != "word"
-            and (not spot.is_outside if element.self_closing else implied and spot.behind)
-        ):
-            yield EndTagStep(element)
+        if not removed and _needs_end_tag(spot):
+            yield EndTagStep(spot.mark.element)
         yield self._step(spot, splice, removed, _laid_out(spot, splice))
 
     def _step(self, spot: Spot, splice: Splice, removed: tuple[int, ...], text: str, done: bool = False) -> SpliceStep:
@@ -181,17 +176,30 @@ class Splicer:
             if wanted and _repeats(written, wanted) > _repeats(shown, wanted):
                 return True
             # Another fix's markup may stand between the two.
-            strange = next((n for n, key in enumerate(written) if shown and key[:2] == shown[0][:2]), 0)
-            if splice.new and any(written[n : n + len(wanted)] == wanted for n in range(strange)):
+            inserted = next((n for n, key in enumerate(written) if shown and key[:2] == shown[0][:2]), 0)
+            if splice.new and any(written[n : n + len(wanted)] == wanted for n in range(inserted)):
                 return True
         return False
 
 
+def _needs_end_tag(spot: Spot) -> bool:
+    """Markup can go inside `<a />`, or after an implied end tag, only once the end tag is written out."""
+    mark = spot.mark
+    if mark.kind == "word":
+        return False
+    if mark.element.self_closing:
+        return not spot.is_outside
+    is_implied = mark.kind == "close" and mark.start == mark.end and mark.element.tag not in VOID
+    return is_implied and spot.behind
+
+
 def _onwards(items: Sequence[Any], at: int, way: int, length: int) -> Sequence[Any]:
+    """The items after the one at `at`, or with a `way` of -1 those before it, nearest first."""
     return items[at + 1 : at + 1 + length] if way > 0 else items[max(0, at - length) : at][::-1]
 
 
 def _repeats(keys: list[Any], wanted: list[Any]) -> int:
+    """How many times in a row `wanted` stands at the start of `keys`."""
     count = 0
     while keys[count * len(wanted) : (count + 1) * len(wanted)] == wanted:
         count += 1
@@ -199,7 +207,7 @@ def _repeats(keys: list[Any], wanted: list[Any]) -> int:
 
 
 def _loosely(key: tuple[Any, ...]) -> tuple[Any, ...]:
-    """JSX spells a style in its own way."""
+    """The key without the style attribute, which JSX spells in its own way."""
     return (*key[:2], tuple(pair for pair in key[2] if pair[0] != "style")) if key[0] == "open" else key
 
 
@@ -208,7 +216,7 @@ def _is_balanced(tokens: Sequence[Token]) -> bool:
 
 
 def _wrapping(splices: Sequence[Splice]) -> Iterator[tuple[int, int]]:
-    """The splices that hold the two tags of a new element, for each that has them in two."""
+    """For each new element whose start and end tags are in different splices, the indexes of those two."""
     opened = {token.node: at for at, splice in enumerate(splices) for token in splice.new if token.kind == "open"}
     for at, splice in enumerate(splices):
         yield from ((opened[t.node], at) for t in splice.new if t.kind == "close" and opened[t.node] != at)
@@ -221,8 +229,14 @@ def _laid_out(spot: Spot, splice: Splice) -> str:
     document, mark, new = spot.document, spot.mark, splice.new
     speller, text = speller_for(document), document.text
     body = speller.markup(new, mark.element)
-    had_before = splice.old[0].gap if splice.old else "" if spot.behind or not splice.right else splice.right.gap
-    had_after = splice.right.gap if splice.right and (splice.old or spot.behind) else ""
+    # The white space that the source has already, on each side of the new markup.
+    gap = splice.right.gap if splice.right else ""
+    if splice.old:
+        had_before, had_after = splice.old[0].gap, gap
+    elif spot.behind:
+        had_before, had_after = "", gap
+    else:
+        had_before, had_after = gap, ""
     lead = is_spaced(splice.left, new[0].gap, new[0]) and not had_before
     trail = is_spaced(new[-1], splice.gap, splice.right) and not had_after
     if not splice.old and _is_balanced(new) and new[0].kind == "open" and mark.kind != "word":
@@ -236,4 +250,4 @@ def _laid_out(spot: Spot, splice: Splice) -> str:
                 return speller.newline + (rest[1] if mark.kind == "open" else indent) + body
             if not spot.behind and mark.kind == "open" and before == indent:
                 return body + speller.newline + indent
-    return " " * lead + body + " " * trail
+    return (" " if lead else "") + body + (" " if trail else "")

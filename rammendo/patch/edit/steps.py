@@ -36,6 +36,7 @@ class SourceStep:
 
     @property
     def key(self) -> tuple[Any, ...]:
+        """Steps with the same key make the same edit."""
         return self.place
 
 

@@ -14,9 +14,10 @@ def described(fix: Fix, changes: Sequence[MarkupChange]) -> Iterator[str]:
         if isinstance(change, SetValue):
             (name, key), on = change.slot, _named(change.node)
             if change.value is None:
-                yield f"remove {f'{key} from the {name} of' if key else f'{name} from'} {on}"
+                yield f"remove {key} from the {name} of {on}" if key else f"remove {name} from {on}"
             elif key:
-                yield f"add {key}{change.value and ': '}{change.value} to the {name} of {on}"
+                added = f"{key}: {change.value}" if change.value else key
+                yield f"add {added} to the {name} of {on}"
             else:
                 yield f'set {name}="{change.value}" on {on}'
         elif isinstance(change, Rename):
@@ -48,10 +49,13 @@ def _named(node: Node) -> str:
 
 def _markup(tokens: Sequence[Token]) -> str:
     def written(token: Token) -> str:
+        if token.kind == "word":
+            return token.word
+        if token.kind == "close":
+            return f"</{token.node.tag}>"
         attributes = "".join(f' {name}="{value}"' for name, value in token.node.attributes.items())
-        return {"word": token.word, "open": f"<{token.node.tag}{attributes}>", "close": f"</{token.node.tag}>"}[
-            token.kind
-        ]
+        return f"<{token.node.tag}{attributes}>"
 
-    text = "".join(" " * bool(token.gap) + written(token) for token in tokens).strip()
+    text = "".join(f" {written(token)}" if token.gap else written(token) for token in tokens).strip()
+    # New markup, whose nodes have no number, is never cut short: the reader has to type it.
     return text if len(text) <= LONGEST or tokens[0].node.number < 0 else f"{text[:LONGEST]}..."

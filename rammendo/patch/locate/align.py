@@ -1,7 +1,7 @@
 """Pairs the elements of a static file with those of the page that a browser made of it.
 
-Scripts and later edits make the two differ. Twins are paired, in order, only where both sides have as many of them
-between the same neighbours. Where a script has cloned one, nothing says which is the original, and none is paired.
+Scripts and later edits make the two differ. Elements that look alike are paired in order, and only where both sides
+have equally many between the same neighbours. If a script has cloned one, the original is unknown, and none is paired.
 """
 
 from collections import defaultdict
@@ -28,6 +28,7 @@ def _in_parent(item: Either) -> Hashable:
 
 
 def _by_id(item: Either) -> Hashable:
+    """An element with no id is its own key, and so matches nothing."""
     return item.tag if item.tag in ONE_OF_A_KIND else (item.tag, dict(item.signature[1]).get("id") or item)
 
 
@@ -78,7 +79,7 @@ def align(elements: list[Element], nodes: list[Node], known: KnownChanges) -> di
 
 
 def _with_moved_rows(pairs: dict[Node, Element], elements: list[Element], nodes: list[Node]) -> dict[Node, Element]:
-    """A script that sorts rows leaves their text as it was, so a row whose text is its own can be followed."""
+    """A script that sorts rows leaves their text as it was, so a row with unique text can be followed."""
 
     def rows(items: Iterable[Either]) -> dict[Hashable, list[Any]]:
         found = defaultdict[Hashable, list[Any]](list)
@@ -90,7 +91,8 @@ def _with_moved_rows(pairs: dict[Node, Element], elements: list[Element], nodes:
     for key, (row, *twins) in rows(nodes).items():
         if not twins and len(written.get(key, ())) == 1 and any(inner.own_text for inner in row.elements()):
             own = dict(zip(row.elements(), written[key][0].elements(), strict=True))
-            moved |= own if all(_has_all(node, element) for node, element in own.items()) else {}
+            if all(_has_all(node, element) for node, element in own.items()):
+                moved |= own
     taken = set(moved.values())
     return {node: element for node, element in pairs.items() if element not in taken} | moved
 
@@ -103,18 +105,22 @@ def _has_all(node: Node, element: Element, changed: Collection[str] = ()) -> boo
     moved = {comparable_value(name, value) for name, value in node.attributes.items() if name.startswith("data-")}
 
     def has(slot: AttributeSlot, written: str) -> bool:
+        if slot[0] == "value" and node.attributes.get("type") == "password":
+            return True  # a scan masks it
         is_there = slot in node.slots and can_render(written, comparable_value(slot[0], node.slots[slot]))
-        is_there |= slot[0] == "value" and node.attributes.get("type") == "password"  # a scan masks it
         return is_there or (bool(written) and written in moved)
 
-    own = (item for item in element.slots.items() if item[0][0] not in changed or item[0][0] == "class")
-    return all(has(slot, comparable_value(slot[0], part.value)) for slot, (_, part) in own)
+    return all(
+        has((name, key), comparable_value(name, part.value))
+        for (name, key), (_, part) in element.slots.items()
+        if name == "class" or name not in changed
+    )
 
 
 def _anchors(
     elements: list[Element], nodes: list[Node], key: Key, fits: Callable[[Element, Node], bool]
 ) -> list[tuple[int, int]]:
-    """Elements that are one of a kind on both sides, or failing those, twins of which both sides have as many."""
+    """Pairs the indexes of elements whose key is unique on both sides, or else is equally common on both."""
     places: dict[Hashable, tuple[list[int], list[int]]] = defaultdict(lambda: ([], []))
     for index, element in enumerate(elements):
         places[key(element)][0].append(index)

@@ -1,7 +1,7 @@
 """Weighs a template's element as the source of a page's, by its content, its neighbours and its ancestors.
 
-What must be rendered whenever the element is has to be in the page, in the same order. Each value, run of text or
-neighbour that is there is a hit, and each that is not, or that the page has where no code could put it, is a miss.
+Whatever the template always renders with the element must be in the page, in the same order. Each such value, run of
+text or neighbour is a hit if the page has it, and a miss if not. Whatever no code could have added is a miss too.
 """
 
 from collections.abc import Iterator, Sequence
@@ -68,7 +68,7 @@ class Scorer:
             if not same_tag(parent, holder, self.known):
                 return None
             hits = agreement(parent, holder, self.known)
-            # Scripts often put classes on these two. On any other, the parent is another one.
+            # A direct parent with other attributes rules it out, except <html> and <body>, which scripts often change.
             if hits is None and source is element and holder.tag not in ("html", "body"):
                 return None
             whole = whole.plus(Fit(misses=1) if hits is None else Fit(hits=hits + 1))
@@ -138,16 +138,14 @@ class Scorer:
         return Fit(hits=sum(len(piece) > 1 for piece in pattern.split(HOLE)))
 
     def _elements(self, items: list[Item], nodes: list[Node], depth: int) -> Fit:
-        """The pairing in order with the fewest misses."""
+        """The pairing in order with the fewest misses, found like an edit distance. A hole matches any nodes."""
         if len(items) * len(nodes) > TABLE_CELLS and len(items) == len(nodes):
-            halves = (
-                (items[: len(items) // 2], nodes[: len(items) // 2]),
-                (items[len(items) // 2 :], nodes[len(items) // 2 :]),
-            )
-            return self._elements(*halves[0], depth).plus(self._elements(*halves[1], depth))
+            half = len(items) // 2
+            first = self._elements(items[:half], nodes[:half], depth)
+            return first.plus(self._elements(items[half:], nodes[half:], depth))
         miss = Fit(misses=1)
         # A framework, or the browser, makes a <head> where the source has none.
-        extras = [Fit(misses=int(node.tag != "head")) for node in nodes]
+        extras = [Fit() if node.tag == "head" else miss for node in nodes]
         row = list(accumulate(extras, Fit.plus, initial=Fit()))
         for item in items:
             above, row = row, [row[0] if isinstance(item, str) else row[0].plus(miss)]

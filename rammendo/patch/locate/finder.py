@@ -17,8 +17,12 @@ from rammendo.patch.parse.source import Document, Element, Location
 from rammendo.patch.parse.values import HOLE
 from rammendo.patch.refusal import Reason, Refusal, location_of
 
-# A script or a later edit explains a few misses, among this many times as many hits.
+# A script or a later edit can explain a miss, if there are this many hits for each.
 HITS_FOR_A_MISS = 5
+# An element's first few own hits count this many times more, since scripts rearrange what is around it.
+OWN_HITS_COUNTED, OWN_HIT_BONUS = 2, 2
+# With equally many misses, one candidate wins on hits alone if it has this many times as many, and a margin more.
+DECISIVE_FACTOR, DECISIVE_MARGIN = 2, 3
 HAS_LAYOUT = re.compile(r"\{%[-+]?\s*(extends|layout)\b|\A\ufeff?---\s|\{\{[#!]?[<>]\s*layout")
 # A file with an empty block, or one that includes whatever a variable names, can serve any address.
 WRAPS_OTHERS = re.compile(r"\{%-?\s*block\b[^%]*%\}\s*\{%-?\s*endblock|\b(include|require)\w*[^;\n]*\$")
@@ -26,9 +30,10 @@ KNOWN_BY_TAG = (*ONE_OF_A_KIND, "title")
 
 
 def names_route(path: str, route: tuple[str, ...]) -> bool:
+    """Whether the file's path and the route end alike. Any index file names the site's root."""
     own = route_of(path)
     if not route:
-        return len(own) < len(path.split("/"))
+        return len(own) < len(path.split("/"))  # route_of drops the name of an index file
     shared = min(len(own), len(route))
     return shared > 0 and own[-shared:] == route[-shared:]
 
@@ -43,7 +48,7 @@ class SourceFinder:
         self._found: dict[Node, Element | Refusal] = {}
         self._rendered: dict[Element, list[Node]] = {}
         self._hinted = cache(self._by_hint)
-        self._names_another = cache(lambda path: any(names_route(path, route) for route in self._other_routes))
+        self._names_another_page = cache(lambda path: any(names_route(path, route) for route in self._other_routes))
 
     def find(self, node: Node) -> Element:
         """Raises Refusal."""
@@ -98,7 +103,7 @@ class SourceFinder:
         if document.static:
             return True
         # A macro is called with other values each time.
-        return self._names_this(element) and self._is_a_page(document) and element in document.roots[0].elements()
+        return self._names_this_page(element) and self._is_a_page(document) and element in document.roots[0].elements()
 
     @cached_property
     def own_files(self) -> list[OwnFile]:
@@ -127,24 +132,26 @@ class SourceFinder:
         if (hint := self.page.hints.get(node)) and (document := hinted_document(self.project, hint)):
             if hint.of_component:
                 raise Refusal(Reason.COMPONENT, f"a package's component renders it, somewhere in {document.file.path}")
-            return self._the_one([one for one in self._in_templates(node) if one.element.document is document], node)
+            return self._only_candidate(
+                [one for one in self._in_templates(node) if one.element.document is document], node
+            )
         holders, weighed = [file for file in self.own_files if node in file.pairs], self._in_templates(node)
         if not holders:
-            return self._the_one(weighed, node)
+            return self._only_candidate(weighed, node)
         file, static = holders[0], [holder.pairs[node] for holder in holders]
         # An edit to what a build made of the templates would be lost.
         if WEB_FOLDER.match(file.path) and self._has_a_layout:
             if not weighed:
                 detail = f"only {file.path} holds it, which seems to be built from the templates"
                 raise Refusal(Reason.NO_MATCH, detail, static)
-            return self._the_one(weighed, node)
+            return self._only_candidate(weighed, node)
         if OUTPUT_FOLDER.search(file.path) and any(not found.whole.misses for found in weighed):
-            return self._the_one(weighed, node)
+            return self._only_candidate(weighed, node)
         if len(holders) > 1:
             raise Refusal(Reason.SEVERAL_MATCHES, "several files hold this very page", static)
         is_sure = route_of(file.path) == self.route
         rivals = [w.element for w in weighed if not w.whole.misses and w.whole.hits]
-        if rivals := [rival for rival in rivals if not is_sure or self._names_this(rival)]:
+        if rivals := [rival for rival in rivals if not is_sure or self._names_this_page(rival)]:
             raise Refusal(Reason.SEVERAL_MATCHES, "both a static file and a template hold it", [*static, *rivals])
         if static[0].start < 0 and node.tag not in ONE_OF_A_KIND:
             raise Refusal(Reason.NO_MATCH, f"{file.path} has no <{node.tag}> tag: the browser implies it")
@@ -159,11 +166,13 @@ class SourceFinder:
         tags = [*sorted(self.known.tags_for(node)), HOLE]
         elements = (e for tag in tags for e in self.project.by_tag.get(tag, ()) if e.document.file not in own)
         weighed = filter(None, (self._scorer.weigh(element, node) for element in elements))
-        return [found for found in weighed if _is_plausible(found, node) and not self._is_another_pages(found)]
+        return [found for found in weighed if _is_plausible(found, node) and not self._belongs_to_another_page(found)]
 
-    def _the_one(self, weighed: list[Weighed], node: Node) -> Element:
-        if any(self._names_this(found.element) and not found.whole.misses for found in weighed):
-            weighed = [w for w in weighed if self._names_this(w.element) or not self._is_a_page(w.element.document)]
+    def _only_candidate(self, weighed: list[Weighed], node: Node) -> Element:
+        if any(self._names_this_page(found.element) and not found.whole.misses for found in weighed):
+            weighed = [
+                w for w in weighed if self._names_this_page(w.element) or not self._is_a_page(w.element.document)
+            ]
         left = [found for found in weighed if not any(_rules_out(other, found) for other in weighed)]
         if len(left) > 1:
             detail = f"{len(left)} places in the source could have rendered it"
@@ -172,7 +181,7 @@ class SourceFinder:
             raise self._no_match(node)
         [(element, own, whole)] = left
         if not own.hits and whole.hits < 2 and node.tag not in KNOWN_BY_TAG:
-            raise Refusal(Reason.COMPUTED, "all that would tell it from other elements is computed")
+            raise Refusal(Reason.COMPUTED, "the source computes everything that would tell it from other elements")
         return element
 
     def _no_match(self, node: Node) -> Refusal:
@@ -182,12 +191,12 @@ class SourceFinder:
             return Refusal(Reason.SEVERAL_MATCHES, detail, twins)
         # A likeness of classes or of a few words would point at unrelated files, so only an id counts there.
         own_id = node.attributes.get("id")
-        alike = [e for e in unpaired if e.tag == node.tag and e.own_text == node.own_text != ""]
+        alike = [e for e in unpaired if e.tag == node.tag and node.own_text and e.own_text == node.own_text]
         alike += [e for e in (*unpaired, *self.project.by_tag.get(node.tag, ())) if ("id", own_id) in e.signature[1]]
         detail = "elements like it have other content or neighbours" if alike else "no file under the root holds it"
         return Refusal(Reason.NO_MATCH, detail, alike)
 
-    def _names_this(self, element: Element) -> bool:
+    def _names_this_page(self, element: Element) -> bool:
         return names_route(element.document.file.path, self.route)
 
     @cached_property
@@ -195,16 +204,16 @@ class SourceFinder:
         return {route_of(path_of(url)) for url in self._urls} - {self.route}
 
     def _is_a_page(self, document: Document) -> bool:
-        return _looks_like_a_page(document) or self._names_another(document.file.path)
+        return _looks_like_a_page(document) or self._names_another_page(document.file.path)
 
-    def _is_another_pages(self, found: Weighed) -> bool:
+    def _belongs_to_another_page(self, found: Weighed) -> bool:
         """about.php is not the source of /contact, where there is a contact.php."""
         document = found.element.document
-        if document.language.is_component or self._names_this(found.element):
+        if document.language.is_component or self._names_this_page(found.element):
             return False
         if found.whole.misses and HAS_LAYOUT.search(document.text):
             return True
-        is_a_page = self._names_another(document.file.path) and _looks_like_a_page(document)
+        is_a_page = self._names_another_page(document.file.path) and _looks_like_a_page(document)
         return is_a_page and self._has_own_source and not WRAPS_OTHERS.search(document.text)
 
     @cached_property
@@ -217,7 +226,7 @@ def _looks_like_a_page(document: Document) -> bool:
 
 
 def _has_evidence(found: Weighed) -> bool:
-    """Classes are shared by unrelated places. A value or a word that is spelt out is not."""
+    """Whether it fits by an attribute's value or by a word. Classes do not count, as unrelated places share them."""
     values = (value for name, value in found.element.signature[1] if name != "class" and HOLE not in value)
     return not found.whole.misses and (any(values) or bool(re.search(r"\w{3}", found.element.own_text)))
 
@@ -225,8 +234,8 @@ def _has_evidence(found: Weighed) -> bool:
 def _is_plausible(found: Weighed, node: Node) -> bool:
     if found.own.hits < HITS_FOR_A_MISS * found.own.misses and node.tag not in KNOWN_BY_TAG:
         return False
-    # What the element itself spells out says more than its surroundings, which scripts rearrange.
-    return found.whole.hits + 2 * min(found.own.hits, 2) >= HITS_FOR_A_MISS * found.whole.misses
+    bonus = OWN_HIT_BONUS * min(found.own.hits, OWN_HITS_COUNTED)
+    return found.whole.hits + bonus >= HITS_FOR_A_MISS * found.whole.misses
 
 
 def _rules_out(one: Weighed, other: Weighed) -> bool:
@@ -235,4 +244,4 @@ def _rules_out(one: Weighed, other: Weighed) -> bool:
     if one.element.parent is other.element.parent and not (one.element.in_loop or other.element.in_loop):
         return False  # two branches of one condition, and only the data knows which was taken
     spells_out_more = one.own.hits > other.own.hits and one.whole.hits > other.whole.hits
-    return spells_out_more or one.whole.hits >= 2 * other.whole.hits + 3
+    return spells_out_more or one.whole.hits >= DECISIVE_FACTOR * other.whole.hits + DECISIVE_MARGIN

@@ -16,12 +16,13 @@ def hinted_document(project: Project, hint: SourceHint) -> Document | None:
 
 
 def hinted_element(document: Document, hint: SourceHint) -> Element | None:
-    """By its rank among the tags of its name, which lasts when lines are added, and otherwise by its line."""
+    """Found by its index among the tags with its name, which added lines do not change, or else by its line."""
     written = [*document.elements, *document.components]
     if hint.tag and hint.rank:
         starts = [found.start() for found in re.finditer(rf"<{re.escape(hint.tag)}(?![\w.:-])", document.text)]
-        if 0 <= hint.rank[0] < len(starts) == hint.rank[1]:
-            return next((element for element in written if element.start == starts[hint.rank[0]]), None)
+        index, count = hint.rank
+        if len(starts) == count and 0 <= index < count:
+            return next((element for element in written if element.start == starts[index]), None)
     fitting = document.components if hint.of_component else written
     if hint.tag:
         fitting = [element for element in fitting if _name(element.tag) == _name(hint.tag)]

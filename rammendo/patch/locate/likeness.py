@@ -15,7 +15,7 @@ COLOUR = re.compile(r"rgb\([\d,]+\)")
 
 
 class KnownChanges:
-    """What the run's fixes change. A source is the same one with or without that, so a second patch finds it again."""
+    """What the run's fixes change. Matching ignores these, so that source which is patched already is still found."""
 
     def __init__(self, changes: Iterable[MarkupChange] = ()) -> None:
         self.values: dict[Signature, set[tuple[AttributeSlot, str | None]]] = defaultdict(set)
@@ -52,21 +52,16 @@ def agreement(element: Element, node: Node, known: KnownChanges) -> int | None:
     if not same_tag(element, node, known):
         return None
     allowed, hits = known.values.get(node.signature, set()), 0
-    component = element.document.language.is_component
     for slot, (attribute, part) in element.slots.items():
         pattern, value = comparable_value(slot[0], part.value), node.slots.get(slot)
         if value is not None and can_render(pattern, comparable_value(slot[0], value)):
-            # A build may also inline a small file, or name it by its hash alone.
-            hits += pattern != HOLE or bool(attribute.asset and attribute.asset in value)
+            # An asset's name in the value is a hit. Its absence is no miss: a build may inline the file, or rename it.
+            if pattern != HOLE or (attribute.asset and attribute.asset in value):
+                hits += 1
         elif (slot, pattern) in allowed:
-            hits += value is not None
-        # Styles that a framework sets come back respelt by the browser, so that only colours can be compared.
-        elif not (
-            attribute.optional
-            or (value is None and pattern == HOLE)
-            or (component and slot[0] == "style" and not (value and COLOUR.fullmatch(pattern)))
-            or (component and slot[0] in ("value", "checked", "selected", "muted"))
-        ):
+            if value is not None:
+                hits += 1
+        elif not attribute.optional and not _may_differ(element, slot[0], pattern, value):
             return None
     for slot in node.slots.keys() - element.slots.keys():
         if (slot, None) in allowed:
@@ -74,6 +69,18 @@ def agreement(element: Element, node: Node, known: KnownChanges) -> int | None:
         elif not _may_add(element, slot):
             return None
     return hits
+
+
+def _may_differ(element: Element, name: str, pattern: str, value: str | None) -> bool:
+    """Whether the source can have rendered the element, although the page has another value or none."""
+    if value is None and pattern == HOLE:
+        return True
+    if not element.document.language.is_component:
+        return False
+    if name == "style":
+        # Styles that a framework sets come back respelt by the browser, so only colours can be compared.
+        return not (value and COLOUR.fullmatch(pattern))
+    return name in ("value", "checked", "selected", "muted")  # frameworks set these as properties
 
 
 def _may_add(element: Element, slot: AttributeSlot) -> bool:

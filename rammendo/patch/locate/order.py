@@ -4,7 +4,8 @@ from bisect import bisect_left
 
 
 def in_order(pairs: list[tuple[int, int]]) -> list[tuple[int, int]]:
-    """The longest run of pairs whose second members rise too."""
+    """The longest subsequence in which the second members rise too, by patience sorting."""
+    # For each length, the smallest second member that ends a subsequence of that length.
     tails: list[int] = []
     lengths = []
     for _, j in pairs:

@@ -49,23 +49,25 @@ class OwnFileSearch:
         title = next((ascii_only(node.own_text) for node in self.page.elements if node.tag == "title"), "")
 
         def is_held(file: OwnFile) -> bool:
-            """Another site has pages at the same address, and a frame that a script wrote has its parent's."""
+            """The address alone is no proof: other sites use it too, and a script's frame takes its parent's."""
             same_title = title == _title_of(file.document.text)
             if file.at_address and self.page.frame.parent < 0 and (same_title or not title):
                 return max(file.share, file.share_of_kinds) >= AT_ITS_ADDRESS
-            return max(file.share, file.share_of_kinds * (same_title and bool(title))) >= NEAR_ITS_ADDRESS
+            if title and same_title:
+                return max(file.share, file.share_of_kinds) >= NEAR_ITS_ADDRESS
+            return file.share >= NEAR_ITS_ADDRESS
 
         near = [self._read(path) for path in project.pages_at(self.page.url) if self._is_served_as_it_is(path)]
         if found := [file for file in near if is_held(file)]:
-            return self._likest(found)
+            return self._best(found)
         if not (others := [path for path in project.plain_pages if _title_of(project.file(path).text) == title]):
             return []
         # A file at another scanned page's address is that page's, unless it is the shell that serves all addresses.
         taken = {path for url in urls if route_of(path_of(url)) for path in project.pages_at(url)[:1]}
         free = (self._read(path) for path in others if path not in taken or not route_of(path))
-        return self._likest([file for file in free if file.share >= ELSEWHERE])
+        return self._best([file for file in free if file.share >= ELSEWHERE])
 
-    def _likest(self, files: list[OwnFile]) -> list[OwnFile]:
+    def _best(self, files: list[OwnFile]) -> list[OwnFile]:
         """A build's copy loses to the file that it was made from, even if it is closer to the page."""
         most = max((len(file.pairs) for file in files), default=0)
         sources = [f for f in files if not OUTPUT_FOLDER.search(f.path) and len(f.pairs) >= ELSEWHERE * most - 2]
@@ -86,7 +88,7 @@ class OwnFileSearch:
         return OwnFile(document, pairs, share, of_kinds, at_address)
 
     def _is_served_as_it_is(self, path: str) -> bool:
-        """What looks like code is none, if the page shows it too."""
+        """False for a template. Text that looks like code is not code if the page shows most of it too."""
         pieces = [ascii_only(comparable(piece)) for piece in self.project.code_in(path)]
         return not pieces or sum(piece in self._all_text for piece in pieces) > len(pieces) / 2
 
@@ -97,7 +99,7 @@ class OwnFileSearch:
 
 
 def _kinds(document: Document) -> dict[Element, int]:
-    """A number for each element, which it shares with those at the same place in its parent's like siblings."""
+    """Numbers the kinds of element: the same tag and classes, under parents of one kind. Rows ignore classes."""
     numbers: dict[object, int] = {}
     kinds: dict[Element, int] = {}
     for element in document.elements:

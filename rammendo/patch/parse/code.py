@@ -161,7 +161,7 @@ def asset_in(code: str) -> str:
 
 def is_constant(code: str) -> bool:
     """Whether it only turns fixed strings into an address, as `url_for('static', filename='a.png')` does."""
-    # Not an item of a variable, nor a call that is told nothing and so goes by the page.
+    # A subscript reads a variable, and a call with no arguments depends on the current page.
     if re.search(r"\w\s*(\[|\(\s*\))", code):
         return False
     code = re.sub(STRING, "", code)

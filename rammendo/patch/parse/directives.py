@@ -18,7 +18,7 @@ class TagKind(Enum):
 
 
 def read(element: Element) -> TagKind:
-    """Puts the attributes as the page will have them."""
+    """Replaces the element's directives by the attributes that the page will have."""
     language, tag = element.document.language, element.tag
     if not language.is_component:
         return TagKind.ELEMENT
@@ -65,11 +65,13 @@ def _vue(attribute: SourceAttribute, element: Element) -> None:
 
 def _svelte(attribute: SourceAttribute, element: Element) -> None:
     kind, colon, name = attribute.name.partition(":")
+    is_directive = colon and kind not in ("xml", "xlink", "xmlns")
+    is_handler = kind.startswith("on") and attribute.computed
     if colon and kind in ("class", "style"):
         element.attributes.append(_bound(kind, attribute))
     elif colon and kind == "bind":
         element.attributes.append(_bound(name, attribute))
-    elif not (colon and kind not in ("xml", "xlink", "xmlns")) and not (kind.startswith("on") and attribute.computed):
+    elif not is_directive and not is_handler:
         code = element.document.text[attribute.value_start : attribute.end].strip("{}\"'")
         if attribute.computed:
             note_import(attribute, code, element.document.text)

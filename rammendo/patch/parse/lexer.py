@@ -109,16 +109,17 @@ def _raw_end(text: str, position: int, name: str) -> int:
     if name != "script":
         end = re.compile(rf"</{name}(?=[ \t\n\r\f/>])", re.IGNORECASE).search(text, position)
         return end.start() if end and name != "plaintext" else len(text)
-    escaped = twice = False
+    # The standard's "script data escaped" and "double escaped" states.
+    escaped = double_escaped = False
     for turn in SCRIPT_TURN.finditer(text, position):
         if turn[0] == "<!":
             escaped = True
         elif turn[0] == "-->":
-            escaped = twice = False
+            escaped = double_escaped = False
         elif turn[0][1] != "/":
-            twice = escaped
-        elif twice:
-            twice = False
+            double_escaped = escaped
+        elif double_escaped:
+            double_escaped = False
         else:
             return turn.start()
     return len(text)

@@ -150,13 +150,12 @@ class Project:
         """The HTML files whose path ends as the address does, or the other way round. The closest come first."""
         wanted = PurePosixPath(path_of(url)).parts[1:]
         spellings = [(*wanted, "index.html"), (*wanted, "index.htm")]
-        spellings += [wanted, (*wanted[:-1], f"{wanted[-1]}.html")] if wanted else []
+        if wanted:
+            spellings += [wanted, (*wanted[:-1], f"{wanted[-1]}.html")]
         ranked = []
-        for path in self._by_name.get(spellings[0][-1], []) + [
-            p for s in spellings[1:] for p in self._by_name.get(s[-1], [])
-        ]:
-            parts = tuple(path.split("/"))
-            for spelling in spellings:
+        for spelling in spellings:
+            for path in self._by_name.get(spelling[-1], []):
+                parts = tuple(path.split("/"))
                 shared = min(len(parts), len(spelling))
                 if parts[-shared:] == spelling[-shared:]:
                     ranked.append((-shared, parts != spelling, path))
@@ -171,7 +170,7 @@ class Project:
 
 
 def _is_whole(text: str) -> bool:
-    """A header that opens <body> for other files to fill is not whole, but then it closes neither it nor <html>."""
+    """A whole page both opens and closes its <body> or <html>. A header partial only opens them."""
     return bool(WHOLE_PAGE.search(text) and re.search(r"(?i)</(body|html)>", text))
 
 

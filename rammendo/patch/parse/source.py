@@ -68,7 +68,7 @@ class SourceAttribute:
     raw: str | None = None
     value_start: int = 0
     quote: str = '"'
-    # SourcePlace under a condition.
+    # It is written under a condition, so the page may lack it.
     optional: bool = False
     # Its code gives the same value wherever it is rendered, as a path to an asset does.
     constant: bool = False

@@ -41,7 +41,9 @@ def parse_static(file: SourceFile) -> Document:
 
 
 def _marked(text: str, tokens: list[Tag | TextRun]) -> Iterator[str]:
-    position, shadow_roots = int(text.startswith("\ufeff")), []
+    position = int(text.startswith("\ufeff"))
+    # For each open <template>, whether it is a shadow root.
+    open_templates: list[bool] = []
     for number, token in enumerate(tokens):
         marker = f"<!--{NUMBER} {number}-->"
         if isinstance(token, TextRun):
@@ -52,10 +54,14 @@ def _marked(text: str, tokens: list[Tag | TextRun]) -> Iterator[str]:
         yield text[position : token.start]
         name, position = text[token.start : token.name_end], token.name_end
         # The parser would put a declarative shadow root out of reach, as the content of a template.
-        if token.name == "template" and not token.is_end:
-            shadow_roots.append(any(attribute.name == "shadowrootmode" for attribute in token.attributes))
-        if token.name == "template" and shadow_roots and (shadow_roots.pop() if token.is_end else shadow_roots[-1]):
-            name += "-root"
+        if token.name == "template":
+            if token.is_end:
+                is_shadow_root = open_templates.pop() if open_templates else False
+            else:
+                is_shadow_root = any(attribute.name == "shadowrootmode" for attribute in token.attributes)
+                open_templates.append(is_shadow_root)
+            if is_shadow_root:
+                name += "-root"
         if token.is_end:
             yield name if token.name in TEXT_ONLY else marker + name
         else:

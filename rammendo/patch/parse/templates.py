@@ -92,7 +92,7 @@ class Builder:
     def _take(self, effect: Effect, in_content: bool) -> None:
         if effect in (Effect.BRANCH, Effect.CLOSE):
             if self.blocks:
-                self._leave_block(for_good=effect is Effect.CLOSE)
+                self._leave_block(is_last_branch=effect is Effect.CLOSE)
             return
         if in_content:
             self.current.children.append(Hole(self.scope))
@@ -103,7 +103,7 @@ class Builder:
             if detached:
                 self.open.append(("", detached))
 
-    def _leave_block(self, for_good: bool) -> None:
+    def _leave_block(self, is_last_branch: bool) -> None:
         outer, detached = self.blocks.pop()
         unclosed = []
         while len(self.open) > 1 and len(self.current.scope) > len(outer):
@@ -114,7 +114,7 @@ class Builder:
                 unclosed.append(name)
                 self._abandon()
         self.scope = outer
-        if not for_good:
+        if not is_last_branch:
             self.blocks.append((outer, None))
             self.scope = (*outer, Block())
             return
@@ -123,6 +123,7 @@ class Builder:
         self.open += [(name, self.document.new_root(outer)) for name in reversed(unclosed) if name and not detached]
 
     def _abandon(self) -> None:
+        """Leaves the current element without an end tag. Another file or branch may add anything to it."""
         element = self.open.pop()[1]
         element.children.append(Hole(element.scope))
 
@@ -148,8 +149,9 @@ class Builder:
         if element.scope != outer:
             self.current.children.append(Hole(outer))
         self.content_end = tag.end
-        foreign = self.document.language.is_component or any(name == "svg" for name, _ in [*self.open, (tag.name, 0)])
-        if tag.name in VOID or (tag.self_closing and foreign):
+        in_svg = tag.name == "svg" or any(name == "svg" for name, _ in self.open)
+        can_close_itself = self.document.language.is_component or in_svg
+        if tag.name in VOID or (tag.self_closing and can_close_itself):
             element.closing = (tag.end, tag.end)
         else:
             element.self_closing = False
@@ -188,8 +190,8 @@ class Builder:
 
     def _end(self, tag: Tag) -> None:
         names = [name for name, _ in self.open]
-        barrier = len(names) - 1 - names[::-1].index("")
-        if tag.name not in names[barrier:]:
+        innermost_root = max(at for at, name in enumerate(names) if not name)
+        if tag.name not in names[innermost_root:]:
             # It closes something of another file, so what follows has another parent.
             if len(self.open) == 1 and tag.name not in VOID:
                 self.open[0] = ("", self.document.new_root())

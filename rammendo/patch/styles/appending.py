@@ -75,7 +75,7 @@ def appended(text: StyleText, added: Sequence[AddedDeclaration]) -> TextEdit:
     own = text.text[text.start : text.end]
     at = text.start + len(LINK_TO_MAP.sub("", own).rstrip())
     # A last @import may lack its semicolon.
-    lead = ";" * bool(text.statements and text.statements[-1][1] == at)
+    lead = ";" if text.statements and text.statements[-1][1] == at else ""
     if text.is_minified:
         return TextEdit(at, at, lead + "".join(_lines(text, added, "")))
     starts = (re.search(r"\n([ \t]*)\Z", own[: rule.start - text.start]) for rule in text.rules[:1])
@@ -84,7 +84,9 @@ def appended(text: StyleText, added: Sequence[AddedDeclaration]) -> TextEdit:
     if text.added_from == text.end:
         lines.insert(0, f"/* {NOTE} */" if text.syntax is Syntax.CSS else f"// {NOTE}")
     body = text.newline.join(line and margin + line for line in lines)
-    return TextEdit(at, at, lead + text.newline * 2 * bool(own.strip()) + body + text.newline * (at == len(text.text)))
+    blank_line = text.newline * 2 if own.strip() else ""
+    last_line_end = text.newline if at == len(text.text) else ""
+    return TextEdit(at, at, lead + blank_line + body + last_line_end)
 
 
 def _new_element(text: StyleText, added: Sequence[AddedDeclaration]) -> TextEdit:
@@ -100,17 +102,29 @@ def _indent(text: StyleText, margin: str) -> str:
 
 def _lines(text: StyleText, added: Sequence[AddedDeclaration], indent: str) -> Iterator[str]:
     """With no indent, they are minified."""
-    space, braces = " " * bool(indent), text.syntax is not Syntax.SASS
+    space, braces = " " if indent else "", text.syntax is not Syntax.SASS
+    opening, semicolon = (f"{space}{{", ";") if braces else ("", "")
+
+    def declaration(one: AddedDeclaration) -> str:
+        written = f"{one.name}:{space}{one.value}"
+        return f"{written}{space}!important" if one.important else written
+
     for number, (at, group) in enumerate(groupby(added, key=lambda one: one.at)):
-        yield from [""] * bool(number and indent)
-        yield from (indent * depth + condition + f"{space}{{" * braces for depth, condition in enumerate(at))
+        if number and indent:
+            yield ""
+        yield from (indent * depth + condition + opening for depth, condition in enumerate(at))
         margin = indent * len(at)
         for count, (selector, own) in enumerate(groupby(group, key=lambda one: one.selector)):
-            yield from [""] * bool(count and indent)
+            if count and indent:
+                yield ""
             *firsts, last = split_list(selector)
             yield from (f"{margin}{one}," for one in firsts)
-            yield margin + last + f"{space}{{" * braces
-            values = [f"{one.name}:{space}{one.value}{f'{space}!important' * one.important}" for one in own]
-            yield from (f"{margin}{indent}{value}{';' * braces}" for value in values) if indent else [";".join(values)]
-            yield from [margin + "}"] * braces
-        yield from (indent * depth + "}" for depth in reversed(range(len(at) * braces)))
+            yield margin + last + opening
+            if indent:
+                yield from (margin + indent + declaration(one) + semicolon for one in own)
+            else:
+                yield ";".join(map(declaration, own))
+            if braces:
+                yield margin + "}"
+        if braces:
+            yield from (indent * depth + "}" for depth in reversed(range(len(at))))

@@ -86,10 +86,10 @@ def edits_in(
         return
     important = "!important" if text.is_minified else " !important"
     if held and not (change.is_new(held.value) and held.important == change.important):
-        value = change.value + important * (change.important and not held.important)
+        value = change.value + important if change.important and not held.important else change.value
         yield TextEdit(held.value_start, held.value_start + len(held.value), value)
     elif rule and not held:
-        yield _addition(rule, change.name, change.value + important * change.important)
+        yield _addition(rule, change.name, change.value + important if change.important else change.value)
 
 
 def _removal(text: StyleText, declaration: Declaration) -> TextEdit:

@@ -105,7 +105,8 @@ class StyleText:
             first = start + len(words) - len(words.lstrip())
             if piece[1] == "{":
                 stack.append(self._block(stack[-1] if stack else None, " ".join(words.split()), first, piece.end()))
-                self.rules += stack[-1:] * (stack[-1].selector != "")
+                if stack[-1].selector != "":  # None, as in a mixin, is still a rule
+                    self.rules.append(stack[-1])
             elif words.strip():
                 (stack[-1].statements if stack else self.statements).append((first, start + len(words.rstrip())))
             if piece[1] == "}":

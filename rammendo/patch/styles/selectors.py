@@ -21,7 +21,7 @@ def split_list(selectors: str) -> list[str]:
 
 def short_selector(selectors: str) -> str:
     first, *others = split_list(selectors) or [""]
-    return first + " (and more)" * bool(others)
+    return f"{first} (and more)" if others else first
 
 
 @lru_cache(maxsize=100_000)
