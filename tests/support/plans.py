@@ -21,7 +21,7 @@ from rammendo.patch.plan import PatchPlan, diff_of
 from rammendo.patch.selection import Chosen, Selection
 from rammendo.patch.styles.rules import RuleKey, StyleText
 from rammendo.store.blobs import Blobs
-from rammendo.store.frozen import FrozenFrame, FrozenPage, FrozenResource, store_fix
+from rammendo.store.frozen import FrameEvidence, FrozenFrame, FrozenPage, FrozenResource, store_fix
 from rammendo.util.event_loop import run_to_end
 
 
@@ -86,7 +86,11 @@ def freeze(blobs, url, parsed, sheets):
         elif node.is_text_node and entries[open_elements[-1]][1] != "script":
             entries.append([open_elements[-1], "#text", node.text_content])
     tree = blobs.put(json.dumps({"nodes": entries, "animations": [], "focused": None}).encode())
-    frame = FrozenFrame(index=0, parent=-1, node=-1, url=url, base=url, policy="", tree=tree)
+    unrecorded = FrameEvidence(
+        recorded=False, script_names=None, listeners={}, closed_roots=(), paints=(), rendering={}
+    )
+    evidence = blobs.put(unrecorded.model_dump_json().encode())
+    frame = FrozenFrame(index=0, parent=-1, node=-1, url=url, base=url, policy="", tree=tree, evidence=evidence)
     resources = {
         urljoin(url, f"/{path}"): FrozenResource(body=blobs.put(text.encode())) for path, text in sheets.items()
     }
