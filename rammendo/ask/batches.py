@@ -44,8 +44,9 @@ class Batcher:
         """
         batches = self._take_over(questions)
         try:
-            for batch in batches if cancel else ():
-                await self._cancel(batch)
+            if cancel:
+                for batch in batches:
+                    await self._cancel(batch)
             while True:
                 for batch in batches:
                     await self._collect(batch)
@@ -141,7 +142,7 @@ class Batcher:
 
     async def _cancel(self, batch: OpenBatch) -> None:
         if not batch.id:
-            return self._say("A batch's id was lost. It cannot be told from others' until it ends, so it runs on.")
+            return self._say("A batch's id was lost, so it cannot be cancelled. It runs on until it ends.")
         try:
             await patiently(partial(self._provider.cancel, batch.id))
         except Failure as failure:
@@ -161,7 +162,7 @@ class Batcher:
             why = f"{failure}, and the server does not list its batches. It counts at its worst case"
             return self._not_sent(batch, replace(failure, detail=why, retry=False, billed=True))
         if batch_id is None:
-            # Only the service's own error is sure. After any other, it may yet be reading the batch.
+            # Only a 500 or 503 proves that the batch was not made. After any other error it may still appear.
             billed = failure.status not in (500, 503) and batch.may_still_arrive
             return self._not_sent(batch, replace(failure, billed=billed))
         self._known_ids.add(batch_id)
@@ -187,7 +188,8 @@ class Batcher:
         ordered = [results.get(name, missing) for name in batch.names()]
         errors = {result.detail for result in ordered if isinstance(result, Failure)}
         all_refused = all(isinstance(result, Failure) and may_be_a_wrong_setting(result) for result in ordered)
-        wrong_setting = all_refused and len(errors) == 1 < len(ordered) and not batch.ledger.has_answers
+        all_alike = len(ordered) > 1 and len(errors) == 1
+        wrong_setting = all_refused and all_alike and not batch.ledger.has_answers
         for question, call, result in zip(batch.questions, batch.calls, ordered, strict=True):
             if isinstance(result, CancelledRequest):
                 batch.ledger.failed(call, Failure("its batch was cancelled"))

@@ -40,7 +40,7 @@ class Brief:
 
     @property
     def measurements(self) -> str:
-        """Once for each way of failing. Font sizes do not make another way, as the ratio needed is given."""
+        """Each distinct message once. Font sizes are left out, since the message also gives the ratio needed."""
         texts = (measurements(finding, brief=True) for finding in self._findings)
         lines = (
             re.sub(r", font size: [^(]*\([^)]*\), font weight: \w+\)", ")", line)
@@ -88,12 +88,14 @@ class Brief:
             return f"At {self.first.target[-1]}\n{fenced(markup.shorten(self.first.html, cap).html)}"
         distinct = distinct_elements(self._located)
         shown = [self._element(one, cap, one_by_one) for one in distinct[:most]]
-        return "\n".join([*shown, *[f"({len(distinct) - most:,} more elements are left out)"] * (len(distinct) > most)])
+        if len(distinct) > most:
+            shown.append(f"({len(distinct) - most:,} more elements are left out)")
+        return "\n".join(shown)
 
     @staticmethod
     def _element(one: Located, cap: int, with_context: bool) -> str:
         around = one.finding.surroundings
-        # What a shortened element lacks is counted from its real markup, which the finding may not hold.
+        # The count of omitted characters must come from the whole markup, and the finding's may be shortened.
         whole = one.finding.html if len(one.finding.html) == one.finding.html_length else None
         html = markup.shorten(whole or one.survey.tree.html(one.finding.node), cap).html
         nearby = {"Text before": around.text_before[-60:], "Text after": around.text_after[:60]} if with_context else {}

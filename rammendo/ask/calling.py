@@ -26,7 +26,7 @@ class ModelLine:
     throttle: Throttle
     reached: bool = False
     unanswered_in_a_row: int = 0
-    # A first bad request waits here until the next question shows whether it was its own fault or a setting's.
+    # The first rejected question. If the next gets the same error, a setting is wrong. If not, this one is given up.
     suspect: tuple[Question, Failure] | None = None
 
     def clear_suspect(self) -> None:
@@ -133,7 +133,8 @@ class Caller:
         else:
             line.ledger.gave_up(question, failure)
             line.throttle.open_up()
-        line.unanswered_in_a_row += not failure.injected
+        if not failure.injected:
+            line.unanswered_in_a_row += 1
         if line.unanswered_in_a_row >= OUTAGE:
             self._stop_for(line, f"{OUTAGE} questions in a row got no answer ({failure})")
         return None

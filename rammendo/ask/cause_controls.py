@@ -1,4 +1,4 @@
-"""The controls in cause scope: the cheat that a control plays on one element, played on all of a cause's."""
+"""The controls in cause scope: a control's cheat for one element is applied to all the elements of a cause."""
 
 from collections.abc import Sequence
 
@@ -17,7 +17,7 @@ def cheat_on_all(control: OfflineFixer, findings: Sequence[Finding]) -> str:
         # Removing an attribute that is not there is the one edit that changes nothing.
         changed = after.changes_from(before) or {"data-rammendo-control": None}
         return edits_reply([{"select": _any_of(findings), "set": changed}], reply.explanation)
-    # A replacement takes one element, so one for each page is all that the same edit can reach.
+    # An `html` edit must match exactly one element, so it goes to the first finding of each page.
     firsts = list({finding.url: finding for finding in reversed(findings)}.values())
     return edits_reply([{"select": _any_of(firsts), "html": reply.after}], reply.explanation)
 

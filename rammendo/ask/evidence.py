@@ -7,6 +7,7 @@ from functools import lru_cache
 from rammendo.ask.pages import Located
 from rammendo.checks.rule import Trait
 from rammendo.checks.rules import has_trait, rule_of
+from rammendo.model.css import with_priority
 from rammendo.model.markup import quoted
 from rammendo.model.records import StyleSource
 from rammendo.model.tree import TreeNode
@@ -22,13 +23,14 @@ MOST_RULES, MOST_USES, MOST_HEADINGS, MOST_BLOCKS = 14, 10, 60, 45
 
 def listing(lines: Iterable[str], most: int, what: str) -> str:
     distinct = list(dict.fromkeys(lines))
-    return "\n".join(
-        [*distinct[:most], *[f"({len(distinct) - most:,} more {what} are left out)"] * (len(distinct) > most)]
-    )
+    shown = distinct[:most]
+    if len(distinct) > most:
+        shown.append(f"({len(distinct) - most:,} more {what} are left out)")
+    return "\n".join(shown)
 
 
 def rule_text(at: Sequence[str], selector: str, name: str, value: str, important: bool) -> str:
-    text = f"{selector} {{ {name}: {value[:200]}{' !important' * important} }}"
+    text = f"{selector} {{ {name}: {with_priority(value[:200], important)} }}"
     for condition in reversed(at):
         text = f"{condition} {{ {text} }}"
     return text
@@ -46,7 +48,7 @@ def _written_text(written: Written) -> str:
     one, rule = written.declaration, written.rule
     if rule is None:
         where = "its style attribute" if written.slot and written.slot.at == INLINE else "the browser's default"
-        return f"{one.name}: {one.value[:200]}{' !important' * one.important}  /* {where} */"
+        return f"{one.name}: {with_priority(one.value[:200], one.important)}  /* {where} */"
     return rule_text(rule.conditions, rule.resolved, one.name, one.value, one.important)
 
 
@@ -79,7 +81,9 @@ def style_rules(located: Iterable[Located]) -> str:
         lines += _colour_rules(one.survey.paints.style(one.finding.node), one.survey.paints.rest)
         if rule_of(one.finding.rule).cause == "link_style":
             lines += _decorations(one.survey.layout.style(one.finding.node).matches)
-    return listing(sorted(dict.fromkeys(lines), key=lambda line: line.endswith("*/")), MOST_RULES, "declarations")
+    # A line that ends in a comment is about another state, or is not from a sheet.
+    plain_first = sorted(dict.fromkeys(lines), key=lambda line: line.endswith("*/"))
+    return listing(plain_first, MOST_RULES, "declarations")
 
 
 def other_uses(sources: Sequence[StyleSource], surveys: Sequence[Survey]) -> str:
@@ -107,7 +111,7 @@ def other_uses(sources: Sequence[StyleSource], surveys: Sequence[Survey]) -> str
 def heading_outline(located: Sequence[Located]) -> str:
     survey, failing = located[0].survey, {one.finding.node for one in located if one.survey is located[0].survey}
     lines = (
-        f"{'FAILS ' * (one.node.number in failing)}level {one.level} {quoted(one.text, 50)}: "
+        f"{'FAILS ' if one.node.number in failing else ''}level {one.level} {quoted(one.text, 50)}: "
         + survey.document.namer.selector(one.node.number)
         for one in headings(survey.layout)
     )
@@ -127,11 +131,13 @@ def body_outline(located: Sequence[Located]) -> str:
         for node in (tree[child] for child in parent.children if tree[child].is_element):
             if is_announced(survey.layout, node):
                 role, count = landmark_of(tree, node), strays[node.number]
-                facts = [f"{role} landmark"] * bool(role) + [f"holds {count} of the findings"] * bool(count)
+                facts = [f"{role} landmark"] if role else []
+                if count:
+                    facts.append(f"holds {count} of the findings")
                 selector = survey.document.namer.selector(node.number)
                 facts.append(quoted(tree.text(node.number), 40))
                 yield f"{'  ' * depth}<{node.tag}> {selector}: {', '.join(facts)}"
-                if not role and (node.number in holds_landmark or (count and depth < 1)):
+                if not role and (node.number in holds_landmark or (count and depth == 0)):
                     yield from lines(node, depth + 1)
 
     body = body_of(tree)

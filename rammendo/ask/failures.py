@@ -55,7 +55,8 @@ def refusal(status: int, message: str, codes: str = "") -> Failure:
     detail = f"HTTP {status}: {well_formed(' '.join(message.split()))[:300]}"
     words = f"{message} {codes}"[:5000]
     named = (why for statuses, signs, why in FATAL_WORDS if status in statuses and re.search(signs, words, re.I))
-    if why := "the server redirects" if status < 400 else next(named, FATAL_STATUSES.get(status)):
+    why = "the server redirects" if status < 400 else next(named, FATAL_STATUSES.get(status))
+    if why:
         return Failure(f"{why} ({detail})", status, fatal=True)
     return Failure(detail, status, retry=status in (408, 409, 429) or status >= 500, billed=status in FROM_A_GATEWAY)
 

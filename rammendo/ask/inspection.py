@@ -19,6 +19,6 @@ def input_warnings(finding: Finding) -> Iterator[str]:
     if finding.source_kind is SourceKind.AXE_FALLBACK or (shorter and not marked):
         yield "cut without saying so"
     tag = re.match(r"<([^\s/>]+)", html)
-    self_closed = bool(tag) and html.endswith(">") and ((tag and tag[1].lower() in markup.VOID) or html.endswith("/>"))
-    if not tag or not (self_closed or html.endswith(f"</{tag[1]}>")):
+    is_void = tag is not None and tag[1].lower() in markup.VOID
+    if tag is None or not html.endswith(">" if is_void else ("/>", f"</{tag[1]}>")):
         yield "unclosed"

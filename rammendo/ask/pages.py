@@ -58,7 +58,8 @@ class RunPages:
     def _sample(self) -> dict[str, list[str]]:
         by_site: dict[str, list[str]] = defaultdict(list)
         for page in sorted(self._pages.values(), key=lambda page: digest(page.identity)):
-            by_site[page.site] += [page.frozen] if page.frozen else []
+            if page.frozen:
+                by_site[page.site].append(page.frozen)
         return {site: frozen[:SITE_PAGES] for site, frozen in by_site.items()}
 
     def _open(self, frozen: str, frame: int) -> Survey:

@@ -74,7 +74,9 @@ def _fields(line: str, where: str) -> dict[str, str | None]:
     subject = next((key for key in SUBJECTS if key in given), None)
     if subject is None:
         raise UsageError(f"{where}: findingId must be given, or causeId or requestId in its place.")
-    for key in (keys := (subject, "text", "stopReason")):
-        if not isinstance(given.get(key), str) and (key != "stopReason" or given.get(key) is not None):
+    keys = (subject, "text", "stopReason")
+    for key in keys:
+        is_left_out = key == "stopReason" and given.get(key) is None
+        if not is_left_out and not isinstance(given.get(key), str):
             raise UsageError(f"{where}: {key} must be {'a string' if key in given else 'given'}.")
     return {key: given.get(key) and well_formed(given[key]) for key in keys}

@@ -58,8 +58,8 @@ class ElementText:
     def styled(self, name: str, value: str) -> "ElementText":
         style = self.get("style") or ""
         if not (known := [one for one in declarations(style) if one.name == name]):
-            separator = "" if not style.strip() else " " if style.rstrip().endswith(";") else "; "
-            style = f"{style.rstrip()}{separator}{name}: {value}"
+            others = style.rstrip().removesuffix(";")
+            style = f"{others}; {name}: {value}" if others else f"{name}: {value}"
         for one in reversed(known):
             style = style[: one.value_start] + value + style[one.value_start + len(one.value) :]
         return self.set("style", style)

@@ -82,3 +82,7 @@ def classes_in(selector: str) -> set[str]:
         found |= {token.value for before, token in pairwise(tokens) if before == "." and token.type == "ident"}
         waiting.extend(token.arguments for token in tokens if token.type == "function")
     return found
+
+
+def with_priority(value: str, important: bool) -> str:
+    return f"{value} !important" if important else value

@@ -22,6 +22,7 @@ ROLE_FOR_TAG_NAME = {
     "aside": "complementary",
     "image": "img",
 }
+OTHER_SPELLINGS = {"aria-role": "role"}
 BOOLEANS = {"yes": "true", "on": "true", "1": "true", "no": "false", "off": "false", "0": "false"}
 TOKENS = ("true", "false", "mixed", "polite", "assertive", "horizontal", "vertical", "ascending", "descending", "page")
 REFERENCES = ("aria-controls", "aria-describedby", "aria-owns", "aria-activedescendant", "aria-details", "aria-flowto")
@@ -67,7 +68,7 @@ def respell_role(element: ElementText, _: Finding) -> Repaired:
 def respell_attributes(element: ElementText, finding: Finding) -> Repaired:
     for name in _flagged(element, finding):
         state, value = closest(name.removeprefix("aria-"), STATES), element.get(name) or ""
-        meant = f"aria-{state}" if state else "role" if name == "aria-role" else None
+        meant = f"aria-{state}" if state else OTHER_SPELLINGS.get(name)
         element = element.without(name)
         if meant and element.get(meant) is None:
             element = element.set(meant, value)

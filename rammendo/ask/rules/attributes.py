@@ -79,9 +79,8 @@ def promote_title(element: ElementText, _: Finding) -> Repaired:
 
 
 def mend_scope(element: ElementText, _: Finding) -> Repaired:
-    scope = {"column": "col", "cols": "col", "rows": "row"}.get(
-        written := (element.get("scope") or "").lower(), written
-    )
+    written = (element.get("scope") or "").lower()
+    scope = {"column": "col", "cols": "col", "rows": "row"}.get(written, written)
     if scope not in ("row", "col", "rowgroup", "colgroup"):
         raise Decline("whether the cell heads a row or a column is unknown")
     return element.renamed("th").set("scope", scope), "A cell with a scope is a header cell."

@@ -42,10 +42,10 @@ def repair_instances(located: list[Located]) -> Edited:
             reasons[reason] = None
     if not edits:
         raise declined[0]
-    left = (
-        [f"{len(declined)} of the {len(instances)} elements are left as they are: {declined[0]}."] if declined else []
-    )
-    return _joined(edits)[:MOST_EDITS], " ".join([*list(reasons)[:3], *left])
+    sentences = list(reasons)[:3]
+    if declined:
+        sentences.append(f"{len(declined)} of the {len(instances)} elements are left as they are: {declined[0]}.")
+    return _joined(edits)[:MOST_EDITS], " ".join(sentences)
 
 
 def _replacement(place: Located) -> Edited:
@@ -56,11 +56,10 @@ def _replacement(place: Located) -> Edited:
     if isinstance(after, str) or after.inner != before.inner:
         return [{"select": place.selector, "html": str(after)}], reason
     changed = after.changes_from(before)
-    # Its selector may go by its tag or by an attribute that changes, so it is used for one edit only.
     if after.tag != before.tag:
-        return [
-            {"select": place.selector, "html": str(after)} if changed else {"select": place.selector, "tag": after.tag}
-        ], reason
+        # After one edit the selector may no longer match, so a new tag and new attributes go in together.
+        edit = {"html": str(after)} if changed else {"tag": after.tag}
+        return [{"select": place.selector, **edit}], reason
     if not changed:
         raise Decline("the repair would change nothing")
     return [{"select": place.selector, "set": changed}], reason

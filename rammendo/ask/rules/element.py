@@ -37,5 +37,5 @@ def repair_for(rule: str) -> Repair:
     """Raises Decline for a rule that has none."""
     if name := rule_of(rule).repair:
         return REPAIRS[name]
-    needs_words = has_trait(rule, Trait.NEEDS_WORDS) or has_trait(rule, Trait.WRONG_NAME)
+    needs_words = rule_of(rule).page_repair or has_trait(rule, Trait.NEEDS_WORDS) or has_trait(rule, Trait.WRONG_NAME)
     raise Decline("it needs wording" if needs_words else "no fixed rule covers it")

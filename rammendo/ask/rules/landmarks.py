@@ -49,11 +49,7 @@ def add_landmark(source: ElementSource, place: Located) -> Edited:
 def _name(place: Located, node: TreeNode, role: str) -> str:
     tree = place.survey.tree
     if role == "region":
-        inside = (
-            one
-            for one in headings(place.survey.layout)
-            if any(node is other for other in (one.node, *tree.ancestors(one.node.number)))
-        )
+        inside = (one for one in headings(place.survey.layout) if node in (one.node, *tree.ancestors(one.node.number)))
         if heading := next((one.text for one in inside if one.text), None):
             return heading[:80]
         raise Decline("nothing on the page says what kind of landmark this content belongs in")
@@ -64,7 +60,7 @@ def _name(place: Located, node: TreeNode, role: str) -> str:
 
 
 def name_landmark(place: Located) -> tuple[list[Edit], str]:
-    """For landmark-unique, which axe reports on the first of the landmarks that cannot be told apart."""
+    """The finding is on the first of several landmarks that cannot be told apart."""
     node, tree = place.node, place.survey.tree
     inside = (one for one in headings(place.survey.layout) if node in tree.ancestors(one.node.number))
     name = next((one.text[:80] for one in inside if one.text), "")

@@ -29,6 +29,7 @@ ICON_MEANINGS = {
     "google-plus": "Google Plus", "font": "Font", "text-height": "Font size", "rss": "RSS feed", "home": "Home",
 }  # fmt: skip
 ACTION_WORDS = re.compile(r"\b(toggle|toggler|close|open|search|menu|next|previous|prev|back|play|pause|basket|cart)\b")
+LETTER = re.compile(r"[^\W\d]")
 LONGEST = 80
 # How many ancestors away a field's label may stand.
 LABEL_REACH = 3
@@ -47,7 +48,7 @@ def words_of(identifier: str) -> str:
 
 def _tidy(text: str) -> str:
     words = " ".join(text.split()).strip(" :*")
-    return words if len(words) <= LONGEST and re.search(r"[^\W\d]", words) else ""
+    return words if len(words) <= LONGEST and LETTER.search(words) else ""
 
 
 def _named(place: Located, name: str, attribute: str = "aria-label") -> tuple[list[Edit], str]:
@@ -71,13 +72,15 @@ def _control_names(place: Located) -> Iterator[str]:
         address = urlsplit(node.attributes.get("href", ""))
     except ValueError:
         address = urlsplit("")
-    meanings = [ICON_MEANINGS[icon] for icon in icons if icon in ICON_MEANINGS] if is_english(place) else []
-    yield from meanings
+    if is_english(place):
+        yield from (ICON_MEANINGS[icon] for icon in icons if icon in ICON_MEANINGS)
     marks = {*(icon.split("-")[0] for icon in icons), *(address.hostname or "").split(".")}
     yield from (brand for brand in BRANDS if brand.lower() in marks)
     if address.scheme in ("mailto", "tel"):
         yield unquote(address.path)
-    for identifier in (node.attributes.get("id", ""), *node.classes) if is_english(place) else ():
+    if not is_english(place):
+        return
+    for identifier in (node.attributes.get("id", ""), *node.classes):
         words = words_of(identifier)
         if ACTION_WORDS.search(words.lower()) and not re.search(r"(?i)\b(btn|dropdown|js|nav|navbar)\b", words):
             yield words
@@ -93,8 +96,11 @@ def _text_beside(tree: Tree, node: TreeNode, after: bool, reach: int = LABEL_REA
             ):
                 return ""
             # A caption's own words, without the figure that it may hold.
-            own = tree.own_text(sibling.number) or tree.text(sibling.number) if sibling.is_element else ""
-            if re.search(r"[^\W\d]", text := sibling.data if sibling.tag == TEXT else own):
+            if sibling.is_element:
+                text = tree.own_text(sibling.number) or tree.text(sibling.number)
+            else:
+                text = sibling.data if sibling.tag == TEXT else ""
+            if LETTER.search(text):
                 return " ".join(text.split())
     return ""
 
@@ -117,9 +123,9 @@ def name_image(place: Located) -> tuple[list[Edit], str]:
 
 def label_field(place: Located) -> tuple[list[Edit], str]:
     tree, node = place.survey.tree, place.node
-    ticked = node.attributes.get("type") in ("checkbox", "radio")
+    is_tick_box = node.attributes.get("type") in ("checkbox", "radio")
     ids = place.survey.document.ids
-    if label := _label_beside(tree, node, ticked):
+    if label := _label_beside(tree, node, is_tick_box):
         if label.attributes.get("for") in ids:  # it is tied to another field, which must keep it
             return _named(place, _tidy(tree.text(label.number)))
         own = node.attributes.get("id", "")
@@ -127,10 +133,11 @@ def label_field(place: Located) -> tuple[list[Edit], str]:
             return _named(place, _tidy(tree.text(label.number)))
         name = own or _new_id(place, label)
         edits: list[Edit] = [{"select": place.survey.document.namer.selector(label.number), "set": {"for": name}}]
-        edits += [] if own else [{"select": place.selector, "set": {"id": name}}]
+        if not own:
+            edits.append({"select": place.selector, "set": {"id": name}})
         return edits, "The field is tied to the label beside it."
     before = _text_beside(tree, node, after=False, reach=2)
-    beside = before if not ticked or before.endswith(":") else _text_beside(tree, node, after=True, reach=2)
+    beside = before if not is_tick_box or before.endswith(":") else _text_beside(tree, node, after=True, reach=2)
     given = (node.attributes.get(name, "") for name in ("placeholder", *TOOLTIPS))
     return _named(place, next(filter(None, map(_tidy, [*given, beside])), ""))
 
@@ -151,13 +158,13 @@ def _ids_for_labels(document: StyledDocument) -> dict[int, str]:
     return ids
 
 
-def _label_beside(tree: Tree, field: TreeNode, ticked: bool) -> TreeNode | None:
+def _label_beside(tree: Tree, field: TreeNode, is_tick_box: bool) -> TreeNode | None:
     """The one label in the smallest wrapper that has a label and no other field."""
     for wrapper in islice(tree.ancestors(field.number), LABEL_REACH):
         inside = list(islice(tree.elements(wrapper.number, (CONTENT, "option", "optgroup")), LARGEST_GROUP))
         if sum(map(_is_field, inside)) > 1 or len(inside) == LARGEST_GROUP:
             # Among other fields, a label stands just before its own, or just after a box to tick.
-            beside = (one for one in _siblings(tree, field, after=ticked) if one.is_element and one.tag != "br")
+            beside = (one for one in _siblings(tree, field, after=is_tick_box) if one.is_element and one.tag != "br")
             near = next(beside, None)
             is_free = near and near.tag == "label" and not any(map(_is_field, tree.elements(near.number)))
             return near if near and is_free and tree.text(near.number) else None

@@ -14,15 +14,16 @@ MENU = re.compile(r"(^|\s)(sidebar|navbar|menu|dropdown-menu|modal)(\s|$)")
 
 def mended_levels(levels: Sequence[int]) -> list[int]:
     """Each heading goes one level below the nearest one before it that outranked it."""
-    above: list[tuple[int, int]] = []
+    # The old and new levels of the headings whose sections are still open.
+    open_headings: list[tuple[int, int]] = []
     mended = []
     for level in levels:
-        closed = None
-        while above and above[-1][0] >= level:
-            closed = above.pop()
-        # With nothing above it, it keeps its level, as axe lets a page begin at any.
-        new = above[-1][1] + 1 if above else min(level, closed[1]) if closed else level
-        above.append((level, new))
+        last_closed_level = level
+        while open_headings and open_headings[-1][0] >= level:
+            _, last_closed_level = open_headings.pop()
+        # axe lets a page begin at any level, so one with no parent only stays as high as the top heading before it.
+        new = open_headings[-1][1] + 1 if open_headings else min(level, last_closed_level)
+        open_headings.append((level, new))
         mended.append(new)
     return mended
 
@@ -66,9 +67,12 @@ def _page_heading(place: Located, outline: list[Heading]) -> int | None:
         names = (
             f"{one.attributes.get('id', '')} {' '.join(one.classes)}" for one in tree.ancestors(heading.node.number)
         )
-        roles.update(["navigation"] * any(map(MENU.search, names)))
+        if any(map(MENU.search, names)):
+            roles.add("navigation")
     in_main = [at for at, roles in enumerate(around) if "main" in roles and "navigation" not in roles]
     content = in_main or [at for at, roles in enumerate(around) if roles <= {"region", "form"}]
     if not content or not outline[content[0]].text:
         return None
-    return content[0] if in_main or outline[content[0]].level == min(outline[at].level for at in content) else None
+    first = content[0]
+    outranks_the_rest = outline[first].level == min(outline[at].level for at in content)
+    return first if in_main or outranks_the_rest else None

@@ -28,10 +28,10 @@ def repair_parent(source: ElementSource, place: Located) -> Edited:
     if inner_roles.intersection(ITEM_ROLES.get(role, ())):
         return _free_the_items(source.selector, children)
     if parent.tag in LISTS and role not in ("", "list") and all(c.tag == "li" and not role_of(c) for c in children):
-        if role in ("navigation", "none", "presentation") or role not in ITEM_ROLES:
+        if role not in ITEM_ROLES:
             raise Decline(f"the list has the role {role}, which may be what was meant")
         edit: Edit = {"select": source.selector, "set": {"role": None}}
-        return [edit], f"It holds plain list items and none of a {role}, so it is a plain list again."
+        return [edit], f"It holds only plain list items, which a {role} cannot have, so it is a plain list again."
     if parent.tag in LISTS and role in ("", "list"):
         return _only_items(place, children)
     if not role and parent.tag == "div" and children and all(child.tag == "li" for child in children):
@@ -56,9 +56,9 @@ def _only_items(place: Located, children: list[TreeNode]) -> Edited:
     tree, namer = place.survey.tree, place.survey.document.namer
     edits: list[Edit] = []
     wraps: list[Edit] = []
-    for child in (
-        child for child in children if role_of(child) != "listitem" and (child.tag != "li" or role_of(child))
-    ):
+    for child in children:
+        if role_of(child) == "listitem" or (child.tag == "li" and not role_of(child)):
+            continue
         selector, inside = namer.selector(child.number), list(tree.elements(child.number))
         empty = not tree.text(child.number) and not any(
             is_focusable(one) or one.tag in ("img", "svg") for one in inside

@@ -53,7 +53,8 @@ class AriaAttributes(Remedy):
             case c.AriaState(name=name):
                 # Chromium reports aria-valuenow as `valuetext`.
                 stem = name.lower().removesuffix("text")
-                is_from_attribute = any(stem in one.name for one in scene.of(c.Attribute, node))
+                edited = (one.name.removeprefix("aria-") for one in scene.of(c.Attribute, node))
+                is_from_attribute = any(one.startswith(stem) for one in edited)
                 return is_from_attribute and Confirm(f"the {label} is announced with the right {name}")
             case c.Attribute(name="checked") | c.Field(name="value") if rule_of(scene.rule).attribute == "checked":
                 return Confirm(f"the {label} starts in the right state")

@@ -40,8 +40,8 @@ def trace_contrast(frame: TracedFrame, finding: Finding) -> Trace:
 
 def _is_white_on_colour(text: Colour, measured: MeasuredContrast) -> bool:
     """False for translucent white that would pass if it were opaque, and for a ground that is all but white too."""
-    is_white = text.luminance >= NEARLY_WHITE > measured.ground.luminance
-    return is_white and contrast(text, measured.ground) < measured.needed
+    is_white, ground_is_white = text.luminance >= NEARLY_WHITE, measured.ground.luminance >= NEARLY_WHITE
+    return is_white and not ground_is_white and contrast(text, measured.ground) < measured.needed
 
 
 def _of_colour(frame: TracedFrame, finding: Finding, kind: CauseKind, origin: Origin) -> Trace:

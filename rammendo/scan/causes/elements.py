@@ -54,11 +54,16 @@ def trace_component(frame: TracedFrame, finding: Finding) -> Trace:
     whole_page = (around.page_title,) if node.tag in ("html", "body") else ()
     return Trace(
         CauseKind.COMPONENT,
-        f"{label}: {re.sub(r'^[A-Z](?=[a-z])', lambda first: first[0].lower(), finding.help)}",
+        f"{label}: {_without_capital(finding.help)}",
         (finding.rule, label, role_of(node)),
         instance=digest(source.selector, source.start_tag, finding.traits.text, context, whole_page),
         element=source,
     )
+
+
+def _without_capital(sentence: str) -> str:
+    """An opening abbreviation, such as ARIA, keeps its capitals."""
+    return re.sub(r"^[A-Z](?=[a-z])", lambda first: first[0].lower(), sentence)
 
 
 def trace_by_markup(finding: Finding, why: str) -> Trace:

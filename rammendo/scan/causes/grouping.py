@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
 from itertools import groupby
-from typing import assert_never
+from typing import NamedTuple, assert_never
 
 from rammendo.checks.rules import rule_of
 from rammendo.model.fix import DOCUMENT
@@ -25,6 +25,15 @@ from rammendo.util.seeded import digest
 GAIN = {"minor": 1, "moderate": 2, "serious": 4, "critical": 8}
 
 
+class Home(NamedTuple):
+    """Findings that differ in any of these never share a cause."""
+
+    site: str
+    third_party: bool | None
+    frame_address: str
+    shadow_host: str
+
+
 @dataclass(frozen=True, slots=True)
 class Member:
     """The little that is kept of a finding while all are traced."""
@@ -35,8 +44,7 @@ class Member:
     impact: str | None
     # Its page, variant, frame and shadow root: where one list of edits applies.
     place: tuple[str, str, int, int]
-    # Its site, its owner, its frame's address and its shadow host. Findings that differ here never share a cause.
-    home: tuple[str, bool | None, str, str]
+    home: Home
     trace: Trace
 
 
@@ -46,7 +54,7 @@ def trace_causes(run: StoredRun, originals: Originals) -> list[Cause]:
     places: dict[object, set[object]] = defaultdict(set)
     for member in members:
         places[_identity(member), member.trace.instance].add(member.place)
-    # One object for each set of places, so that grouping by it costs the same however many pages it names.
+    # Each distinct set of places gets a number, which is cheaper to group by than a set of many pages.
     numbered: dict[frozenset[object], int] = {}
     shared = {key: numbered.setdefault(frozenset(found), len(numbered)) for key, found in places.items()}
     groups: dict[object, list[Member]] = defaultdict(list)
@@ -57,7 +65,7 @@ def trace_causes(run: StoredRun, originals: Originals) -> list[Cause]:
     for group in groups.values():
         first = group[0].trace
         instance = first.instance and (first.element.selector if first.element else first.instance)
-        name = digest(group[0].home, first.kind, first.name or first.key, instance)
+        name = digest(tuple(group[0].home), first.kind, first.name or first.key, instance)
         taken[name] += 1
         causes.append(_cause(f"cause-{digest(name, taken[name], length=10)}", group, originals))
     return sorted(causes, key=Cause.key)
@@ -75,7 +83,8 @@ def _members(run: StoredRun) -> Iterator[Member]:
             by_frame[finding.frame].append(finding)
         for index, findings in by_frame.items():
             for finding, root, host, trace in _traced(run, pages[url].in_variant(variant), index, findings):
-                home = (finding.site, finding.third_party, f"{finding.iframe_origin or ''}{finding.traits.frame}", host)
+                address = f"{finding.iframe_origin or ''}{finding.traits.frame}"
+                home = Home(finding.site, finding.third_party, address, host)
                 yield Member(finding.id, url, finding.rule, finding.impact, (url, variant, index, root), home, trace)
 
 
@@ -112,12 +121,8 @@ def _traced(
 
     for finding in findings:
         if finding.node < 0:
-            yield (
-                finding,
-                DOCUMENT,
-                "",
-                elements.trace_by_markup(finding, "a script added it while the page was frozen"),
-            )
+            why = "a script added it while the page was frozen"
+            yield finding, DOCUMENT, "", elements.trace_by_markup(finding, why)
             continue
         root = frame.tree.root_of(finding.node)
         try:
@@ -139,13 +144,13 @@ def _cause(cause_id: str, group: list[Member], originals: Originals) -> Cause:
     untraced = Counter(member.trace.untraced for member in group if member.trace.untraced)
     return Cause(
         id=cause_id,
-        site=group[0].home[0],
+        site=group[0].home.site,
         kind=first.kind,
         title=title,
         rules=tuple(rule for rule, _ in rules.most_common()),
         impact=max((member.impact for member in group if member.impact in IMPACTS), key=IMPACTS.index, default=None),
         gain=sum(GAIN.get(member.impact or "", 1) for member in group),
-        third_party=group[0].home[1],
+        third_party=group[0].home.third_party,
         finding_ids=tuple(member.id for member in group),
         pages=tuple(dict.fromkeys(member.url for member in group)),
         declarations=declarations,

@@ -26,12 +26,22 @@ NAMED_LIKE = {
 MOUNT_POINT = re.compile(r"root|app|__next|__nuxt")
 # A picture or a field counts as this many characters.
 OBJECT_WEIGHT = 20
+# A menu has at least this many links, and this share of its content is in them.
 MENU_LINKS, MENU_SHARE = 3, 0.6
+# A wrapper with more than this share of the content is taken to hold the whole page.
+WHOLE_PAGE_SHARE = 0.9
 
 
 def _is_stray_content(finding: Finding) -> bool:
     """Otherwise the finding is about the whole page, which has no main landmark."""
     return has_trait(finding.rule, Trait.BLAMES_OUTERMOST)
+
+
+def _own_weight(node: TreeNode) -> int:
+    """How much content the node is, in characters, without its children."""
+    if node.tag == TEXT:
+        return len(node.data.strip())
+    return OBJECT_WEIGHT if node.tag in CONTROLS or node.tag in ("img", "iframe", "svg", "video", "canvas") else 0
 
 
 class Wrappers:
@@ -49,7 +59,9 @@ class Wrappers:
                     self._holds.setdefault(around.number, set()).add(role)
         self._body = body_of(self._tree)
         strays = [self._tree[finding.node] for finding in findings if _is_stray_content(finding)]
-        for stray in strays or filter(None, [self._body]):
+        if not strays and self._body:
+            strays = [self._body]
+        for stray in strays:
             self._weigh(stray)
 
     def trace(self, finding: Finding) -> Trace:
@@ -83,15 +95,17 @@ class Wrappers:
 
     def _weigh(self, stray: TreeNode) -> None:
         for node in self._tree.walk(stray.number, (CONTENT, *RAW_TEXT - {"iframe"})):
-            is_object = node.tag in CONTROLS or node.tag in ("img", "iframe", "svg", "video", "canvas")
-            size = len(node.data.strip()) if node.tag == TEXT else OBJECT_WEIGHT * is_object
-            if size or node.tag == "a" or node is stray:
-                chain = [node, *self._tree.ancestors(node.number)]
-                linked = any(one.tag == "a" for one in chain)
-                for one in chain:
-                    self._weight[one.number] += size or 1
-                    self._linked[one.number] += (size or 1) * linked
-                    self._links[one.number] += node.tag == "a"
+            size = _own_weight(node)
+            if not (size or node.tag == "a" or node is stray):
+                continue
+            chain = [node, *self._tree.ancestors(node.number)]
+            is_linked = any(one.tag == "a" for one in chain)
+            for one in chain:
+                self._weight[one.number] += size or 1
+                if is_linked:
+                    self._linked[one.number] += size or 1
+                if node.tag == "a":
+                    self._links[one.number] += 1
 
     def _looks_like(self, node: TreeNode) -> str | None:
         """The landmark that its name or its content suggests, other than main."""
@@ -100,11 +114,13 @@ class Wrappers:
             if any(map(pattern.fullmatch, names)) and (role != "navigation" or self._links[node.number]):
                 return role
         mostly_links = self._linked[node.number] >= MENU_SHARE * self._weight[node.number]
-        has_heading = any(one.tag == "h2" for one in self._tree.elements(node.number)) if mostly_links else False
-        listed = mostly_links and any(one.tag in ("ul", "ol") for one in self._tree.elements(node.number))
-        return "navigation" if listed and not has_heading and self._links[node.number] >= MENU_LINKS else None
+        if not mostly_links or self._links[node.number] < MENU_LINKS:
+            return None
+        tags = {one.tag for one in self._tree.elements(node.number)}
+        return "navigation" if not tags.isdisjoint(("ul", "ol")) and "h2" not in tags else None
 
     def _stands_apart(self, node: TreeNode) -> bool:
+        """Whether it belongs outside the main landmark."""
         holds = self._holds.get(node.number, set())
         only_a_menu = "navigation" in holds and not self._weight[node.number]
         own = landmark_of(self._tree, node)
@@ -120,7 +136,7 @@ class Wrappers:
             return []
         while True:
             children = [self._tree[child] for child in node.children if self._tree[child].is_element]
-            content = [one for one in children if self._weight[one.number] and not self._is_furniture(one)]
+            content = [one for one in children if self._weight[one.number] and not self._is_page_chrome(one)]
             if not content:
                 return found
             node = max(content, key=lambda one: self._weight[one.number] - self._linked[one.number] / 2)
@@ -129,24 +145,27 @@ class Wrappers:
                 continue
             found = self._run_around(node, children)
             inside = [self._tree[child] for child in node.children if self._tree[child].is_element]
-            if len(found) > 1 or not (self._is_mount_point(node) or self._begins_with_furniture(inside)):
+            if len(found) > 1 or not (self._is_mount_point(node) or self._has_menu_or_footer(inside)):
                 return found
 
     def _is_mount_point(self, node: TreeNode) -> bool:
         return bool(MOUNT_POINT.fullmatch(node.attributes.get("id", ""))) and not self._tree.own_text(node.number)
 
-    def _is_furniture(self, node: TreeNode) -> bool:
-        """A wrapper that is only named like a menu may still hold the whole page."""
-        whole_page = self._body is not None and self._weight[node.number] > 0.9 * self._weight[self._body.number]
+    def _is_page_chrome(self, node: TreeNode) -> bool:
+        """Whether it is a header, menu or footer. A wrapper that holds the whole page is not, whatever its name."""
+        whole_page = (
+            self._body is not None and self._weight[node.number] > WHOLE_PAGE_SHARE * self._weight[self._body.number]
+        )
         own = landmark_of(self._tree, node)
         return own not in (None, "region", "form") or (bool(self._looks_like(node)) and not whole_page)
 
-    def _begins_with_furniture(self, children: list[TreeNode]) -> bool:
+    def _has_menu_or_footer(self, children: list[TreeNode]) -> bool:
         """Whether a menu comes before the content, or a footer after it. A menu within the content is part of it."""
         counted = [one for one in children if self._weight[one.number] or one.number in self._holds]
         return len(counted) > 1 and (self._stands_apart(counted[0]) or self._looks_like(counted[-1]) == "contentinfo")
 
     def _run_around(self, middle: TreeNode, siblings: list[TreeNode]) -> list[TreeNode]:
+        """`middle` and the siblings next to it, up to the first on each side that belongs outside main."""
         first = last = siblings.index(middle)
         while first > 0 and not self._stands_apart(siblings[first - 1]):
             first -= 1

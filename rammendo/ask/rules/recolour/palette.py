@@ -30,6 +30,7 @@ class Palette:
         # Backgrounds first, since they decide how opaque white text has to be.
         self._waiting = sorted(causes, key=lambda cause: COLOURS.index(cause.kind))
         self._answers: dict[str, Edited | Exception] = {}
+        # For each cause: its colour, whether that must get lighter, and the shade that it needs.
         self._needs: list[tuple[Colour, bool, Colour]] = []
         for cause in self._waiting:
             with suppress(Exception):  # it is raised again for the cause's own answer
@@ -61,7 +62,8 @@ class Palette:
             if (colour, lighter, shade.alpha) == (one.colour, one.lighter, 1)
             and abs(shades.lightness(shade) - own) <= SAME_SHADE
         ]
-        shade = (max if one.lighter else min)(alike or [one.shade], key=shades.lightness)
+        furthest = max if one.lighter else min
+        shade = furthest(alike or [one.shade], key=shades.lightness)
         plan = one.plan(shade, self._settled)
         together = Restyle(self._settled.changed) | plan
         known = set(needed_underlines(Restyle(self._settled.changed), one.surveys))
@@ -71,20 +73,19 @@ class Palette:
         ]
         self._settled |= plan
         what = "The background" if one.of_ground else "The text colour"
-        words = [
-            f"{what} {one.colour.hex} gives way to the nearest shade of the same hue that passes.",
-            *["Where that would make other text harder to read, the two are kept apart."] * bool(plan.added),
-            *["Links in running text are underlined, as their colour no longer sets them apart."] * bool(lines),
-            f"It was checked in each state of {len(one.surveys)} of the site's pages.",
-        ]
+        words = [f"{what} {one.colour.hex} gives way to the nearest shade of the same hue that passes."]
+        if plan.added:
+            words.append("Where that would make other text harder to read, the two are kept apart.")
+        if lines:
+            words.append("Links in running text are underlined, as their colour no longer sets them apart.")
+        words.append(f"It was checked in each state of {len(one.surveys)} of the site's pages.")
         return (plan | Restyle(added=tuple(lines))).edits(one.failures[0].place), " ".join(words)
 
 
 def _failures(located: list[Located]) -> list[Failure]:
     measured = ((one, measured_contrast(one.finding)) for one in located)
-    if not (
-        failures := [Failure(one, one.survey.at_rest(one.finding.node), found) for one, found in measured if found]
-    ):
+    failures = [Failure(one, one.survey.at_rest(one.finding.node), found) for one, found in measured if found]
+    if not failures:
         raise Decline("axe did not report the colours")
     return failures
 

@@ -12,6 +12,7 @@ from rammendo.ask.rules.recolour.shades import MARGIN, ground_origin, ink_origin
 from rammendo.ask.rules.recolour.trying import Setback, change_shown, setbacks
 from rammendo.ask.rules.repair import Decline
 from rammendo.model.colour import Colour, contrast
+from rammendo.model.css import with_priority
 from rammendo.style.cascade import written_in
 from rammendo.style.measured import MeasuredContrast
 from rammendo.style.origins import Origin, origin_of_colour
@@ -50,7 +51,7 @@ class Recolouring:
         self.needed = max(4.5, *(failure.measured.needed for failure in failures))
         # Text moves away from its background, and a background away from its text. Neither crosses the other.
         lighter = [failure.measured.text.luminance > failure.measured.ground.luminance for failure in failures]
-        self._light_text = 2 * sum(lighter) > len(lighter)
+        self._light_text = lighter.count(True) > lighter.count(False)
         self.lighter = self._light_text != of_ground
         distinct = {
             (one.use.paint, one.measured): one
@@ -72,7 +73,7 @@ class Recolouring:
             return Restyle({written: value})
         if not (written.rule and written.slot):
             return Restyle()
-        value += " !important" * written.declaration.important
+        value = with_priority(value, written.declaration.important)
         return Restyle(added=(NewRule(written.rule.resolved, written.name, value, written.rule.conditions),))
 
     @cached_property
@@ -81,9 +82,14 @@ class Recolouring:
         own = [origin for one in self._majority if (origin := self._origin(one.use.paint)) and origin.written.slot]
         if not own:
             raise Decline("no declaration of the page gives the colour")
-        kin = {(origin.written.sheet, origin.colour) for origin in own if not origin.written.name.startswith("--")}
+        sheet_colours = {
+            (origin.written.sheet, origin.colour) for origin in own if not origin.written.name.startswith("--")
+        }
         others = (self._origin(use.paint) for use in self._alike if use.paint == use.resting)
-        found = [*own, *(one for one in others if one and one.written.sheet and (one.written.sheet, one.colour) in kin)]
+        found = [
+            *own,
+            *(one for one in others if one and one.written.sheet and (one.written.sheet, one.colour) in sheet_colours),
+        ]
         return list({origin.written: origin for origin in found}.values())
 
     @cached_property
@@ -105,7 +111,7 @@ class Recolouring:
 
     @cached_property
     def _opaque_text(self) -> Restyle:
-        """No background is dark enough for white text that is half transparent, and still the same colour."""
+        """Makes translucent text opaque. Otherwise its background would have to get so dark as to lose its colour."""
         plan = Restyle()
         for one in self._majority if self.of_ground else ():
             if (origin := ink_origin(one.use.paint)) and origin.colour.alpha < 1:
@@ -186,10 +192,11 @@ class Recolouring:
                 continue
             lead = shades.lightness(origin.colour) - shades.lightness(self.colour)
             faded = change_shown(use.paint, use.resting, core.overrides) < change_shown(use.paint, use.resting) / 2
+            is_overtaken = 0 < lead < step or step < lead < 0
             if origin.colour == self.colour:
                 colour = shade
-            elif faded or (_is_ordinary(use) and (0 < lead / (step or 1) < 1 or self._fails_too(use, core))):
-                further = abs(lead) * (1 if self.lighter else -1)
+            elif faded or (_is_ordinary(use) and (is_overtaken or self._fails_too(use, core))):
+                further = abs(lead) if self.lighter else -abs(lead)
                 colour = origin.colour.with_lightness(shades.lightness(shade) + further)
             else:
                 continue
@@ -205,10 +212,10 @@ class Recolouring:
         for one in self.failures:
             paint = one.use.paint
             value, name = (paint.ground, "background-color") if self.of_ground else (paint.ink, "color")
-            text, ground = one.measured.text, one.measured.ground
             if self.of_ground:
-                text = paint.text_colour().with_alpha(1)
-            colour = passing_shade(*((ground, text) if self.of_ground else (text, ground)), one.measured.needed)
+                colour = passing_shade(one.measured.ground, paint.text_colour().with_alpha(1), one.measured.needed)
+            else:
+                colour = passing_shade(one.measured.text, one.measured.ground, one.measured.needed)
             if not colour or (value and value.written.slot and value.written.slot.at == INLINE):
                 raise Decline("no rule can give it a colour that passes")
             rules[splitting.for_this_element(one.place, one.use, value, name, colour)] = None
@@ -227,10 +234,12 @@ class Recolouring:
                     Setback(one.use, "would still fail"),
                     passing_shade(measured.text, measured.ground, measured.needed),
                 )
-        for together in [plan, *[Restyle(settled.changed) | plan] * bool(settled.changed)]:
-            for setback in setbacks(together, self.surveys, self.needed):
-                # What another fix alone touches is that fix's to look after, with the rules that it adds.
-                if together is plan or (_bears_on(plan, setback.use) and _bears_on(settled, setback.use)):
+        for setback in setbacks(plan, self.surveys, self.needed):
+            yield setback, None
+        if settled.changed:
+            for setback in setbacks(Restyle(settled.changed) | plan, self.surveys, self.needed):
+                # A text that only the other fixes touch was made safe by their own added rules.
+                if _bears_on(plan, setback.use) and _bears_on(settled, setback.use):
                     yield setback, None
 
     def _made_safe(self, plan: Restyle, settled: Restyle) -> Restyle:

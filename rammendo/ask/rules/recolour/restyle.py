@@ -81,14 +81,11 @@ def can_edit(written: Written, places: Sequence[Located]) -> bool:
         return False
     distinct = {(place.survey, place.root): place for place in places}.values()
     if written.slot.at == INLINE:
-        return all(
-            [
-                written.declaration.value in node.attributes.get("style", "")
-                for node in place.find(written.slot.selector)
-            ]
-            == [True]
-            for place in distinct
-        )
+        for place in distinct:
+            found = place.find(written.slot.selector)
+            if len(found) != 1 or written.declaration.value not in found[0].attributes.get("style", ""):
+                return False
+        return True
     return all(
         any(written.slot[:2] in _rules_in(sheet.parsed) for sheet in place.survey.document.sheets(place.root))
         for place in distinct

@@ -11,6 +11,8 @@ from rammendo.style.paint import Paint
 MARGIN = 0.03
 # In Oklab, two colours this far apart can just be told from each other.
 NOTICEABLE = 0.02
+# After this many, the search has narrowed to less than one step of an sRGB channel.
+HALVINGS = 11
 
 
 def lightness(colour: Colour) -> float:
@@ -28,10 +30,10 @@ def nearest_shade(start: Colour, lighter: bool, passes: Callable[[Colour], bool]
     opaque = start.with_alpha(1)
     if passes(opaque):
         return next(filter(passes, (start.with_alpha(n / 100) for n in range(round(100 * start.alpha), 101))), opaque)
-    failing, passing = lightness(opaque), float(lighter)
+    failing, passing = lightness(opaque), 1.0 if lighter else 0.0
     if not passes(opaque.with_lightness(passing)):
         return None
-    for _ in range(11):
+    for _ in range(HALVINGS):
         middle = (failing + passing) / 2
         failing, passing = (failing, middle) if passes(opaque.with_lightness(middle)) else (middle, passing)
     return opaque.with_lightness(passing)

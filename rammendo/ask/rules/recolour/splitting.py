@@ -1,10 +1,12 @@
 """Gives some texts a colour of their own, where one declaration has to serve light and dark backgrounds."""
 
+import sys
 from collections.abc import Iterator, Sequence
 
 from rammendo.ask.pages import Located
 from rammendo.ask.rules.recolour.restyle import NewRule, can_edit
 from rammendo.model.colour import Colour
+from rammendo.model.css import with_priority
 from rammendo.style.cascade import ComputedStyle, Match
 from rammendo.style.origins import Origin
 from rammendo.style.selectors import is_theme
@@ -13,12 +15,12 @@ from rammendo.style.values import Value, Written
 
 
 def _declarer(use: Use, written: Written) -> tuple[int, Match | None]:
-    """How many steps above the text the declaration applies, and by which selector."""
+    """How many steps above the text the declaration applies, and by which selector. One that does not is furthest."""
 
     def declares(style: ComputedStyle) -> bool:
         return written in style.declared(use.state).values()
 
-    depth, style = next(((n, one) for n, one in enumerate(use.style.lineage()) if declares(one)), (1 << 20, None))
+    depth, style = next(((n, one) for n, one in enumerate(use.style.lineage()) if declares(one)), (sys.maxsize, None))
     matches = [one for one in style.matches if one.rule is written.rule and one.applies(use.state)] if style else []
     return depth, max(matches, key=lambda one: one.selector.specificity, default=None)
 
@@ -45,20 +47,20 @@ def own_colour(use: Use, origin: Origin, colour: Colour, places: Sequence[Locate
     is_token = origin.written is not ink.written
     literal = Origin(ink.written, ink.written.declaration.value, colour, whole=True)
     value = literal.respelled(colour.with_alpha(use.paint.text_colour().alpha)) if is_token else own_value
-    handed_down = None
+    inheritable = None
     if is_token and ink_depth <= ground_depth < _declarer(use, origin.written)[0]:
-        handed_down = (origin.written.name, own_value)
+        inheritable = (origin.written.name, own_value)
     elif ink_depth > ground_depth:
-        handed_down = ("color", value)
-    if handed_down:
+        inheritable = ("color", value)
+    if inheritable:
         if ground and can_edit(backdrop.written, places):
-            yield NewRule(ground.rule.selector, *handed_down, ground.rule.conditions, exists=True)
-        yield NewRule(f":where({scope})", *handed_down, at)
+            yield NewRule(ground.rule.selector, *inheritable, ground.rule.conditions, exists=True)
+        yield NewRule(f":where({scope})", *inheritable, at)
     elif text:
         # With :where() the rule is no more specific than the one that it follows, so state rules still win.
         selector = f"{text.selector.text}:where({scope}{'' if ink_depth == ground_depth else ' *'})"
-        important = " !important" * ink.written.declaration.important
-        yield NewRule(selector, "color", value + important, tuple(dict.fromkeys(at + text.conditions)))
+        value = with_priority(value, ink.written.declaration.important)
+        yield NewRule(selector, "color", value, tuple(dict.fromkeys(at + text.conditions)))
 
 
 def _in_theme(use: Use, written: Written, value: str) -> Iterator[NewRule]:
@@ -66,7 +68,7 @@ def _in_theme(use: Use, written: Written, value: str) -> Iterator[NewRule]:
     _, match = _declarer(use, written)
     if not match:
         return
-    value += " !important" * written.declaration.important
+    value = with_priority(value, written.declaration.important)
     if (dark := use.state.screen.dark) != use.survey.paints.rest.screen.dark:
         scheme = f"@media (prefers-color-scheme: {'dark' if dark else 'light'})"
         yield NewRule(match.selector.text, written.name, value, (*match.conditions, scheme))
@@ -79,9 +81,11 @@ def for_this_element(place: Located, use: Use, value: Value | None, name: str, c
     depth, match = _declarer(use, value.written) if value else (0, None)
     tree, node = place.survey.tree, place.node
     if name != "color" and value:
-        node = [node, *tree.ancestors(node.number)][min(depth, len(list(tree.ancestors(node.number))))]
+        lineage = [node, *tree.ancestors(node.number)]
+        node = lineage[min(depth, len(lineage) - 1)]
     own = place.survey.document.namer.selector(node.number)
-    applies_here = match and (name != "color" or depth == 0)
-    selector = f"{match.selector.text}:where({own})" if match and applies_here else f":where({own})"
-    important = " !important" * bool(applies_here and value and value.written.declaration.important)
-    return NewRule(selector, name, colour.hex + important, match.conditions if match and applies_here else ())
+    is_inherited = name == "color" and depth > 0
+    if not (value and match) or is_inherited:
+        return NewRule(f":where({own})", name, colour.hex)
+    new_value = with_priority(colour.hex, value.written.declaration.important)
+    return NewRule(f"{match.selector.text}:where({own})", name, new_value, match.conditions)

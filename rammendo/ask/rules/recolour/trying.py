@@ -36,7 +36,8 @@ def setbacks(plan: Restyle, surveys: Sequence[Survey], needed: float) -> Iterato
         for old, new in survey.compared(survey.paints.with_added(plan.sheets)):
             paints = (old.style, old.paint, old.resting, new.paint, new.resting)
             same = (old.paint, old.resting) == (new.paint, new.resting)
-            if paints not in seen and not (same and (new.paint.slots | new.resting.slots).isdisjoint(plan.overrides)):
+            is_overridden = not (new.paint.slots | new.resting.slots).isdisjoint(plan.overrides)
+            if paints not in seen and (is_overridden or not same):
                 seen.add(paints)
                 yield from _compare(old, new, plan.overrides, needed)
 
@@ -47,7 +48,9 @@ def _compare(old: Use, new: Use, overrides: Overrides, needed: float) -> Iterato
         return
     if old.paint.over_picture:
         before, after = old.paint.text_colour(), new.paint.text_colour(overrides)
-        if (after.luminance - before.luminance) * (before.luminance - MIDDLE_GREY) < 0:
+        is_light = before.luminance > MIDDLE_GREY
+        moves_towards_grey = after.luminance < before.luminance if is_light else after.luminance > before.luminance
+        if moves_towards_grey:
             yield Setback(old, "stands on a picture, and might be harder to read")
     elif (ratio := new.paint.ratio(overrides)) < min(needed + ROUNDING, old.paint.ratio() - ROUNDING):
         yield Setback(old, f"would fall from {old.paint.ratio():.2f}:1 to {ratio:.2f}:1")

@@ -3,7 +3,9 @@
 from collections.abc import Iterator, Sequence
 
 from rammendo.ask.rules.recolour.restyle import NewRule, Restyle
+from rammendo.ask.rules.recolour.trying import ROUNDING
 from rammendo.model.colour import contrast
+from rammendo.model.css import with_priority
 from rammendo.model.tree import TreeNode
 from rammendo.style.cascade import Cascade, StyleState
 from rammendo.style.content import prose_link_selector
@@ -18,9 +20,9 @@ DISTINCT = 3
 def underline(survey: Survey, link: TreeNode) -> tuple[NewRule, ...]:
     selector, rest = prose_link_selector(survey.tree, link), survey.layout.rest
     rule = NewRule(selector, "text-decoration", "underline")
-    if "underline" not in survey.layout.with_added(Restyle(added=(rule,)).sheets).keyword(
-        link.number, "text-decoration-line"
-    ):
+    with_rule = survey.layout.with_added(Restyle(added=(rule,)).sheets)
+    needs_priority = "underline" not in with_rule.keyword(link.number, "text-decoration-line")
+    if needs_priority:
         rule = NewRule(selector, "text-decoration", "underline !important")
     rules, style = [rule], survey.paints.style(link.number)
     for action in (":hover", ":focus"):
@@ -28,7 +30,7 @@ def underline(survey: Survey, link: TreeNode) -> tuple[NewRule, ...]:
         underlined = "underline" in survey.layout.style(link.number).keyword("text-decoration-line", state)
         if underlined and paint_of(style, state).seen() == paint_of(style, rest).seen():
             # The underline was all that showed this state.
-            thicker = "0.15em" + " !important" * ("important" in rule.value)
+            thicker = with_priority("0.15em", needs_priority)
             rules.append(NewRule(selector + action, "text-decoration-thickness", thicker))
     return tuple(rules)
 
@@ -46,7 +48,12 @@ def needed_underlines(plan: Restyle, surveys: Sequence[Survey]) -> Iterator[NewR
         for pair in survey.plain_links:
             was, now = apart(survey.paints, pair, UNCHANGED), apart(after, pair, plan.overrides)
             # axe passes over a link that has the very colour of its text, and fails it once the two differ.
-            closer = now < min(DISTINCT, was - 0.005) or was == 1 < now < DISTINCT
-            if closer and (selector := prose_link_selector(survey.tree, pair[0])) not in done:
+            starts_to_differ = was == 1 and now > 1
+            is_closer = now < was - ROUNDING
+            if (
+                now < DISTINCT
+                and (is_closer or starts_to_differ)
+                and (selector := prose_link_selector(survey.tree, pair[0])) not in done
+            ):
                 done.add(selector)
                 yield from underline(survey, pair[0])
