@@ -8,7 +8,7 @@ from rich.text import Text
 from rammendo.audit import checks
 from rammendo.audit.index import Index
 from rammendo.model.records import Model
-from rammendo.report.console import plain
+from rammendo.render.console import plain
 from rammendo.store.run import StoredRun
 from rammendo.util.errors import DamagedRunError
 

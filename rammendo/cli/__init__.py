@@ -68,7 +68,7 @@ def main() -> None:
     try:
         app(prog_name="rammendo")
     except UsageError as error:
-        from rammendo.report.console import printable
+        from rammendo.render.console import printable
 
         print(f"Error: {printable(' '.join(str(error).splitlines()))}", file=sys.stderr)
         sys.exit(WRONG_USAGE)

@@ -25,8 +25,8 @@ def try_(
     from rammendo.cli.outcome import print_json
     from rammendo.model.values import OUR_FAULTS, PASSING
     from rammendo.pipeline.tries import try_once
-    from rammendo.report.cautions import counted
-    from rammendo.report.console import printable
+    from rammendo.render.console import printable
+    from rammendo.render.words import counted
     from rammendo.upgrade.runs import open_run
     from rammendo.util.text_files import LARGEST_FILE, decode, read_text
 

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 
 from rich import progress as rich
 
-from rammendo.report.console import console, plain, printable
+from rammendo.render.console import console, plain, printable
 from rammendo.workers.progress import Progress
 
 LOG_EVERY = 30

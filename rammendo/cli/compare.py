@@ -112,8 +112,8 @@ def baseline(
 ) -> None:
     """Write a run's findings to a small file to commit, which `diff` takes as OLD."""
     from rammendo.compare.baseline import write_baseline
-    from rammendo.report.cautions import counted
-    from rammendo.report.console import printable
+    from rammendo.render.console import printable
+    from rammendo.render.words import counted
     from rammendo.upgrade.runs import open_run
 
     sheets = write_baseline(open_run(run), output)

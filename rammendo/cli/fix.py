@@ -50,8 +50,9 @@ def run_fix(sites: Sequence[str], options: Options, wanted: "FixOptions", as_jso
     from rammendo.cli.outcome import print_json
     from rammendo.patch.edit.diff import as_fields
     from rammendo.pipeline.fix import PATCH, fix_sites
-    from rammendo.pipeline.fix_account import lines
-    from rammendo.report.console import printable
+    from rammendo.pipeline.fix_outline import fix_outline
+    from rammendo.render.console import console
+    from rammendo.render.terminal import print_outline
     from rammendo.store.run import REPORT
 
     with shown_progress() as progress:
@@ -61,8 +62,8 @@ def run_fix(sites: Sequence[str], options: Options, wanted: "FixOptions", as_jso
     elif not sys.stdout.isatty():
         sys.stdout.buffer.write(diff)
     sys.stdout.flush()
-    reports = [Path(run) / REPORT for one in account.rounds[:1] for run in one.runs]
-    places = [f"The patch:  {Path(account.folder) / PATCH}"] * bool(diff) + [f"The report: {one}" for one in reports]
-    for line in (*lines(account, everything), *places):
-        print(printable(line.replace("\n", " ")), file=sys.stderr)
+    files = [("The patch:", str(Path(account.folder) / PATCH))] if diff else []
+    if account.rounds:
+        files += [("The report:", str(Path(run) / REPORT)) for run in account.rounds[0].runs]
+    print_outline(fix_outline(account, files, everything), console(stderr=True), wrap=False)
     raise typer.Exit(exits.GATE_FAILED if account.failed else exits.GAPS if account.gaps else exits.DONE)

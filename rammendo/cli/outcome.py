@@ -8,12 +8,13 @@ import orjson
 
 from rammendo.cli import exits
 from rammendo.model.settings import RunStatus, StopReason
-from rammendo.report.console import console, plain
+from rammendo.render.console import console, plain
+from rammendo.render.terminal import print_outline, styled
 from rammendo.report.figures import Summary
 from rammendo.report.problems import Problems
 from rammendo.report.rate_words import GateDecision, gate
 from rammendo.report.stored import summary_of
-from rammendo.report.terminal import render_cautions, render_gate, render_summary
+from rammendo.report.summary_outline import cautions_outline, gate_line, summary_outline
 from rammendo.store.run import REPORT, StoredRun
 
 
@@ -30,10 +31,9 @@ def print_summaries(
         shaped = [_shaped(run, summary, least) for run, summary in zip(runs, summaries, strict=True)]
         print_json(shaped[0] if len(shaped) == 1 else shaped)
     for run, summary in zip(runs, summaries, strict=True):
-        for part in () if as_json else render_summary(Problems(run, summary), str(run.folder), everything):
-            out.print(part)
-        for caution in render_cautions(summary):
-            err.print(caution, soft_wrap=True)
+        if not as_json:
+            print_outline(summary_outline(Problems(run, summary), str(run.folder), everything), out)
+        print_outline(cautions_outline(summary), err, wrap=False)
     if len(runs) > 1 and not as_json:
         from rammendo.cli.presenter import Presenter
 
@@ -41,7 +41,7 @@ def print_summaries(
         Presenter().ranking(runs)
     for run, summary in zip(runs, summaries, strict=True):
         if least is not None:
-            (err if as_json else out).print(render_gate(gate(summary, least), str(run.folder)), soft_wrap=True)
+            (err if as_json else out).print(styled(gate_line(gate(summary, least), str(run.folder))), soft_wrap=True)
     return summaries
 
 
@@ -86,5 +86,5 @@ def _next_step(run: StoredRun, summary: Summary) -> str:
     if summary.dry_run:
         return f"Read the requests: rammendo show {name} --requests\nSend them:         rammendo verify {name}"
     report = f"Open the report:   {run.folder / REPORT}\n" if (run.folder / REPORT).is_file() else ""
-    patch = f"\nSee the patch:     rammendo patch {name} --root DIR" * bool(summary.funnel.verified)
+    patch = f"\nSee the patch:     rammendo patch {name} --root DIR" if summary.funnel.verified else ""
     return f"{report}List the findings: rammendo show {name} --findings{patch}"

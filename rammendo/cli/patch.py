@@ -37,10 +37,11 @@ def patch(
 
     from rammendo.cli.bars import shown_progress
     from rammendo.cli.outcome import print_json
-    from rammendo.patch.account_lines import lines
+    from rammendo.patch.account_outline import account_outline
     from rammendo.patch.edit.diff import as_fields
     from rammendo.pipeline.patch import PatchOptions, make_patch
-    from rammendo.report.console import printable
+    from rammendo.render.console import console, printable
+    from rammendo.render.terminal import print_outline
     from rammendo.upgrade.runs import open_run
 
     opened = open_run(run)
@@ -63,7 +64,6 @@ def patch(
     else:
         sys.stdout.buffer.write(diff)
     sys.stdout.flush()
-    for line in lines(account, shlex.quote(str(opened.folder))):
-        print(printable(line.replace("\n", " ")), file=sys.stderr)
+    print_outline(account_outline(account, shlex.quote(str(opened.folder))), console(stderr=True), wrap=False)
     failed = account.check and account.check.failed
     raise typer.Exit(exits.GATE_FAILED if failed else exits.GAPS if account.has_gaps else exits.DONE)

@@ -7,17 +7,18 @@ from pathlib import Path
 
 import orjson
 
-from rammendo.compare import drawing
 from rammendo.compare.agents import AgentRanking, agents_outline
 from rammendo.compare.comparison import Comparison, as_json
 from rammendo.compare.fixer_outline import ranking_outline
-from rammendo.compare.outline import Outline
 from rammendo.compare.pages import Move
 from rammendo.compare.ranking import rank
 from rammendo.compare.site_outline import gate_words, outline_of
 from rammendo.compare.stability import Stability
 from rammendo.compare.stability_outline import stability_outline
-from rammendo.report.console import console, plain
+from rammendo.render.console import console, plain
+from rammendo.render.markdown import as_markdown
+from rammendo.render.outline import Outline
+from rammendo.render.terminal import as_text, print_outline, styled
 from rammendo.report.output import FORMATS, check_output, format_for, write
 from rammendo.store.run import StoredRun
 from rammendo.util.errors import UsageError
@@ -48,7 +49,7 @@ class Presenter:
         self._present(lambda limit: outline_of(compared, limit), lambda: as_json(compared))
         # The last line of a log says why the job failed.
         if words := gate_words(compared):
-            console(stderr=True).print(plain("\n").append_text(drawing.styled(words)), soft_wrap=True)
+            console(stderr=True).print(plain("\n").append_text(styled(words.spans)), soft_wrap=True)
 
     def ranking(self, runs: Sequence[StoredRun], moves: Sequence[Move] = ()) -> None:
         ranked = rank(runs, moves)
@@ -68,9 +69,7 @@ class Presenter:
         if self.file:
             write(self.file[0], self._encoded(self.file[1], outline, data))
         if self.printed == "text":
-            out = console()
-            for part in drawing.in_terminal(outline(self._limit("text"))):
-                out.print(part)
+            print_outline(outline(self._limit("text")), console())
         else:
             sys.stdout.buffer.writelines(self._encoded(self.printed, outline, data))
             sys.stdout.flush()
@@ -85,5 +84,7 @@ class Presenter:
             return [orjson.dumps(data(), option=orjson.OPT_INDENT_2 | orjson.OPT_APPEND_NEWLINE)]
         drawn = outline(self._limit(form))
         if form == "html":
-            return drawing.as_html(drawn)
-        return [(drawing.as_markdown(drawn) if form == "markdown" else drawing.as_text(drawn)).encode()]
+            from rammendo.render.html import as_html  # slow to load
+
+            return as_html(drawn)
+        return [(as_markdown(drawn) if form == "markdown" else as_text(drawn)).encode()]

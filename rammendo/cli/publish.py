@@ -36,11 +36,12 @@ def report(
     ] = None,
 ) -> None:
     """Write a run's report: HTML for a client, Markdown for a pull request, CSV, SARIF or JUnit."""
+    from rammendo.render.console import console, plain
+    from rammendo.render.terminal import print_outline
+    from rammendo.render.words import counted
     from rammendo.report import publish
-    from rammendo.report.cautions import counted
-    from rammendo.report.console import console, plain
     from rammendo.report.subject import ReportSubject
-    from rammendo.report.terminal import render_cautions
+    from rammendo.report.summary_outline import cautions_outline
     from rammendo.store.run import REPORT
     from rammendo.upgrade.runs import open_run
 
@@ -57,8 +58,7 @@ def report(
         findings = counted(subject.summary.funnel.findings, "finding")
         placed = f", {len(subject.locations):,} of them with a file and line" if root else ""
         err.print(plain(f"Wrote {output}: {findings}{placed}."), soft_wrap=True)
-    for caution in render_cautions(subject.summary.model_copy(update={"warnings": ()})):
-        err.print(caution, soft_wrap=True)
+    print_outline(cautions_outline(subject.summary.model_copy(update={"warnings": ()})), err, wrap=False)
 
 
 def schemas(

@@ -122,7 +122,7 @@ def _page(parts: Iterable["RenderableType"]) -> None:
     import os
     import pydoc
 
-    from rammendo.report.console import console
+    from rammendo.render.console import console
 
     out = console()
     if not out.is_terminal:
@@ -146,7 +146,7 @@ def audit(
     """Recount a run from its files alone, and check it. Exits 1 if a check fails."""
     from rammendo.audit.verifier import audit_run, render_audit
     from rammendo.cli.outcome import print_json
-    from rammendo.report.console import console
+    from rammendo.render.console import console
     from rammendo.upgrade.runs import open_run
 
     result = audit_run(open_run(run, check_seal=False), strict)

@@ -16,7 +16,7 @@ def doctor(browser: Browser = None, as_json: AsJson = False) -> None:
     from rich.text import Text
 
     from rammendo.cli.outcome import print_json
-    from rammendo.report.console import console, plain
+    from rammendo.render.console import console, plain
     from rammendo.setup.doctor import examine
 
     findings = examine(browser)

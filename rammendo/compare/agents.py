@@ -6,11 +6,11 @@ from collections.abc import Sequence
 from rammendo.compare.changes import Changes, MatchedFinding
 from rammendo.compare.fixers import Score, clusters
 from rammendo.compare.judged import Judged
-from rammendo.compare.outline import Cell, Notice, Outline, Words, grid
 from rammendo.compare.ranking import Standing, standings
 from rammendo.model.records import Model
 from rammendo.model.values import OUR_FAULTS, PASSING, Trial
-from rammendo.report.cautions import counted
+from rammendo.render.outline import Cell, Notice, Outline, Words, grid
+from rammendo.render.words import counted
 from rammendo.report.rate_words import percent, span
 from rammendo.report.statistics import FEWEST_SITES
 

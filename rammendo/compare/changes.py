@@ -16,7 +16,8 @@ from rammendo.compare.measures import how_it_worsened, is_measured
 from rammendo.compare.pages import Move, pair_pages
 from rammendo.compare.snapshot import Coverage, FindingEntry, PageEntry, Snapshot, undecided_kind
 from rammendo.model.values import FrameStatus, PageStatus
-from rammendo.report.cautions import NOTE_TITLES, counted
+from rammendo.render.words import counted
+from rammendo.report.cautions import NOTE_TITLES
 from rammendo.util.urls import host_of
 
 FRAME_NOT_SCANNED = "its frame was not scanned in"

@@ -14,7 +14,7 @@ from rammendo.compare.pages import Move
 from rammendo.compare.snapshot import RunSnapshot, Snapshot, snapshot_of
 from rammendo.compare.waivers import Ruling, Waiver, rule_on
 from rammendo.model.settings import RunStatus
-from rammendo.report.cautions import counted
+from rammendo.render.words import counted
 from rammendo.store.run import MANIFEST, RUNS, StoredRun, is_run
 from rammendo.upgrade.runs import open_run
 from rammendo.util.errors import UsageError, suggestion

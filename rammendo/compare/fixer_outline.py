@@ -6,10 +6,9 @@ from pathlib import Path
 from rammendo.compare.changes import Changes
 from rammendo.compare.fixers import Contest, Entrant, Gap
 from rammendo.compare.flip_rows import FlipRows
-from rammendo.compare.outline import Cell, Notice, Outline, Tile, Tiles, Tone, Words, grid
 from rammendo.compare.ranking import Place, Ranking
-from rammendo.report.cautions import counted
-from rammendo.report.console import dollars
+from rammendo.render.outline import Cell, Notice, Outline, Tile, Tiles, Tone, Words, grid
+from rammendo.render.words import counted, dollars
 from rammendo.report.rate_words import percent, span, too_few
 from rammendo.report.statistics import SIGNIFICANT
 

@@ -4,9 +4,9 @@ from collections import Counter
 
 from rammendo.compare.changes import Changes
 from rammendo.compare.fixers import Flip
-from rammendo.compare.outline import Cell
 from rammendo.compare.snapshot import FindingEntry, RunSnapshot
 from rammendo.model.records import Finding
+from rammendo.render.outline import Cell
 from rammendo.report.answers import AnswerIndex
 from rammendo.report.edit_rows import fix_text
 from rammendo.report.formats.describe import reason_of

@@ -10,7 +10,7 @@ from rammendo.compare.changes import Changes, Item
 from rammendo.model.reasons import ReasonCode
 from rammendo.model.records import DEFAULT_VARIANT, Model
 from rammendo.model.values import Trial, gravity
-from rammendo.report.cautions import counted
+from rammendo.render.words import counted
 
 if TYPE_CHECKING:  # a plain diff does not load the browser
     from rammendo.judge.trial import TrialResult

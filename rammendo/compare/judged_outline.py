@@ -4,9 +4,9 @@ from collections import Counter, defaultdict
 
 from rammendo.compare.changes import Changes, Item
 from rammendo.compare.judged import Judged, JudgedFinding, JudgedPage
-from rammendo.compare.outline import Cell, Grid, Outline, PicturePair, Pictures, Tone, Words, grid
 from rammendo.model.values import OUR_FAULTS, PASSING, Trial, gravity
-from rammendo.report.cautions import counted
+from rammendo.render.outline import Cell, Grid, Outline, PicturePair, Pictures, Tone, Words, grid
+from rammendo.render.words import counted
 
 UNKNOWN = (Trial.CANNOT_TELL, *OUR_FAULTS)
 # As each stands after a count of findings.

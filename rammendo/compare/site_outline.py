@@ -7,13 +7,13 @@ from rammendo.compare.changes import Changes, Item
 from rammendo.compare.comparison import Comparison
 from rammendo.compare.fixer_outline import add_contest
 from rammendo.compare.judged_outline import add_judgement, headline
-from rammendo.compare.outline import Block, Cell, Grid, Notice, Outline, Tile, Tiles, Tone, Words, grid
 from rammendo.compare.snapshot import RunSnapshot
 from rammendo.compare.waivers import Ruling
 from rammendo.model.records import DEFAULT_VARIANT
 from rammendo.model.settings import FixerKind
 from rammendo.model.values import IMPACTS
-from rammendo.report.cautions import counted
+from rammendo.render.outline import Block, Cell, Grid, Notice, Outline, Tile, Tiles, Tone, Words, grid
+from rammendo.render.words import counted
 
 IMPACT_TONES: dict[str | None, Tone] = {"critical": "bad", "serious": "bad", "moderate": "review", "minor": "neutral"}
 

@@ -2,10 +2,9 @@
 
 from collections import defaultdict
 
-from rammendo.compare.outline import Cell, Notice, Outline, Words, grid
 from rammendo.compare.stability import Figure, Stability, Unstable
-from rammendo.report.cautions import counted
-from rammendo.report.console import dollars
+from rammendo.render.outline import Cell, Notice, Outline, Words, grid
+from rammendo.render.words import counted, dollars
 
 
 def stability_outline(result: Stability, limit: int | None) -> Outline:

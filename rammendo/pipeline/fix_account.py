@@ -8,10 +8,8 @@ from typing import Literal
 from rammendo.model.records import Cause, Model, Verdict
 from rammendo.model.values import Trial
 from rammendo.patch.account import BuiltFile, Outcome
-from rammendo.report.cautions import counted
 
 Status = Literal["fixed", "needs_person", "left"]
-MOST_SHOWN = 12
 
 
 @dataclass(frozen=True)
@@ -73,7 +71,7 @@ def ending_of(verdict: Verdict, outcome: Outcome | None) -> Ending:
     if outcome and outcome.status == "left_out":
         return Ending("needs_person", f"the fix works, but could not be written to the source: {outcome.detail}")
     if outcome:
-        return Ending("fixed", verdict.reason * unreviewed, patched=True, unreviewed=unreviewed)
+        return Ending("fixed", verdict.reason if unreviewed else "", patched=True, unreviewed=unreviewed)
     if unreviewed:
         return Ending("needs_person", f"a fix is ready for review: {verdict.reason}")
     if verdict.trial:
@@ -91,38 +89,3 @@ def by_cause(causes: Sequence[Cause], endings: Mapping[str, Ending]) -> Iterator
             yield CauseEnding(
                 cause_id=cause.id, title=cause.title, status=status, reason=reason, finding_ids=tuple(finding_ids)
             )
-
-
-def lines(account: FixAccount, everything: bool = False) -> Iterator[str]:
-    proof = "gone in a new scan" if account.rescanned else "by the trial in the frozen pages; not scanned again"
-    unreviewed = f"; {account.fixed_unreviewed:,} of them unreviewed" * bool(account.fixed_unreviewed)
-    sections = (
-        ("fixed", f"Fixed: {account.fixed:,} of {counted(account.findings, 'finding')} ({proof}{unreviewed})"),
-        ("needs_person", f"Needs a person: {account.needs_person:,}"),
-        ("left", f"Left: {account.left:,}"),
-    )
-    for status, heading in sections:
-        yield heading
-        # A frame has causes of its own, which can read just like its page's.
-        own = Counter(
-            (one.title, one.reason) for one in account.causes if one.status == status for _ in one.finding_ids
-        )
-        for (title, reason), count in own.most_common(None if everything else MOST_SHOWN):
-            yield f"{count:>7,}  {title}"
-            yield from [f"         {' '.join(reason.split())[:300]}"] * (status != "fixed")
-        if not everything and len(own) > MOST_SHOWN:
-            yield f"         and {counted(len(own) - MOST_SHOWN, 'more cause')}: see --all"
-    yield from (f"NEW: {finding}" for finding in account.new[: None if everything else MOST_SHOWN])
-    yield from (account.build_error or "").splitlines()
-    yield from (f"{file.path} is built from {', '.join(file.built_from)}." for file in account.built)
-    yield from (f"Warning: {warning}" for warning in account.warnings)
-    yield from (f"Gap: {gap}" for gap in account.gaps)
-    kept = counted(sum(one.kept for one in account.rounds), "round")
-    cost = f" The model cost ${account.cost:.2f}." * bool(account.cost)
-    if not account.files:
-        yield f"No file is changed.{cost}"
-    elif account.written:
-        yield f"Wrote {counted(len(account.files), 'file')}, after {kept}.{cost}"
-    else:
-        way_on = "Nothing was written, because its check failed." if account.failed else "Apply it with --write."
-        yield f"The patch changes {counted(len(account.files), 'file')}, after {kept}.{cost} {way_on}"

@@ -7,8 +7,8 @@ from rich.console import RenderableType
 from rich.text import Text
 
 from rammendo.model.records import Cause, StyleSource
-from rammendo.report.cautions import counted
-from rammendo.report.console import plain
+from rammendo.render.console import plain
+from rammendo.render.words import counted
 from rammendo.util.errors import UsageError
 from rammendo.util.urls import LOCAL_DOMAIN, host_of
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from rammendo.model.settings import FixerKind, Manifest, RunStatus
+from rammendo.render.words import counted
 from rammendo.report.figures import Summary
 from rammendo.util.urls import origin_of
 
@@ -36,10 +37,6 @@ NOTE_TITLES = {
     "variant_not_scanned": "variants of pages were not scanned",
 }
 UNSCANNED_FRAMES = ("not_loaded", "http_error", "not_html", "timeout", "failed", "skipped")
-
-
-def counted(number: int, noun: str, plural: str | None = None) -> str:
-    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
 
 
 def caveat_for(manifest: Manifest) -> str | None:

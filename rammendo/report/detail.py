@@ -1,6 +1,7 @@
 """Single records as a person reads them: the raw requests, the list of findings, and one finding's whole story."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from rich.console import RenderableType
 from rich.rule import Rule
@@ -8,9 +9,10 @@ from rich.text import Text
 
 from rammendo.model.conversation import Conversation
 from rammendo.model.records import Finding, Judgement, Reply, Request, Retried, Verdict
-from rammendo.report.cautions import counted
-from rammendo.report.console import plain
-from rammendo.report.terminal import STYLES
+from rammendo.render.console import plain
+from rammendo.render.terminal import styled
+from rammendo.render.words import counted
+from rammendo.report.summary_outline import outcome_span
 from rammendo.store.run import StoredRun
 from rammendo.util.errors import UsageError
 
@@ -63,7 +65,7 @@ def render_findings(
     for finding, own in chosen_findings(run, rule, site, outcome):
         yield Text.assemble(
             f"{finding.id}  ",
-            plain(f"{','.join(own):<16}", STYLES.get(own[0], "")),
+            styled(outcome_span(own[0], f"{','.join(own):<16}")),
             plain(f"  {finding.rule:<26}  {finding.url}"),
         )
 
@@ -117,7 +119,7 @@ def _verdict(verdict: Verdict) -> Iterator[RenderableType]:
     yield _heading("Verdict")
     yield Text.assemble(
         f"{verdict.classification}",
-        (f", {verdict.trial}" if verdict.trial else "", STYLES.get(verdict.trial or "", "bold")),
+        styled(replace(outcome_span(verdict.trial, f", {verdict.trial}"), strong=True)) if verdict.trial else "",
         plain(f": {verdict.reason}"),
     )
     if verdict.name_before != verdict.name_after:

@@ -8,8 +8,8 @@ from rammendo.checks.rule import Barrier
 from rammendo.checks.rules import rule_of
 from rammendo.model.records import Cause, Finding, Verdict
 from rammendo.model.values import IMPACTS, PASSING, Trial
+from rammendo.render.words import counted
 from rammendo.report.cause_list import place_words
-from rammendo.report.cautions import counted
 from rammendo.report.figures import Summary
 from rammendo.store.run import StoredRun
 

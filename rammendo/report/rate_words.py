@@ -3,7 +3,7 @@
 from enum import StrEnum
 
 from rammendo.model.records import Model
-from rammendo.report.cautions import counted
+from rammendo.render.words import counted
 from rammendo.report.figures import Interval, Rate, Summary
 from rammendo.report.statistics import FEWEST_SITES
 from rammendo.util.errors import UsageError

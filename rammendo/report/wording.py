@@ -3,8 +3,7 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from rammendo.report.cautions import counted
-from rammendo.report.console import dollars
+from rammendo.render.words import counted, dollars
 from rammendo.report.figures import Funnel, Summary
 from rammendo.report.rate_words import clustered_rate, plain_rate
 from rammendo.report.subject import ReportSubject

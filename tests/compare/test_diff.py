@@ -9,7 +9,6 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from rammendo.compare import drawing
 from rammendo.compare.baseline import write_baseline
 from rammendo.compare.comparison import as_json, compare, open_side
 from rammendo.compare.likeness import Likeness
@@ -18,6 +17,9 @@ from rammendo.compare.pages import read_moves
 from rammendo.compare.parts import Parts
 from rammendo.compare.site_outline import outline_of
 from rammendo.compare.waivers import read_waivers, rule_on
+from rammendo.render.html import as_html
+from rammendo.render.markdown import as_markdown
+from rammendo.render.terminal import as_text
 from rammendo.report.output import check_output
 from rammendo.store.run import StoredRun
 from rammendo.util.errors import UsageError
@@ -183,12 +185,12 @@ def test_latest_and_a_file_beside_the_json(old, new, tmp_path):
 
 def test_markup_stays_text(old, tmp_path):
     outline = outline_of(compared(old, made_run(tmp_path / "odd", {f"{HOME}@all|<b>": [HOSTILE]})), None)
-    [row] = (line for line in drawing.as_markdown(outline).splitlines() if "<script>" in line)
+    [row] = (line for line in as_markdown(outline).splitlines() if "<script>" in line)
     assert row.replace("\\|", "").count("|") == 5
     assert "`` <img" in row
     assert "@all" not in row
-    assert "\x1b" not in drawing.as_text(outline) + row
-    assert b"<script>" not in b"".join(drawing.as_html(outline))
+    assert "\x1b" not in as_text(outline) + row
+    assert b"<script>" not in b"".join(as_html(outline))
 
 
 @pytest.mark.slow

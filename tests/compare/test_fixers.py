@@ -2,11 +2,12 @@ import json
 
 import pytest
 
-from rammendo.compare import drawing
 from rammendo.compare.comparison import compare, open_side
 from rammendo.compare.fixer_outline import ranking_outline
 from rammendo.compare.ranking import rank
 from rammendo.compare.site_outline import outline_of
+from rammendo.render.markdown import as_markdown
+from rammendo.render.terminal import as_text
 from rammendo.store.run import StoredRun
 from tests.support.commands import rammendo
 from tests.support.made_runs import image, made_run, on_sites
@@ -44,7 +45,7 @@ def test_wins_losses_ties_and_unpaired(tmp_path):
 def test_conclusions(tmp_path, sites, old, new, conclusion, words):
     result = compared(tmp_path, on_sites(sites, *[old] * 20), on_sites(sites, *[new] * 20))
     assert result.contest.conclusion == conclusion
-    assert words in drawing.as_markdown(outline_of(result, 1))
+    assert words in as_markdown(outline_of(result, 1))
 
 
 def test_one_footer_does_not_win_a_comparison(tmp_path):
@@ -70,7 +71,7 @@ def test_a_ranking_goes_by_the_findings_that_all_measured(tmp_path):
         (3, "lucky", "worse"),
         (None, "lost", None),
     ]
-    assert "not shown to be better than same" in drawing.as_text(ranking_outline(ranking))
+    assert "not shown to be better than same" in as_text(ranking_outline(ranking))
     assert json.loads(rammendo("diff", tmp_path, "--json").stdout)["findings"] == ranking.findings == 20
 
 
@@ -86,7 +87,7 @@ def test_several_models_end_with_their_ranking(example_scan, tmp_path):
 
 def test_it_says_who_won_on_these_pages_and_shows_the_elements(tmp_path):
     old, new = (made_run(tmp_path / name, on_sites(1, *[name] * 22), "replies") for name in ("harmful", "verified"))
-    text = drawing.as_markdown(outline_of(compare(open_side(str(old)), open_side(str(new))), 1))
+    text = as_markdown(outline_of(compare(open_side(str(old)), open_side(str(new))), 1))
     assert "On these pages NEW (verified) beat OLD (harmful): better on 22 findings, and worse on 0." in text
     assert f"` {image(0)} `" in text and "| Harmful<br>made up | Verified<br>made up |" in text
 

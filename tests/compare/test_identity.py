@@ -5,12 +5,14 @@ import json
 
 import pytest
 
-from rammendo.compare import drawing
 from rammendo.compare.baseline import write_baseline
 from rammendo.compare.comparison import as_json, compare, open_side
 from rammendo.compare.measures import how_it_worsened
 from rammendo.compare.pages import read_moves
 from rammendo.compare.site_outline import outline_of
+from rammendo.render.html import as_html
+from rammendo.render.markdown import as_markdown
+from rammendo.render.terminal import as_text
 from rammendo.store.run import StoredRun
 from tests.support.commands import rammendo, records, scan
 from tests.support.sites import PNG, Response, Site, page
@@ -186,7 +188,7 @@ def test_paler_text_is_worse_and_fails_only_its_own_gate(scans, compared):
         result = compare(*sides, read_moves(moved[1:]), [gate])
         assert [item.mark.id for item in result.ruling.failing] == failing
     outline = outline_of(result, None)
-    for drawn in (drawing.as_text(outline), drawing.as_markdown(outline), b"".join(drawing.as_html(outline)).decode()):
+    for drawn in (as_text(outline), as_markdown(outline), b"".join(as_html(outline)).decode()):
         assert "Of the unchanged, 1 got worse" in drawn and "2.32" in drawn
 
 

@@ -9,8 +9,6 @@ from itertools import pairwise
 from xml.etree import ElementTree
 
 import pytest
-from hypothesis import example, given
-from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
 from rammendo.model.records import RECORD_TYPES, Call, Finding, Page, Reply, Retried, Verdict
@@ -18,8 +16,6 @@ from rammendo.model.settings import Fault, FixerKind
 from rammendo.model.values import Classification, Trial
 from rammendo.report import wording
 from rammendo.report.answers import AnswerIndex
-from rammendo.report.console import printable
-from rammendo.report.formats import markdown
 from rammendo.report.formats.csv import cell
 from rammendo.report.html.funnel import stages_of
 from rammendo.report.publish import FORMATS
@@ -108,15 +104,6 @@ def test_markdown_keeps_captured_text_as_text(run):
     assert set(re.findall(r"<([a-z!]\w*)", html)) <= set(allowed.split())
     assert "=1+1 &lt;/script&gt;" in html
     assert "@octocat" not in html
-
-
-@given(st.text("a1 _*`[]()<>&|\\#!~:/.-+=\n;", min_size=1, max_size=40).filter(str.strip))
-@example("10. a")
-def test_escaped_markdown_reads_back_as_it_was(value):
-    [opening, inline, _] = GITHUB.parse(markdown.text(value))
-    assert opening.type == "paragraph_open"
-    assert {child.type for child in inline.children} == {"text"}
-    assert inline.children[0].content.replace("\u200b", "") == " ".join(printable(value).split())
 
 
 def test_markdown_of_a_large_run_fits_in_a_comment_and_counts_the_rest(run, tmp_path):

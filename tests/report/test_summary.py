@@ -11,10 +11,11 @@ from rammendo.model.records import Reply, Request, Verdict
 from rammendo.model.reply import EditList, Replacement
 from rammendo.model.reply_edits import SetAttributes
 from rammendo.model.reply_wording import reworded, wordings_of
+from rammendo.render.terminal import print_outline
 from rammendo.report.formats import sarif
 from rammendo.report.problems import Problems
 from rammendo.report.stored import summary_of
-from rammendo.report.terminal import render_summary
+from rammendo.report.summary_outline import summary_outline
 from rammendo.store.run import StoredRun
 from rammendo.util.seeded import digest
 from tests.support.made_runs import image, made_run, on_sites
@@ -23,8 +24,7 @@ from tests.support.reports import altered, rendered
 
 def printed(folder, width=80):
     run, out = StoredRun(folder), Console(file=StringIO(), width=width)
-    for part in render_summary(Problems(run, summary_of(run)), "run"):
-        out.print(part)
+    print_outline(summary_outline(Problems(run, summary_of(run)), "run"), out)
     return out.file.getvalue()
 
 

@@ -8,9 +8,9 @@ from collections.abc import Iterable, Iterator
 from rammendo.checks.wcag import criteria_of
 from rammendo.model.records import Finding
 from rammendo.model.values import PageStatus
+from rammendo.render.console import printable
 from rammendo.report import wording
 from rammendo.report.answers import AnswerIndex, FindingResult
-from rammendo.report.console import printable
 from rammendo.report.edit_rows import fix_text
 from rammendo.report.subject import ReportSubject, selector_of
 

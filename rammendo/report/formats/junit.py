@@ -6,9 +6,9 @@ from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from rammendo.model.records import Finding, Page
 from rammendo.model.values import PageStatus
+from rammendo.render.console import printable
 from rammendo.report import wording
 from rammendo.report.answers import AnswerIndex
-from rammendo.report.console import printable
 from rammendo.report.edit_rows import fix_text
 from rammendo.report.formats.describe import describe
 from rammendo.report.subject import ReportSubject, selector_of

@@ -14,9 +14,9 @@ from rammendo import __version__
 from rammendo.checks.wcag import criteria_of
 from rammendo.model.records import Finding
 from rammendo.model.settings import RunStatus
+from rammendo.render.console import printable
 from rammendo.report import wording
 from rammendo.report.answers import AnswerIndex, FindingResult
-from rammendo.report.console import printable
 from rammendo.report.edit_rows import fix_text
 from rammendo.report.formats.describe import describe, reason_of
 from rammendo.report.subject import ReportSubject, selector_of

@@ -1,20 +1,15 @@
-"""Renders a template into one self-contained page. Every HTML report extends templates/base.html."""
+"""Renders the interactive report's template, with its style sheets and scripts."""
 
-import base64
-import hashlib
 import re
 from collections.abc import Iterator, Sequence
 from functools import cache
-from importlib.resources import files
 from typing import Any
 
 import orjson
-from jinja2 import Environment, PackageLoader, StrictUndefined
+from jinja2 import Environment
 from markupsafe import Markup
 
-from rammendo import __version__
-from rammendo.report.cautions import counted
-from rammendo.report.console import dollars, printable
+from rammendo.render import html
 from rammendo.report.rate_words import percent, span
 
 MODULE_SYNTAX = re.compile(r"^import [^;]*;\n|^export ", re.MULTILINE)
@@ -25,40 +20,18 @@ def inert_json(value: object) -> Markup:
     return Markup(orjson.dumps(value).decode().replace("<", "\\u003c"))
 
 
-def _shown(value: object) -> object:
-    return printable(value) if isinstance(value, str) and not isinstance(value, Markup) else value
-
-
 @cache
 def _environment() -> Environment:
-    environment = Environment(
-        loader=PackageLoader(__package__),
-        autoescape=True,
-        undefined=StrictUndefined,
-        finalize=_shown,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
-    environment.filters.update(number="{:,}".format, counted=counted, dollars=dollars, inert_json=inert_json)
-    environment.filters.update(percent=percent, span=span)
+    environment = html.environment_for(__package__)
+    environment.filters.update(inert_json=inert_json, percent=percent, span=span)
     return environment
 
 
 def _joined(names: Sequence[str]) -> str:
-    return "\n".join((files(__package__) / "assets" / name).read_text(encoding="utf-8") for name in names)
+    return "\n".join(html.asset(__package__, name) for name in names)
 
 
-def render_page(
-    template: str, styles: Sequence[str] = (), scripts: Sequence[str] = (), **context: Any
-) -> Iterator[bytes]:
-    """Streams the page. `styles` and `scripts` name files in assets/; the scripts are modules, joined in that order."""
+def render_page(template: str, styles: Sequence[str], scripts: Sequence[str], **context: Any) -> Iterator[bytes]:
+    """`styles` and `scripts` name files in assets/. The scripts are modules, which are joined in that order."""
     script = MODULE_SYNTAX.sub("", _joined(scripts))
-    page = _environment().get_template(template)
-    pieces = page.generate(
-        style=Markup(_joined(["base.css", *styles])),
-        script=Markup(script),
-        script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
-        version=__version__,
-        **context,
-    )
-    return (piece.encode() for piece in pieces)
+    return html.render_page(_environment().get_template(template), _joined(styles), script, **context)

@@ -31,7 +31,3 @@ def console(stderr: bool = False) -> Console:
     """Markup is off, so a string with square brackets is printed as it is."""
     is_terminal = (sys.stderr if stderr else sys.stdout).isatty()
     return _Console(stderr=stderr, markup=False, highlight=False, emoji=False, width=None if is_terminal else 120)
-
-
-def dollars(amount: float) -> str:
-    return f"${amount:,.2f}" if amount >= 0.995 or amount == 0 else f"${amount:.4f}"
