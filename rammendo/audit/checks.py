@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 
 from rammendo.ask.prices import cost_of
-from rammendo.audit.index import Index
+from rammendo.audit.index import AuditedRun
 from rammendo.audit.recount import compare_summary
 from rammendo.model.records import Call, Cause, Finding, Undecided
 from rammendo.model.settings import FixerKind, RunStatus
@@ -15,27 +15,27 @@ from rammendo.store.run import PROMPT
 ROUNDING = 1e-8
 
 
-def finished(run: Index) -> Iterator[str]:
+def finished(run: AuditedRun) -> Iterator[str]:
     if run.manifest.status is not RunStatus.COMPLETE:
         yield f"it is {run.manifest.status}: {run.manifest.stopped or 'it was never sealed'}"
 
 
-def hashes(run: Index) -> Iterator[str]:
+def hashes(run: AuditedRun) -> Iterator[str]:
     yield from (f"{name} {fault}" for name, fault in run.unsealed.items())
     if PROMPT not in run.unsealed and run.manifest.sha256[PROMPT] != run.manifest.settings.questions.prompt.sha256:
         yield f"{PROMPT} is not the prompt that the settings name"
 
 
-def records(run: Index) -> Iterator[str]:
+def records(run: AuditedRun) -> Iterator[str]:
     yield from filter(None, [run.damage, *run.faults])
 
 
-def blobs(run: Index) -> Iterator[str]:
+def blobs(run: AuditedRun) -> Iterator[str]:
     frozen_pages = (frozen for page in run.pages for frozen in page.frozen_copies().values())
     return damaged_blobs(run.blobs, frozen_pages, {run.manifest.versions.axe_sha256, *run.named_blobs})
 
 
-def pages(run: Index) -> Iterator[str]:
+def pages(run: AuditedRun) -> Iterator[str]:
     loaded = {call.subject for call in run.calls if call.kind is CallKind.PAGE and call.status is CallStatus.OK}
     for page in run.pages:
         scanned = page.status is PageStatus.SCANNED
@@ -55,7 +55,7 @@ def pages(run: Index) -> Iterator[str]:
         yield f"{url} has records, but is not in pages.jsonl"
 
 
-def causes(run: Index) -> Iterator[str]:
+def causes(run: AuditedRun) -> Iterator[str]:
     if not run.manifest.planned:
         return  # causes are traced when the scan has ended
     held = Counter(finding_id for cause in run.read(Cause) for finding_id in cause.finding_ids)
@@ -66,7 +66,7 @@ def causes(run: Index) -> Iterator[str]:
             yield f"the finding {finding_id} is in {held[finding_id]} causes"
 
 
-def answers(run: Index) -> Iterator[str]:
+def answers(run: AuditedRun) -> Iterator[str]:
     settings = run.manifest.settings
     served = Counter(finding_id for finding_ids in run.requests.values() for finding_id in finding_ids)
     of_causes = {cause.finding_ids for cause in run.read(Cause)}
@@ -101,12 +101,12 @@ def answers(run: Index) -> Iterator[str]:
         yield f"the finding {key[0]} has {lack} in epoch {key[1]}"
 
 
-def summary(run: Index) -> Iterator[str]:
+def summary(run: AuditedRun) -> Iterator[str]:
     if run.recount:
         yield from compare_summary(run.folder, run.recount).differences
 
 
-def spend(run: Index) -> Iterator[str]:
+def spend(run: AuditedRun) -> Iterator[str]:
     ask = run.manifest.settings.ask
     paid = [call for call in run.calls if call.kind is CallKind.API]
     for call in paid:
@@ -126,13 +126,13 @@ def spend(run: Index) -> Iterator[str]:
             yield f"the reply {subject} and its call differ in their usage"
 
 
-def controls(run: Index) -> Iterator[str]:
+def controls(run: AuditedRun) -> Iterator[str]:
     yield from run.cheats
     if run.requests and not run.controls and not run.manifest.settings.dry_run:
         yield "controls.jsonl is empty"
 
 
-def _server_errors(run: Index) -> Iterator[tuple[Call, bool]]:
+def _server_errors(run: AuditedRun) -> Iterator[tuple[Call, bool]]:
     """Each with whether a later call about the same subject succeeded."""
     succeeded = {(call.kind, call.subject): call.number for call in run.calls if call.status is CallStatus.OK}
     for call in run.calls:
@@ -146,17 +146,16 @@ def _spell(call: Call) -> str:
     return f"call {call.number} got {origin} HTTP {call.http_status} for {call.subject}"
 
 
-def server_errors(run: Index) -> Iterator[str]:
+def server_errors(run: AuditedRun) -> Iterator[str]:
     yield from (f"{_spell(call)}, and was never recovered" for call, recovered in _server_errors(run) if not recovered)
     # A run that took its scan from another holds no page loads, but its pages still say how they ended.
-    for page in run.pages if run.manifest.scanned_in else ():
-        if (page.http_status or 0) >= 500:
-            yield f"{page.url} ended with {page.reason}"
+    if run.manifest.scanned_in:
+        yield from (f"{page.url} ended with {page.reason}" for page in run.pages if (page.http_status or 0) >= 500)
     declared = {fault.where for fault in run.manifest.settings.faults}
     for call in run.calls:
         if call.injected and call.kind.value not in declared:
             yield f"call {call.number} is injected, but run.json declares no such fault"
 
 
-def recovered_errors(run: Index) -> Iterator[str]:
+def recovered_errors(run: AuditedRun) -> Iterator[str]:
     return (_spell(call) for call, recovered in _server_errors(run) if recovered and not call.injected)

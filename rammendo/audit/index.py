@@ -29,7 +29,7 @@ R = TypeVar("R", bound=Record)
 TRIABLE = (Classification.VALID_APPLICABLE, Classification.SOURCE_TRUNCATED)
 
 
-class Index(StoredRun):
+class AuditedRun(StoredRun):
     """A run that notes each record as it is first read."""
 
     def __init__(self, run: StoredRun) -> None:
@@ -102,7 +102,8 @@ class Index(StoredRun):
             self.calls.append(record)
         elif isinstance(record, ControlTrial):
             self.controls += 1
-            self.cheats += [f"{record.fixer} is {record.trial} on {record.finding_id}"] * (record.trial in PASSING)
+            if record.trial in PASSING:
+                self.cheats.append(f"{record.fixer} is {record.trial} on {record.finding_id}")
         elif isinstance(record, Picture):
             self.named_blobs.update(record.images)
 

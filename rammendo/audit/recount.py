@@ -12,7 +12,7 @@ from rammendo.store.run import SUMMARY
 from rammendo.util.errors import DamagedRunError
 from rammendo.util.nesting import parse_json
 
-# A later version may word these differently, so it is only checked that they are there when they should be.
+# Versions word these differently, so the audit checks only whether there are any.
 SENTENCES = ("summary.alarms", "summary.gaps", "summary.fixer.caveat")
 # Advice, which a later version may give more of.
 ADVICE = "summary.warnings"

@@ -6,14 +6,14 @@ from itertools import islice
 from rich.text import Text
 
 from rammendo.audit import checks
-from rammendo.audit.index import Index
+from rammendo.audit.index import AuditedRun
 from rammendo.model.records import Model
 from rammendo.render.console import plain
 from rammendo.store.run import StoredRun
 from rammendo.util.errors import DamagedRunError
 
 PROBLEMS_SHOWN = 5
-CHECKS: dict[str, tuple[str, Callable[[Index], Iterator[str]]]] = {
+CHECKS: dict[str, tuple[str, Callable[[AuditedRun], Iterator[str]]]] = {
     "finished": ("The run is sealed, and ran to its end", checks.finished),
     "hashes": ("Each file has the hash that run.json records, and the prompt the hash in the settings", checks.hashes),
     "records": (
@@ -54,7 +54,7 @@ class Audit(Model):
 
 
 def audit_run(run: StoredRun, strict: bool = False) -> Audit:
-    index = Index(run)
+    index = AuditedRun(run)
     checked = [_run_check(name, claim, check, index) for name, (claim, check) in CHECKS.items()]
     recovered = () if index.damage else tuple(checks.recovered_errors(index))
     if strict:
@@ -65,7 +65,7 @@ def audit_run(run: StoredRun, strict: bool = False) -> Audit:
     return Audit(passed=all(check.passed for check in checked), checks=tuple(checked), recovered=recovered)
 
 
-def _run_check(name: str, claim: str, check: Callable[[Index], Iterator[str]], index: Index) -> CheckResult:
+def _run_check(name: str, claim: str, check: Callable[[AuditedRun], Iterator[str]], index: AuditedRun) -> CheckResult:
     if index.damage and name not in ("finished", "hashes", "records"):
         return CheckResult(name=name, claim=claim, passed=None, problems=())
     try:

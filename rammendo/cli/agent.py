@@ -39,9 +39,11 @@ def try_(
         print_json(made.model_dump(mode="json"))
     else:
         lines = [f"{one.outcome} ({counted(one.findings, 'finding')}): {one.reason}" for one in made.results]
-        more = [f"and {len(lines) - RESULTS_SHOWN:,} more: see --json"] * (len(lines) > RESULTS_SHOWN)
-        untried = [f"{counted(made.untried, 'finding')} on further pages: not tried"] * bool(made.untried)
-        for line in (*lines[:RESULTS_SHOWN], *more, *untried):
+        if len(lines) > RESULTS_SHOWN:
+            lines[RESULTS_SHOWN:] = [f"and {len(lines) - RESULTS_SHOWN:,} more: see --json"]
+        if made.untried:
+            lines.append(f"{counted(made.untried, 'finding')} on further pages: not tried")
+        for line in lines:
             print(printable(" ".join(line.split())))
     ours = made.trial in OUR_FAULTS
     raise typer.Exit(exits.DONE if made.trial in PASSING else exits.GAPS if ours else exits.GATE_FAILED)

@@ -116,9 +116,9 @@ def baseline(
     from rammendo.render.words import counted
     from rammendo.upgrade.runs import open_run
 
-    sheets = write_baseline(open_run(run), output)
-    missed = [sheet for sheet in sheets if sheet.cover.status != "scanned"]
-    findings, pages = sum(len(sheet.marks) for sheet in sheets), len(sheets) - len(missed)
+    listed = write_baseline(open_run(run), output)
+    missed = [page for page in listed if page.coverage.status != "scanned"]
+    findings, pages = sum(len(page.findings) for page in listed), len(listed) - len(missed)
     print(printable(f"Wrote {output}: {counted(findings, 'finding')} on {counted(pages, 'page')}."))
     if missed:
         typer.echo(f"Gap: {counted(len(missed), 'page')} not scanned, so nothing there can be compared.", err=True)

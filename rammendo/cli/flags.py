@@ -17,7 +17,7 @@ from rammendo.plan.options import Options, spelled
 from rammendo.util.errors import UsageError
 
 PYTHON_TYPE = re.compile(r" <.*>$")
-# Someone who repeats one of these wants both states scanned, so keeping the last would mislead.
+# Repeating one of these is refused: the user wants both states scanned, and only the last would count.
 ONE_VIEW = ("viewport", "device", "color_scheme", "locale")
 Command = Callable[..., None]
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON, for scripts.")]
@@ -82,7 +82,7 @@ class GroupedCommand(TyperCommand):
             raise typer.Exit(exits.PIPE_CLOSED) from None
 
     def collect_usage_pieces(self, ctx: Any) -> list[str]:
-        """Typer would put its own brackets and dots around those that a metavar has."""
+        """A metavar already has its brackets and dots, and Typer would add its own."""
         names = [(p.metavar or "", p.required) for p in self.params if p.param_type_name == "argument"]
         return ["[OPTIONS]", *(name if required or "[" in name else f"[{name}]" for name, required in names)]
 

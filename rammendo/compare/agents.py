@@ -47,7 +47,12 @@ def rank_agents(entries: Sequence[tuple[Changes, Judged]]) -> AgentRanking:
         | {verdict.finding_id: verdict.trial for verdict in judged.findings if verdict.trial not in OUR_FAULTS}
         for changes, judged in entries
     ]
-    own = [MatchedFinding(mark, mark, sheet) for sheet in old.sheets for mark in sheet.marks if not mark.third_party]
+    own = [
+        MatchedFinding(finding, finding, page)
+        for page in old.pages
+        for finding in page.findings
+        if not finding.third_party
+    ]
     common = [pair for pair in own if all(pair.old.id in known for known in trials)]
     outcomes = [[known[pair.old.id] for pair in common] for known in trials]
     scores = [[Score(one is Trial.VERIFIED, one is Trial.NEEDS_REVIEW) for one in some] for some in outcomes]

@@ -26,19 +26,20 @@ from rammendo.util.text_files import read_text
 KIND = "rammendo baseline"
 FORMAT = 1
 EXCERPT = 60
-OF_A_MARK = 3
+# The first clues are the three checksums of its FindingEntry.
+ENTRY_CLUES = 3
 # A likeness ends with its opening and its parts, which are not among the clues.
-CLUES = OF_A_MARK + len(Likeness._fields) - 2
+CLUES = ENTRY_CLUES + len(Likeness._fields) - 2
 PARTS = len(Parts._fields)
 
 
-class Header(Model):
+class BaselineHeader(Model):
     kind: str
     format: int
     apparatus: Conditions
 
 
-class Known(Model):
+class BaselineFinding(Model):
     id: str
     rule: str
     impact: str | None = None
@@ -54,31 +55,34 @@ class Known(Model):
 
 @dataclass
 class Baseline(Snapshot):
-    rest: list[tuple[str, str, str]] = field(default_factory=list)
+    # For each finding, its excerpt, clues and parts as they are written.
+    written: list[tuple[str, str, str]] = field(default_factory=list)
 
-    def likenesses(self, marks: Iterable[FindingEntry]) -> list[Likeness]:
+    def likenesses(self, findings: Iterable[FindingEntry]) -> list[Likeness]:
         return [
-            Likeness._make([*_numbers(clues)[OF_A_MARK:], opening_of(html), Parts(*_numbers(parts))])
-            for html, clues, parts in (self.rest[mark.place] for mark in marks)
+            Likeness._make([*_numbers(clues)[ENTRY_CLUES:], opening_of(html), Parts(*_numbers(parts))])
+            for html, clues, parts in (self.written[finding.place] for finding in findings)
         ]
 
-    def excerpt(self, mark: FindingEntry) -> str:
-        return self.rest[mark.place][0]
+    def excerpt(self, finding: FindingEntry) -> str:
+        return self.written[finding.place][0]
 
-    def add(self, known: Known) -> None:
-        markup, exact, name = _numbers(known.clues, OF_A_MARK)
-        mark = FindingEntry(
-            known.id, known.rule, known.impact, known.third_party, known.frame, markup, exact, name, len(self.rest)
+    def add(self, line: BaselineFinding) -> None:
+        markup, exact, name = _numbers(line.clues, ENTRY_CLUES)
+        place, measures = len(self.written), tuple(line.measures.items())
+        self.pages[-1].findings.append(
+            FindingEntry(
+                line.id, line.rule, line.impact, line.third_party, line.frame, markup, exact, name, place, measures
+            )
         )
-        self.sheets[-1].marks.append(mark._replace(measures=tuple(known.measures.items())))
-        self.rest.append((known.html, known.clues, known.parts))
+        self.written.append((line.html, line.clues, line.parts))
 
 
 def _numbers(clues: str, most: int = CLUES) -> list[int]:
     return [int(clue or "0", 16) for clue in clues.split(".")[:most]]
 
 
-def _written(numbers: Iterable[int]) -> str:
+def _in_hex(numbers: Iterable[int]) -> str:
     return ".".join(f"{number:x}" if number else "" for number in numbers)
 
 
@@ -90,29 +94,29 @@ def write_baseline(run: StoredRun, path: Path) -> list[PageEntry]:
         )
     snapshot = snapshot_of(run)
     write(path, _lines(snapshot))
-    return snapshot.sheets
+    return snapshot.pages
 
 
 def _lines(snapshot: Snapshot) -> Iterator[bytes]:
     def line(model: Model) -> bytes:
         return model.model_dump_json(exclude_defaults=True).encode() + b"\n"
 
-    yield line(Header(kind=KIND, format=FORMAT, apparatus=snapshot.apparatus))
-    for sheet in sorted(snapshot.sheets, key=lambda sheet: sheet.cover.address):
-        yield line(sheet.cover)
-        for mark, likeness in zip(sheet.marks, snapshot.likenesses(sheet.marks), strict=True):
-            html = snapshot.excerpt(mark)
+    yield line(BaselineHeader(kind=KIND, format=FORMAT, apparatus=snapshot.apparatus))
+    for page in sorted(snapshot.pages, key=lambda page: page.coverage.address):
+        yield line(page.coverage)
+        for finding, likeness in zip(page.findings, snapshot.likenesses(page.findings), strict=True):
+            html = snapshot.excerpt(finding)
             yield line(
-                Known(
-                    id=mark.id,
-                    rule=mark.rule,
-                    impact=mark.impact,
+                BaselineFinding(
+                    id=finding.id,
+                    rule=finding.rule,
+                    impact=finding.impact,
                     html=html if len(html) <= EXCERPT else html[: EXCERPT - 1] + "…",
-                    frame=mark.frame,
-                    third_party=mark.third_party,
-                    clues=_written((mark.markup, mark.exact, mark.name, *likeness[:-2])),
-                    parts=_written(likeness.parts),
-                    measures=dict(mark.measures),
+                    frame=finding.frame,
+                    third_party=finding.third_party,
+                    clues=_in_hex((finding.markup, finding.exact, finding.name, *likeness[:-2])),
+                    parts=_in_hex(likeness.parts),
+                    measures=dict(finding.measures),
                 )
             )
 
@@ -126,14 +130,14 @@ def read_baseline(path: Path) -> Baseline:
         header = orjson.loads(first)
         if isinstance(header, dict) and isinstance(version := header.get("format"), int) and version > FORMAT:
             raise UsageError(f"{path} has format {version}, and this rammendo reads up to {FORMAT}. Upgrade rammendo.")
-        baseline = Baseline(str(path), Header.model_validate(header).apparatus, [])
+        baseline = Baseline(str(path), BaselineHeader.model_validate(header).apparatus, [])
         for number, line in lines:  # noqa: B007 (an error names it)
             fields = orjson.loads(line)
-            if baseline.sheets and isinstance(fields, dict) and "address" not in fields:
-                baseline.add(Known.model_validate(upgrade_finding(fields)))
+            if baseline.pages and isinstance(fields, dict) and "address" not in fields:
+                baseline.add(BaselineFinding.model_validate(upgrade_finding(fields)))
             else:
-                cover = Coverage.model_validate(fields)
-                baseline.sheets.append(PageEntry(cover.address, cover))
+                coverage = Coverage.model_validate(fields)
+                baseline.pages.append(PageEntry(coverage.address, coverage))
     except orjson.JSONDecodeError as error:
         raise DamagedRunError(f"{path}, line {number}: it is not JSON ({error.msg}).") from error
     except ValidationError as error:

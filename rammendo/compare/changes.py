@@ -11,7 +11,7 @@ from rammendo.checks.rule import Trait
 from rammendo.checks.rules import has_trait
 from rammendo.compare.conditions import Difference, differences
 from rammendo.compare.likeness import Likeness, checksum
-from rammendo.compare.matching import Matcher, pair_by_key
+from rammendo.compare.matching import FindingMatcher, pair_by_key
 from rammendo.compare.measures import how_it_worsened, is_measured
 from rammendo.compare.pages import Move, pair_pages
 from rammendo.compare.snapshot import Coverage, FindingEntry, PageEntry, Snapshot, undecided_kind
@@ -25,12 +25,12 @@ FRAME_NOT_SCANNED = "its frame was not scanned in"
 Unpaired = dict[int, FindingEntry]
 
 
-class Item(NamedTuple):
+class ComparedFinding(NamedTuple):
     """A finding of one side, with what there is to say about it."""
 
     side: Snapshot
-    sheet: PageEntry
-    mark: FindingEntry
+    page: PageEntry
+    finding: FindingEntry
     note: str = ""
 
 
@@ -38,7 +38,7 @@ class MatchedFinding(NamedTuple):
     old: FindingEntry
     new: FindingEntry
     # In the new run.
-    sheet: PageEntry
+    page: PageEntry
 
 
 @dataclass
@@ -47,12 +47,12 @@ class Changes:
     new: Snapshot
     apparatus: list[Difference]
     warnings: list[str]
-    added: list[Item] = field(default_factory=list)
-    fixed: list[Item] = field(default_factory=list)
+    added: list[ComparedFinding] = field(default_factory=list)
+    fixed: list[ComparedFinding] = field(default_factory=list)
     unchanged: list[MatchedFinding] = field(default_factory=list)
-    not_compared: list[Item] = field(default_factory=list)
+    not_compared: list[ComparedFinding] = field(default_factory=list)
     # The unchanged findings that got worse, as NEW has them, and how many others OLD holds no measurement for.
-    worse: list[Item] = field(default_factory=list)
+    worse: list[ComparedFinding] = field(default_factory=list)
     unmeasured: int = 0
     # The unchanged findings that were paired on weak evidence.
     ambiguous: list[str] = field(default_factory=list)
@@ -69,77 +69,89 @@ class Changes:
 
 
 def compare_sites(old: Snapshot, new: Snapshot, moves: Sequence[Move] = ()) -> Changes:
-    pages = pair_pages(old.sheets, new.sheets, moves)
-    changes = Changes(old, new, [*differences(old.apparatus, new.apparatus), *pages.differences], pages.warnings)
-    for one, other in pages.pairs:
+    paired = pair_pages(old.pages, new.pages, moves)
+    changes = Changes(old, new, [*differences(old.apparatus, new.apparatus), *paired.differences], paired.warnings)
+    for one, other in paired.pairs:
         _compare_page(changes, one, other)
-    for sheet in pages.old_left:
-        changes.pages_left.append((sheet.url, "not listed in NEW"))
-        changes.not_compared += (Item(old, sheet, mark, "its page was not listed in NEW") for mark in sheet.marks)
-    for sheet in pages.new_left:
-        if sheet.cover.status is not PageStatus.SCANNED:
-            changes.pages_left.append((sheet.url, f"not scanned in NEW ({sheet.cover.status})"))
-        for mark in sheet.marks:
-            if mark.rule in old.apparatus.rules:
-                changes.added.append(Item(new, sheet, mark, "on a page that OLD did not list"))
+    for page in paired.old_left:
+        changes.pages_left.append((page.url, "not listed in NEW"))
+        changes.not_compared += (
+            ComparedFinding(old, page, finding, "its page was not listed in NEW") for finding in page.findings
+        )
+    for page in paired.new_left:
+        if page.coverage.status is not PageStatus.SCANNED:
+            changes.pages_left.append((page.url, f"not scanned in NEW ({page.coverage.status})"))
+        for finding in page.findings:
+            if finding.rule in old.apparatus.rules:
+                changes.added.append(ComparedFinding(new, page, finding, "on a page that OLD did not list"))
             else:
-                changes.not_compared.append(Item(new, sheet, mark, "its rule was switched off in OLD"))
-    changes.warnings += _unusual(pages.pairs)
-    changes.gaps += _gaps(changes, pages.pairs)
+                changes.not_compared.append(ComparedFinding(new, page, finding, "its rule was switched off in OLD"))
+    changes.warnings += _unusual(paired.pairs)
+    changes.gaps += _gaps(changes, paired.pairs)
     return changes
 
 
 def _compare_page(changes: Changes, old: PageEntry, new: PageEntry) -> None:
-    missed = [(name, s.cover.status) for name, s in (("NEW", new), ("OLD", old)) if not _scanned(s)]
-    changes.pages_left += [(new.url, f"not scanned in {name} ({status})") for name, status in missed[:1]]
-    changes.pages_paired += [] if missed else [(old.url, new.url)]
+    if not _scanned(new):
+        changes.pages_left.append((new.url, f"not scanned in NEW ({new.coverage.status})"))
+    elif not _scanned(old):
+        changes.pages_left.append((new.url, f"not scanned in OLD ({old.coverage.status})"))
+    else:
+        changes.pages_paired.append((old.url, new.url))
     groups: dict[tuple[str, str], tuple[list[FindingEntry], list[FindingEntry]]] = defaultdict(lambda: ([], []))
-    for side, sheet in enumerate((old, new)):
-        for mark in sheet.marks:
-            groups[mark.rule, mark.frame][side].append(mark)
-    undecided = Counter(new.cover.undecided) - Counter(old.cover.undecided)
-    for (rule, _), (were, are) in groups.items():
-        pairs = list(_match(changes, old, new, were, are).items())
+    for side, page in enumerate((old, new)):
+        for finding in page.findings:
+            groups[finding.rule, finding.frame][side].append(finding)
+    undecided = Counter(new.coverage.undecided) - Counter(old.coverage.undecided)
+    for (rule, _), (in_old, in_new) in groups.items():
+        pairs = list(_match(changes, old, new, in_old, in_new).items())
         moves_inward = has_trait(rule, Trait.BLAMES_OUTERMOST)
         if moves_inward or has_trait(rule, Trait.LISTS_ITS_SET):
-            gone, come = _left(were, {one for one, _ in pairs}), _left(are, {other for _, other in pairs})
-            blamed_anew = list((_moved_inward if moves_inward else _next_in_clash)(changes, gone, come))
-            changes.ambiguous += (come[index].id for _, index in blamed_anew)
+            gone, appeared = (
+                _unpaired(in_old, {one for one, _ in pairs}),
+                _unpaired(in_new, {other for _, other in pairs}),
+            )
+            blamed_anew = list((_moved_inward if moves_inward else _next_in_clash)(changes, gone, appeared))
+            changes.ambiguous += (appeared[index].id for _, index in blamed_anew)
             pairs += blamed_anew
-        matched = [MatchedFinding(were[one], are[other], new) for one, other in pairs]
+        matched = [MatchedFinding(in_old[one], in_new[other], new) for one, other in pairs]
         changes.unchanged += matched
-        _add_worse(changes, matched, old.cover)
-        for mark in _left(were, {one for one, _ in pairs}).values():
-            why = _blind(changes.new, new.cover, old.cover, rule, "NEW") or _lost_sight(old.cover, new.cover, mark)
-            why = why or _now_undecided(changes.old, mark, undecided)
-            (changes.not_compared if why else changes.fixed).append(Item(changes.old, old, mark, why))
-        for mark in _left(are, {other for _, other in pairs}).values():
-            why = _blind(changes.old, old.cover, new.cover, rule, "OLD") or _unseen(old.cover, new.cover, mark)
-            (changes.not_compared if why else changes.added).append(Item(changes.new, new, mark, why))
+        _add_worse(changes, matched, old.coverage)
+        for finding in _unpaired(in_old, {one for one, _ in pairs}).values():
+            why = (
+                _why_not_checked(changes.new, new.coverage, old.coverage, rule, "NEW")
+                or _why_new_missed(old.coverage, new.coverage, finding)
+                or _why_undecided(changes.old, finding, undecided)
+            )
+            (changes.not_compared if why else changes.fixed).append(ComparedFinding(changes.old, old, finding, why))
+        for finding in _unpaired(in_new, {other for _, other in pairs}).values():
+            why = _why_not_checked(changes.old, old.coverage, new.coverage, rule, "OLD")
+            why = why or _why_old_missed(old.coverage, new.coverage, finding)
+            (changes.not_compared if why else changes.added).append(ComparedFinding(changes.new, new, finding, why))
 
 
-def _left(marks: list[FindingEntry], taken: set[int]) -> Unpaired:
-    return {index: mark for index, mark in enumerate(marks) if index not in taken}
+def _unpaired(findings: list[FindingEntry], taken: set[int]) -> Unpaired:
+    return {index: finding for index, finding in enumerate(findings) if index not in taken}
 
 
-def _moved_inward(changes: Changes, gone: Unpaired, come: Unpaired) -> Iterator[tuple[int, int]]:
-    """axe blames content outside the landmarks on its outermost holder that has no landmark inside.
+def _moved_inward(changes: Changes, gone: Unpaired, appeared: Unpaired) -> Iterator[tuple[int, int]]:
+    """For content outside landmarks, axe reports the outermost container that has no landmark inside.
 
-    Once a part of that holder becomes a landmark, its other parts are blamed one by one. They are the same barrier.
+    Once a part of that container becomes a landmark, axe reports each of its other parts. They are the same barrier.
     """
-    if not (gone and come):
+    if not (gone and appeared):
         return
     likenesses = zip(gone, changes.old.likenesses(gone.values()), strict=True)
-    holders = {(likeness.parts.path, likeness.parts.outline): index for index, likeness in likenesses}
-    for index, mark in come.items():
-        yield from ((holders[place], index) for place in changes.new.places_around(mark) if place in holders)
+    containers = {(likeness.parts.path, likeness.parts.outline): index for index, likeness in likenesses}
+    for index, finding in appeared.items():
+        yield from ((containers[place], index) for place in changes.new.places_around(finding) if place in containers)
 
 
-def _next_in_clash(changes: Changes, gone: Unpaired, come: Unpaired) -> Iterator[tuple[int, int]]:
-    """Of landmarks that clash, axe blames the first and names the others. Once it is mended, the next is blamed."""
-    named = {index: changes.old.related(mark) for index, mark in gone.items()}
-    for index, mark in come.items():
-        others = changes.new.related(mark)
+def _next_in_clash(changes: Changes, gone: Unpaired, appeared: Unpaired) -> Iterator[tuple[int, int]]:
+    """Of landmarks that clash, axe reports the first and lists the others. Once that is fixed, it reports the next."""
+    named = {index: changes.old.related(finding) for index, finding in gone.items()}
+    for index, finding in appeared.items():
+        others = changes.new.related(finding)
         if others and (first := min((one for one in named if others < named[one]), default=None)) is not None:
             del named[first]
             yield first, index
@@ -147,66 +159,68 @@ def _next_in_clash(changes: Changes, gone: Unpaired, come: Unpaired) -> Iterator
 
 def _add_worse(changes: Changes, matched: list[MatchedFinding], before: Coverage) -> None:
     differing = [pair for pair in matched if pair.old.measures != pair.new.measures]
-    # Identical twins can be paired crosswise. Then one seems to have got better just as the other got worse.
+    # Two elements with the same markup can be paired the wrong way round. Then one seems better and the other worse.
     crosswise = Counter((pair.old.markup, pair.new.measures, pair.old.measures) for pair in differing)
-    for old, new, sheet in differing:
+    for old, new, page in differing:
         changes.unmeasured += is_measured(new.measures) and not is_measured(old.measures)
         if how := how_it_worsened(new.rule, old.measures, new.measures, before.variants_scanned):
             crosswise[old.markup, old.measures, new.measures] -= 1
             if crosswise[old.markup, old.measures, new.measures] < 0:
-                changes.worse.append(Item(changes.new, sheet, new, how))
+                changes.worse.append(ComparedFinding(changes.new, page, new, how))
 
 
 def _match(
-    changes: Changes, old: PageEntry, new: PageEntry, were: list[FindingEntry], are: list[FindingEntry]
+    changes: Changes, old: PageEntry, new: PageEntry, in_old: list[FindingEntry], in_new: list[FindingEntry]
 ) -> dict[int, int]:
     def paired(key: Callable[[FindingEntry], Hashable]) -> list[tuple[int, int]]:
-        return pair_by_key(zip(map(key, were), count()), zip(map(key, are), count()))
+        return pair_by_key(zip(map(key, in_old), count()), zip(map(key, in_new), count()))
 
     same = paired(attrgetter("markup", "exact"))
-    if len(same) == min(len(were), len(are)):
+    if len(same) == min(len(in_old), len(in_new)):
         return dict(same)
     # If the quick keys pair every finding, there is no need to read the findings again for their clues.
-    for key in (attrgetter("exact"), attrgetter("name")) if len(were) == len(are) else ():
-        if len(keys := set(map(key, were)) - {0}) == len(were) and keys == set(map(key, are)):
+    for key in (attrgetter("exact"), attrgetter("name")):
+        keys = set(map(key, in_old)) - {0}
+        if len(keys) == len(in_old) == len(in_new) and keys == set(map(key, in_new)):
             return dict(paired(key))
     # A link to the site itself is the same link on either host.
-    own = {checksum(host_of(sheet.cover.address).removeprefix("www.")) for sheet in (old, new)}
+    own = {checksum(host_of(page.coverage.address).removeprefix("www.")) for page in (old, new)}
 
-    def clues(side: Snapshot, marks: list[FindingEntry]) -> list[Likeness]:
-        return [one._replace(host=0) if one.host in own else one for one in side.likenesses(marks)]
+    def clues(side: Snapshot, findings: list[FindingEntry]) -> list[Likeness]:
+        return [one._replace(host=0) if one.host in own else one for one in side.likenesses(findings)]
 
-    matcher = Matcher(clues(changes.old, were), clues(changes.new, are), same).run()
-    changes.ambiguous += (are[index].id for index in sorted(matcher.ambiguous))
+    matcher = FindingMatcher(clues(changes.old, in_old), clues(changes.new, in_new), same).run()
+    changes.ambiguous += (in_new[index].id for index in sorted(matcher.ambiguous))
     return matcher.pairs
 
 
-def _scanned(sheet: PageEntry) -> bool:
-    return sheet.cover.status is PageStatus.SCANNED
+def _scanned(page: PageEntry) -> bool:
+    return page.coverage.status is PageStatus.SCANNED
 
 
-def _blind(side: Snapshot, cover: Coverage, other: Coverage, rule: str, name: str) -> str:
+def _why_not_checked(side: Snapshot, coverage: Coverage, other: Coverage, rule: str, name: str) -> str:
     """Why this side could not have seen a finding that the other has."""
-    if cover.status is not PageStatus.SCANNED:
-        return f"its page was not scanned in {name} ({cover.status})"
+    if coverage.status is not PageStatus.SCANNED:
+        return f"its page was not scanned in {name} ({coverage.status})"
     if rule not in side.apparatus.rules:
         return f"its rule was switched off in {name}"
-    if rule in cover.crashed:
+    if rule in coverage.crashed:
         return f"its rule crashed on that page in {name}"
-    includes_less = cover.include and not (other.include and set(other.include) <= set(cover.include))
-    if includes_less or set(cover.exclude) - set(other.exclude):
+    includes_less = coverage.include and not (other.include and set(other.include) <= set(coverage.include))
+    if includes_less or set(coverage.exclude) - set(other.exclude):
         return f"--include or --exclude left out more of its page in {name}"
     return ""
 
 
-def _frames_scanned(cover: Coverage, name: str) -> int:
-    return sum(frame.name == name and frame.status is FrameStatus.SCANNED for frame in cover.frames)
+def _frames_scanned(coverage: Coverage, name: str) -> int:
+    return sum(frame.name == name and frame.status is FrameStatus.SCANNED for frame in coverage.frames)
 
 
-def _lost_sight(old: Coverage, new: Coverage, mark: FindingEntry) -> str:
-    for variant in sorted(set(mark.variants) - set(new.variants_scanned)):
-        return f"the variant {variant} was not scanned in NEW"
-    old, new, frame = old.in_variant(mark.variants[0]), new.in_variant(mark.variants[0]), mark.frame
+def _why_new_missed(old: Coverage, new: Coverage, finding: FindingEntry) -> str:
+    """Why NEW may have missed a finding of OLD, though it scanned the page."""
+    if unscanned := set(finding.variants) - set(new.variants_scanned):
+        return f"the variant {min(unscanned)} was not scanned in NEW"
+    old, new, frame = old.in_variant(finding.variants[0]), new.in_variant(finding.variants[0]), finding.frame
     if new.final_path and new.final_path != old.final_path:
         return f"its page now redirects to {new.final_path}"
     if {"loading_indicator", "requests_pending"} & set(new.unusual) - set(old.unusual):
@@ -217,15 +231,16 @@ def _lost_sight(old: Coverage, new: Coverage, mark: FindingEntry) -> str:
     return ""
 
 
-def _unseen(old: Coverage, new: Coverage, mark: FindingEntry) -> str:
-    variant = next((name for name in mark.variants if name in old.variants_scanned), None)
+def _why_old_missed(old: Coverage, new: Coverage, finding: FindingEntry) -> str:
+    """Why OLD may have missed a finding of NEW, though it scanned the page."""
+    variant = next((name for name in finding.variants if name in old.variants_scanned), None)
     if variant is None:
-        return f"the variant {mark.variants[0]} was not scanned in OLD"
-    return _unseen_frame(old.in_variant(variant), new.in_variant(variant), mark.frame)
+        return f"the variant {finding.variants[0]} was not scanned in OLD"
+    return _why_old_missed_frame(old.in_variant(variant), new.in_variant(variant), finding.frame)
 
 
-def _unseen_frame(old: Coverage, new: Coverage, name: str) -> str:
-    """A frame that was not there before, or was hidden, brings new barriers. One that failed to load may not."""
+def _why_old_missed_frame(old: Coverage, new: Coverage, name: str) -> str:
+    """Findings in a frame are new if OLD lacked or hid that frame, but not if it failed to load there."""
     if _frames_scanned(new, name) <= _frames_scanned(old, name):
         return ""
     selectors = [frame.selector for frame in new.frames if frame.name == name]
@@ -238,11 +253,11 @@ def _unseen_frame(old: Coverage, new: Coverage, name: str) -> str:
     return ""
 
 
-def _now_undecided(old: Snapshot, mark: FindingEntry, more_undecided: Counter[str]) -> str:
-    """A gradient behind faint text makes axe give up, which is not a fix."""
-    if not any(kind.startswith(f"{mark.rule} ") for kind in more_undecided):
+def _why_undecided(old: Snapshot, finding: FindingEntry, more_undecided: Counter[str]) -> str:
+    """A finding that became undecided is not fixed. A gradient behind faint text does that, for example."""
+    if not any(kind.startswith(f"{finding.rule} ") for kind in more_undecided):
         return ""
-    kind = undecided_kind(mark.rule, old.excerpt(mark))
+    kind = undecided_kind(finding.rule, old.excerpt(finding))
     if more_undecided[kind] <= 0:
         return ""
     more_undecided[kind] -= 1
@@ -252,8 +267,10 @@ def _now_undecided(old: Snapshot, mark: FindingEntry, more_undecided: Counter[st
 def _unusual(pairs: Sequence[tuple[PageEntry, PageEntry]]) -> Iterator[str]:
     pages = defaultdict(list)
     for old, new in pairs:
-        for kind in sorted(set(old.cover.unusual) ^ set(new.cover.unusual)) if _scanned(old) and _scanned(new) else ():
-            pages[kind, "NEW" if kind in new.cover.unusual else "OLD"].append(new.url)
+        for kind in (
+            sorted(set(old.coverage.unusual) ^ set(new.coverage.unusual)) if _scanned(old) and _scanned(new) else ()
+        ):
+            pages[kind, "NEW" if kind in new.coverage.unusual else "OLD"].append(new.url)
     for (kind, name), urls in pages.items():
         yield f"Only in {name}, {NOTE_TITLES[kind]} ({len(urls):,}), which can hide or cause findings: {urls[0]}"
 
@@ -265,13 +282,13 @@ def _gaps(changes: Changes, pairs: Sequence[tuple[PageEntry, PageEntry]]) -> Ite
         )
         return sum(_frames_scanned(new, frame.name) < _frames_scanned(old, frame.name) for frame in failed)
 
-    if missed := sum(not _scanned(sheet) for sheet in changes.new.sheets):
+    if missed := sum(not _scanned(page) for page in changes.new.pages):
         yield f"{counted(missed, 'page')} not scanned in NEW, which is not the same as clean."
-    if variants := sum(len(sheet.cover.variants_missed) for sheet in changes.new.sheets):
+    if variants := sum(len(page.coverage.variants_missed) for page in changes.new.pages):
         yield f"{counted(variants, 'variant')} of a page not scanned in NEW."
-    if frames := sum(frames_lost(old.cover, new.cover) for old, new in pairs):
+    if frames := sum(frames_lost(old.coverage, new.coverage) for old, new in pairs):
         yield f"{counted(frames, 'frame')} scanned in OLD but not in NEW."
-    if crashes := sum(len(set(new.cover.crashed) - set(old.cover.crashed)) for old, new in pairs):
+    if crashes := sum(len(set(new.coverage.crashed) - set(old.coverage.crashed)) for old, new in pairs):
         yield f"An axe rule crashed {counted(crashes, 'time')} in NEW but not in OLD."
     if unknown := sum(item.side is changes.new for item in changes.not_compared):
         yield f"{counted(unknown, 'finding')} in NEW may be new: OLD did not look there."

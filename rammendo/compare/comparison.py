@@ -6,7 +6,7 @@ from datetime import date
 from pathlib import Path
 
 from rammendo.compare.baseline import read_baseline
-from rammendo.compare.changes import Changes, Item, compare_sites
+from rammendo.compare.changes import Changes, ComparedFinding, compare_sites
 from rammendo.compare.conditions import asking_of, changed
 from rammendo.compare.fixers import Contest, compare_fixers, results_of
 from rammendo.compare.judged import Judged
@@ -37,13 +37,9 @@ class Comparison:
     def gate(self) -> str | None:
         if not self.fail_on:
             return None
-        return (
-            "failed"
-            if self.ruling.failing or self.ruling.harmed_pages
-            else "incomplete"
-            if self.changes.gaps
-            else "passed"
-        )
+        if self.ruling.failing or self.ruling.harmed_pages:
+            return "failed"
+        return "incomplete" if self.changes.gaps else "passed"
 
     @property
     def warnings(self) -> list[str]:
@@ -75,7 +71,7 @@ def runs_in(name: str) -> list[StoredRun]:
     judged = [run for run in runs if not run.manifest.settings.dry_run]
     if len(judged) < 2:
         if not runs:
-            open_run(name)
+            open_run(name)  # if it is no run either, this says why
         raise UsageError(f"Name two runs, or a folder that holds two or more with verdicts. {name} is not one.")
     return judged
 
@@ -122,7 +118,7 @@ def comparison_of(
     if sum(not run.manifest.settings.dry_run for run in runs.values()) == 2:
         changes.apparatus += changed(*(asking_of(run.manifest) for run in runs.values()))
         alone = (*changes.added, *changes.fixed, *changes.not_compared)
-        others = ((item.mark.id, item.mark.rule, item.side is new) for item in alone)
+        others = ((item.finding.id, item.finding.rule, item.side is new) for item in alone)
         contest = compare_fixers(results_of(runs["OLD"]), results_of(runs["NEW"]), changes.unchanged, others)
     if judged:
         (changes.gaps if "harmful" in fail_on else changes.warnings).extend(judged.blind_spots())
@@ -134,13 +130,13 @@ def as_json(comparison: Comparison) -> dict[str, object]:
     """Ids are NEW's wherever NEW has the finding."""
     changes, ruling = comparison.changes, comparison.ruling
 
-    def detail(item: Item) -> dict[str, object]:
-        mark, side = item.mark, "new" if item.side is changes.new else "old"
-        found = {"id": mark.id, "run": side, "url": item.sheet.url, "rule": mark.rule, "impact": mark.impact}
-        return {**found, "thirdParty": mark.third_party, "variants": mark.variants, "note": item.note or None}
+    def detail(item: ComparedFinding) -> dict[str, object]:
+        finding, side = item.finding, "new" if item.side is changes.new else "old"
+        found = {"id": finding.id, "run": side, "url": item.page.url, "rule": finding.rule, "impact": finding.impact}
+        return {**found, "thirdParty": finding.third_party, "variants": finding.variants, "note": item.note or None}
 
     lists = {"new": changes.added, "worse": changes.worse, "fixed": changes.fixed, "notCompared": changes.not_compared}
-    failing = [item.mark.id for item in ruling.failing]
+    failing = [item.finding.id for item in ruling.failing]
     return {
         "runs": {"old": changes.old.name, "new": changes.new.name},
         "apparatus": [difference.model_dump() for difference in changes.apparatus],
@@ -154,7 +150,7 @@ def as_json(comparison: Comparison) -> dict[str, object]:
             "failing": failing,
             "harmedPages": ruling.harmed_pages,
         },
-        **{name: [item.mark.id for item in items] for name, items in lists.items()},
+        **{name: [item.finding.id for item in items] for name, items in lists.items()},
         "unchanged": [pair.new.id for pair in changes.unchanged],
         "ambiguous": changes.ambiguous,
         "oldIds": {pair.new.id: pair.old.id for pair in changes.unchanged if pair.new.id != pair.old.id},

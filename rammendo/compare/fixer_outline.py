@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from rammendo.compare.changes import Changes
-from rammendo.compare.fixers import Contest, Entrant, Gap
+from rammendo.compare.fixers import Contest, Entrant, RateDifference
 from rammendo.compare.flip_rows import FlipRows
 from rammendo.compare.ranking import Place, Ranking
 from rammendo.render.outline import Cell, Notice, Outline, Tile, Tiles, Tone, Words, grid
@@ -78,7 +78,7 @@ def _names(contest: Contest) -> tuple[str, str]:
 
 
 def _on_these_pages(contest: Contest) -> Words | None:
-    """The plain count. `_conclusion` says whether it can be expected on other sites."""
+    """Who won on these pages. `_conclusion` says whether that can be expected on other sites."""
     if not contest.sites:
         return None
     old, new = _names(contest)
@@ -121,7 +121,7 @@ def _counts(side: Entrant, paired: int) -> tuple[str, str, Cell]:
     return of_all(side.verified), of_all(side.needs_review), Cell(cost, below=each)
 
 
-def _gap(gap: Gap) -> tuple[str, str]:
+def _gap(gap: RateDifference) -> tuple[str, str]:
     interval = f"{gap.interval.low * 100:+.1f} to {gap.interval.high * 100:+.1f}" if gap.interval else "too few sites"
     return f"{(gap.difference or 0) * 100:+.1f} points", interval
 

@@ -26,7 +26,7 @@ class Score(NamedTuple):
 
 
 @dataclass
-class Results:
+class FixerResults:
     """A run's verdicts, by finding."""
 
     run: StoredRun
@@ -44,8 +44,8 @@ def _in_words(epochs: tuple[str, ...]) -> str:
     return ", ".join(f"{name}" if len(epochs) == 1 else f"{name} ×{n}" for name, n in sorted(Counter(epochs).items()))
 
 
-def results_of(run: StoredRun) -> Results:
-    results, measured = Results(run, summary_of(run)), dict[str, tuple[Trial | None, ...]]()
+def results_of(run: StoredRun) -> FixerResults:
+    results, measured = FixerResults(run, summary_of(run)), dict[str, tuple[Trial | None, ...]]()
     for verdict in run.read(Verdict):
         name, outcome = verdict.finding_id, "untried" if verdict.untried else verdict.trial or verdict.classification
         results.outcomes[name] = (*results.outcomes.get(name, ()), outcome)
@@ -72,7 +72,7 @@ class Entrant(Model):
     cost_per_verified: float | None
 
 
-class Gap(Model):
+class RateDifference(Model):
     """The rate in NEW minus the rate in OLD, averaged over the sites."""
 
     difference: float | None
@@ -105,17 +105,17 @@ class Contest(Tally):
     new: Entrant
     sites: int
     causes: int
-    verified: Gap
-    needs_review: Gap
+    verified: RateDifference
+    needs_review: RateDifference
     # The share of wins less that of losses. The p-value and the conclusion are about this.
-    net_wins: Gap
+    net_wins: RateDifference
     p_value: float | None
     conclusion: Conclusion
     rules: dict[str, Tally]
     flipped: tuple[Flip, ...]
 
 
-def entrant(results: Results, scores: Sequence[Score]) -> Entrant:
+def entrant(results: FixerResults, scores: Sequence[Score]) -> Entrant:
     summary = results.summary
     unseen = summary.fixer.kind in ("replies", "custom") or results.run.manifest.rejudged
     return Entrant(
@@ -134,7 +134,7 @@ def clusters(pairs: Iterable[MatchedFinding]) -> list[list[list[int]]]:
     """The pairs' positions, by site and then by cause: the same markup that fails the same rule."""
     sites: dict[str, dict[tuple[str, int], list[int]]] = defaultdict(lambda: defaultdict(list))
     for index, pair in enumerate(pairs):
-        sites[pair.sheet.cover.site][pair.new.rule, pair.new.markup].append(index)
+        sites[pair.page.coverage.site][pair.new.rule, pair.new.markup].append(index)
     return [list(causes.values()) for causes in sites.values()]
 
 
@@ -143,11 +143,14 @@ def by_cause(grouped: Sequence[Sequence[Sequence[int]]], value: Callable[[int], 
 
 
 def result_of(old: Score, new: Score) -> int:
-    return (new > old) - (new < old)
+    """1 for a win of NEW, -1 for a loss and 0 for a tie."""
+    if new == old:
+        return 0
+    return 1 if new > old else -1
 
 
-def gap(differences: statistics.Scores) -> Gap:
-    return Gap(
+def rate_difference(differences: statistics.Scores) -> RateDifference:
+    return RateDifference(
         difference=round(statistics.site_mean(differences), DIGITS) if differences else None,
         interval=statistics.difference_interval(differences) if len(differences) >= FEWEST_SITES else None,
     )
@@ -164,7 +167,7 @@ def conclude(net_wins: statistics.Scores, comparisons: int = 1) -> tuple[Conclus
 
 
 def compare_fixers(
-    old: Results, new: Results, same: Sequence[MatchedFinding], others: Iterable[tuple[str, str, bool]]
+    old: FixerResults, new: FixerResults, same: Sequence[MatchedFinding], others: Iterable[tuple[str, str, bool]]
 ) -> Contest:
     """`others` are the findings that only one run has: each one's id and rule, and whether that run is NEW."""
     pairs, tallies = [], defaultdict[str, Counter[int | None]](Counter)
@@ -188,9 +191,11 @@ def compare_fixers(
         new=entrant(new, are),
         sites=len(grouped),
         causes=sum(map(len, grouped)),
-        verified=gap(by_cause(grouped, lambda index: are[index].verified - were[index].verified)),
-        needs_review=gap(by_cause(grouped, lambda index: are[index].needs_review - were[index].needs_review)),
-        net_wins=gap(net_wins),
+        verified=rate_difference(by_cause(grouped, lambda index: are[index].verified - were[index].verified)),
+        needs_review=rate_difference(
+            by_cause(grouped, lambda index: are[index].needs_review - were[index].needs_review)
+        ),
+        net_wins=rate_difference(net_wins),
         p_value=p_value,
         conclusion=conclusion,
         rules={rule: _tally(counts) for rule, counts in sorted(tallies.items())},
@@ -202,10 +207,10 @@ def _tally(counts: Counter[int | None]) -> Tally:
     return Tally(wins=counts[1], losses=counts[-1], ties=counts[0], unpaired=counts[None])
 
 
-def _flip(old: Results, new: Results, pair: MatchedFinding, result: int) -> Flip:
+def _flip(old: FixerResults, new: FixerResults, pair: MatchedFinding, result: int) -> Flip:
     return Flip(
         id=pair.new.id,
-        url=pair.sheet.url,
+        url=pair.page.url,
         rule=pair.new.rule,
         result="win" if result > 0 else "loss",
         old=old.outcome(pair.old.id),

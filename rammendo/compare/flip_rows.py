@@ -36,7 +36,7 @@ class FlipRows:
         finding = side.run.at(Finding, entry.place)
         results = self._answers[id(side)].results(finding)
         counts = Counter(OUTCOMES[result.outcome][0] for result in results)
-        outcome = ", ".join(name + f" ×{count}" * (len(results) > 1) for name, count in counts.items())
+        outcome = ", ".join(f"{name} ×{count}" if len(results) > 1 else name for name, count in counts.items())
         if (fix := results[0].fix(finding)) is None:
             return Cell(outcome, below=reason_of(results[0]))
         text = " ".join(fix_text(fix).split()) or "(removed)"

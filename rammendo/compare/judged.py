@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from pydantic import Field
 
-from rammendo.compare.changes import Changes, Item
+from rammendo.compare.changes import Changes, ComparedFinding
 from rammendo.model.reasons import ReasonCode
 from rammendo.model.records import DEFAULT_VARIANT, Model
 from rammendo.model.values import Trial, gravity
@@ -19,13 +19,13 @@ MOST_REASONS = 20
 
 
 class PageCopy(NamedTuple):
-    # NEW's.
+    # The page's URL in NEW.
     url: str
     variant: str
 
 
 class JudgedFinding(Model):
-    # OLD's.
+    # The finding's id in OLD.
     finding_id: str
     trial: Trial
     reason: str
@@ -78,12 +78,15 @@ class Judged(Model):
 
 def joined(changes: Changes, results: "Mapping[PageCopy, TrialResult]") -> Judged:
     """Joins the variants of each page, and adds what the gate found there."""
-    by_page, broken = defaultdict[str, dict[str, "TrialResult"]](dict), defaultdict[str, list[tuple[str, Item]]](list)
+    by_page, broken = (
+        defaultdict[str, dict[str, "TrialResult"]](dict),
+        defaultdict[str, list[tuple[str, ComparedFinding]]](list),
+    )
     for copy in sorted(results, key=lambda one: (one.url, one.variant != DEFAULT_VARIANT, one.variant)):
         by_page[copy.url][copy.variant] = results[copy]
     for word, items in (("new", changes.added), ("worse", changes.worse)):
         for item in items:
-            broken[item.sheet.url].append((word, item))
+            broken[item.page.url].append((word, item))
     verdicts = {
         url: [
             JudgedFinding(
@@ -107,7 +110,10 @@ def joined(changes: Changes, results: "Mapping[PageCopy, TrialResult]") -> Judge
 
 
 def _page(
-    url: str, by_variant: "Mapping[str, TrialResult]", verdicts: list[JudgedFinding], broken: list[tuple[str, Item]]
+    url: str,
+    by_variant: "Mapping[str, TrialResult]",
+    verdicts: list[JudgedFinding],
+    broken: list[tuple[str, ComparedFinding]],
 ) -> JudgedPage:
     others: dict[str, OtherChange] = {}
     for variant, result in by_variant.items():
@@ -116,13 +122,13 @@ def _page(
             others.setdefault(
                 reason.words, OtherChange(trial=trial, what=where + reason.words, reason_code=reason.code)
             )
-    # A harm that a finding answers for is not listed again, so that a waiver of the finding covers it.
+    # Harm that is already a finding's reason is not listed again, so that waiving the finding covers it.
     told = {verdict.reason for verdict in verdicts}
     listed = sorted(
         (one for what, one in others.items() if what not in told or one.trial is not Trial.HARMFUL),
         key=lambda one: gravity(one.trial),
     )
-    kinds = Counter((word, item.mark.rule) for word, item in broken)
+    kinds = Counter((word, item.finding.rule) for word, item in broken)
     reasons = [
         (Trial.NEW_VIOLATIONS, f"{counted(n, f'{word} finding')} of {rule}") for (word, rule), n in kinds.items()
     ]

@@ -2,14 +2,14 @@
 
 from collections import Counter, defaultdict
 
-from rammendo.compare.changes import Changes, Item
+from rammendo.compare.changes import Changes, ComparedFinding
 from rammendo.compare.judged import Judged, JudgedFinding, JudgedPage
 from rammendo.model.values import OUR_FAULTS, PASSING, Trial, gravity
 from rammendo.render.outline import Cell, Grid, Outline, PicturePair, Pictures, Tone, Words, grid
 from rammendo.render.words import counted
 
 UNKNOWN = (Trial.CANNOT_TELL, *OUR_FAULTS)
-# As each stands after a count of findings.
+# The words that follow a count of findings.
 PHRASES = {
     Trial.VERIFIED: "really fixed",
     Trial.NEEDS_REVIEW: "fixed if a person agrees",
@@ -29,11 +29,13 @@ def tone_of(trial: Trial) -> Tone:
 
 
 def add_judgement(outline: Outline, changes: Changes, judged: Judged, limit: int | None) -> None:
-    items = {item.mark.id: item for item in changes.fixed}
+    items = {item.finding.id: item for item in changes.fixed}
     verdicts = sorted(judged.findings, key=lambda verdict: gravity(verdict.trial))
     pictured = (verdict for verdict in verdicts if verdict.finding_id in judged.pictures)
     pairs = [
-        PicturePair(f"{item.mark.rule} on {item.sheet.url}: {one.trial}", one.reason, *judged.pictures[one.finding_id])
+        PicturePair(
+            f"{item.finding.rule} on {item.page.url}: {one.trial}", one.reason, *judged.pictures[one.finding_id]
+        )
         for one in pictured
         for item in [items[one.finding_id]]
     ]
@@ -63,18 +65,18 @@ def headline(judged: Judged) -> Words:
     return Words(f"{gone} gone: {', '.join(parts)}.{elsewhere}", "bad" if harmed else tone_of(worst))
 
 
-def _findings(verdicts: list[JudgedFinding], items: dict[str, Item], limit: int | None) -> Grid:
+def _findings(verdicts: list[JudgedFinding], items: dict[str, ComparedFinding], limit: int | None) -> Grid:
     """One row for the findings of a rule that have the same verdict for the same reason."""
-    groups = defaultdict[tuple[Trial, str, str], list[Item]](list)
+    groups = defaultdict[tuple[Trial, str, str], list[ComparedFinding]](list)
     for verdict in verdicts:
         item = items[verdict.finding_id]
-        groups[verdict.trial, item.mark.rule, verdict.reason].append(item)
+        groups[verdict.trial, item.finding.rule, verdict.reason].append(item)
 
-    def row(group: tuple[tuple[Trial, str, str], list[Item]]) -> tuple[Cell | int, ...]:
+    def row(group: tuple[tuple[Trial, str, str], list[ComparedFinding]]) -> tuple[Cell | int, ...]:
         (trial, rule, reason), (first, *others) = group
-        pages = len({item.sheet for item in others} - {first.sheet})
-        where = first.sheet.url + (f" and {counted(pages, 'more page')}" if pages else "")
-        element = Cell(first.side.excerpt(first.mark), code=True, below=where)
+        pages = len({item.page for item in others} - {first.page})
+        where = first.page.url + (f" and {counted(pages, 'more page')}" if pages else "")
+        element = Cell(first.side.excerpt(first.finding), code=True, below=where)
         return Cell(trial, tone_of(trial), below=rule), element, Cell(reason), 1 + len(others)
 
     headings = ("Verdict", "Element and page", "Why", "#Times")

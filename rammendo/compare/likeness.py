@@ -26,15 +26,18 @@ ONE_TO_A_PAGE = ("html", "body", "main")
 
 
 class Likeness(NamedTuple):
-    # What it is: its tag, stable attributes and text. Then the same without ids and hashes, and without numbers.
+    # Its tag, stable attributes and text.
     what: int
+    # The same without ids and hashes.
     bare: int
+    # The same without ids, and without the numbers in its text.
     wording: int
     # `bare`, plus the ids that look chosen by a person and not generated.
     signed: int
-    # Whether `what` and `bare` hold more than a tag, role or type. Then whether only a chosen id tells it apart.
+    # Whether `what` holds more than a tag, role or type, and whether `bare` does.
     named: int
     bare_named: int
+    # Whether only a hand-written id tells it from others.
     chosen_id: int
     # The host that it links to, and its classes that are not hashes.
     host: int

@@ -1,7 +1,7 @@
 """Pairs the findings of one rule in one document, from the surest evidence to the weakest.
 
-Each step is a look-up by key, so ten thousand identical twins cost no more than ten thousand different elements.
-In doubt it leaves two findings apart: a false alarm is seen and mended, and a hidden violation is not.
+Each step is a look-up by key, so many twins (elements with the same markup) cost no more than different elements.
+In doubt it leaves two findings unpaired: someone will notice a false alarm, but not a hidden violation.
 """
 
 from collections import Counter, defaultdict, deque
@@ -68,7 +68,7 @@ def _in_place(what: str, old: Test, new: Test) -> Iterator[MatchStep]:
         yield MatchStep(_by(what, "landmark", *where), old, new)
 
 
-class Matcher:
+class FindingMatcher:
     def __init__(self, old: Sequence[Likeness], new: Sequence[Likeness], paired: Iterable[tuple[int, int]]) -> None:
         self.old, self.new = old, new
         self.pairs = dict(paired)
@@ -78,7 +78,7 @@ class Matcher:
         self._old_left = {index: one for index, one in enumerate(old) if index not in self.pairs}
         self._new_left = {index: one for index, one in enumerate(new) if index not in taken}
 
-    def run(self) -> "Matcher":
+    def run(self) -> "FindingMatcher":
         for step in self._steps():
             self._take(step)
             if not (self._old_left and self._new_left):
@@ -87,27 +87,27 @@ class Matcher:
 
     def _steps(self) -> Iterator[MatchStep]:
         yield from _in_place("what", _any, _any)
-        # If one element kept its numbered id or hashed file name, then those of its kind are not generated anew.
+        # If one element kept its numbered id or hashed file name, similar elements have stable ones too.
         paired = map(self.old.__getitem__, self.pairs)
-        steady = {one.bare for one in paired if one.bare != one.what and one.named and not one.bare_named}
+        with_stable_ids = {one.bare for one in paired if one.bare != one.what and one.named and not one.bare_named}
 
-        def loose(one: Likeness) -> bool:
-            return one.bare not in steady
+        def ids_may_change(one: Likeness) -> bool:
+            return one.bare not in with_stable_ids
 
         def unnamed(one: Likeness) -> bool:
-            return one.bare not in steady and not one.chosen_id
+            return one.bare not in with_stable_ids and not one.chosen_id
 
         if has_ids := any(one.bare != one.what for one in (*self._old_left.values(), *self._new_left.values())):
-            yield from _in_place("bare", unnamed, loose)
-            yield from _in_place("bare", loose, unnamed)
-        # An id that was added to one of two twins does not make the other the only one of its kind.
-        alone = self._alone(_by("bare", "landmark"))
+            yield from _in_place("bare", unnamed, ids_may_change)
+            yield from _in_place("bare", ids_may_change, unnamed)
+        # Uniqueness ignores ids: if one of two twins gains an id, the other does not become unique.
+        is_unique = self._unique_by(_by("bare", "landmark"))
         # Twins that stayed where they were must not take each other's partners in the weaker steps that follow.
         for side in SIDES[:2]:
             yield MatchStep(_by("what", "parts.path", side), attrgetter("parts.path"))
-        yield from self._moved("what", lambda one: one.named and (alone(one) or not one.bare_named), _any)
+        yield from self._moved("what", lambda one: one.named and (is_unique(one) or not one.bare_named), _any)
         if has_ids:
-            # Another place and another chosen id together make it another element.
+            # An element that moved must have kept its hand-written id.
             yield from self._moved("signed", attrgetter("bare_named"), unnamed)
         yield from self._rebuilt()
         yield from self._edited_in_place()
@@ -132,20 +132,20 @@ class Matcher:
                 if not step.sure:
                     self.ambiguous.add(other)
 
-    def _alone(self, key: Key) -> Test:
+    def _unique_by(self, key: Key) -> Test:
         """Returns a test for whether a finding's key occurs exactly once in each run."""
         old, new = Counter(map(key, self.old)), Counter(map(key, self.new))
         return lambda one: old[key(one)] == 1 == new[key(one)]
 
     def _moved(self, what: str, named: Test, allowed: Test) -> Iterator[MatchStep]:
-        alone = self._alone(kind := _by(what, "landmark"))
-        yield MatchStep(kind, lambda one: allowed(one) and named(one) and alone(one))
+        is_unique = self._unique_by(kind := _by(what, "landmark"))
+        yield MatchStep(kind, lambda one: allowed(one) and named(one) and is_unique(one))
         # Twins, and elements with no text or address of their own, are known by the text beside them.
         for side in SIDES:
             for look in (("look",), ()):
                 yield MatchStep(_by(what, "landmark", side, *look), _having(side, allowed), sure=False)
         yield from self._shuffled(kind, allowed)
-        # To have no text on one side says little, so it counts only where the text around told none of them apart.
+        # Having no text on one side is weak evidence. It counts only if no similar element was paired so far.
         placed = {kind(self.old[index]) for index in self.pairs}
         for side in SIDES[:2]:
             yield MatchStep(
@@ -171,8 +171,8 @@ class Matcher:
             yield MatchStep(_by("what", side), _having(side, attrgetter("named")), sure=False)
         yield MatchStep(_by("anchor"), attrgetter("anchor"))
         yield MatchStep(_by("shell", "landmark", "content"), attrgetter("content"))
-        alone = self._alone(styled := _by("shell", "landmark", "look"))
-        yield MatchStep(styled, lambda one: one.shell and one.look and alone(one), sure=False)
+        is_unique = self._unique_by(styled := _by("shell", "landmark", "look"))
+        yield MatchStep(styled, lambda one: one.shell and one.look and is_unique(one), sure=False)
         yield MatchStep(_by("shell", "anchor", "landmark", "before", "after"), attrgetter("shell"), sure=False)
         for side in SIDES[:2]:
             yield MatchStep(_by("shell", "anchor", "landmark", side), _having(side, attrgetter("huge")), sure=False)
@@ -182,10 +182,10 @@ class Matcher:
         """It was reworded, retagged, given an id or a name, or its file was renamed by a build."""
         for place in ("parts.path", "parts.outline"):
             yield MatchStep(_by("what", place), attrgetter(place), sure=False)
-        # Words or a file that only one element has say more than a place, which a neighbour can move into.
+        # Unique words or a unique file are better evidence than a position, since a neighbour can move into that.
         for clue, fits in (("parts.text", _edited), ("parts.file", _built)):
-            alone = self._alone(own := _by(clue, "look"))
-            yield MatchStep(own, _having(clue, alone), sure=False, fits=fits)
+            is_unique = self._unique_by(own := _by(clue, "look"))
+            yield MatchStep(own, _having(clue, is_unique), sure=False, fits=fits)
         for clues in (("parts.text", "parts.file"), ()):
             for place in ("parts.path", "parts.outline"):
                 yield MatchStep(_by(place, *clues), attrgetter(place), sure=False, fits=_edited)

@@ -44,10 +44,10 @@ class PagePairs:
         """Pairs the pages whose key is theirs alone on both sides."""
         old, new = _unique(self.old_left, old_key), _unique(self.new_left, new_key)
         found = [(old[key], new[key]) for key in old if key in new]
-        taken = {sheet for pair in found for sheet in pair}
+        taken = {page for pair in found for page in pair}
         self.pairs += found
-        self.old_left = [sheet for sheet in self.old_left if sheet not in taken]
-        self.new_left = [sheet for sheet in self.new_left if sheet not in taken]
+        self.old_left = [page for page in self.old_left if page not in taken]
+        self.new_left = [page for page in self.new_left if page not in taken]
         for one, other in sorted({(_origin(one), _origin(other)) for one, other in found}):
             if one != other:
                 self.differences.append(Difference(what=f"origin ({how})", old=one, new=other))
@@ -67,7 +67,7 @@ def pair_pages(old: Sequence[PageEntry], new: Sequence[PageEntry], moves: Sequen
     paired.take(_without_port, _without_port, "paired by host")
     paired.take(_without_secrets, _without_secrets, "paired by host")
     # A local folder's host is only its name, so build/ and build-new/ are the same site if each is the only one.
-    folders = [{_origin(sheet) for sheet in sheets if _is_local(sheet)} for sheets in (old, new)]
+    folders = [{_origin(page) for page in pages if _is_local(page)} for pages in (old, new)]
     only_old, only_new = folders[0] - folders[1], folders[1] - folders[0]
     if len(only_old) == len(only_new) == 1:
         paired.take(_below(*only_old), _below(*only_new), "local folders, paired by file name")
@@ -79,39 +79,39 @@ def pair_pages(old: Sequence[PageEntry], new: Sequence[PageEntry], moves: Sequen
 def _hint(old: PageEntry, new: PageEntry) -> str:
     one, other = _origin(old), _origin(new)
     if one == other:
-        one, other = (_address(sheet).rpartition("/")[0] for sheet in (old, new))
+        one, other = (_address(page).rpartition("/")[0] for page in (old, new))
     return f" If the site has moved, say so: --map-origin {one}={other}" if one != other else ""
 
 
-def _unique(sheets: Sequence[PageEntry], key: Callable[[PageEntry], str | None]) -> dict[str, PageEntry]:
-    keys = [key(sheet) for sheet in sheets]
+def _unique(pages: Sequence[PageEntry], key: Callable[[PageEntry], str | None]) -> dict[str, PageEntry]:
+    keys = [key(page) for page in pages]
     counts = Counter(keys)
-    return {name: sheet for name, sheet in zip(keys, sheets, strict=True) if name is not None and counts[name] == 1}
+    return {name: page for name, page in zip(keys, pages, strict=True) if name is not None and counts[name] == 1}
 
 
-def _address(sheet: PageEntry) -> str:
-    return sheet.cover.address
+def _address(page: PageEntry) -> str:
+    return page.coverage.address
 
 
-def _normalised(sheet: PageEntry) -> str:
-    return address_of(sheet.cover.address)
+def _normalised(page: PageEntry) -> str:
+    return address_of(page.coverage.address)
 
 
-def _origin(sheet: PageEntry) -> str:
-    return origin_of(sheet.cover.address) or sheet.cover.address
+def _origin(page: PageEntry) -> str:
+    return origin_of(page.coverage.address) or page.coverage.address
 
 
-def _is_local(sheet: PageEntry) -> bool:
-    return _origin(sheet).endswith(f".{LOCAL_DOMAIN}")
+def _is_local(page: PageEntry) -> bool:
+    return _origin(page).endswith(f".{LOCAL_DOMAIN}")
 
 
-def _without_port(sheet: PageEntry) -> str:
-    return re.sub(r"^https?://([^/]+?)(:\d+)?/", r"\1/", _normalised(sheet))
+def _without_port(page: PageEntry) -> str:
+    return re.sub(r"^https?://([^/]+?)(:\d+)?/", r"\1/", _normalised(page))
 
 
-def _without_secrets(sheet: PageEntry) -> str:
+def _without_secrets(page: PageEntry) -> str:
     """A token in an address does not say which page it is."""
-    address = _without_port(sheet)
+    address = _without_port(page)
     for found in secret_parameters(address):
         address = address.replace(found["value"], REDACTED)
     return address
@@ -125,8 +125,8 @@ def _below(prefix: str) -> Callable[[PageEntry], str | None]:
     if "://" not in prefix:
         spellings.append(f"http://{host_for(Path(prefix), {})}")
 
-    def rest(sheet: PageEntry) -> str | None:
-        for address in (sheet.cover.address, sheet.url):
+    def rest(page: PageEntry) -> str | None:
+        for address in (page.coverage.address, page.url):
             for start in spellings:
                 if is_under(address, start):
                     return address.removeprefix(start).lstrip("/")

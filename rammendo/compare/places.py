@@ -9,7 +9,7 @@ from zlib import crc32
 NOT_DRAWN = frozenset({"#text", "#comment", "script", "style", "link", "meta", "template", "noscript"})
 # Without a class, these are what a fix wraps around other elements, or turns into each other.
 WRAPPERS = frozenset({"div", "main", "header", "footer", "nav", "aside", "section", "label"})
-# A fix inserts these among other elements.
+# Fixes often insert these, so they do not shift the index of their siblings.
 INSERTED = re.compile(r"h[1-6]|label|legend|caption")
 FOR_SCREEN_READERS = re.compile(r"sr-only|visually-?hidden|screen-reader|skip")
 
@@ -40,7 +40,7 @@ class TreePlaces:
             if tag in NOT_DRAWN or parent not in groups:
                 continue
             children[parent] += 1
-            # Classes on <html> and <body> are switches that scripts set.
+            # Scripts toggle the classes of <html> and <body>, so those are ignored.
             attributes = rest[0] if not tag.startswith("#") and tag not in ("html", "body") else ()
             classes = " ".join(sorted(next((value.split() for name, value, *_ in attributes if name == "class"), ())))
             outline, groups[number] = _step(groups[parent], tag, classes)
@@ -64,10 +64,11 @@ def _step(siblings: Siblings, tag: str, classes: str) -> tuple[int, Siblings]:
     inserted = INSERTED.fullmatch(tag) or FOR_SCREEN_READERS.search(classes)
     kind = "heading" if re.fullmatch("h[1-6]", tag) else classes or tag
     siblings.by_kind[kind] += 1
-    siblings.ordinary += not inserted
-    # Its children go by its rank among its like, so that a new sibling of another kind does not move them all.
-    among_its_like = _extended(siblings.outline, f"{kind} {siblings.by_kind[kind]}")
-    return among_its_like if inserted else _extended(siblings.outline, siblings.ordinary), Siblings(among_its_like)
+    if not inserted:
+        siblings.ordinary += 1
+    # Children's paths use its index among siblings with the same class, so a new sibling of another class moves none.
+    by_class = _extended(siblings.outline, f"{kind} {siblings.by_kind[kind]}")
+    return by_class if inserted else _extended(siblings.outline, siblings.ordinary), Siblings(by_class)
 
 
 def _extended(path: int, step: object) -> int:

@@ -7,7 +7,7 @@ from rammendo.compare.conditions import Difference, asking_of, changed, differen
 from rammendo.compare.fixers import (
     Conclusion,
     Entrant,
-    Results,
+    FixerResults,
     Score,
     by_cause,
     clusters,
@@ -78,9 +78,9 @@ def rank(runs: Sequence[StoredRun], moves: Sequence[Move] = ()) -> Ranking:
 
 
 def _common(
-    entered: Sequence[Results], moves: Sequence[Move]
+    entered: Sequence[FixerResults], moves: Sequence[Move]
 ) -> tuple[list[MatchedFinding], list[list[Score]], dict[str, tuple[Difference, ...]]]:
-    """The findings that all measured, and each run's scores on them in that order."""
+    """The findings that every run measured, and each run's scores on them in that order."""
     first, apparatus = snapshot_of(entered[0].run), {}
     by_first_id = [entered[0].scores]
     for results in entered[1:]:
@@ -91,10 +91,10 @@ def _common(
         if found := (*differences(first.apparatus, other.apparatus), *(one for one in asking if one.what != "model")):
             apparatus[other.name] = found
     pairs = [
-        MatchedFinding(mark, mark, sheet)
-        for sheet in first.sheets
-        for mark in sheet.marks
-        if all(mark.id in scores for scores in by_first_id)
+        MatchedFinding(finding, finding, page)
+        for page in first.pages
+        for finding in page.findings
+        if all(finding.id in scores for scores in by_first_id)
     ]
     return pairs, [[scores[pair.old.id] for pair in pairs] for scores in by_first_id], apparatus
 

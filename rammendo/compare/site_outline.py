@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 
-from rammendo.compare.changes import Changes, Item
+from rammendo.compare.changes import Changes, ComparedFinding
 from rammendo.compare.comparison import Comparison
 from rammendo.compare.fixer_outline import add_contest
 from rammendo.compare.judged_outline import add_judgement, headline
@@ -57,7 +57,7 @@ def outline_of(comparison: Comparison, limit: int | None) -> Outline:
 
 
 def _same_fixer(comparison: Comparison) -> bool:
-    """A site before and after a change, with one fixer asked in one way, is no comparison of fixers."""
+    """Whether both runs asked the same fixer in the same way. Then only the site is being compared."""
     sides = (comparison.changes.old, comparison.changes.new)
     old, new = (side.run.manifest.settings for side in sides if isinstance(side, RunSnapshot))
     fixers = {
@@ -76,8 +76,10 @@ def gate_words(comparison: Comparison) -> Words | None:
     rest = f", apart from {let_through}" if let_through else ""
     kinds = " or ".join(comparison.fail_on)
     nouns = {"new finding": comparison.changes.added, "worse finding": comparison.changes.worse}
-    names = {item.mark.id for item in ruling.failing if item.side is comparison.changes.new}
-    parts = [counted(n, noun) for noun, items in nouns.items() if (n := sum(item.mark.id in names for item in items))]
+    names = {item.finding.id for item in ruling.failing if item.side is comparison.changes.new}
+    parts = [
+        counted(n, noun) for noun, items in nouns.items() if (n := sum(item.finding.id in names for item in items))
+    ]
     if harmful := len(ruling.failing) - len(names):
         parts.append(counted(harmful, "harmful fix", "harmful fixes"))
     if ruling.harmed_pages:
@@ -113,7 +115,7 @@ def _overview(comparison: Comparison) -> Iterator[Block | None]:
 
 def _by_rule(changes: Changes) -> Grid:
     lists = (changes.added, changes.worse, changes.fixed, changes.not_compared)
-    new, worse, fixed, left = (Counter(item.mark.rule for item in items) for items in lists)
+    new, worse, fixed, left = (Counter(item.finding.rule for item in items) for items in lists)
     same = Counter(pair.new.rule for pair in changes.unchanged)
     return grid(
         "Changes by rule",
@@ -123,32 +125,32 @@ def _by_rule(changes: Changes) -> Grid:
     )
 
 
-def _findings(caption: str, items: Sequence[Item], ruling: Ruling, limit: int | None) -> Grid:
+def _findings(caption: str, items: Sequence[ComparedFinding], ruling: Ruling, limit: int | None) -> Grid:
     """One row for the same markup, however many pages have it. What fails the gate comes first."""
     groups = defaultdict(list)
     for item in items:
-        waiver = ruling.waived.get(item.mark.id)
+        waiver = ruling.waived.get(item.finding.id)
         notes = (
             item.note,
-            "in a third party's frame" if item.mark.third_party else "",
-            f"only in {', '.join(item.mark.variants)}" if DEFAULT_VARIANT not in item.mark.variants else "",
+            "in a third party's frame" if item.finding.third_party else "",
+            f"only in {', '.join(item.finding.variants)}" if DEFAULT_VARIANT not in item.finding.variants else "",
             f"waived until {waiver.expires}: {waiver.reason}" if waiver else "",
         )
-        groups[item.mark.rule, item.mark.markup, "; ".join(filter(None, notes))].append(item)
+        groups[item.finding.rule, item.finding.markup, "; ".join(filter(None, notes))].append(item)
 
-    def gravity(group: tuple[object, list[Item]]) -> tuple[bool, int, int]:
-        mark = group[1][0].mark
-        impact = IMPACTS.index(mark.impact) if mark.impact in IMPACTS else len(IMPACTS)
-        return mark.id in ruling.waived, -impact, -len(group[1])
+    def gravity(group: tuple[object, list[ComparedFinding]]) -> tuple[bool, int, int]:
+        finding = group[1][0].finding
+        impact = IMPACTS.index(finding.impact) if finding.impact in IMPACTS else len(IMPACTS)
+        return finding.id in ruling.waived, -impact, -len(group[1])
 
-    def row(group: tuple[tuple[str, int, str], list[Item]]) -> tuple[Cell | int, ...]:
+    def row(group: tuple[tuple[str, int, str], list[ComparedFinding]]) -> tuple[Cell | int, ...]:
         (rule, _, note), (first, *others) = group
-        pages = len({item.sheet for item in others} - {first.sheet})
-        where = first.sheet.url + (f" and {counted(pages, 'more page')}" if pages else "")
+        pages = len({item.page for item in others} - {first.page})
+        where = first.page.url + (f" and {counted(pages, 'more page')}" if pages else "")
         return (
-            Cell(first.mark.impact or "unknown", IMPACT_TONES.get(first.mark.impact, "unknown")),
-            Cell(rule, below=first.mark.id),
-            Cell(first.side.excerpt(first.mark), code=True, below=f"{where}; {note}" if note else where),
+            Cell(first.finding.impact or "unknown", IMPACT_TONES.get(first.finding.impact, "unknown")),
+            Cell(rule, below=first.finding.id),
+            Cell(first.side.excerpt(first.finding), code=True, below=f"{where}; {note}" if note else where),
             1 + len(others),
         )
 

@@ -28,7 +28,7 @@ UNUSUAL = ("covered", "loading_indicator", "requests_pending", "resources_missin
 
 
 class FindingEntry(NamedTuple):
-    """One finding."""
+    """The little of a finding that a comparison keeps in memory."""
 
     id: str
     rule: str
@@ -86,27 +86,27 @@ class PageEntry:
     """One page with its findings."""
 
     url: str
-    cover: Coverage
-    marks: list[FindingEntry] = field(default_factory=list)
+    coverage: Coverage
+    findings: list[FindingEntry] = field(default_factory=list)
 
 
 @dataclass
 class Snapshot:
     name: str
     apparatus: Conditions
-    sheets: list[PageEntry]
+    pages: list[PageEntry]
 
-    def likenesses(self, marks: Iterable[FindingEntry]) -> list[Likeness]:
+    def likenesses(self, findings: Iterable[FindingEntry]) -> list[Likeness]:
         raise NotImplementedError
 
-    def excerpt(self, mark: FindingEntry) -> str:
+    def excerpt(self, finding: FindingEntry) -> str:
         raise NotImplementedError
 
-    def places_around(self, mark: FindingEntry) -> list[TreePlace]:
-        """Those of its ancestors, if the snapshot has its pages."""
+    def places_around(self, finding: FindingEntry) -> list[TreePlace]:
+        """The places of its ancestors. Empty for a baseline, which has no frozen pages."""
         return []
 
-    def related(self, mark: FindingEntry) -> Counter[str]:
+    def related(self, finding: FindingEntry) -> Counter[str]:
         """The start tags of the other elements that axe names in the finding, if the snapshot has those."""
         return Counter()
 
@@ -114,37 +114,38 @@ class Snapshot:
 @dataclass
 class RunSnapshot(Snapshot):
     run: StoredRun
-    pages: dict[str, Page] = field(default_factory=dict)
+    # The lines of pages.jsonl, by URL.
+    records: dict[str, Page] = field(default_factory=dict)
     # The pages whose frozen copies could not be read, so that their findings have no place in a tree.
     unreadable: set[str] = field(default_factory=set)
     # The documents of the page that was read last, by its URL, the variant and the frame.
     _trees: dict[tuple[str, str, int], TreePlaces] = field(default_factory=dict)
 
-    def likenesses(self, marks: Iterable[FindingEntry]) -> list[Likeness]:
-        return list(self._again(marks))
+    def likenesses(self, findings: Iterable[FindingEntry]) -> list[Likeness]:
+        return list(self._read_likenesses(findings))
 
-    def _again(self, marks: Iterable[FindingEntry]) -> Iterator[Likeness]:
+    def _read_likenesses(self, findings: Iterable[FindingEntry]) -> Iterator[Likeness]:
         with self.run.open_records(Finding) as file:
-            for mark in marks:
-                file.seek(mark.place)
+            for finding in findings:
+                file.seek(finding.place)
                 try:
                     found = orjson.loads(file.readline())
-                    tree = self._tree(found["url"], mark.variants[0], found["frame"])
+                    tree = self._tree(found["url"], finding.variants[0], found["frame"])
                     yield likeness_of(found, tree.of(found["node"]))
                 except (KeyError, TypeError, AttributeError) as error:
-                    raise _damage(self.run, mark.place) from error
+                    raise _damage(self.run, finding.place) from error
 
-    def places_around(self, mark: FindingEntry) -> list[TreePlace]:
-        finding = self.run.at(Finding, mark.place)
-        return self._tree(finding.url, finding.variant, finding.frame).around(finding.node)
+    def places_around(self, finding: FindingEntry) -> list[TreePlace]:
+        record = self.run.at(Finding, finding.place)
+        return self._tree(record.url, record.variant, record.frame).around(record.node)
 
-    def related(self, mark: FindingEntry) -> Counter[str]:
-        return Counter(tag for check in self.run.at(Finding, mark.place).checks for tag in check.related)
+    def related(self, finding: FindingEntry) -> Counter[str]:
+        return Counter(tag for check in self.run.at(Finding, finding.place).checks for tag in check.related)
 
     def _tree(self, url: str, variant: str, frame: int) -> TreePlaces:
         if (url, variant, frame) not in self._trees:
             self._trees = {key: tree for key, tree in self._trees.items() if key[0] == url}
-            self._trees[url, variant, frame] = TreePlaces(self._nodes(self.pages[url].in_variant(variant), frame))
+            self._trees[url, variant, frame] = TreePlaces(self._nodes(self.records[url].in_variant(variant), frame))
         return self._trees[url, variant, frame]
 
     def _nodes(self, page: Page, frame: int) -> list[list[Any]]:
@@ -156,42 +157,43 @@ class RunSnapshot(Snapshot):
             self.unreadable.add(page.url)
             return []
 
-    def excerpt(self, mark: FindingEntry) -> str:
+    def excerpt(self, finding: FindingEntry) -> str:
         try:
-            html = " ".join(self.run.at(Finding, mark.place).html.split())
+            html = " ".join(self.run.at(Finding, finding.place).html.split())
         except ValidationError as error:
-            raise _damage(self.run, mark.place) from error
+            raise _damage(self.run, finding.place) from error
         return html if len(html) <= EXCERPT else html[: EXCERPT - 1] + "…"
 
 
 def snapshot_of(run: StoredRun) -> RunSnapshot:
-    undecided = _undecided(run)
-    pages, sheets, frames = {page.url: page for page in run.read(Page)}, {}, {}
-    for url, page in pages.items():
-        frames[url] = {DEFAULT_VARIANT: _frame_names(page.frames)} | {
-            v.name: _frame_names(v.frames) for v in page.variants
-        }
-        sheets[url] = PageEntry(url, _cover(page, run.manifest.settings.scan, undecided.get(url, {})))
+    undecided, records = _undecided(run), {record.url: record for record in run.read(Page)}
+    pages, frames = {}, {}
+    for url, record in records.items():
+        frames[url] = {DEFAULT_VARIANT: _frame_names(record.frames)}
+        frames[url] |= {variant.name: _frame_names(variant.frames) for variant in record.variants}
+        pages[url] = PageEntry(url, _coverage_of(record, run.manifest.settings.scan, undecided.get(url, {})))
     for place, line in _lines(run):
         try:
             found = orjson.loads(line)
-            sheets[found["url"]].marks.append(_mark(found, frames[found["url"]], place))
+            pages[found["url"]].findings.append(_entry_of(found, frames[found["url"]], place))
         except (orjson.JSONDecodeError, KeyError, TypeError, AttributeError) as error:
             raise _damage(run, place) from error
-    for url, sheet in sheets.items():
+    for url, page in pages.items():
         # A finding that was lost from the file would pass for a fixed one.
-        if len(sheet.marks) < pages[url].findings:
+        if len(page.findings) < records[url].findings:
             raise DamagedRunError(
-                f"{run.folder / Finding.file} has lost lines: it holds {len(sheet.marks)} of the {pages[url].findings} "
-                f"findings that {Page.file} gives for {url}."
+                f"{run.folder / Finding.file} has lost lines: it holds {len(page.findings)} of the "
+                f"{records[url].findings} findings that {Page.file} gives for {url}."
             )
-    return RunSnapshot(str(run.folder), conditions_of(run.manifest), list(sheets.values()), run, pages)
+    return RunSnapshot(str(run.folder), conditions_of(run.manifest), list(pages.values()), run, records)
 
 
-def _mark(found: dict[str, Any], frames: dict[str, dict[int, str]], place: int) -> FindingEntry:
+def _entry_of(found: dict[str, Any], frames: dict[str, dict[int, str]], place: int) -> FindingEntry:
+    if not isinstance(found["id"], str):
+        raise TypeError("the id is not a string")
     impact, measures = found["impact"], measures_of(found)
     return FindingEntry(
-        "" + found["id"],  # a TypeError, unless it is a string
+        found["id"],
         sys.intern(found["rule"]),
         impact and sys.intern(impact),
         found["thirdParty"],
@@ -259,7 +261,7 @@ def _frames_covered(frames: tuple[Frame, ...]) -> tuple[FrameCoverage, ...]:
     return tuple(FrameCoverage(name=names[f.index], selector=_selector(f.path), status=f.status) for f in frames)
 
 
-def _cover(page: Page, scan: ScanSettings, undecided: dict[str, int]) -> Coverage:
+def _coverage_of(page: Page, scan: ScanSettings, undecided: dict[str, int]) -> Coverage:
     site = site_of_address(scan, page.address)
     redirected = page.final_url and _path(page.final_url) != _path(page.address)
     return Coverage(

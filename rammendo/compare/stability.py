@@ -3,8 +3,8 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
-from rammendo.compare.changes import Changes, Item, compare_sites
-from rammendo.compare.fixers import Results, results_of
+from rammendo.compare.changes import Changes, ComparedFinding, compare_sites
+from rammendo.compare.fixers import FixerResults, results_of
 from rammendo.compare.snapshot import snapshot_of
 from rammendo.model.records import Model
 from rammendo.report.figures import Summary
@@ -89,28 +89,28 @@ def measure_stability(repeats: Sequence[Repeat], runs: Sequence[StoredRun], gaps
     )
 
 
-def _unstable(results: Sequence[tuple[str, Results]]) -> tuple[Unstable, ...]:
+def _unstable(results: Sequence[tuple[str, FixerResults]]) -> tuple[Unstable, ...]:
     (_, first), *others = results
     base, found = snapshot_of(first.run), dict[str, Unstable]()
     for name, other in others:
         for item, what in _moves(compare_sites(base, snapshot_of(other.run)), first, other):
-            mark = item.mark
-            if mark.id not in found:
-                html = item.side.excerpt(mark)
-                found[mark.id] = Unstable(id=mark.id, url=item.sheet.url, rule=mark.rule, html=html, moves={})
-            found[mark.id].moves[name] = what
+            finding = item.finding
+            if finding.id not in found:
+                html = item.side.excerpt(finding)
+                found[finding.id] = Unstable(id=finding.id, url=item.page.url, rule=finding.rule, html=html, moves={})
+            found[finding.id].moves[name] = what
     return tuple(sorted(found.values(), key=lambda one: (-len(one.moves), one.url, one.rule, one.id)))
 
 
-def _moves(changes: Changes, first: Results, other: Results) -> Iterator[tuple[Item, str]]:
+def _moves(changes: Changes, first: FixerResults, other: FixerResults) -> Iterator[tuple[ComparedFinding, str]]:
     yield from ((item, "appeared") for item in changes.added)
     yield from ((item, "vanished") for item in changes.fixed)
     for item in changes.not_compared:
         yield item, "not looked for" if item.side is changes.old else "appeared where the first run did not look"
-    for old, new, sheet in changes.unchanged:
+    for old, new, page in changes.unchanged:
         was, now = first.outcome(old.id), other.outcome(new.id)
         # Another seed samples other findings, so a finding that was not asked about is not unstable.
         if was != now and old.id in first.outcomes and new.id in other.outcomes:
-            yield Item(changes.old, sheet, old), f"{was} became {now}"
+            yield ComparedFinding(changes.old, page, old), f"{was} became {now}"
         elif old.id != new.id:
-            yield Item(changes.old, sheet, old), "its id changed"
+            yield ComparedFinding(changes.old, page, old), "its id changed"

@@ -7,7 +7,7 @@ from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Any
 
-from rammendo.compare.changes import Changes, Item
+from rammendo.compare.changes import Changes, ComparedFinding
 from rammendo.compare.judged import Judged
 from rammendo.compare.snapshot import PageEntry
 from rammendo.model.values import IMPACTS
@@ -31,18 +31,18 @@ class Waiver:
     page: str | None = None
     third_party: bool | None = None
 
-    def covers(self, item: Item) -> bool:
-        mark = item.mark
-        if self.id not in (None, mark.id) or self.rule not in (None, mark.rule):
+    def covers(self, item: ComparedFinding) -> bool:
+        finding = item.finding
+        if self.id not in (None, finding.id) or self.rule not in (None, finding.rule):
             return False
-        return self._is_for(item.sheet) and self.third_party in (None, mark.third_party)
+        return self._is_for(item.page) and self.third_party in (None, finding.third_party)
 
-    def covers_all_of(self, sheet: PageEntry) -> bool:
-        return (self.id, self.rule, self.third_party) == (None, None, None) and self._is_for(sheet)
+    def covers_all_of(self, page: PageEntry) -> bool:
+        return (self.id, self.rule, self.third_party) == (None, None, None) and self._is_for(page)
 
-    def _is_for(self, sheet: PageEntry) -> bool:
-        address = sheet.cover.address
-        spellings = (sheet.url, address, address.removeprefix(origin_of(address) or ""))
+    def _is_for(self, page: PageEntry) -> bool:
+        address = page.coverage.address
+        spellings = (page.url, address, address.removeprefix(origin_of(address) or ""))
         return self.page is None or any(self.page == url or fnmatchcase(url, self.page) for url in spellings)
 
     def __str__(self) -> str:
@@ -79,11 +79,11 @@ def _waiver(table: dict[str, Any], number: int, where: str) -> Waiver:
 
 @dataclass
 class Ruling:
-    """On the findings that the gate looks at. Each is in one of the three."""
+    """Each finding that the gate looks at is failing, too slight or waived."""
 
     min_impact: str | None
-    failing: list[Item] = field(default_factory=list)
-    too_slight: list[Item] = field(default_factory=list)
+    failing: list[ComparedFinding] = field(default_factory=list)
+    too_slight: list[ComparedFinding] = field(default_factory=list)
     waived: dict[str, Waiver] = field(default_factory=dict)
     # The pages that fail the gate for harm that belongs to no finding.
     harmed_pages: list[str] = field(default_factory=list)
@@ -106,23 +106,24 @@ def rule_on(
     lists = {
         "new": changes.added,
         "worse": changes.worse,
-        "harmful": [i for i in changes.fixed if i.mark.id in harmful],
+        "harmful": [i for i in changes.fixed if i.finding.id in harmful],
     }
     gated = [name for name in lists if name in (fail_on or ["new"])]
     for item in (item for name in gated for item in lists[name]):
         covering = [waiver for waiver in waivers if waiver.expires >= today and waiver.covers(item)]
         used.update(covering)
         if covering:
-            ruling.waived[item.mark.id] = covering[0]
+            ruling.waived[item.finding.id] = covering[0]
         else:
             # The impact of a finding says nothing about the harm that its fix does.
-            is_slight = item.mark.impact in slight and item.side is changes.new
+            is_slight = item.finding.impact in slight and item.side is changes.new
             (ruling.too_slight if is_slight else ruling.failing).append(item)
     harmed = set(judged.harmed_pages) if judged and "harmful" in gated else set()
-    for sheet in (sheet for sheet in changes.new.sheets if sheet.url in harmed):
-        covering = [waiver for waiver in waivers if waiver.expires >= today and waiver.covers_all_of(sheet)]
+    for page in (page for page in changes.new.pages if page.url in harmed):
+        covering = [waiver for waiver in waivers if waiver.expires >= today and waiver.covers_all_of(page)]
         used.update(covering)
-        ruling.harmed_pages += [] if covering else [sheet.url]
+        if not covering:
+            ruling.harmed_pages.append(page.url)
     for waiver in waivers:
         if waiver.expires < today:
             ruling.warnings.append(f"{waiver} expired on {waiver.expires}, and no longer counts.")

@@ -62,7 +62,7 @@ class Session(AsyncExitStack):
         return await replay.picture(finding.frame, Pose(node=finding.node))
 
     async def check(self, run: StoredRun, again: bool) -> Comparison:
-        """Without `again`, it gives the run's last check, for its further pages."""
+        """Without `again`, it returns the run's last check, so that the caller can page through it."""
         if again or run.folder not in self._checks:
             changes = compare_sites(snapshot_of(run), snapshot_of(await rescan(run, self._local_only, Progress())))
             async with open_local_workers(replay_setup(run), None, None) as workers:

@@ -26,7 +26,7 @@ NOT_TAKEN = {
 }
 
 
-class Outcome(Model):
+class FixPlacement(Model):
     finding_id: str
     epoch: int
     url: str
@@ -90,7 +90,7 @@ class Account(Model):
     untried_left: int
     files: tuple[str, ...]
     written: bool
-    fixes: tuple[Outcome, ...]
+    fixes: tuple[FixPlacement, ...]
     check: Rescan | None
     warnings: tuple[str, ...]
     built: tuple[BuiltFile, ...] = ()
@@ -105,7 +105,9 @@ class Account(Model):
 
 
 def account_of(plan: PatchPlan, files: list[str], written: bool, check: Rescan | None, warnings: list[str]) -> Account:
-    fixes = sorted((_outcome(plan, one) for one in plan.proposals), key=lambda fix: (fix.url, fix.rule, fix.finding_id))
+    fixes = sorted(
+        (_placement(plan, one) for one in plan.proposals), key=lambda fix: (fix.url, fix.rule, fix.finding_id)
+    )
     statuses, applied = (
         Counter(fix.status for fix in fixes),
         {key for proposal in plan.standing for key in proposal.keys},
@@ -165,17 +167,20 @@ def _seems_built(text: StyleText) -> tuple[bool, bool]:
     return bool(OUTPUT_FOLDER.search(text.path)), text.is_minified
 
 
-def _outcome(plan: PatchPlan, proposal: Proposal) -> Outcome:
-    finding, verdict, element, refusal = (
-        proposal.chosen.finding,
-        proposal.chosen.verdict,
-        proposal.element,
-        proposal.refusal,
-    )
+def _language(proposal: Proposal) -> SourceLanguage | None:
+    """That of the file that it edits first, or else that of the file that holds its element."""
+    if proposal.steps:
+        return proposal.steps[0].document.language
+    if proposal.styles:
+        return SourceLanguage.CSS
+    return proposal.element.document.language if proposal.element else None
+
+
+def _placement(plan: PatchPlan, proposal: Proposal) -> FixPlacement:
+    finding, verdict, refusal = proposal.chosen.finding, proposal.chosen.verdict, proposal.refusal
     location = plan.pages.finder(proposal.frame).location(proposal.target)
     places = {location_of(step.element) for step in proposal.steps} | {step.location for step in proposal.styles}
-    edited = [step.document.language for step in proposal.steps] or [SourceLanguage.CSS] * bool(proposal.styles)
-    return Outcome(
+    return FixPlacement(
         finding_id=finding.id,
         epoch=verdict.epoch,
         url=finding.url,
@@ -186,7 +191,7 @@ def _outcome(plan: PatchPlan, proposal: Proposal) -> Outcome:
         location_kind=location.kind if location else None,
         unconfirmed=not refusal and any(step.element.is_component for step in proposal.steps),
         to_do=tuple(dict.fromkeys(described(proposal.fix, proposal.changes))) if refusal else (),
-        source=edited[0] if edited else element.document.language if element else None,
+        source=_language(proposal),
         reason=refusal.reason if refusal else None,
         detail=refusal.detail if refusal else None,
         candidates=tuple(dict.fromkeys(map(str, refusal.candidates))) if refusal else (),

@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 
 from rammendo.model.values import Trial
-from rammendo.patch.account import NOT_TAKEN, Account, Outcome, Rescan
+from rammendo.patch.account import NOT_TAKEN, Account, FixPlacement, Rescan
 from rammendo.render.outline import ItemList, ListItem, Outline, Span, Words
 from rammendo.render.words import counted
 
@@ -42,7 +42,7 @@ def _left_out(account: Account) -> Iterator[ListItem]:
         yield ListItem(heading, list(_why_and_where(fixes)))
 
 
-def _why_and_where(fixes: Sequence[Outcome]) -> Iterator[str]:
+def _why_and_where(fixes: Sequence[FixPlacement]) -> Iterator[str]:
     first = fixes[0]
     yield f"{str(first.reason).replace('_', ' ')}: {first.detail}"
     if places := [PLACES[fix.location_kind] + fix.location for fix in fixes if fix.location and fix.location_kind]:

@@ -111,7 +111,9 @@ def select(run: StoredRun, decisions: Decisions | None, include_unreviewed: bool
             selection.not_taken["rejected"] += 1
         elif entry or include_unreviewed or verdict.trial is Trial.VERIFIED:
             stale = chosen.stale and not include_unreviewed and verdict.trial is not Trial.VERIFIED
-            rank = (stale, entry is None or chosen.stale, verdict.trial is not Trial.VERIFIED, verdict.epoch)
+            accepted = entry is not None and not chosen.stale
+            # The lowest is taken: an accepted fix, else a verified one, else that of the earliest epoch.
+            rank = (stale, not accepted, verdict.trial is not Trial.VERIFIED, verdict.epoch)
             offers[verdict.finding_id].append((rank, replace(chosen, stale=stale)))
         else:
             selection.not_taken["unreviewed"] += 1
@@ -121,8 +123,8 @@ def select(run: StoredRun, decisions: Decisions | None, include_unreviewed: bool
     selection.given.sort(key=lambda chosen: chosen.priority)
     causes = {(chosen.verdict.request_id, chosen.verdict.epoch) for chosen in selection.given}
     selection.untried = [c for c in selection.untried if (c.verdict.request_id, c.verdict.epoch) in causes]
-    if strangers := said.keys() - {verdict.key() for verdict in verdicts if not verdict.untried}:
-        selection.warnings.append(f"Decisions about no passing fix of this run were not used: {len(strangers)}.")
+    if unused := said.keys() - {verdict.key() for verdict in verdicts if not verdict.untried}:
+        selection.warnings.append(f"Decisions about no passing fix of this run were not used: {len(unused)}.")
     if decisions and decisions.run not in (None, run.folder.resolve().name):
         selection.warnings.append(f"The decisions were made on a run named {decisions.run}.")
     return selection

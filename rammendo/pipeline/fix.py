@@ -235,8 +235,8 @@ class FixJob:
 
     def _final_endings(self, causes: Sequence[Cause]) -> Iterator[tuple[str, Ending]]:
         changes = self._changes
-        gone = {item.mark.id for item in changes.fixed} if changes else set()
-        unseen = {item.mark.id: item.note for item in changes.not_compared} if changes else {}
+        gone = {item.finding.id for item in changes.fixed} if changes else set()
+        unseen = {item.finding.id: item.note for item in changes.not_compared} if changes else {}
         for name in (name for cause in causes for name in cause.finding_ids):
             ending = self._endings.get(name, NOT_ASKED)
             if name in gone:
@@ -263,7 +263,9 @@ class FixJob:
             needs_person=statuses.count("needs_person"),
             left=statuses.count("left"),
             rescanned=changes is not None,
-            new=tuple(f"{one.mark.rule} on {one.sheet.url}: {one.note or one.side.excerpt(one.mark)}" for one in new),
+            new=tuple(
+                f"{one.finding.rule} on {one.page.url}: {one.note or one.side.excerpt(one.finding)}" for one in new
+            ),
             build_error=self._build_error,
             causes=tuple(by_cause(causes, endings)),
             rounds=tuple(self._rounds),

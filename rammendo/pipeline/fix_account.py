@@ -7,7 +7,7 @@ from typing import Literal
 
 from rammendo.model.records import Cause, Model, Verdict
 from rammendo.model.values import Trial
-from rammendo.patch.account import BuiltFile, Outcome
+from rammendo.patch.account import BuiltFile, FixPlacement
 
 Status = Literal["fixed", "needs_person", "left"]
 
@@ -66,11 +66,11 @@ class FixAccount(Model):
         return bool(self.new or self.build_error)
 
 
-def ending_of(verdict: Verdict, outcome: Outcome | None) -> Ending:
+def ending_of(verdict: Verdict, placement: FixPlacement | None) -> Ending:
     unreviewed = verdict.trial is Trial.NEEDS_REVIEW
-    if outcome and outcome.status == "left_out":
-        return Ending("needs_person", f"the fix works, but could not be written to the source: {outcome.detail}")
-    if outcome:
+    if placement and placement.status == "left_out":
+        return Ending("needs_person", f"the fix works, but could not be written to the source: {placement.detail}")
+    if placement:
         return Ending("fixed", verdict.reason if unreviewed else "", patched=True, unreviewed=unreviewed)
     if unreviewed:
         return Ending("needs_person", f"a fix is ready for review: {verdict.reason}")

@@ -37,7 +37,8 @@ def derive_runs(plan: VerifyPlan, out: Path | None) -> list[RunWriter]:
     causes = source.causes()
     replies = answers.replies.records(source, causes) if answers.replies else []
     copied: list[type[Record]] = [Page, Finding, Undecided]
-    copied += (Request, Reply) if answers.rejudge else ()
+    if answers.rejudge:
+        copied += [Request, Reply]
     runs = []
     for fixer in answers.fixers:
         folder = make_folder(out / fixer.label if out and len(answers.fixers) > 1 else out, fixer.label)

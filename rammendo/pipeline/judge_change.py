@@ -6,7 +6,7 @@ from datetime import datetime
 
 from rammendo.checks.rule import Trait
 from rammendo.checks.rules import has_trait, rules_with
-from rammendo.compare.changes import Changes, Item
+from rammendo.compare.changes import Changes, ComparedFinding
 from rammendo.compare.judged import Judged, PageCopy, joined
 from rammendo.compare.snapshot import RunSnapshot, Snapshot
 from rammendo.judge.after.second_scan import SecondScan
@@ -51,8 +51,8 @@ async def judged_on(workers: Workers, changes: Changes, progress: Progress, pict
     copies = [
         (was, now, variant, frozen, others[variant])
         for was, now in changes.pages_paired
-        for others in [new.pages[now].frozen_copies()]
-        for variant, frozen in old.pages[was].frozen_copies().items()
+        for others in [new.records[now].frozen_copies()]
+        for variant, frozen in old.records[was].frozen_copies().items()
         if variant in others
     ]
     results: dict[PageCopy, TrialResult] = {}
@@ -87,9 +87,9 @@ def _rules_to_run_again(fixed: Sequence[Finding]) -> tuple[str, ...]:
     return tuple(sorted(rules))
 
 
-def _by_place(items: list[Item]) -> defaultdict[tuple[str, str], list[int]]:
+def _by_place(items: list[ComparedFinding]) -> defaultdict[tuple[str, str], list[int]]:
     """Where the findings stand in their file, by page and by the variant whose frozen copy holds them."""
     places = defaultdict[tuple[str, str], list[int]](list)
     for item in items:
-        places[item.sheet.url, item.mark.variants[0]].append(item.mark.place)
+        places[item.page.url, item.finding.variants[0]].append(item.finding.place)
     return places

@@ -99,14 +99,14 @@ def _compared(plan: PatchPlan, pages: Sequence[StaticPage], before: StoredRun, a
     again = compare_sites(snapshot_of(plan.run), unpatched, sorted(moves))
     in_copy = {found.old.id: found.new.id for found in again.unchanged}
     changes = compare_sites(unpatched, snapshot_of(after))
-    gone, stay = {item.mark.id for item in changes.fixed}, {found.old.id for found in changes.unchanged}
+    gone, stay = {item.finding.id for item in changes.fixed}, {found.old.id for found in changes.unchanged}
     placed = [proposal.chosen.finding.id for proposal in plan.standing if not proposal.done]
     return Rescan(
         pages=changes.pages_compared,
         gone=tuple(one for one in placed if in_copy.get(one) in gone),
         still_there=tuple(one for one in placed if in_copy.get(one) in stay),
-        new=tuple(f"{new.mark.rule} on {new.sheet.url}: {new.side.excerpt(new.mark)}" for new in changes.added),
-        worse=tuple(f"{one.mark.rule} on {one.sheet.url}: {one.note}" for one in changes.worse),
+        new=tuple(f"{new.finding.rule} on {new.page.url}: {new.side.excerpt(new.finding)}" for new in changes.added),
+        worse=tuple(f"{one.finding.rule} on {one.page.url}: {one.note}" for one in changes.worse),
         not_checked=tuple(one for one in placed if in_copy.get(one) not in gone and in_copy.get(one) not in stay),
         problems=(*(f"{url} was {why}" for url, why in changes.pages_left), *changes.gaps),
     )

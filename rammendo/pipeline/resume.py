@@ -41,14 +41,15 @@ async def resume_run(plan: ResumePlan, progress: Progress, cancel: bool = False)
         asking = [run for run in runs if not merging and _may_have_questions(run)]
         for run in asking:
             _check_fixer(run, plan)
-        for run in () if first.manifest.settings.dry_run else runs:
-            check_frozen_pages(run)
+        if not first.manifest.settings.dry_run:
+            for run in runs:
+                check_frozen_pages(run)
         secrets, scan = Secrets(), first.manifest.settings.scan
         if pending:
             secrets.check(scan, (page.address for page in pending if not page.discovered))
-        for folder_name in scan.folders.values() if pending else ():
-            if not Path(folder_name).is_dir():
-                raise UsageError(f"The folder {folder_name} is gone, and {first.folder} has pages left to scan.")
+            for name in scan.folders.values():
+                if not Path(name).is_dir():
+                    raise UsageError(f"The folder {name} is gone, and {first.folder} has pages left to scan.")
         hosts = loopback_hosts(page.address for page in first.read(Page))
         setup = replace(replay_setup(first), scans=scans, loopback_hosts=hosts)
         async with workers_for(setup, plan.resources) as workers:
@@ -83,10 +84,12 @@ def _check_fixer(run: RunWriter, plan: ResumePlan) -> None:
 
 def _refuse_other_browser(run: RunWriter, browser: str, scans: bool) -> None:
     versions = run.manifest.versions
-    began_with = versions.browser if scans else versions.judge_browser if next(run.read(Verdict), None) else None
+    if not scans and next(run.read(Verdict), None) is None:
+        return
+    began_with = versions.browser if scans else versions.judge_browser
     # Within a major version, browsers differ by security fixes and not in how they render.
     if began_with and began_with.split(".")[0] != browser.split(".")[0]:
-        way_on = "Scan again" if scans else f"`verify {run.folder} --rejudge` judges its replies afresh, for free"
+        advice = "Scan again" if scans else f"`verify {run.folder} --rejudge` judges its replies afresh, for free"
         raise UsageError(
-            f"{run.folder} began with Chromium {began_with}, and this is {browser}. {way_on}, or give --browser."
+            f"{run.folder} began with Chromium {began_with}, and this is {browser}. {advice}, or give --browser."
         )

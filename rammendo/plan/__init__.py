@@ -1,1 +1,1 @@
-"""The door of a run: the user's options are checked here, once, and become a typed plan that the pipeline follows."""
+"""Checks the user's options once, and turns them into the typed plan that the pipeline follows."""

@@ -23,7 +23,7 @@ def ask_settings(options: Options, stored: AskSettings | None = None, custom: st
     """One for each fixer. `stored` is that of the run whose requests are to be sent."""
     own_to_each = ("model", "provider", "workspace_id", *OF_ONE_SERVICE)
     given = {name: value for name, value in options.given().items() if name not in own_to_each}
-    # The limits are part of a request. Where it goes and what it may cost are said afresh each time.
+    # The token limit and effort are inherited with the requests. The server and the cap must be given again.
     inherited = {"max_tokens": stored.max_tokens, "effort": stored.effort} if stored else {}
     base = laid_over(AskSettings(), inherited | given)
     if options.replies or custom:
@@ -90,7 +90,7 @@ def _served(ask: AskSettings, options: Options, described: ProviderName | None) 
 
 def workspace_id(options: Options) -> str | None:
     given = (options.workspace_id or os.environ.get(WORKSPACE_VARIABLE, "")).strip()
-    # It is stored in the run, so a key that was pasted in its place must not pass.
+    # The variable's name is stored in the run, so refuse a key that was pasted in its place.
     if given and (not re.fullmatch(r"[\w-]{1,64}", given, re.ASCII) or given.startswith("sk-")):
         raise UsageError(f"--workspace-id and {WORKSPACE_VARIABLE} take a workspace's id, such as wrkspc_01AbC.")
     return given or None

@@ -58,7 +58,7 @@ def check(options: Options) -> None:
 
 
 def laid_over(settings: M, given: dict[str, Any]) -> M:
-    """The settings with those of the given options that bear the name of one of their fields."""
+    """The settings, with each field replaced by the given option of the same name."""
     known = {name: value for name, value in given.items() if name in type(settings).model_fields}
     return type(settings).model_validate({**dict(settings), **known})
 

@@ -71,9 +71,10 @@ def _asking_on(ask: AskSettings, options: Options, foreign: bool) -> AskSettings
         return ask.model_copy(update=changed)
     if options.base_url and base_url(options.base_url, ask.provider) != ask.base_url:
         raise _would_change("base_url")
-    # For someone else's run, these only say what the user takes the price to be.
-    for name in (name for name in ("price", "prices") if name in options.given() and not foreign):
-        raise _would_change(name)
+    # For someone else's run these are allowed: they confirm its price, and do not change it.
+    for name in ("price", "prices"):
+        if name in options.given() and not foreign:
+            raise _would_change(name)
     changed["api_key_env"] = options.api_key_env or ask.api_key_env
     if ask.provider is ProviderName.ANTHROPIC:
         kept = None if foreign or options.workspace_id else ask.workspace_id

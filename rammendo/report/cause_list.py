@@ -21,7 +21,7 @@ def gain_words(cause: Cause) -> str:
 
 
 def sheet_name(address: str | None) -> str:
-    """A sheet of a scanned folder goes by its path."""
+    """For a sheet in a scanned folder, its path and not its address."""
     if address is None:
         return "a <style>"
     return urlsplit(address).path.lstrip("/") if host_of(address).endswith(LOCAL_DOMAIN) else address
@@ -40,10 +40,13 @@ def render_causes(causes: Sequence[Cause]) -> Iterator[RenderableType]:
     yield plain(f"{counted(len(causes), 'cause')}, by what fixing them would gain", "bold")
     several_sites = len({cause.site for cause in causes}) > 1
     for cause in causes:
-        asides = [cause.site] * several_sites + ["third party"] * bool(cause.third_party)
-        yield Text.assemble(
-            (f"{cause.id}  ", "dim"), plain(gain_words(cause)), plain(f"  ({', '.join(asides)})" * bool(asides), "dim")
-        )
+        asides = [cause.site] if several_sites else []
+        if cause.third_party:
+            asides.append("third party")
+        line = Text.assemble((f"{cause.id}  ", "dim"), plain(gain_words(cause)))
+        if asides:
+            line.append_text(plain(f"  ({', '.join(asides)})", "dim"))
+        yield line
 
 
 def find_cause(causes: Sequence[Cause], start: str) -> Cause:
@@ -54,22 +57,24 @@ def find_cause(causes: Sequence[Cause], start: str) -> Cause:
     return found[0]
 
 
+def _declaration_words(source: StyleSource) -> str:
+    rule, important = " ".join([*source.at, source.selector]), " !important" if source.important else ""
+    return f"{rule} {{ {source.property}: {source.value}{important} }}  in {place_words(source)}"
+
+
 def render_cause(cause: Cause) -> Iterator[RenderableType]:
     yield plain(f"{cause.id}: {gain_words(cause)}", "bold")
-    written = [
-        f"{' '.join([*one.at, one.selector])} {{ {one.property}: {one.value}{' !important' * one.important} }}"
-        f"  in {place_words(one)}"
-        for one in cause.declarations
-    ]
     facts = {
         "Rules": [f"{', '.join(cause.rules)} ({cause.impact or 'impact unknown'})"],
-        "Written": written,
+        "Written": list(map(_declaration_words, cause.declarations)),
         "Elements": [one.selector + (f" through {one.through}" if one.through else "") for one in cause.elements],
         "Untraced": [note.detail for note in cause.notes],
         "Pages": list(cause.pages),
         "Findings": list(cause.finding_ids),
     }
     for name, lines in facts.items():
-        more = [f"and {len(lines) - MOST_SHOWN:,} more: see --json"] * (len(lines) > MOST_SHOWN)
-        for number, line in enumerate([*lines[:MOST_SHOWN], *more]):
+        shown = lines[:MOST_SHOWN]
+        if len(lines) > MOST_SHOWN:
+            shown.append(f"and {len(lines) - MOST_SHOWN:,} more: see --json")
+        for number, line in enumerate(shown):
             yield Text.assemble((f"{'' if number else name:<10}", "bold"), plain(line))

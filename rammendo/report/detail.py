@@ -105,7 +105,7 @@ def render_finding(run: StoredRun, finding: Finding) -> Iterator[RenderableType]
         yield _heading(f"Request {request.id}, for {counted(len(request.finding_ids), 'finding')}")
         yield plain(Conversation.of(request.payload).turns[0].text + "\n")
     for reply, verdict in answers:
-        marks = "".join([" (a CONTROL)" * reply.control, " (INJECTED)" * reply.injected])
+        marks = (" (a CONTROL)" if reply.control else "") + (" (INJECTED)" if reply.injected else "")
         if reply.feedback:
             yield _heading("Feedback")
             yield plain(reply.feedback + "\n")

@@ -21,8 +21,14 @@ class EditRow(NamedTuple):
     place: str = ""
 
     def __str__(self) -> str:
-        was, place = f" (was {self.before})" * bool(self.before), f", in {self.place}" * bool(self.place)
-        return f"{self.action} {self.subject}".strip() + f": {self.after}" * bool(self.after) + was + place
+        text = f"{self.action} {self.subject}".strip()
+        if self.after:
+            text += f": {self.after}"
+        if self.before:
+            text += f" (was {self.before})"
+        if self.place:
+            text += f", in {self.place}"
+        return text
 
 
 def edit_rows(reply: EditList, tried: Fix | None = None, sources: Sequence[StyleSource] = ()) -> list[EditRow]:
@@ -49,7 +55,8 @@ def _rows(edit: Instruction, declared: Sequence[SetDeclaration], sources: Sequen
     elif isinstance(edit, ReplaceElement):
         yield EditRow("Replace" if edit.html.strip() else "Remove", edit.select, edit.html)
     elif isinstance(edit, WrapSiblings):
-        yield EditRow("Wrap", edit.select + f" through {edit.through}" * (edit.through != edit.select), edit.wrap)
+        siblings = edit.select if edit.through == edit.select else f"{edit.select} through {edit.through}"
+        yield EditRow("Wrap", siblings, edit.wrap)
     else:
         yield EditRow("Add after the last style sheet", "", edit.css)
 
@@ -66,12 +73,12 @@ def _declaration(
 
     tried = next((one for one in declared if one.name == name and is_its_rule(one.rule.selector, one.rule.at)), None)
     source = next((one for one in sources if one.property == name and is_its_rule(one.selector, one.at)), None)
-    important = " !important" * bool((tried and tried.important) or (source and source.important))
+    important = " !important" if (tried and tried.important) or (source and source.important) else ""
     old, new = source.value if source else tried and tried.old, edit.set[name]
     return EditRow(
         "Set in the rule" if new is not None else "Remove from the rule",
         f"{edit.at} {edit.css}".strip(),
-        name if new is None else f"{name}: {new}{important * ('!' not in new)};",
+        name if new is None else f"{name}: {new}{'' if '!' in new else important};",
         f"{name}: {old}{important};" if old else "",
         place_words(source) if source else sheet_name(tried.rule.url) if tried else "",
     )

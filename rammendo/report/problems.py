@@ -18,7 +18,7 @@ FIRST_FEW = 5
 
 @dataclass
 class Problem:
-    """The causes of one site that have one title. A fixer needs them apart where pages differ; an owner does not."""
+    """The causes of one site that have the same title. They need separate edits, but to an owner they are one."""
 
     id: str
     site: str
@@ -89,7 +89,8 @@ class Problems:
             if site not in (None, finding.site):
                 continue
             trials = passed.get(finding.id, set())
-            self.to_review += Trial.NEEDS_REVIEW in trials
+            if Trial.NEEDS_REVIEW in trials:
+                self.to_review += 1
             if not finding.third_party:
                 self._add(problems, finding, causes.get(finding.id), trials)
         self.ranked = sorted(problems.values(), key=lambda one: (-one.gain, one.site, one.id))
@@ -123,9 +124,11 @@ class Problems:
         if not summary.pages["scanned"]:
             return "No page was scanned, so nothing is known."
         pages = counted(summary.pages["scanned"], "page")
-        missed = f" {counted(len(summary.not_scanned), 'more page')} could not be scanned." * bool(summary.not_scanned)
+        missed = ""
+        if summary.not_scanned:
+            missed = f" {counted(len(summary.not_scanned), 'more page')} could not be scanned."
         if not own:
-            but = f", apart from {summary.funnel.third_party:,} in other parties' frames" * bool(summary.third_party)
+            but = f", apart from {summary.funnel.third_party:,} in other parties' frames" if summary.third_party else ""
             return f"The automatic checks found no violation on {pages}{but}.{missed}"
         found = f"{counted(own, 'accessibility finding')} on {pages}"
         if len(self.ranked) <= FIRST_FEW:

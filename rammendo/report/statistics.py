@@ -72,7 +72,7 @@ def effective_size(scores: Scores, cause_variance: float | None = None) -> float
         return sites  # the spread between sites cannot be estimated, so take the worst
     variance = fsum((value - rate) ** 2 for value in means) / (sites - 1) / sites
     size = rate * (1 - rate) / variance * (Z / student(sites - 1)) ** 2 if variance else float("inf")
-    # What a mean of site means would be worth if no two causes had anything in common.
+    # The effective size of a mean of site means, if all causes were independent.
     most = sites * sites / fsum(1 / len(site) for site in scores)
     if cause_variance:
         most *= max(1, rate * (1 - rate) / cause_variance)

@@ -80,7 +80,7 @@ class ReportSubject:
 
 
 def selector_of(target: Target) -> str:
-    """Steps into frames stand as |>, and steps into shadow roots as >>>."""
+    """A step into a frame is written |>, and one into a shadow root >>>."""
     return " |> ".join(part if isinstance(part, str) else " >>> ".join(part) for part in target)
 
 

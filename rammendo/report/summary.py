@@ -192,7 +192,8 @@ class _Count:
             cell["selected" if chosen else "not_sampled" if in_scope else "out_of_scope"] += 1
             if chosen and not self.settings.dry_run:
                 self.cause_of[finding.id] = self.causes[finding.site, finding.rule, asked.get(finding.id, finding.id)]
-            selected += [finding.id] * chosen
+            if chosen:
+                selected.append(finding.id)
             kinds[finding.source_kind] += 1
             origins[finding.markup_origin] += 1
             shortened += finding.children_omitted or finding.attributes_elided

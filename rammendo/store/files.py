@@ -11,7 +11,9 @@ from rammendo.util.errors import DamagedRunError
 
 def refuse_links(folder: Path) -> None:
     """A link could make us read or overwrite a file outside the run, and reading a pipe would never end."""
-    for entry in list(os.scandir(folder)) if folder.is_dir() else ():
+    if not folder.is_dir():
+        return
+    for entry in list(os.scandir(folder)):
         if not (entry.is_file(follow_symlinks=False) or entry.is_dir(follow_symlinks=False)):
             raise DamagedRunError(f"{entry.path} is a link or a special file, and a run may hold neither.")
 

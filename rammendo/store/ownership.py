@@ -30,5 +30,5 @@ def is_own(folder: Path) -> bool:
 
 
 def mark_as_own(folder: Path, *manifests: bytes) -> None:
-    """Give both the old run.json and the one about to replace it, so that a kill between the two changes nothing."""
+    """Pass both the current run.json and its replacement, so that the run stays ours if a kill comes in between."""
     replace_file(folder / MARK, [_mark(folder, manifest) + b"\n" for manifest in manifests], durable=False)

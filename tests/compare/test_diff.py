@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 from rammendo.compare.baseline import write_baseline
 from rammendo.compare.comparison import as_json, compare, open_side
 from rammendo.compare.likeness import Likeness
-from rammendo.compare.matching import Matcher
+from rammendo.compare.matching import FindingMatcher
 from rammendo.compare.pages import read_moves
 from rammendo.compare.parts import Parts
 from rammendo.compare.site_outline import outline_of
@@ -211,6 +211,6 @@ LIKENESSES = st.lists(st.builds(Likeness, *[CLUE] * (len(Likeness._fields) - 1),
 
 @given(LIKENESSES, LIKENESSES)
 def test_no_finding_is_paired_twice_and_each_is_paired_with_itself(old, new):
-    pairs = Matcher(old, new, ()).run().pairs
+    pairs = FindingMatcher(old, new, ()).run().pairs
     assert len(set(pairs.values())) == len(pairs) <= min(len(old), len(new))
-    assert len(Matcher(old, old[::-1], ()).run().pairs) == len(old)
+    assert len(FindingMatcher(old, old[::-1], ()).run().pairs) == len(old)

@@ -89,7 +89,7 @@ def test_it_says_who_won_on_these_pages_and_shows_the_elements(tmp_path):
     old, new = (made_run(tmp_path / name, on_sites(1, *[name] * 22), "replies") for name in ("harmful", "verified"))
     text = as_markdown(outline_of(compare(open_side(str(old)), open_side(str(new))), 1))
     assert "On these pages NEW (verified) beat OLD (harmful): better on 22 findings, and worse on 0." in text
-    assert f"` {image(0)} `" in text and "| Harmful<br>made up | Verified<br>made up |" in text
+    assert f"`{image(0)}`" in text and "| Harmful<br>made up | Verified<br>made up |" in text
 
 
 @pytest.mark.parametrize(("fixer", "compared"), [("rules", False), ("other", True)])

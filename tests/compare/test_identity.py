@@ -186,7 +186,7 @@ def test_paler_text_is_worse_and_fails_only_its_own_gate(scans, compared):
     sides = open_side(str(old)), open_side(str(new))
     for gate, failing in (("new", compared["new"]), ("worse", compared["worse"])):
         result = compare(*sides, read_moves(moved[1:]), [gate])
-        assert [item.mark.id for item in result.ruling.failing] == failing
+        assert [item.finding.id for item in result.ruling.failing] == failing
     outline = outline_of(result, None)
     for drawn in (as_text(outline), as_markdown(outline), b"".join(as_html(outline)).decode()):
         assert "Of the unchanged, 1 got worse" in drawn and "2.32" in drawn

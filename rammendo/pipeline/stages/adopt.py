@@ -65,6 +65,7 @@ def adopt_answers(run: RunWriter) -> None:
     chosen = {finding_id for finding_ids in served.values() for finding_id in first_and_others(finding_ids, most)}
     for verdict in chain(_staged(run, Retried), _staged(run, Verdict)):
         request_id = request_of[verdict.finding_id]
+        # The shard tried an occurrence that a single run would skip, or skipped one that it would try.
         misplaced = verdict.untried if verdict.finding_id in chosen else verdict.trial is not None
         same_answer = said[verdict.request_id, verdict.epoch] == said[request_id, verdict.epoch]
         if same_answer and (request_id in whole or not misplaced):

@@ -30,7 +30,7 @@ def cell(value: object) -> str:
 
 
 def render_csv(subject: ReportSubject) -> Iterator[bytes]:
-    # Every row has them, as a sheet gets sorted and filtered.
+    # Every row repeats them, since a spreadsheet gets sorted and filtered.
     cautions = " ".join(wording.cautions(subject.summary))
     yield "\ufeff".encode()  # without it, Excel reads UTF-8 as a legacy encoding
     yield _line(COLUMNS)

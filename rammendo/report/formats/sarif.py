@@ -166,7 +166,7 @@ def _as_uri(address: str) -> str:
 
 
 def _page_file(listed: str, address: str, root: Path) -> str:
-    """The page's own file if the root has one, or else a path that says that it has none."""
+    """The page's own file under the root, or else a placeholder path."""
     parts, root = urlsplit(address), root.resolve()
     steps = [step for step in unquote(parts.path).split("/") if step not in ("", ".", "..")]
     for path in (Path(listed), root.joinpath(*steps), root.joinpath(*steps, "index.html")):

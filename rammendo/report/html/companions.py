@@ -39,8 +39,10 @@ def _pairs(subject: ReportSubject, frozen: str, found: list[tuple[int, Finding]]
         at_node[finding.frame, finding.node].append(entry)
     for entries in at_node.values():
         yield from combinations(entries, 2)
+    if len(at_node) < 2:
+        return
     named = {(finding.frame, finding.node) for _, finding in found if finding.traits.tag in NAMED_BY_CONTENT}
-    for frame in {frame for frame, _ in named} if len(at_node) > 1 else ():
+    for frame in {frame for frame, _ in named}:
         try:
             tree = FrozenPage.load(subject.run.blobs, frozen).tree(subject.run.blobs, frame)
         except DamagedRunError:  # the fixes are still listed, only not side by side

@@ -29,7 +29,7 @@ SHOWN_OF_VERDICT = {"reason", "name_before", "name_after", "name_from_page"}
 
 
 def _filled(fields: Json) -> Json:
-    """Without what is absent. An empty string stays: an empty name is not an unknown one."""
+    """Drops the absent values. An empty string stays, since an empty name is not an unknown one."""
     return {name: value for name, value in fields.items() if value is not None and value != []}
 
 
@@ -160,14 +160,14 @@ class EntryData:
     def _add_answer(
         self, answers: dict[object, Json], result: FindingResult, finding: Finding, place: int, counts: bool
     ) -> None:
-        """Occurrences that got the same words share an answer, and those that were judged alike share a verdict."""
+        """Occurrences that got the same reply share an answer, and those that were judged alike share a verdict."""
         if (reply := result.reply) is None:
             return
         key = (reply.epoch, reply.attempt, reply.text, reply.error, counts)
         if key not in answers:
             fix = result.fix(finding)
             shown = reply.model_dump(include={"epoch", "attempt", "error", "feedback", "stop_reason", "model"})
-            marks = [*["CONTROL"] * reply.control, *["INJECTED"] * reply.injected]
+            marks = [name for name, holds in (("CONTROL", reply.control), ("INJECTED", reply.injected)) if holds]
             answers[key] = _filled(
                 {
                     **shown,
