@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from rammendo.checks.rule import Trait
 from rammendo.checks.rules import has_trait
-from rammendo.compare.conditions import Difference, differences
+from rammendo.compare.conditions import ChangedCondition, differences
 from rammendo.compare.likeness import Likeness, checksum
 from rammendo.compare.matching import FindingMatcher, pair_by_key
 from rammendo.compare.measures import how_it_worsened, is_measured
@@ -45,7 +45,7 @@ class MatchedFinding(NamedTuple):
 class Changes:
     old: Snapshot
     new: Snapshot
-    apparatus: list[Difference]
+    apparatus: list[ChangedCondition]
     warnings: list[str]
     added: list[ComparedFinding] = field(default_factory=list)
     fixed: list[ComparedFinding] = field(default_factory=list)

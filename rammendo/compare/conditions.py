@@ -16,7 +16,7 @@ class Conditions(Model):
     rules: tuple[str, ...]
 
 
-class Difference(Model):
+class ChangedCondition(Model):
     what: str
     old: str
     new: str
@@ -92,13 +92,13 @@ def asking_of(manifest: Manifest) -> dict[str, str]:
     return {name: str(value) for name, value in found.items() if value}
 
 
-def changed(old: Mapping[str, str], new: Mapping[str, str]) -> Iterator[Difference]:
+def changed(old: Mapping[str, str], new: Mapping[str, str]) -> Iterator[ChangedCondition]:
     for name in {**old, **new}:
         if old.get(name) != new.get(name):
-            yield Difference(what=name, old=old.get(name, NOTHING), new=new.get(name, NOTHING))
+            yield ChangedCondition(what=name, old=old.get(name, NOTHING), new=new.get(name, NOTHING))
 
 
-def differences(old: Conditions, new: Conditions) -> Iterator[Difference]:
+def differences(old: Conditions, new: Conditions) -> Iterator[ChangedCondition]:
     def only_in(one: Conditions, other: Conditions) -> str:
         extra = sorted(set(one.rules) - set(other.rules))
         more = f" and {len(extra) - RULES_SHOWN} more" if len(extra) > RULES_SHOWN else ""
@@ -106,4 +106,4 @@ def differences(old: Conditions, new: Conditions) -> Iterator[Difference]:
 
     yield from changed(old.settings, new.settings)
     if set(old.rules) != set(new.rules):
-        yield Difference(what="rules", old=only_in(old, new), new=only_in(new, old))
+        yield ChangedCondition(what="rules", old=only_in(old, new), new=only_in(new, old))

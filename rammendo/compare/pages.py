@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from rammendo.compare.conditions import Difference
+from rammendo.compare.conditions import ChangedCondition
 from rammendo.compare.snapshot import PageEntry
 from rammendo.model.values import REDACTED
 from rammendo.scan.addresses import address_of, is_under
@@ -35,7 +35,7 @@ class PagePairs:
     old_left: list[PageEntry]
     new_left: list[PageEntry]
     pairs: list[tuple[PageEntry, PageEntry]] = field(default_factory=list)
-    differences: list[Difference] = field(default_factory=list)
+    differences: list[ChangedCondition] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
 
     def take(
@@ -50,7 +50,7 @@ class PagePairs:
         self.new_left = [page for page in self.new_left if page not in taken]
         for one, other in sorted({(_origin(one), _origin(other)) for one, other in found}):
             if one != other:
-                self.differences.append(Difference(what=f"origin ({how})", old=one, new=other))
+                self.differences.append(ChangedCondition(what=f"origin ({how})", old=one, new=other))
 
 
 def pair_pages(old: Sequence[PageEntry], new: Sequence[PageEntry], moves: Sequence[Move] = ()) -> PagePairs:

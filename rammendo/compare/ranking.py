@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from rammendo.compare.changes import MatchedFinding, compare_sites
-from rammendo.compare.conditions import Difference, asking_of, changed, differences
+from rammendo.compare.conditions import ChangedCondition, asking_of, changed, differences
 from rammendo.compare.fixers import (
     Conclusion,
     Entrant,
@@ -44,7 +44,7 @@ class Place(Standing, Entrant):
 
 class Ranking(Model):
     # Each run against the first that was named.
-    apparatus: dict[str, tuple[Difference, ...]]
+    apparatus: dict[str, tuple[ChangedCondition, ...]]
     findings: int
     causes: int
     sites: int
@@ -79,7 +79,7 @@ def rank(runs: Sequence[StoredRun], moves: Sequence[Move] = ()) -> Ranking:
 
 def _common(
     entered: Sequence[FixerResults], moves: Sequence[Move]
-) -> tuple[list[MatchedFinding], list[list[Score]], dict[str, tuple[Difference, ...]]]:
+) -> tuple[list[MatchedFinding], list[list[Score]], dict[str, tuple[ChangedCondition, ...]]]:
     """The findings that every run measured, and each run's scores on them in that order."""
     first, apparatus = snapshot_of(entered[0].run), {}
     by_first_id = [entered[0].scores]

@@ -71,8 +71,8 @@ class PageComparison:
         old, new = self._versions.trees[frame]
         return Side(self._versions.before, frame, old), Side(self._versions.after, frame, new)
 
-    async def _outlines(self, frame: int) -> tuple[outcomes.Outline, outcomes.Outline]:
-        old, new = [outcomes.Outline.of(side.tree, await side.accessible()) for side in self._sides(frame)]
+    async def _outlines(self, frame: int) -> tuple[outcomes.LandmarkMap, outcomes.LandmarkMap]:
+        old, new = [outcomes.LandmarkMap.of(side.tree, await side.accessible()) for side in self._sides(frame)]
         return old, new
 
     async def _unfaithful(self, frame: int) -> dict[int, fidelity.Difference]:

@@ -17,14 +17,14 @@ from rammendo.model.results import Result, Results
 from rammendo.model.tree import Tree
 
 
-class Outline(NamedTuple):
+class LandmarkMap(NamedTuple):
     """A frame's tree, and the elements that the browser takes for landmarks."""
 
     tree: Tree
     landmarks: frozenset[int]
 
     @classmethod
-    def of(cls, tree: Tree, accessible: Mapping[int, Accessible]) -> "Outline":
+    def of(cls, tree: Tree, accessible: Mapping[int, Accessible]) -> "LandmarkMap":
         # A form is a landmark only if it has a name, but Chromium reports the role of every form.
         found = (node for node, one in accessible.items() if one.role in LANDMARKS and (one.name or one.role != "form"))
         return cls(tree, frozenset(found))
@@ -114,7 +114,9 @@ def how_it_passes(finding: Finding, scene: Scene, after: Results) -> str | None:
     return way and f"{way}, which is a known remedy for {finding.rule}"
 
 
-def new_failures(before: Results, after: Results, frames: Mapping[int, tuple[Outline, Outline]]) -> list[Result]:
+def new_failures(
+    before: Results, after: Results, frames: Mapping[int, tuple[LandmarkMap, LandmarkMap]]
+) -> list[Result]:
     """The failures that the first page did not have. This is the one place that decides what is new.
 
     `frames` holds both versions of each frame that changed, with their nodes numbered alike.
@@ -140,7 +142,7 @@ def new_failures(before: Results, after: Results, frames: Mapping[int, tuple[Out
     return found
 
 
-def _was_outside_landmarks(old: Outline, new: Outline, node: int, kept_inside: list[int]) -> bool:
+def _was_outside_landmarks(old: LandmarkMap, new: LandmarkMap, node: int, kept_inside: list[int]) -> bool:
     """`region` blames the outermost element that it can, and none that is empty or hidden. So its blame can move to
     content that was outside every landmark all along, or to that content's new label."""
     if kept_inside:

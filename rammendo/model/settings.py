@@ -206,7 +206,7 @@ class Settings(Model):
         return self.scan.discovery.crawl or self.questions.scope == "cause"
 
 
-class Versions(Model):
+class SoftwareVersions(Model):
     rammendo: str
     python: str
     playwright: str
@@ -248,7 +248,7 @@ class Manifest(Model):
     # True when the replies were copied from another run, which paid for them.
     rejudged: bool = False
     settings: Settings
-    versions: Versions
+    versions: SoftwareVersions
     enabled_rules: tuple[str, ...]
     notes: tuple[Note, ...] = ()
     # Set once requests.jsonl is whole.

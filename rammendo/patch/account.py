@@ -14,7 +14,7 @@ from rammendo.patch.locate.own_file import OUTPUT_FOLDER
 from rammendo.patch.parse.source import SourceLanguage
 from rammendo.patch.plan import PatchPlan, all_styles
 from rammendo.patch.proposal import Proposal
-from rammendo.patch.refusal import Reason, location_of
+from rammendo.patch.refusal import RefusalKind, location_of
 from rammendo.patch.styles.rules import StyleText
 from rammendo.patch.styles.selectors import short_selector
 
@@ -41,7 +41,7 @@ class FixPlacement(Model):
     # For one that is left out: the fix in words.
     to_do: tuple[str, ...] = ()
     source: SourceLanguage | None = None
-    reason: Reason | None = None
+    reason: RefusalKind | None = None
     detail: str | None = None
     candidates: tuple[str, ...] = ()
     # Where the fix is written, which may be far from the finding's element.
@@ -101,7 +101,7 @@ class Account(Model):
 
     @property
     def has_gaps(self) -> bool:
-        return Reason.NOT_TRIED in self.by_reason or bool(self.unjudged or (self.check and self.check.has_gaps))
+        return RefusalKind.NOT_TRIED in self.by_reason or bool(self.unjudged or (self.check and self.check.has_gaps))
 
 
 def account_of(plan: PatchPlan, files: list[str], written: bool, check: Rescan | None, warnings: list[str]) -> Account:

@@ -20,7 +20,7 @@ from rammendo.patch.parse.files import SourceFile
 from rammendo.patch.parse.project import Project
 from rammendo.patch.parse.source import Document
 from rammendo.patch.proposal import Proposal
-from rammendo.patch.refusal import Reason, Refusal
+from rammendo.patch.refusal import Refusal, RefusalKind
 from rammendo.patch.scanned import FrameKey, ScannedPages
 from rammendo.patch.selection import Chosen, Selection
 from rammendo.patch.sharing import Sharing
@@ -64,7 +64,7 @@ class PatchPlan:
         try:
             fix = chosen.fix if chosen.after is None else compile_replacement(page.tree, chosen.finding, chosen.after)
         except Misfit as misfit:
-            return Proposal(chosen, page, nothing, [], refusal=Refusal(Reason.UNWRITABLE, str(misfit)))
+            return Proposal(chosen, page, nothing, [], refusal=Refusal(RefusalKind.UNWRITABLE, str(misfit)))
         changes = self._changes(key, chosen.verdict.fix) if chosen.verdict.fix else changes_of(page, fix or nothing)
         target = page.nodes[chosen.finding.node]
         return Proposal(chosen, page, fix or nothing, [anchored_at(target, change) for change in changes])
@@ -76,7 +76,7 @@ class PatchPlan:
             if proposal.refusal:
                 raise proposal.refusal
             if proposal.chosen.stale:
-                raise Refusal(Reason.STALE_DECISION, "the decision was made on another reply than this run's")
+                raise Refusal(RefusalKind.STALE_DECISION, "the decision was made on another reply than this run's")
             element = proposal.element = (finder.find if proposal.is_local else finder.source_of)(proposal.target)
             if self._served[proposal.frame, proposal.chosen.verdict.fix or ""] > 1:
                 proposal.steps, proposal.omitted = place_in_part(proposal.changes, finder, proposal.target)
@@ -84,17 +84,17 @@ class PatchPlan:
                 proposal.steps = place(proposal.changes, finder)
             proposal.styles = self.styles.place(proposal.frame, proposal.fix)
             if not proposal.all_steps:
-                raise Refusal(Reason.UNWRITABLE, "it changes only white space or comments")
+                raise Refusal(RefusalKind.UNWRITABLE, "it changes only white space or comments")
             if _writes_redacted(proposal.steps):
-                raise Refusal(Reason.UNWRITABLE, f"it would write {REDACTED} in place of a secret")
+                raise Refusal(RefusalKind.UNWRITABLE, f"it would write {REDACTED} in place of a secret")
             # If the server did not send the attribute either, its absence from the source is no sign of a patch.
             lacking = any(isinstance(step, SetStep) and step.done and step.value is None for step in proposal.steps)
             if lacking and by_script and element and not element.document.language.is_component:
-                raise Refusal(Reason.COMPUTED, "a script sets the attribute that it removes")
+                raise Refusal(RefusalKind.COMPUTED, "a script sets the attribute that it removes")
         except Refusal as refusal:
             if proposal.is_local and proposal.element and not refusal.candidates:
                 refusal = Refusal(refusal.reason, refusal.detail, [proposal.element])
-            blamed = by_script and refusal.reason is Reason.NO_MATCH
+            blamed = by_script and refusal.reason is RefusalKind.NO_MATCH
             proposal.refusal = refusal.because("a script made or changed it") if blamed else refusal
 
     def _check_sharing(self) -> None:
@@ -150,7 +150,7 @@ class PatchPlan:
             other = next((p.chosen.finding.id for p in kept if not sound([p, *more])), "other findings")
             drop(more[0], f"its edit overlaps the one for {other}")
         else:
-            drop(more[0], "the edited file would not parse into the markup that was tried", Reason.UNWRITABLE)
+            drop(more[0], "the edited file would not parse into the markup that was tried", RefusalKind.UNWRITABLE)
         return kept
 
     def frames_of(self, proposal: Proposal) -> set[FrameKey]:
@@ -181,7 +181,7 @@ def diff_of(contents: dict[SourceFile, bytes]) -> bytes:
     return b"".join(file_diff(file.path, file.content, content) for file, content in contents.items())
 
 
-def drop(proposal: Proposal, detail: str, reason: Reason = Reason.CONFLICT) -> None:
+def drop(proposal: Proposal, detail: str, reason: RefusalKind = RefusalKind.CONFLICT) -> None:
     proposal.refusal = Refusal(reason, detail, [proposal.element] if proposal.element else [])
 
 

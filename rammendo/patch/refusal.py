@@ -7,7 +7,7 @@ from enum import StrEnum
 from rammendo.patch.parse.source import Element, Location
 
 
-class Reason(StrEnum):
+class RefusalKind(StrEnum):
     NO_MATCH = "no_match"
     SEVERAL_MATCHES = "several_matches"
     COMPUTED = "computed"
@@ -22,7 +22,7 @@ class Reason(StrEnum):
 
 
 class Refusal(Exception):
-    def __init__(self, reason: Reason, detail: str, candidates: Iterable[Element] = ()) -> None:
+    def __init__(self, reason: RefusalKind, detail: str, candidates: Iterable[Element] = ()) -> None:
         super().__init__(detail)
         self.reason, self.detail = reason, detail
         self.candidates = tuple(sorted({location_of(element) for element in candidates if element.start >= 0}))

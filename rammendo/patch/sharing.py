@@ -10,7 +10,7 @@ from rammendo.patch.locate.finder import SourceFinder
 from rammendo.patch.parse.page import Node
 from rammendo.patch.parse.source import Element
 from rammendo.patch.proposal import Proposal
-from rammendo.patch.refusal import Reason, Refusal
+from rammendo.patch.refusal import Refusal, RefusalKind
 from rammendo.patch.scanned import FrameKey, Instance
 
 # Values that are true of one element only.
@@ -54,7 +54,7 @@ class Sharing:
         others = [(frame, node) for frame, node in instances if (step.key, node) not in self._made_for]
         if any(frame == proposal.frame or _restyles(step) for frame, _ in others):
             detail = "the same source renders elements that the fix leaves alone, and would change those too"
-            raise Refusal(Reason.IN_LOOP if element.in_loop else Reason.SHARED, detail, [element])
+            raise Refusal(RefusalKind.IN_LOOP if element.in_loop else RefusalKind.SHARED, detail, [element])
         if _is_particular(step):
             self._check_wording(proposal, element, step, finder, step.node)
 
@@ -65,7 +65,7 @@ class Sharing:
         for frame, node in others:
             if (frame == proposal.frame or restyles) and (frame, node.number, rule) not in self.failing:
                 detail = f"the same source renders elements that do not fail {rule}, and would change those too"
-                raise Refusal(Reason.IN_LOOP if element.in_loop else Reason.SHARED, detail, [element])
+                raise Refusal(RefusalKind.IN_LOOP if element.in_loop else RefusalKind.SHARED, detail, [element])
         self._check_inside(proposal)
         for step in filter(_is_particular, proposal.steps):
             named = step.element if isinstance(step, SetStep) else element
@@ -77,7 +77,7 @@ class Sharing:
         for step in proposal.steps:
             if not step.done and sum(node in inside for _, node in self.instances(step.element)) > taken[step.key]:
                 detail = "it changes some of the elements that one piece of source renders, and not all alike"
-                raise Refusal(Reason.IN_LOOP, detail, [step.element])
+                raise Refusal(RefusalKind.IN_LOOP, detail, [step.element])
 
     def _check_wording(
         self, proposal: Proposal, element: Element, step: SourceStep, finder: SourceFinder, target: Node
@@ -92,18 +92,18 @@ class Sharing:
             if varies or not agreed:
                 where = "in a loop" if element.in_loop or step.element.in_loop else f"{len(here)} times on the page"
                 detail = f"its wording is for one element, and the source is rendered {where}"
-                raise Refusal(Reason.IN_LOOP, detail, [element])
+                raise Refusal(RefusalKind.IN_LOOP, detail, [element])
         same_everywhere = len(instances) > 1 and len({tuple(_subject(node)) for _, node in instances}) == 1
         if varies and not (same_everywhere or finder.serves_only_this_page(element)):
             detail = "its wording is for one image, link or field, and the source computes which"
-            raise Refusal(Reason.COMPUTED, detail, [element])
+            raise Refusal(RefusalKind.COMPUTED, detail, [element])
         of_the_page = isinstance(step, SpliceStep) and element.tag in WHOLE_PAGE and not element.document.static
         for frame, node in instances:
             if frame != proposal.frame and own and (of_the_page or _subject(node) != _subject(own)):
                 other = self.offered.get((frame, node.number, proposal.chosen.finding.rule))
                 if (step.key, node) not in self._made_for and (other is None or step.key not in other.keys):
                     raise Refusal(
-                        Reason.SHARED, "its wording is for one page, and other pages share the source", [element]
+                        RefusalKind.SHARED, "its wording is for one page, and other pages share the source", [element]
                     )
 
     def _has_step(self, proposal: Proposal, node: Node, step: SourceStep) -> bool:

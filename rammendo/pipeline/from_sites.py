@@ -7,7 +7,7 @@ from pathlib import Path
 
 from rammendo import __version__
 from rammendo.model.records.findings import AXE
-from rammendo.model.settings import Manifest, RunStatus, Versions
+from rammendo.model.settings import Manifest, RunStatus, SoftwareVersions
 from rammendo.pipeline.from_run import derive_runs
 from rammendo.pipeline.runner import Runner, workers_for
 from rammendo.pipeline.stages.scan import list_pages, take_shard
@@ -37,7 +37,7 @@ async def from_sites(plan: ScanPlan, progress: Progress) -> list[Path]:
     setup = WorkerSetup(axe, scan, scans=True, loopback_hosts=loopback_hosts(page.address for page in pages))
     async with workers_for(setup, plan.resources) as workers:
         catalogue = await workers.catalogue(scan.views())
-        versions = Versions(
+        versions = SoftwareVersions(
             rammendo=__version__,
             python=platform.python_version(),
             playwright=version("playwright"),

@@ -11,7 +11,7 @@ from rammendo.patch.check.patched_frame import Clash
 from rammendo.patch.check.patched_page import PatchedPage
 from rammendo.patch.plan import PatchPlan, drop
 from rammendo.patch.proposal import Proposal
-from rammendo.patch.refusal import Reason
+from rammendo.patch.refusal import RefusalKind
 from rammendo.patch.scanned import PageKey
 from rammendo.trials.job import TrialJob
 from rammendo.workers.interface import Workers
@@ -24,7 +24,7 @@ Unit = tuple[Proposal, ...]
 @dataclass(frozen=True)
 class Trouble:
     what: str
-    reason: Reason = Reason.CONFLICT
+    reason: RefusalKind = RefusalKind.CONFLICT
     # The findings whose fixes no longer pass, and whether it took more than the rules to see the trouble.
     suspects: frozenset[str] = frozenset()
     is_subtle: bool = False
@@ -36,7 +36,7 @@ def _crash_in(result: TrialResult) -> str | None:
 
 def _trouble_in(result: TrialResult) -> Trouble | None:
     if crash := _crash_in(result):
-        return Trouble(crash, Reason.NOT_TRIED)
+        return Trouble(crash, RefusalKind.NOT_TRIED)
     is_subtle = not result.rules_only
     damage = [reason.words for trial, reason in result.page if trial not in PASSING]
     failed = {name: outcome for name, outcome in result.outcomes.items() if outcome.trial not in PASSING}
@@ -94,14 +94,14 @@ class Together:
         """Names the fix that it clashes with: the first with which, and those before it, the trouble shows."""
         page, trouble = min((await self._troubles([*kept, unit], self._pages[unit])).items())
         here = [other for other in kept if page in self._pages[other]]
-        low, high = 0, len(here) if trouble.reason is Reason.CONFLICT and not trouble.is_subtle else 0
+        low, high = 0, len(here) if trouble.reason is RefusalKind.CONFLICT and not trouble.is_subtle else 0
         while low < high:
             middle = (low + high) // 2
             low, high = (low, middle) if await self._troubles([*here[:middle], unit], [page]) else (middle + 1, high)
         where = f"with the fix for {here[low - 1][0].chosen.finding.id}" if low else "made wherever its source is used"
         where = "together with the other fixes" if trouble.is_subtle and here else where
         for proposal in unit:
-            detail = f"{where}, {trouble.what}" if trouble.reason is Reason.CONFLICT else trouble.what
+            detail = f"{where}, {trouble.what}" if trouble.reason is RefusalKind.CONFLICT else trouble.what
             drop(proposal, detail if page.url == proposal.frame.page.url else f"{detail} on {page.url}", trouble.reason)
 
     async def _troubles(self, units: Sequence[Unit], pages: Iterable[PageKey]) -> dict[PageKey, Trouble]:
@@ -117,7 +117,7 @@ class Together:
 
         def note(page: PageKey, trouble: Trouble | None) -> None:
             self._outcomes[page, frozenset(due.pop(page))] = trouble
-            if trouble and trouble.reason is Reason.NOT_TRIED:
+            if trouble and trouble.reason is RefusalKind.NOT_TRIED:
                 self._broken[page] = trouble
                 self.plan.unjudged.pop(page.url, None)
             if page not in self._tried:

@@ -75,7 +75,7 @@ def waited_out(tmp_path_factory):
 
 
 @pytest.mark.parametrize(
-    "name", [pytest.param(name, marks=[pytest.mark.slow] * (name in NEVER_READY)) for name in PAGES]
+    "name", [pytest.param(name, marks=[pytest.mark.slow] if name in NEVER_READY else []) for name in PAGES]
 )
 def test_an_awkward_page_is_recorded_rightly(request, name):
     site, _, found = request.getfixturevalue("waited_out" if name in NEVER_READY else "scanned")

@@ -97,7 +97,8 @@ def test_a_change_gets_its_verdicts(runs, judged, name):
     verdicts = judged[0]["judged"]
     [found] = (one for one in verdicts["pages"] if one["url"].endswith(f"/{name}"))
     assert found["trial"] == of_page and words in " ".join(found["reasons"]), found
-    assert [one["trial"] for one in verdicts["findings"] if one["findingId"] in own] == [of_finding] * bool(of_finding)
+    trials = [one["trial"] for one in verdicts["findings"] if one["findingId"] in own]
+    assert trials == ([of_finding] if of_finding else [])
 
 
 def test_the_gate_names_the_harm_and_the_report_shows_it(judged):

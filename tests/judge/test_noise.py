@@ -17,9 +17,9 @@ def is_noise(old, new, name=None, edited=None, later=timedelta(minutes=42)):
     """Of a text, or of the value of the attribute `name`."""
 
     def tree(value):
-        return Tree.of(
-            [[-1, "p", [["class", "a"], *[[name, value]] * bool(name)]], [0, "#text", "Rye" if name else value]]
-        )
+        if name:
+            return Tree.of([[-1, "p", [["class", "a"], [name, value]]], [0, "#text", "Rye"]])
+        return Tree.of([[-1, "p", [["class", "a"]]], [0, "#text", value]])
 
     noise = noise_in(NodePairing.of(tree(old), tree(new)), edited, (THEN, THEN + later), stable_url)
     return bool(noise.texts or noise.attributes or noise.unreported)

@@ -142,6 +142,5 @@ def test_a_patch_finds_an_element_with_a_secret_and_never_writes_over_the_secret
     link = '<a id="out" href="/out?csrf=a1b2c3d4"></a>'
     result = patched({"index.html": page(link)}, page(link.replace("a1b2c3d4", "REDACTED")), Fix("a", change))
     assert result.files == ({"index.html": page(written)} if written else {})
-    assert [refusal.detail for refusal in result.refusals] == ["it would write REDACTED in place of a secret"] * (
-        not written
-    )
+    details = [refusal.detail for refusal in result.refusals]
+    assert details == ([] if written else ["it would write REDACTED in place of a secret"])

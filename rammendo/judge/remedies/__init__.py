@@ -4,7 +4,7 @@ from rammendo.checks.rules import rule_of
 from rammendo.judge.remedies.aria_attributes import AriaAttributes
 from rammendo.judge.remedies.base import Remedy
 from rammendo.judge.remedies.contrast import Contrast
-from rammendo.judge.remedies.focus import HiddenFocus, KeyboardReach, TabOrder
+from rammendo.judge.remedies.focus import HiddenFocus, KeyboardReach, NaturalTabOrder
 from rammendo.judge.remedies.headings import Headings
 from rammendo.judge.remedies.landmarks import Landmarks
 from rammendo.judge.remedies.language import Language
@@ -26,7 +26,7 @@ REMEDIES: dict[str, Remedy] = {
     "headings": Headings(),
     "lists": Lists(),
     "landmarks": Landmarks(),
-    "tab_order": TabOrder(),
+    "tab_order": NaturalTabOrder(),
     "keyboard_reach": KeyboardReach(),
     "hidden_focus": HiddenFocus(),
     "roles": Roles(),

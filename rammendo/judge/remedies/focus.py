@@ -12,7 +12,7 @@ from rammendo.judge.scene import Scene
 from rammendo.judge.subtract import changes as c
 
 
-class TabOrder(Remedy):
+class NaturalTabOrder(Remedy):
     """Set a positive `tabindex` to 0 or drop it, as long as no stop falls behind one that is later on the page."""
 
     title = "Tab order"

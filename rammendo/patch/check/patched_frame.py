@@ -86,7 +86,8 @@ class PatchedFrame:
                 text += ("" if token is old else token.gap[:1] and " ") + token.word
                 if token.kind == "word":
                     continue
-                stack[-1].children += [text] * bool(text and len(stack) > 1)
+                if text and len(stack) > 1:
+                    stack[-1].children.append(text)
                 text = ""
                 if token.kind == "open":
                     stack[-1].children.append(made := _Made(token.node))
@@ -176,7 +177,8 @@ def _changed(attributes: list[list[str]], wanted: dict[AttributeSlot, str | None
     for (name, key), value in wanted.items():
         old = result.setdefault(name, [name, ""])[1]
         if name == "class":
-            value = " ".join([word for word in old.split() if word != key] + [key] * (value is not None))
+            others = [word for word in old.split() if word != key]
+            value = " ".join(others if value is None else [*others, key])
         elif name == "style":
             kept = {known: old[start:end] for known, _, start, end in style_spans(old)} | {key: value}
             value = "; ".join(f"{known}: {text}" for known, text in kept.items() if text is not None)

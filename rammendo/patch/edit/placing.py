@@ -18,7 +18,7 @@ from rammendo.patch.locate.finder import SourceFinder
 from rammendo.patch.parse.page import Node
 from rammendo.patch.parse.source import Element
 from rammendo.patch.parse.values import HOLE, can_render, comparable_value
-from rammendo.patch.refusal import Reason, Refusal
+from rammendo.patch.refusal import Refusal, RefusalKind
 
 # The same tags end both elements of a pair, so renaming one to the other can leave its end tag implied.
 ENDED_ALIKE = ({"td", "th"}, {"dt", "dd"})
@@ -97,25 +97,29 @@ def _set(change: SetValue, element: Element) -> SetStep:
     written = comparable_value(name, part.value) if part else None
     what = f"{key} in {name}" if key else name
     if element.is_component and not (HANDED_ON.fullmatch(name) and (part or old is None)):
-        raise Refusal(Reason.COMPONENT, f"<{element.tag}> renders it, and may have its own idea of {what}", [element])
+        raise Refusal(
+            RefusalKind.COMPONENT, f"<{element.tag}> renders it, and may have its own idea of {what}", [element]
+        )
     if written == _comparable(name, change.value) and _is_done(change, element, written):
         return SetStep(element, change.slot, change.value, change.spelled, done=True)
     # A class or a declaration can join those that are computed, where there is a list to add it to.
     is_list = key and attribute and (attribute.members is not None or attribute.quote in ("'", '"'))
     is_uncertain = attribute and (attribute.optional or (attribute.computed and not is_list))
     if HOLE in (written or "") or is_uncertain:
-        raise Refusal(Reason.COMPUTED, f"the source computes {what}", [element])
+        raise Refusal(RefusalKind.COMPUTED, f"the source computes {what}", [element])
     if part is None and old is not None:
         by_script = element.document.static
-        raise Refusal(Reason.COMPUTED, f"{'a script sets' if by_script else 'the source computes'} {what}", [element])
+        raise Refusal(
+            RefusalKind.COMPUTED, f"{'a script sets' if by_script else 'the source computes'} {what}", [element]
+        )
     if written is not None:
         # A style that a framework sets comes back in the browser's spelling, and cannot be compared.
         respelt = name == "style" and element.document.language.is_component
         agrees = old is not None and (respelt or can_render(written, comparable_value(name, old)))
         if not agrees:
-            raise Refusal(Reason.NO_MATCH, f"the source has another {what} than the page had", [element])
+            raise Refusal(RefusalKind.NO_MATCH, f"the source has another {what} than the page had", [element])
     if element.start < 0 and element.tag != "html":
-        raise Refusal(Reason.NO_MATCH, f"the file has no <{element.tag}> tag: the browser implies it")
+        raise Refusal(RefusalKind.NO_MATCH, f"the file has no <{element.tag}> tag: the browser implies it")
     step = SetStep(element, change.slot, change.value, change.spelled)
     list(attribute_edits([step]))  # refuses what cannot be spelt
     return step
@@ -136,16 +140,16 @@ def _is_done(change: SetValue, element: Element, written: str | None) -> bool:
 def _rename(change: Rename, element: Element) -> Iterator[SourceStep]:
     tag = change.tag.lower()
     if element.is_component:
-        raise Refusal(Reason.COMPONENT, f"<{element.tag}> decides its tag", [element])
+        raise Refusal(RefusalKind.COMPONENT, f"<{element.tag}> decides its tag", [element])
     if element.tag == tag:
         yield RenameStep(element, change.tag, done=True)
         return
     if HOLE in element.tag:
-        raise Refusal(Reason.COMPUTED, "the source computes the tag's name", [element])
+        raise Refusal(RefusalKind.COMPUTED, "the source computes the tag's name", [element])
     if element.closing is None or element.start < 0:
-        raise Refusal(Reason.UNWRITABLE, f"the end tag of <{element.tag}> is in another file or branch", [element])
+        raise Refusal(RefusalKind.UNWRITABLE, f"the end tag of <{element.tag}> is in another file or branch", [element])
     if {tag, element.tag} & RAW_TEXT:
-        raise Refusal(Reason.UNWRITABLE, "the content would be parsed in another way", [element])
+        raise Refusal(RefusalKind.UNWRITABLE, "the content would be parsed in another way", [element])
     speller_for(element.document).tag(change.tag)
     yield RenameStep(element, change.tag)
     implied = element.closing[0] == element.closing[1] and not element.self_closing and tag not in VOID

@@ -12,7 +12,7 @@ from rammendo.patch.parse.directives import BUILT_IN
 from rammendo.patch.parse.page import Token
 from rammendo.patch.parse.source import Document, Element
 from rammendo.patch.parse.values import style_spans
-from rammendo.patch.refusal import Reason, Refusal
+from rammendo.patch.refusal import Refusal, RefusalKind
 
 NAMED = {"&": "&amp;", "<": "&lt;", ">": "&gt;", '"': "&quot;"}
 # Braces and angle brackets start code in template languages, and any of those may include a plain HTML file.
@@ -50,7 +50,7 @@ class Speller:
     def tag(self, name: str, like: Element | None = None) -> str:
         built_in = self.language.is_component and (name in BUILT_IN or name.startswith(("router-", "nuxt-")))
         if not PLAIN_NAME.fullmatch(name) or built_in or name in ("script", "style", "template"):
-            raise Refusal(Reason.UNWRITABLE, f"a <{name}> would be code in this file")
+            raise Refusal(RefusalKind.UNWRITABLE, f"a <{name}> would be code in this file")
         return name.upper() if self._has_upper_case_tag(like) and name.islower() else name
 
     def _has_upper_case_tag(self, like: Element | None) -> bool:
@@ -61,7 +61,7 @@ class Speller:
 
     def name(self, name: str, like: Element | None = None) -> str:
         if not PLAIN_NAME.fullmatch(name) or DIRECTIVE.fullmatch(name):
-            raise Refusal(Reason.UNWRITABLE, f"an attribute named {name} would be code in this file")
+            raise Refusal(RefusalKind.UNWRITABLE, f"an attribute named {name} would be code in this file")
         if self._react:
             return jsx_names.react_name(name)
         written = [like.document.text[a.start : a.start + len(a.name)] for a in like.attributes] if like else []
@@ -88,19 +88,19 @@ class Speller:
 
     def script_string(self, value: str, quote: str = "") -> str:
         if not PLAIN_STYLE.fullmatch(value) or not value.isprintable():
-            raise Refusal(Reason.UNWRITABLE, "the value has characters that would be code in this file")
+            raise Refusal(RefusalKind.UNWRITABLE, "the value has characters that would be code in this file")
         quote = quote or self.script_quote
         text = value.replace(quote, f"\\{quote}")
         return quote + (text if self._unicode else text.encode("ascii", "backslashreplace").decode()) + quote
 
     def style_value(self, value: str, quote: str = "") -> str:
         if "!" in value:
-            raise Refusal(Reason.UNWRITABLE, "a JSX style object cannot say !important")
+            raise Refusal(RefusalKind.UNWRITABLE, "a JSX style object cannot say !important")
         return self.script_string(value, quote)
 
     def member(self, key: str, value: str) -> str:
         if not re.fullmatch(r"-{0,2}[a-zA-Z]\w*(-[a-zA-Z]\w*)*", key, re.ASCII):
-            raise Refusal(Reason.UNWRITABLE, f"a style property named {key} would be code in this file")
+            raise Refusal(RefusalKind.UNWRITABLE, f"a style property named {key} would be code in this file")
         return f"{jsx_names.style_key(key)}: {self.style_value(value)}"
 
     def markup(self, tokens: Sequence[Token], like: Element) -> str:
@@ -108,7 +108,7 @@ class Speller:
         pieces = []
         for before, token in zip((None, *tokens), tokens, strict=False):
             if token.kind == "word" and token.node.tag in RAW_TEXT:
-                raise Refusal(Reason.UNWRITABLE, f"text inside a <{token.node.tag}> cannot be escaped")
+                raise Refusal(RefusalKind.UNWRITABLE, f"text inside a <{token.node.tag}> cannot be escaped")
             if before and token.node.tag in PREFORMATTED and token.kind != "open":
                 pieces.append(self.escaped(token.gap))
             elif before and is_spaced(before, token.gap, token):

@@ -15,7 +15,7 @@ from rammendo.patch.locate.finder import SourceFinder
 from rammendo.patch.parse.page import Node, Token, tokens_of
 from rammendo.patch.parse.source import Document, Element, Mark
 from rammendo.patch.parse.values import BLANKS, comparable
-from rammendo.patch.refusal import Reason, Refusal
+from rammendo.patch.refusal import Refusal, RefusalKind
 
 # How far from its anchor an earlier patch's markup is looked for, in tokens.
 REACH = 40
@@ -76,7 +76,7 @@ class Splicer:
             fitting = (pair for pair in product(options[first], options[last]) if self._can_wrap(*pair))
             if (pair := next(fitting, None)) is None:
                 detail = "the new element would start and end in different files, branches or rounds of a loop"
-                raise Refusal(Reason.UNWRITABLE, detail)
+                raise Refusal(RefusalKind.UNWRITABLE, detail)
             options[first], options[last] = [pair[0]], [pair[1]]
         return [spots[0] for spots in options]
 
@@ -84,19 +84,19 @@ class Splicer:
         """Raises Refusal."""
         element = self.finder.find(token.node)
         if element.is_component:
-            raise Refusal(Reason.COMPONENT, f"<{element.tag}> renders the markup that it changes", [element])
+            raise Refusal(RefusalKind.COMPONENT, f"<{element.tag}> renders the markup that it changes", [element])
         document = element.document
         numbers = document.mark_numbers.get((token.kind, element), [])
         if token.kind != "word":
             if document.marks[numbers[0]].start < 0:
                 raise Refusal(
-                    Reason.UNWRITABLE, f"a tag of <{element.tag}> is implied, or is in another file", [element]
+                    RefusalKind.UNWRITABLE, f"a tag of <{element.tag}> is implied, or is in another file", [element]
                 )
             return Spot(document, numbers[0], behind, token)
         written = [number for number in numbers if document.marks[number].word == comparable(token.word)]
         shown = [word for word in own_words(token.node) if word.key == token.key]
         if len(written) != len(shown):
-            raise Refusal(Reason.COMPUTED, "the text that it changes is not written in the source", [element])
+            raise Refusal(RefusalKind.COMPUTED, "the text that it changes is not written in the source", [element])
         return Spot(document, written[shown.index(token)], behind, token)
 
     def _beside(self, splice: Splice) -> Iterator[Spot]:
@@ -113,10 +113,10 @@ class Splicer:
             return [self._spot(splice.old[0], behind=False)]
         spots = list(self._beside(splice))
         if not spots:
-            raise self.why or Refusal(Reason.NO_MATCH, "nothing beside the new markup is in the source")
+            raise self.why or Refusal(RefusalKind.NO_MATCH, "nothing beside the new markup is in the source")
         if not (free := [spot for spot in spots if not (spot.is_outside and spot.mark.element.directed)]):
             detail = "the element carries a loop, a condition or a key, which new markup around it would lack"
-            raise Refusal(Reason.UNWRITABLE, detail, [spots[0].mark.element])
+            raise Refusal(RefusalKind.UNWRITABLE, detail, [spots[0].mark.element])
         # The least nested spot comes first, so that new markup does not land in a neighbour's loop or condition.
         return sorted(free, key=lambda spot: len(spot.mark.scope)) if _is_balanced(splice.new) else free
 
@@ -151,11 +151,13 @@ class Splicer:
             written = spot.document.text[element.start : element.end]
             has_handler = spot.document.language.is_component and re.search(r"[{@]|\sv-|\sref=", written)
             if spot.mark.kind == "open" and (coded or has_handler):
-                raise Refusal(Reason.COMPUTED, f"it would take out a <{element.tag}> that has code in it", [element])
+                raise Refusal(
+                    RefusalKind.COMPUTED, f"it would take out a <{element.tag}> that has code in it", [element]
+                )
         for one, other in pairwise(spots):
             between = one.document.text[one.mark.end : other.mark.start]
             if one.document is not other.document or other.number != one.number + 1 or between.strip(BLANKS):
-                raise Refusal(Reason.COMPUTED, "there is code in the markup that it replaces", [one.mark.element])
+                raise Refusal(RefusalKind.COMPUTED, "there is code in the markup that it replaces", [one.mark.element])
         return tuple(spot.number for spot in spots)
 
     def _is_done(self, splice: Splice) -> bool:

@@ -15,7 +15,7 @@ from rammendo.patch.parse.page import Node, PageTree
 from rammendo.patch.parse.project import WHOLE_PAGE, Project, path_of, route_of
 from rammendo.patch.parse.source import Document, Element, Location
 from rammendo.patch.parse.values import HOLE
-from rammendo.patch.refusal import Reason, Refusal, location_of
+from rammendo.patch.refusal import Refusal, RefusalKind, location_of
 
 # A script or a later edit can explain a miss, if there are this many hits for each.
 HITS_FOR_A_MISS = 5
@@ -120,18 +120,20 @@ class SourceFinder:
 
     def _search(self, node: Node) -> Element:
         if not self.page.url.startswith("http"):
-            raise Refusal(Reason.NO_MATCH, "its frame was not loaded from a file")
+            raise Refusal(RefusalKind.NO_MATCH, "its frame was not loaded from a file")
         if hinted := self._hinted(node):
             if hinted.is_component and not receives_attributes(self.page, node):
                 raise Refusal(
-                    Reason.COMPONENT,
+                    RefusalKind.COMPONENT,
                     f"<{hinted.tag}> renders it, and would hand an attribute on to another element",
                     [hinted],
                 )
             return hinted
         if (hint := self.page.hints.get(node)) and (document := hinted_document(self.project, hint)):
             if hint.of_component:
-                raise Refusal(Reason.COMPONENT, f"a package's component renders it, somewhere in {document.file.path}")
+                raise Refusal(
+                    RefusalKind.COMPONENT, f"a package's component renders it, somewhere in {document.file.path}"
+                )
             return self._only_candidate(
                 [one for one in self._in_templates(node) if one.element.document is document], node
             )
@@ -143,18 +145,18 @@ class SourceFinder:
         if WEB_FOLDER.match(file.path) and self._has_a_layout:
             if not weighed:
                 detail = f"only {file.path} holds it, which seems to be built from the templates"
-                raise Refusal(Reason.NO_MATCH, detail, static)
+                raise Refusal(RefusalKind.NO_MATCH, detail, static)
             return self._only_candidate(weighed, node)
         if OUTPUT_FOLDER.search(file.path) and any(not found.whole.misses for found in weighed):
             return self._only_candidate(weighed, node)
         if len(holders) > 1:
-            raise Refusal(Reason.SEVERAL_MATCHES, "several files hold this very page", static)
+            raise Refusal(RefusalKind.SEVERAL_MATCHES, "several files hold this very page", static)
         is_sure = route_of(file.path) == self.route
         rivals = [w.element for w in weighed if not w.whole.misses and w.whole.hits]
         if rivals := [rival for rival in rivals if not is_sure or self._names_this_page(rival)]:
-            raise Refusal(Reason.SEVERAL_MATCHES, "both a static file and a template hold it", [*static, *rivals])
+            raise Refusal(RefusalKind.SEVERAL_MATCHES, "both a static file and a template hold it", [*static, *rivals])
         if static[0].start < 0 and node.tag not in ONE_OF_A_KIND:
-            raise Refusal(Reason.NO_MATCH, f"{file.path} has no <{node.tag}> tag: the browser implies it")
+            raise Refusal(RefusalKind.NO_MATCH, f"{file.path} has no <{node.tag}> tag: the browser implies it")
         return static[0]
 
     @cached_property
@@ -176,25 +178,25 @@ class SourceFinder:
         left = [found for found in weighed if not any(_rules_out(other, found) for other in weighed)]
         if len(left) > 1:
             detail = f"{len(left)} places in the source could have rendered it"
-            raise Refusal(Reason.SEVERAL_MATCHES, detail, (one.element for one in left if _has_evidence(one)))
+            raise Refusal(RefusalKind.SEVERAL_MATCHES, detail, (one.element for one in left if _has_evidence(one)))
         if not left:
             raise self._no_match(node)
         [(element, own, whole)] = left
         if not own.hits and whole.hits < 2 and node.tag not in KNOWN_BY_TAG:
-            raise Refusal(Reason.COMPUTED, "the source computes everything that would tell it from other elements")
+            raise Refusal(RefusalKind.COMPUTED, "the source computes everything that would tell it from other elements")
         return element
 
     def _no_match(self, node: Node) -> Refusal:
         unpaired = [e for file in self.own_files for e in {*file.document.elements} - {*file.pairs.values()}]
         if twins := [e for e in unpaired if (e.signature, e.own_text) == (node.signature, node.own_text)]:
             detail = "the page and its file have different numbers of such elements, or have them in other places"
-            return Refusal(Reason.SEVERAL_MATCHES, detail, twins)
+            return Refusal(RefusalKind.SEVERAL_MATCHES, detail, twins)
         # A likeness of classes or of a few words would point at unrelated files, so only an id counts there.
         own_id = node.attributes.get("id")
         alike = [e for e in unpaired if e.tag == node.tag and node.own_text and e.own_text == node.own_text]
         alike += [e for e in (*unpaired, *self.project.by_tag.get(node.tag, ())) if ("id", own_id) in e.signature[1]]
         detail = "elements like it have other content or neighbours" if alike else "no file under the root holds it"
-        return Refusal(Reason.NO_MATCH, detail, alike)
+        return Refusal(RefusalKind.NO_MATCH, detail, alike)
 
     def _names_this_page(self, element: Element) -> bool:
         return names_route(element.document.file.path, self.route)

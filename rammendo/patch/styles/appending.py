@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from itertools import groupby
 
 from rammendo.patch.edit.steps import TextEdit
-from rammendo.patch.refusal import Reason, Refusal
+from rammendo.patch.refusal import Refusal, RefusalKind
 from rammendo.patch.styles.rules import HEADING, RuleKey, StyleText, Syntax
 from rammendo.patch.styles.selectors import split_list, value_key
 
@@ -63,9 +63,9 @@ def check_writable(text: StyleText, pieces: Iterable[str]) -> None:
     for piece in pieces:
         compiled = text.syntax is not Syntax.CSS and CODE_IF_COMPILED.search(piece)
         if compiled or CODE_ANYWHERE.search(piece):
-            raise Refusal(Reason.UNWRITABLE, f"{piece[:60]!r} would be code in {text.path}")
+            raise Refusal(RefusalKind.UNWRITABLE, f"{piece[:60]!r} would be code in {text.path}")
         if not piece.isascii() and not (text.file and text.file.encoding.startswith("utf")):
-            raise Refusal(Reason.UNWRITABLE, f"the encoding of {text.path} may not hold {piece[:60]!r}")
+            raise Refusal(RefusalKind.UNWRITABLE, f"the encoding of {text.path} may not hold {piece[:60]!r}")
 
 
 def appended(text: StyleText, added: Sequence[AddedDeclaration]) -> TextEdit:

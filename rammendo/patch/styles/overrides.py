@@ -6,7 +6,7 @@ from functools import cache
 
 from rammendo.model.css import urls_in
 from rammendo.model.fix import AddCss
-from rammendo.patch.refusal import Reason, Refusal
+from rammendo.patch.refusal import Refusal, RefusalKind
 from rammendo.patch.scanned import FrameKey
 from rammendo.patch.styles.appending import AddedDeclaration, check_writable, joined
 from rammendo.patch.styles.homes import Home, Homes
@@ -49,22 +49,26 @@ class Overrides:
     def in_last_sheet(self, sheet: ServedSheet, change: DeclarationChange, why: str) -> StyleStep:
         sheets = self._sheets(sheet.frame, sheet.root)
         if (target := self._last_own(sheets[sheets.index(sheet) + 1 :])) is None:
-            raise Refusal(Reason.VENDOR, f"{why}, and no sheet of the site's own comes after it to hold an override")
+            raise Refusal(
+                RefusalKind.VENDOR, f"{why}, and no sheet of the site's own comes after it to hold an override"
+            )
         return self._override(sheet, target, change, why)
 
     def new_rules(self, frame: FrameKey, edit: AddCss) -> Iterator[StyleStep]:
         sheets, given = self._sheets(frame, edit.root), StyleText(edit.css)
         if (target := self._last_own(sheets)) is None:
-            raise Refusal(Reason.NO_MATCH, "the page has no style sheet under the root that could hold the new rules")
+            raise Refusal(
+                RefusalKind.NO_MATCH, "the page has no style sheet under the root that could hold the new rules"
+            )
         if given.statements or not given.is_closed or not all(rule.selector for rule in given.rules):
-            raise Refusal(Reason.UNWRITABLE, "it adds other CSS than style rules and their conditions")
+            raise Refusal(RefusalKind.UNWRITABLE, "it adds other CSS than style rules and their conditions")
         behind = _ranked(sheets, sheets.index(target) + 1, len(sheets))
         for rule in given.rules:
             for one in rule.declarations:
                 added = AddedDeclaration(rule.at, rule.selector or "", one.name, one.value, one.important, (LAST,))
                 if rival := next(self.rivals.of(added, behind), None):
                     detail = f"{rival.selector} comes after {target.name}, and would beat the new rule there"
-                    raise Refusal(Reason.VENDOR, detail)
+                    raise Refusal(RefusalKind.VENDOR, detail)
                 yield self._step(target, (RuleKey.of(added.at, added.selector), one.name), [added])
 
     def _sheets(self, frame: FrameKey, root: int) -> list[ServedSheet]:
@@ -79,17 +83,19 @@ class Overrides:
     def _override(self, sheet: ServedSheet, target: ServedSheet, change: DeclarationChange, why: str) -> StyleStep:
         what = f"{change.name} for {short_selector(change.rule.selector or '')}"
         if change.value is None:
-            raise Refusal(Reason.VENDOR, f"{why}, and an override cannot remove {what}")
+            raise Refusal(RefusalKind.VENDOR, f"{why}, and an override cannot remove {what}")
         conditions = () if sheet is target else sheet.conditions
         rank = self._sheets(sheet.frame, sheet.root).index(sheet)
         added = _added(change, conditions, rank)
         repeated = self._repeated(conditions, change, self.homes.of(target).key, sheet is target)
         if len(repeated) > MOST_REPEATED:
             detail = f"{why}, and an override of {what} would beat more than {MOST_REPEATED} later rules"
-            raise Refusal(Reason.VENDOR, detail)
+            raise Refusal(RefusalKind.VENDOR, detail)
         moved = [added, *repeated]
         if "@layer" in added.at or any(any(urls_in(one.value)) for one in moved):
-            raise Refusal(Reason.VENDOR, f"{why}, and an override of {what} would mean something else in its place")
+            raise Refusal(
+                RefusalKind.VENDOR, f"{why}, and an override of {what} would mean something else in its place"
+            )
         note = f"Overridden at the end of {self.homes.of(target).ends[0].path}, since {why}"
         return self._step(target, (sheet is target or sheet.name, change.place), moved, change, note)
 
@@ -122,7 +128,7 @@ class Overrides:
                 text.syntax != "css" and not all(at.startswith("@") for one in added for at in one.at)
             ):
                 raise Refusal(
-                    Reason.UNWRITABLE, f"a rule that is added at the end of {text.path} would not stand alone"
+                    RefusalKind.UNWRITABLE, f"a rule that is added at the end of {text.path} would not stand alone"
                 )
             for one in added:
                 check_writable(text, [*(at.removeprefix("@") for at in one.at), one.selector, one.name, one.value])

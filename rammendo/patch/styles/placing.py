@@ -7,7 +7,7 @@ from functools import cache
 
 from rammendo.model.fix import AddCss, Fix, SetDeclaration
 from rammendo.patch.edit.steps import TextEdit
-from rammendo.patch.refusal import Reason, Refusal
+from rammendo.patch.refusal import Refusal, RefusalKind
 from rammendo.patch.scanned import FrameKey, ScannedPages
 from rammendo.patch.styles.appending import check_writable
 from rammendo.patch.styles.builds import Definition, SourcePlace, is_code
@@ -76,17 +76,19 @@ class StylePlacer:
     def _restyle(self, frame: FrameKey, edit: SetDeclaration) -> tuple[ServedSheet, DeclarationChange]:
         place = edit.rule
         if (sheet := self.sheets.holding(frame, place)) is None:
-            raise Refusal(Reason.NO_MATCH, f"the rule for {place.selector} is in a sheet that a script made")
+            raise Refusal(RefusalKind.NO_MATCH, f"the rule for {place.selector} is in a sheet that a script made")
         rules = sheet.served.by_key.get(RuleKey.of(place.at, place.selector), [])
         # Lists that differ only in their order have one key, but the browser counts them apart.
         rules = [rule for rule in rules if _in_order(rule.selector or "") == _in_order(place.selector)]
         if len(rules) <= place.occurrence:
-            raise Refusal(Reason.NO_MATCH, f"no rule for {place.selector} was found in the text of {sheet.name}")
+            raise Refusal(RefusalKind.NO_MATCH, f"no rule for {place.selector} was found in the text of {sheet.name}")
         rule = rules[place.occurrence]
         if edit.value is None and any(
             one.name != edit.name and overlap(one.name, edit.name) for one in rule.declarations
         ):
-            raise Refusal(Reason.UNWRITABLE, f"it removes {edit.name}, which another property of the rule sets too")
+            raise Refusal(
+                RefusalKind.UNWRITABLE, f"it removes {edit.name}, which another property of the rule sets too"
+            )
         return sheet, DeclarationChange(rule, edit.name, edit.value, edit.important)
 
     def _safe_variables(self, changes: Sequence[tuple[ServedSheet, DeclarationChange]]) -> set[Definition]:
@@ -145,7 +147,7 @@ class StylePlacer:
                 held = change.held_by(rule)
                 yield _Part(text, (held or rule).start, list(edits_in(text, rule, held, change)))
             elif text is home.copies[0] and change.rule.owner.is_minified == text.is_minified:
-                raise Refusal(Reason.NO_MATCH, f"the rule for {change.rule.selector} in {text.path} has changed")
+                raise Refusal(RefusalKind.NO_MATCH, f"the rule for {change.rule.selector} in {text.path} has changed")
             elif text is home.copies[0] or not (home.builds or text.is_minified):
                 raise _NotWritten(f"{text.path} has the rule in another form")
 
@@ -161,7 +163,7 @@ class StylePlacer:
             more = f", and {feeds}" if feeds else self._likely_variable(home, change)
             raise _NotWritten(f"the rule is in a vendor's file{more}")
         if held and text.syntax is Syntax.CSS and is_code(held.value):
-            raise Refusal(Reason.COMPUTED, f"{text.path} computes {change.name} for {selector}")
+            raise Refusal(RefusalKind.COMPUTED, f"{text.path} computes {change.name} for {selector}")
         start = held.start if held else written.rule.start if written.rule else text.start
         note = feeds and f"Given a value of their own, since {feeds}"
         return _Part(text, start, list(edits_in(text, written.rule, held, change)), note)

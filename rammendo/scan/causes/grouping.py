@@ -25,7 +25,7 @@ from rammendo.util.seeded import digest
 GAIN = {"minor": 1, "moderate": 2, "serious": 4, "critical": 8}
 
 
-class Home(NamedTuple):
+class Partition(NamedTuple):
     """Findings that differ in any of these never share a cause."""
 
     site: str
@@ -44,7 +44,7 @@ class Member:
     impact: str | None
     # Its page, variant, frame and shadow root: where one list of edits applies.
     place: tuple[str, str, int, int]
-    home: Home
+    home: Partition
     trace: Trace
 
 
@@ -84,7 +84,7 @@ def _members(run: StoredRun) -> Iterator[Member]:
         for index, findings in by_frame.items():
             for finding, root, host, trace in _traced(run, pages[url].in_variant(variant), index, findings):
                 address = f"{finding.iframe_origin or ''}{finding.traits.frame}"
-                home = Home(finding.site, finding.third_party, address, host)
+                home = Partition(finding.site, finding.third_party, address, host)
                 yield Member(finding.id, url, finding.rule, finding.impact, (url, variant, index, root), home, trace)
 
 

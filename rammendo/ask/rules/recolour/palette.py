@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from rammendo.ask.pages import Located, RunPages, distinct_elements
 from rammendo.ask.rules.recolour import shades
-from rammendo.ask.rules.recolour.planner import MOST_OWN_RULES, Failure, Recolouring, passing_shade
+from rammendo.ask.rules.recolour.planner import MOST_OWN_RULES, LowContrast, Recolouring, passing_shade
 from rammendo.ask.rules.recolour.restyle import NewRule, Restyle, can_edit
 from rammendo.ask.rules.recolour.trying import setbacks
 from rammendo.ask.rules.recolour.underline import needed_underlines, underline
@@ -82,9 +82,9 @@ class Palette:
         return (plan | Restyle(added=tuple(lines))).edits(one.failures[0].place), " ".join(words)
 
 
-def _failures(located: list[Located]) -> list[Failure]:
+def _failures(located: list[Located]) -> list[LowContrast]:
     measured = ((one, measured_contrast(one.finding)) for one in located)
-    failures = [Failure(one, one.survey.at_rest(one.finding.node), found) for one, found in measured if found]
+    failures = [LowContrast(one, one.survey.at_rest(one.finding.node), found) for one, found in measured if found]
     if not failures:
         raise Decline("axe did not report the colours")
     return failures

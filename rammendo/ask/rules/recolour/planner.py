@@ -28,7 +28,7 @@ EDGES = ("border", "outline")
 
 
 @dataclass(frozen=True)
-class Failure:
+class LowContrast:
     place: Located
     use: Use
     measured: MeasuredContrast
@@ -43,7 +43,7 @@ class Failure:
 
 
 class Recolouring:
-    def __init__(self, failures: Sequence[Failure], surveys: Sequence[Survey], of_ground: bool) -> None:
+    def __init__(self, failures: Sequence[LowContrast], surveys: Sequence[Survey], of_ground: bool) -> None:
         self.failures, self.surveys, self.of_ground = failures, surveys, of_ground
         self._origin: Callable[[Paint], Origin | None] = ground_origin if of_ground else ink_origin
         self._places = list({(one.place.survey, one.place.root): one.place for one in failures}.values())
