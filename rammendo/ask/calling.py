@@ -8,8 +8,13 @@ from rammendo.ask.failures import Failure, ServiceStopped, may_be_a_wrong_settin
 from rammendo.ask.ledger import Ledger, Question
 from rammendo.ask.pacing import Throttle
 from rammendo.ask.providers.interface import Provider
+from rammendo.ask.providers.keys import is_own_service
+from rammendo.ask.providers.thinking import without_thinking
 from rammendo.ask.retries import retry_wait
+from rammendo.ask.short_context import why_context_was_short
 from rammendo.model.conversation import Conversation
+from rammendo.model.records import Answer
+from rammendo.model.settings import AskSettings
 
 # This many questions in a row with no answer are an outage or a wrong setting, not that many bad answers.
 OUTAGE = 8
@@ -103,7 +108,7 @@ class Caller:
             else:
                 line.unanswered_in_a_row, line.reached = 0, True
                 line.throttle.answered()
-                cost = ledger.answered(call, question, answer)
+                cost = ledger.answered(call, question, _as_meant(answer, conversation, ledger.ask))
                 if cost > worst:
                     why = f"a call cost ${cost:.4f}, though its limits allow ${worst:.4f}, so the cap cannot be kept"
                     self._stop_for(line, why)
@@ -115,7 +120,7 @@ class Caller:
             return False
         # An unbilled failure keeps its place under the cap, ahead of the questions that are waiting.
         kept = not failures[-1].billed and line.ledger.budget.try_reserve(worst)
-        if failures[-1].status == 429:
+        if failures[-1].is_rate_limit:
             line.throttle.limited(wait)
         else:
             await asyncio.sleep(wait)
@@ -133,7 +138,7 @@ class Caller:
         else:
             line.ledger.gave_up(question, failure)
             line.throttle.open_up()
-        if not failure.injected:
+        if not (failure.injected or failure.flagged):
             line.unanswered_in_a_row += 1
         if line.unanswered_in_a_row >= OUTAGE:
             self._stop_for(line, f"{OUTAGE} questions in a row got no answer ({failure})")
@@ -142,3 +147,12 @@ class Caller:
     def _stop_for(self, line: ModelLine, why: str) -> None:
         whose = f"{line.ledger.ask.model}: " if len(self._lines) > 1 else ""
         self._stop = self._stop or ServiceStopped(whose + why)
+
+
+def _as_meant(answer: Answer, conversation: Conversation, ask: AskSettings) -> Answer:
+    """Sets apart what other servers leave in an answer: the model's thinking, and the marks of too short a context."""
+    if is_own_service(ask):
+        return answer
+    text = without_thinking(answer.text, conversation)
+    error = why_context_was_short(conversation, answer)
+    return answer.model_copy(update={"text": text, "thinking": answer.thinking or text != answer.text, "error": error})

@@ -10,17 +10,21 @@ FROM_A_GATEWAY = (502, 504, 520, 524)
 FATAL_STATUSES = {
     401: "the key was refused",
     402: "the account cannot pay",
-    403: "the key may not do this",
     404: "the server knows no such model or endpoint",
 }
 # Refusals that every call would get: the statuses that they come with, their words, and what the user is told.
 FATAL_WORDS = (
     ((400,), "credit balance|usage limit|spend.limit|billing", "the account has no credit left"),
     ((429,), "spend_limit|insufficient_quota", "the account has no credit left"),
+    ((429,), "RequestsPerDay|TokensPerDay|PerModelPerDay", "the day's quota is used up"),
+    ((403,), "limit_source|limit exceeded", "the key has spent its budget"),
+    ((403,), "permission_error", "the key may not do this"),
     ((400,), "workspace", "the key needs its workspace: give --workspace-id or set ANTHROPIC_WORKSPACE_ID"),
     ((400,), "effort|output_config", "the model does not take this --effort"),
     ((400, 500), "image.{0,20} not support|not support.{0,20} image", "the model takes no pictures (--screenshots)"),
 )
+# A moderator turned one question away. Such an error may quote the question, so no other words are looked for in it.
+FLAGGED = re.compile("flagged|moderation|content.?(filter|policy|management)", re.IGNORECASE)
 
 
 @dataclass(eq=False)
@@ -36,7 +40,13 @@ class Failure(Exception):
     cut_off: bool = False
     # The seconds that the server asked us to wait.
     wait: float | None = None
+    flagged: bool = False
     injected: bool = False
+
+    @property
+    def is_rate_limit(self) -> bool:
+        """OpenRouter answers 402, with a time to wait, while too much money is held for calls in flight."""
+        return self.retry and self.status in (402, 429)
 
     def __str__(self) -> str:
         return self.detail
@@ -50,21 +60,26 @@ class BatchCancelled(ServiceStopped):
     """Someone cancelled a batch, so its requests are not sent again unless the user resumes the run."""
 
 
-def refusal(status: int, message: str, codes: str = "") -> Failure:
+def refusal(status: int, message: str, codes: str = "", wait: float | None = None) -> Failure:
     """What an error from the service means. `codes` is the rest of its body, where some put the cause."""
     detail = f"HTTP {status}: {well_formed(' '.join(message.split()))[:300]}"
     words = f"{message} {codes}"[:5000]
+    if status in (400, 403) and FLAGGED.search(words):
+        return Failure(detail, status, flagged=True)
+    if status == 402 and wait is not None:
+        return Failure(detail, status, retry=True, wait=wait)
     named = (why for statuses, signs, why in FATAL_WORDS if status in statuses and re.search(signs, words, re.I))
     why = "the server redirects" if status < 400 else next(named, FATAL_STATUSES.get(status))
     if why:
         return Failure(f"{why} ({detail})", status, fatal=True)
-    return Failure(detail, status, retry=status in (408, 409, 429) or status >= 500, billed=status in FROM_A_GATEWAY)
+    retry = status in (408, 409, 429) or status >= 500
+    return Failure(detail, status, retry=retry, billed=status in FROM_A_GATEWAY, wait=wait)
 
 
 def may_be_a_wrong_setting(failure: Failure) -> bool:
-    """A bad request that does not blame its own content. If the first questions all get it, so would the rest."""
-    own_fault = re.search("too long|too large|context|content|image|policy|flagged", failure.detail, re.IGNORECASE)
-    return failure.status in (400, 422) and not own_fault
+    """A refusal that does not blame the question itself. If the first questions all get it, so would the rest."""
+    own_fault = re.search("too long|too large|context|content|image|policy", failure.detail, re.IGNORECASE)
+    return failure.status in (400, 403, 422) and not (own_fault or failure.flagged)
 
 
 def unreadable(what: str) -> Failure:

@@ -16,7 +16,8 @@ from rammendo.util.text_files import read_text
 from rammendo.util.urls import is_loopback
 
 BUILT_IN = Path(__file__).with_name("prices.toml")
-FACTORS = ("cache_write", "cache_read", "batch")
+FACTORS = ("cache_write", "cache_read", "batch", "us_only")
+US_ONLY = "us"
 # What the service adds around the messages, and the most that one of our pictures comes to.
 FRAMING_TOKENS = 500
 PICTURE_TOKENS = 5000
@@ -63,9 +64,10 @@ def _read(path: Path, name: str) -> dict[str, Price]:
 
 def cost_of(usage: Usage, price: Price, batch: bool = False) -> float:
     cached = usage.cache_creation_input_tokens * price.cache_write + usage.cache_read_input_tokens * price.cache_read
-    prompt = usage.input_tokens + usage.cache_creation_input_tokens + usage.cache_read_input_tokens
-    rates = price.long_prompt if price.long_prompt and prompt > price.long_prompt.over else price
+    rates = price.long_prompt if price.long_prompt and usage.prompt_tokens > price.long_prompt.over else price
     dollars = ((usage.input_tokens + cached) * rates.input + usage.output_tokens * rates.output) / 1e6
+    if usage.inference_geo == US_ONLY:
+        dollars *= price.us_only
     return round(dollars * (price.batch if batch else 1), 9)
 
 
@@ -92,7 +94,8 @@ def worst_case(size: Size, price: Price, batch: bool = False) -> float:
     """No token is shorter than a byte, no input dearer than a cache write, and no answer longer than its limit."""
     text, _, pictures, max_tokens = size
     tokens = (text + pictures * PICTURE_TOKENS + FRAMING_TOKENS) * max(price.cache_write, 1)
-    return cost_of(Usage(input_tokens=int(tokens) + 1, output_tokens=max_tokens), price, batch)
+    # Only an answer says where the model ran.
+    return cost_of(Usage(input_tokens=int(tokens) + 1, output_tokens=max_tokens, inference_geo=US_ONLY), price, batch)
 
 
 def likely_usage(size: Size, element_bytes: int) -> tuple[Usage, Usage]:

@@ -17,7 +17,10 @@ def retry_wait(failures: Sequence[Failure], subject: str) -> float | None:
     last = failures[-1]
     if not last.retry or len(failures) >= TRIES or sum(failure.cut_off for failure in failures) >= CUT_OFF_TRIES:
         return None
-    return back_off(len(failures), subject) if last.wait is None else min(last.wait, LONGEST_WAIT)
+    if last.wait is not None:
+        return min(last.wait, LONGEST_WAIT)
+    # Rates are counted by the minute, so these waits double twice with each try, to outlast most of one.
+    return back_off(2 * len(failures) - 1 if last.is_rate_limit else len(failures), subject)
 
 
 def back_off(tries: int, subject: str) -> float:

@@ -137,6 +137,8 @@ class Price(Model):
     cache_write: float = Field(default=1.25, ge=0)
     cache_read: float = Field(default=0.1, ge=0)
     batch: float = Field(default=0.5, ge=0)
+    # For a call that Anthropic ran in the US alone, which a workspace can have as its default.
+    us_only: float = Field(default=1, ge=1)
     long_prompt: LongPromptPrice | None = None
 
 

@@ -89,7 +89,9 @@ class Options:
     price: str | None = flag(MODEL, "IN,OUT", "The model's price, in US dollars for a million tokens.")
     prices: Path | None = flag(MODEL, "FILE", "A price list to lay over the built-in one.")
     max_tokens: int | None = flag(MODEL, "N", "The limit for one answer, thinking included. Default: 8000.", least=1)
-    effort: str | None = flag(MODEL, "LEVEL", "How hard the model thinks: low, medium, high, xhigh or max.")
+    effort: str | None = flag(
+        MODEL, "LEVEL", "How hard the model thinks: none, minimal, low, medium, high, xhigh or max."
+    )
     epochs: int | None = flag(MODEL, "N", "Ask each question N times. Default: 1.", least=1)
     attempts: int | None = flag(MODEL, "N", "Give the model the judge's reason, up to N tries. Default: 1.", least=1)
     batch: bool = flag(MODEL, "", "Use Message Batches, at half price. It can take hours.", False)

@@ -27,7 +27,7 @@ from rammendo.util.errors import UsageError
 
 M = TypeVar("M", bound=Model)
 
-EFFORTS = ("low", "medium", "high", "xhigh", "max")
+EFFORTS = ("none", "minimal", "low", "medium", "high", "xhigh", "max")
 
 
 def check(options: Options) -> None:

@@ -253,14 +253,14 @@ class _Count:
             if call.kind is CallKind.API:
                 calls[call.status] += 1
                 costs[call.cost_known] += call.cost
-                tokens.update(dict(call.usage or ()))
+                tokens.update(call.usage.counts if call.usage else {})
         ask = self.settings.ask
         return Spend(
             cap=ask.max_cost,
             price_source=ask.price and ask.price.source,
             calls=calls.total(),
             failed_calls=calls.total() - calls[CallStatus.OK],
-            usage=Usage(**tokens),
+            usage=Usage.model_validate(tokens),
             cost=round(costs[True], 6),
             cost_unknown=round(costs[False], 6),
             cost_per_verified=round(costs[True] / verified, 6) if verified and calls and self.site is None else None,

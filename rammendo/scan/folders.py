@@ -20,6 +20,22 @@ VENDOR_HOST = f"tablebook.{LOCAL_DOMAIN}"
 # So a remote page in the same run cannot read the folders.
 LOCAL_AGENT = "rammendo-local-files"
 PAGE_ENDINGS = (".html", ".htm", ".xhtml")
+# Python's own table. The module's functions also read the machine's, and Windows may call a script plain text.
+TYPES = mimetypes.MimeTypes()
+for ending, kind in {
+    ".xhtml": "application/xhtml+xml",
+    ".js": "text/javascript",
+    ".mjs": "text/javascript",
+    ".cjs": "text/javascript",
+    ".webp": "image/webp",
+    ".woff": "font/woff",
+    ".woff2": "font/woff2",
+    ".ttf": "font/ttf",
+    ".otf": "font/otf",
+    ".ogg": "audio/ogg",
+    ".m4a": "audio/mp4",
+}.items():
+    TYPES.add_type(kind, ending)
 
 
 def host_for(folder: Path, taken: Mapping[str, str]) -> str:
@@ -64,7 +80,7 @@ def file_served(folders: Mapping[str, str], url: str) -> Path | None:
 
 
 def _content_type(file: Path, body: bytes) -> str:
-    kind = mimetypes.guess_type(file.name)[0] or "application/octet-stream"
+    kind = TYPES.guess_type(file.name)[0] or "application/octet-stream"
     declares = re.search(rb"<meta[^>]+charset|^@charset", body[:4096], re.IGNORECASE)
     if kind.startswith("text/") and not declares:
         with suppress(UnicodeError):  # a real server would say so; left alone, the browser guesses Windows-1252

@@ -6,12 +6,13 @@ import json
 import shutil
 from typing import get_args
 
+import genai_prices
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from rammendo.ask.budget import Budget
-from rammendo.ask.prices import Size, cost_of, price_for, worst_case
+from rammendo.ask.prices import Size, cost_of, listed_prices, price_for, worst_case
 from rammendo.model.conversation import Conversation
 from rammendo.model.records import Usage
 from rammendo.util.errors import UsageError
@@ -60,7 +61,7 @@ def test_no_order_of_calls_spends_past_the_cap(calls, cap):
 @given(st.text(max_size=300))
 def test_the_worst_case_covers_a_token_for_each_byte_written_to_the_cache(text):
     payload = {"max_tokens": 100, "messages": [{"role": "user", "content": text}]}
-    dearest = Usage(cache_creation_input_tokens=len(text.encode()), output_tokens=100)
+    dearest = Usage(cache_creation_input_tokens=len(text.encode()), output_tokens=100, inference_geo="us")
     assert worst_case(Size.of(Conversation.of(payload)), SONNET) >= cost_of(dearest, SONNET)
 
 
@@ -79,7 +80,7 @@ def test_prices_go_by_the_name_and_can_be_overridden(tmp_path):
     usage = Usage(
         input_tokens=10**6, output_tokens=10**6, cache_creation_input_tokens=10**6, cache_read_input_tokens=10**6
     )
-    assert (cost_of(usage, SONNET), cost_of(usage, SONNET, batch=True)) == (14.7, 7.35)
+    assert (cost_of(usage, SONNET), cost_of(usage, SONNET, batch=True)) == (14.6, 7.3)
     assert price_for("claude-sonnet-5-6", "http://127.0.0.1:9").output == 10
     assert price_for("smol", "http://127.0.0.1:9").output == 0
     assert price_for("other", None, "1,3").output == 3
@@ -98,6 +99,26 @@ def test_each_model_that_the_sdk_names_has_a_price_of_its_own():
     assert (cost_of(read, prices["claude-fable-5-1"]), cost_of(read, prices["claude-fable-5"])) == (0.25, 1)
     short, long = (cost_of(Usage(input_tokens=n), prices["claude-haiku-5-5"]) for n in (100_000, 200_000))
     assert (short, long) == (0.01, 0.1)
+
+
+def test_the_list_agrees_with_genai_prices():
+    for name in listed_prices().keys() - {"claude-mythos-5", "claude-mythos-5-1"}:
+        for tokens in (1000, 200_000):
+            ours = Usage(input_tokens=tokens, cache_read_input_tokens=tokens, output_tokens=tokens)
+            theirs = genai_prices.Usage(input_tokens=2 * tokens, cache_read_tokens=tokens, output_tokens=tokens)
+            expected = float(genai_prices.calc_price(theirs, name).total_price)
+            assert cost_of(ours, price_for(name, None)) == pytest.approx(expected), name
+
+
+def test_a_call_that_ran_in_the_us_costs_more_and_stays_under_the_cap(links_scan, tmp_path):
+    def in_the_us(payload, tries):
+        body = spends_it_all(payload, tries)
+        return body | {"usage": body["usage"] | {"inference_geo": "us"}}
+
+    with Service(in_the_us) as service:
+        verify(links_scan, tmp_path / "run", service, "--max-cost", 0.45, status=3)
+    assert summary(tmp_path / "run")["spend"]["cost"] == pytest.approx(service.bill * 1.1)
+    assert service.bill * 1.1 <= 0.45
 
 
 def test_the_dry_run_gives_a_range(links_scan):

@@ -13,6 +13,7 @@ from rammendo.ask.failures import Failure
 from rammendo.ask.providers import transport
 from rammendo.ask.providers.keys import key_for
 from rammendo.ask.providers.opening import open_provider
+from rammendo.ask.providers.thinking import without_thinking
 from rammendo.model.conversation import Conversation
 from rammendo.model.settings import AskSettings
 from rammendo.plan.models import ask_settings, base_url
@@ -144,6 +145,56 @@ def test_both_providers_share_one_cap_and_each_key_goes_to_its_own_service(links
     assert "made-up" not in str(messages.headers) and "anthropic" not in str(chat.headers)
 
 
+def like_other_servers(payload, tries):
+    fix, number = natural_order(payload), number_of(element_in(payload))
+    flagged = {"code": 403, "message": "Your input was flagged", "metadata": {"flagged_input": "limit exceeded"}}
+    retry_info = {"@type": "type.googleapis.com/google.rpc.RetryInfo", "retryDelay": "0s"}
+    once = {
+        1: as_json({"error": {"code": 402, "message": "Retry after in-flight requests settle"}}, 402, **NOW),
+        2: as_json([{"error": {"code": 429, "message": "Check your billing details", "details": [retry_info]}}], 429),
+        3: completion(payload, "Hm?", usage={"prompt_tokens": 514, "completion_tokens": 2}),
+        4: completion(payload, fix[:40], "length", {"prompt_tokens": 2000, "completion_tokens": 48}),
+    }
+    always = {
+        5: as_json({"error": flagged}, 403),
+        6: f"A draft:\n{fix}\n</think>\n\n{fix}",
+        7: completion(payload, fix, usage={"prompt_tokens": 4096, "completion_tokens": 80}),
+    }
+    return always.get(number) or (once.get(number, fix) if tries == 1 else fix)
+
+
+def test_other_servers_habits_cost_no_run_and_are_never_the_models_fault(links_scan, tmp_path):
+    def lost():
+        numbers = {finding["id"]: number_of(finding["html"]) for finding in records(out, "findings")}
+        failed = [one for one in records(out, "verdicts") if one["classification"] != "valid_applicable"]
+        assert {one["classification"] for one in failed} == {"api_error"}
+        return {numbers[one["findingId"]]: one["reason"] for one in failed}
+
+    out = tmp_path / "run"
+    with Service(like_other_servers) as service:
+        verify(links_scan, out, service, *OPENAI, "--effort", "none", status=3)
+        reasons = lost()
+        assert reasons.keys() == {3, 4, 5}
+        assert "read only 514 tokens" in reasons[3] and "2,048 tokens was full" in reasons[4]
+        rammendo("resume", out, status=3, judge=False)
+    assert lost().keys() == {5} and service.payloads[0]["reasoning_effort"] == "none"
+    rammendo("audit", out)
+
+
+def test_a_closing_tag_in_the_page_is_not_the_end_of_thinking():
+    element = '<a title="</think>">A</a>'
+    question = Conversation.of({"messages": [{"role": "user", "content": element}]})
+    assert without_thinking(element, question) == element
+    assert without_thinking(f"I see {element}\n</think>\n{element}", question) == element
+
+
+def test_geminis_wait_is_read_from_its_body():
+    body = [{"error": {"code": 429, "message": "Quota", "details": [{"@type": "Help"}, {"retryDelay": "17s"}]}}]
+    with Service(lambda *_: as_json(body, 429)) as service, pytest.raises(Failure) as raised:
+        ask(service)
+    assert (raised.value.retry, raised.value.wait, str(raised.value)) == (True, 18, "HTTP 429: Quota")
+
+
 def test_a_server_that_ignores_the_limit_stops_the_run(links_scan, tmp_path):
     usage = {"prompt_tokens": 1000, "completion_tokens": 50_000}
     with Service(lambda payload, _: completion(payload, natural_order(payload), usage=usage)) as service:
@@ -190,6 +241,9 @@ def test_a_gateway_that_wants_the_new_name_of_the_limit_gets_it():
     ("response", "cause"),
     [
         (error(429, "insufficient_quota", "You exceeded your current quota"), "no credit"),
+        (as_json({"error": {"code": 402, "message": "Add credits"}}, 402), "cannot pay"),
+        (as_json({"error": {"code": 403, "message": "Budget limit exceeded"}}, 403), "its budget"),
+        (as_json([{"error": {"details": [{"quotaId": "GenerateRequestsPerDay"}]}}], 429), "day's quota"),
         (as_json({"error": "model 'm' not found"}, 404), "no such model"),
         (error(500, "server_error", "image input is not supported - hint: provide the mmproj"), "no pictures"),
         (Response(status=307, headers={"Location": "/elsewhere"}), "redirects"),

@@ -2,7 +2,6 @@
 
 import base64
 import io
-import re
 from typing import Any
 
 import openai
@@ -18,8 +17,6 @@ from rammendo.model.settings import AskSettings
 # A run has one set of stop reasons, whoever answered. Any other is kept as the server gave it.
 STOP_REASONS = {"stop": "end_turn", "length": "max_tokens", "content_filter": "refusal", "tool_calls": "tool_use"}
 THINKING_FIELDS = ("reasoning", "reasoning_content")
-# A server that does not set a model's thinking apart leaves it at the start of the text.
-INLINE_THINKING = re.compile(r"\A\s*<think>.*?(?:</think>\s*|\Z)", re.DOTALL)
 ACCOUNT_HEADERS = ("OpenAI-Organization", "OpenAI-Project")
 NEW_LIMIT, OLD_LIMIT = "max_completion_tokens", "max_tokens"
 
@@ -105,16 +102,15 @@ class ChatCompletions:
         message, finish_reason = choice["message"], choice.get("finish_reason")
         if finish_reason == "error":
             raise cut_off("the server ended it with an error")
-        text, thought_inline = INLINE_THINKING.subn("", message.get("content") or "")
         usage = _usage_of(completion.get("usage") or {})
         thought_apart = any(message.get(field) for field in THINKING_FIELDS)
         return self._transport.answer(
-            text=text,
+            text=message.get("content") or "",
             stop_reason="refusal" if message.get("refusal") else STOP_REASONS.get(finish_reason, finish_reason),
             refusal=message.get("refusal") or None,
             model=completion.get("model"),
             usage=usage,
-            thinking=bool(thought_inline or thought_apart or (usage and usage.reasoning_tokens)),
+            thinking=bool(thought_apart or (usage and usage.reasoning_tokens)),
         )
 
 
@@ -133,7 +129,7 @@ def _usage_of(usage: dict[str, Any]) -> Usage | None:
         output_tokens=max(completion, (usage.get("total_tokens") or 0) - prompt),
         reasoning_tokens=details.get("reasoning_tokens") or 0,
     )
-    return counted if min(prompt, *dict(counted).values()) >= 0 else None
+    return counted if min(prompt, *counted.counts.values()) >= 0 else None
 
 
 def _as_png(image: ImagePart) -> ImagePart:

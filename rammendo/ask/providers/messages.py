@@ -85,11 +85,12 @@ class Messages:
             usage = message.get("usage") or {}
             counted = {name: usage.get(name) or 0 for name in COUNTED}
             counted["reasoning_tokens"] = (usage.get("output_tokens_details") or {}).get("thinking_tokens") or 0
+            used = Usage(**counted, inference_geo=usage.get("inference_geo"))
             return self._transport.answer(
                 text="".join(block["text"] for block in blocks if block["type"] == "text"),
                 stop_reason=message.get("stop_reason"),
                 model=message.get("model"),
-                usage=Usage(**counted) if "output_tokens" in usage and min(counted.values()) >= 0 else None,
+                usage=used if "output_tokens" in usage and min(counted.values()) >= 0 else None,
                 thinking=any("thinking" in block["type"] for block in blocks),
             )
         except (KeyError, TypeError, AttributeError, ValueError):

@@ -85,10 +85,10 @@ class Transport:
             **{name: self.scrub(value) if isinstance(value, str) else value for name, value in fields.items()}
         )
 
-    def failure(self, status: int, error: Any) -> Failure:
+    def failure(self, status: int, error: Any, wait: float | None = None) -> Failure:
         """`error` is the object that both APIs put under that key, or else any text."""
         message = error.get("message", error) if isinstance(error, dict) else error
-        return refusal(status, self.scrub(str(message)), str(error))
+        return refusal(status, self.scrub(str(message)), str(error), _retry_delay(error) if wait is None else wait)
 
     def _refusal(self, response: httpx2.Response) -> Failure:
         try:
@@ -97,12 +97,20 @@ class Transport:
             text = ""
         try:
             body = parse_json(text)
+            body = body[0] if isinstance(body, list) else body  # Gemini puts its error in a list
             error = body.get("error", body)
-        except (ValueError, AttributeError):
+        except (ValueError, AttributeError, IndexError):
             error = text
-        failure = self.failure(response.status_code, error)
-        failure.wait = _retry_after(response.headers)
-        return failure
+        return self.failure(response.status_code, error, _retry_after(response.headers))
+
+
+def _retry_delay(error: Any) -> float | None:
+    """Google's RetryInfo. It is rounded down to whole seconds, so one more is added."""
+    details = error.get("details") if isinstance(error, dict) else None
+    for detail in details if isinstance(details, list) else ():
+        if isinstance(detail, dict) and (delay := re.fullmatch(r"(\d+(?:\.\d+)?)s", str(detail.get("retryDelay")))):
+            return float(delay[1]) + 1
+    return None
 
 
 def _retry_after(headers: httpx2.Headers) -> float | None:

@@ -28,6 +28,16 @@ class Usage(Model):
     cache_read_input_tokens: int = 0
     # The part of the output tokens that was spent on thinking, where the server says.
     reasoning_tokens: int = 0
+    # Where Anthropic ran the model: "global", or "us", which costs more.
+    inference_geo: str | None = None
+
+    @property
+    def prompt_tokens(self) -> int:
+        return self.input_tokens + self.cache_creation_input_tokens + self.cache_read_input_tokens
+
+    @property
+    def counts(self) -> dict[str, int]:
+        return {name: value for name, value in self if isinstance(value, int)}
 
 
 class Answer(Model):
