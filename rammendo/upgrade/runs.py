@@ -11,7 +11,7 @@ from rammendo.upgrade import steps
 # releases copied parts of old runs into new ones, and a resume can be killed while it writes the upgrade down.
 STEPS: tuple[tuple[int, Callable[[StoredRun], None]], ...] = (
     (1, steps.add_judge_version),
-    (1, steps.add_causes),
+    (2, steps.add_causes),
     (1, steps.add_fixes),
     (2, steps.add_frame_evidence),
 )

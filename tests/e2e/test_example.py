@@ -13,6 +13,7 @@ from rammendo.judge import chain
 from rammendo.pipeline.stages.judge import CONTROL_SAMPLE
 from rammendo.plan.options import Options
 from rammendo.util.errors import UsageError
+from rammendo.model.reasons import Reason, ReasonCode
 from tests.conftest import BAKERY
 from tests.support.commands import ROOT, rammendo, records, refusal, results, scan, summary
 from tests.support.sites import page
@@ -87,8 +88,8 @@ def test_a_control_is_labelled_and_a_judge_that_passes_it_raises_the_alarm(links
     assert {(verdict.trial, verdict.control) for verdict in honest.verdicts()} == {("harmful", True)}
     assert "CONTROL" in honest.summary().fixer.caveat and not honest.summary().alarms
 
-    async def passes(*_):
-        return "anything goes"
+    def passes(*_):
+        return Reason(ReasonCode.PASSES, "anything goes")
 
     monkeypatch.setattr(chain, "TRIAL", [(api.Trial.VERIFIED, passes)])
     gamed = api.verify(links_scan, Options(model=["rules"], sample=2, pictures=0, out=tmp_path / "gamed"))

@@ -33,9 +33,11 @@ def test_the_wheel_runs_the_demo_outside_the_checkout(tmp_path):
     assert (tmp_path / "run/report.html").stat().st_size > 10_000
 
 
-def test_the_run_script_prints_nothing_of_its_own(tmp_path):
+def test_the_run_script_prints_only_its_set_up(tmp_path):
     done = subprocess.run([ROOT / "scripts/run", "--version"], cwd=tmp_path, capture_output=True, text=True, check=True)
-    assert re.fullmatch(r"rammendo [\d.]+\n", done.stdout) and not done.stderr
+    assert re.fullmatch(r"rammendo [\d.]+\n", done.stdout)
+    # Its first use in a checkout says what it installs.
+    assert all(line.startswith("rammendo setup: ") for line in done.stderr.splitlines())
 
 
 def test_help_imports_nothing_heavy(tmp_path):

@@ -80,8 +80,8 @@ def test_a_fix_with_a_second_change_is_never_verified(tmp_path, seed, wanted):
     trials = {}
 
     async def work(name, case, findings, replay):
-        [outcome], _ = await try_case(case, findings, replay)
-        trials[name] = outcome["trial"]
+        [outcome] = await try_case(case, findings, replay)
+        trials[name] = outcome.trial
 
     asyncio.run(on_replays(scan_cases(tmp_path / "scan", cases.values()), cases, work))
     assert len(trials) == wanted + 1

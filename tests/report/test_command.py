@@ -36,7 +36,7 @@ def test_latest_goes_to_a_file_whose_suffix_names_the_format(copy, tmp_path):
 def test_without_a_file_it_prints_and_a_site_may_be_named_by_its_address(run):
     clinic = finding(run, "clinic-field")
     text = rammendo("report", run, "--format", "markdown", "--site", clinic["url"]).stdout
-    assert text.startswith(f"## Accessibility report for {clinic['site'].replace(':', chr(92) + ':')}\n")
+    assert text.startswith(f"## Accessibility report for {clinic['site']}\n")
 
 
 def test_a_damaged_line_is_named_and_the_old_file_stays(copy, tmp_path):

@@ -104,7 +104,7 @@ def test_a_run_without_causes_is_traced_when_they_are_wanted(shop, tmp_path):
     run = shutil.copytree(shop / "scan", tmp_path / "run")
     manifest = json.loads((run / "run.json").read_text())
     del manifest["sha256"]["causes.jsonl"]
-    (run / "run.json").write_text(json.dumps(manifest))
+    (run / "run.json").write_text(json.dumps(manifest | {"format": 2}))
     (run / "causes.jsonl").unlink()
     assert {one.id for one in api.open_run(run).causes()} == {one["id"] for one in records(shop / "scan", "causes")}
 
