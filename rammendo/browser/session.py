@@ -29,7 +29,11 @@ REPLAY_SCRIPTS = f"{BRIEF_SCRIPTS} --max-semi-space-size=8 --heap-growing-percen
 # Or Chromium starts a spare process for each context, which is never used. Other sites' frames still get their own.
 NO_SPARE_PROCESS = "--renderer-process-limit=1"
 # A proxy, or WebRTC's own sockets, would get round the resolver.
-CONFINED_FLAGS = ["--no-proxy-server", "--force-webrtc-ip-handling-policy=disable_non_proxied_udp"]
+CONFINED_FLAGS = [
+    "--no-proxy-server",
+    "--force-webrtc-ip-handling-policy=disable_non_proxied_udp",  # for the headless shell
+    "--webrtc-ip-handling-policy=disable_non_proxied_udp",  # for the whole browser
+]
 
 
 def scan_flags(local_only: bool, folder_port: int | None = None, loopback_hosts: Iterable[str] = ()) -> list[str]:
@@ -88,8 +92,12 @@ class Chromium:
 
 @asynccontextmanager
 async def chromium(executable: str) -> AsyncIterator[Chromium]:
-    async with async_playwright() as playwright:
-        yield Chromium(playwright, executable)
+    # Playwright leaves its driver running if it is cancelled while that starts.
+    starting = asyncio.create_task(async_playwright().start())
+    try:
+        yield Chromium(await asyncio.shield(starting), executable)
+    finally:
+        await (await starting).stop()
 
 
 class BrowserProcess:
@@ -124,6 +132,17 @@ class BrowserProcess:
     @property
     def alive(self) -> bool:
         return bool(self._browser and self._browser.is_connected())
+
+    async def responds(self) -> bool:
+        """Unlike `alive`, this also finds out that the browser hangs, or that Playwright's driver has died."""
+        if not self._browser:
+            return False
+        try:
+            async with self.while_alive(CLOSE_DEADLINE):
+                await (await self._browser.new_browser_cdp_session()).detach()
+        except Exception:  # a dead driver raises a bare Exception
+            return False
+        return True
 
     @asynccontextmanager
     async def while_alive(self, seconds: float) -> AsyncIterator[None]:

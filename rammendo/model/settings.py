@@ -81,6 +81,10 @@ class ScanSettings(Model):
     sites: dict[str, SiteSettings] = Field(default_factory=dict)
     # Local folders, by the host name that each is served under.
     folders: dict[str, str] = Field(default_factory=dict)
+    # The hosts among them of which only single pages were named. Their scripts may not read the folder.
+    single_file_hosts: tuple[str, ...] = ()
+    # The folders whose every page was listed: each as it was named, by its address.
+    listed_folders: dict[str, str] = Field(default_factory=dict)
     variants: tuple[str, ...] = ()
     # For each stored address that had a secret taken out, the variable that holds the real one.
     secret_addresses: dict[str, str] = Field(default_factory=dict)

@@ -22,6 +22,7 @@ LOCAL_TO_A_SHARD = (
     "settings.ask.workspaceId",
     "settings.ask.sharesCapWith",
     "settings.scan.folders.",
+    "settings.scan.listedFolders.",
     "versions.python",
 )
 

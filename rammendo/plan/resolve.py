@@ -80,6 +80,8 @@ def scan_settings(options: Options, config: Config, sources: Sources) -> ScanSet
         "defaults": defaults,
         "sites": sites,
         "folders": sources.folders,
+        "single_file_hosts": sorted(sources.folders.keys() - sources.site_hosts),
+        "listed_folders": sources.listed_folders,
     }
     return laid_over(ScanSettings(), given | derived)
 

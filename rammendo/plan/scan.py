@@ -35,7 +35,14 @@ class ScanPlan:
     in_two_steps: bool
 
 
-def plan_scan(sites: Sequence[str], options: Options, dry_run: bool, custom: Fixer | None = None) -> ScanPlan:
+def plan_scan(
+    sites: Sequence[str],
+    options: Options,
+    dry_run: bool,
+    custom: Fixer | None = None,
+    within: Sequence[Path] | None = None,
+) -> ScanPlan:
+    """`within` has the only folders from which sites and lists may be read."""
     resolve.check(options)
     check_free(options.out)
     if options.rejudge:
@@ -43,7 +50,7 @@ def plan_scan(sites: Sequence[str], options: Options, dry_run: bool, custom: Fix
     if not sites and not Path(DEFAULT_LIST).is_file():
         raise UsageError(f"Name the pages to scan, or list them in {DEFAULT_LIST}. `rammendo demo` shows an example.")
     prompt = Prompt.load(options.prompt, options.scope)
-    config, sources = read_config(options.config), Sources(options.web_root)
+    config, sources = read_config(options.config), Sources(options.web_root, within)
     sources.read(sites or [DEFAULT_LIST])
     answers = plan_answers(options, None, custom, dry_run)
     secrets = Secrets()

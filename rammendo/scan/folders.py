@@ -4,14 +4,15 @@ import mimetypes
 import os
 import re
 import threading
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from urllib.parse import quote, unquote, urlsplit
 
+from rammendo.scan.single_files import UNKNOWN_TYPE, Grant, grant_for
 from rammendo.store.run import is_run
-from rammendo.util.urls import LOCAL_DOMAIN
+from rammendo.util.urls import LOCAL_DOMAIN, WITHHELD
 
 EXAMPLE = Path(__file__).parent.parent / "example"
 # The example site's booking widget, which stands in for a vendor on a second origin.
@@ -19,6 +20,8 @@ VENDOR_HOST = f"tablebook.{LOCAL_DOMAIN}"
 # Only the browser contexts of local pages send this in their user agent, which a page cannot change.
 # So a remote page in the same run cannot read the folders.
 LOCAL_AGENT = "rammendo-local-files"
+# Before a folder's host name, it names the other origin from which a single page gets its pictures.
+MEDIA_PREFIX = "media."
 PAGE_ENDINGS = (".html", ".htm", ".xhtml")
 # Python's own table. The module's functions also read the machine's, and Windows may call a script plain text.
 TYPES = mimetypes.MimeTypes()
@@ -32,6 +35,8 @@ for ending, kind in {
     ".woff2": "font/woff2",
     ".ttf": "font/ttf",
     ".otf": "font/otf",
+    ".eot": "application/vnd.ms-fontobject",
+    ".vtt": "text/vtt",
     ".ogg": "audio/ogg",
     ".m4a": "audio/mp4",
 }.items():
@@ -79,8 +84,13 @@ def file_served(folders: Mapping[str, str], url: str) -> Path | None:
     return _find(Path(folders[urlsplit(url).hostname or ""]), urlsplit(url).path)
 
 
+def _type_of(file: Path) -> str:
+    """Chrome saves a page's scripts under names such as app.js.download."""
+    return TYPES.guess_type(file.name.removesuffix(".download"))[0] or UNKNOWN_TYPE
+
+
 def _content_type(file: Path, body: bytes) -> str:
-    kind = TYPES.guess_type(file.name)[0] or "application/octet-stream"
+    kind = _type_of(file)
     declares = re.search(rb"<meta[^>]+charset|^@charset", body[:4096], re.IGNORECASE)
     if kind.startswith("text/") and not declares:
         with suppress(UnicodeError):  # a real server would say so; left alone, the browser guesses Windows-1252
@@ -90,7 +100,7 @@ def _content_type(file: Path, body: bytes) -> str:
 
 
 @contextmanager
-def serve(folders: Mapping[str, str]) -> Iterator[int | None]:
+def serve(folders: Mapping[str, str], single_file_hosts: Collection[str] = ()) -> Iterator[int | None]:
     """Yields the port, or None if there is nothing to serve."""
     if not folders:
         yield None
@@ -102,20 +112,35 @@ def serve(folders: Mapping[str, str]) -> Iterator[int | None]:
             pass
 
         def do_GET(self) -> None:
-            root, path = roots.get(self.headers.get("Host", "")), urlsplit(self.path).path
             with suppress(ConnectionError):  # the browser dropped the request
-                if root is None or LOCAL_AGENT not in self.headers.get("User-Agent", ""):
-                    return self._send(403)
-                file = _find(root, path)
-                if file is None:
-                    return self._send(404)
-                if file.name == "index.html" and not path.endswith(("/", "/index.html", "/index")):
-                    return self._send(301, {"Location": f"/{path.strip('/')}/"})
-                try:
-                    body = file.read_bytes()
-                except OSError:
-                    return self._send(403)
-                return self._send(200, {"Content-Type": _content_type(file, body)}, body)
+                self._answer()
+
+        def _answer(self) -> None:
+            asked_of, path = self.headers.get("Host", ""), urlsplit(self.path).path
+            host = asked_of.removeprefix(MEDIA_PREFIX)
+            if host not in roots or LOCAL_AGENT not in self.headers.get("User-Agent", ""):
+                return self._send(403)
+            file = _find(roots[host], path)
+            if file is None:
+                return self._send(404)
+            grant = self._grant(file) if host in single_file_hosts else Grant()
+            if grant is None or (host != asked_of and not grant.from_elsewhere):
+                return self._send(WITHHELD)
+            if grant.from_elsewhere and host == asked_of:
+                return self._send(307, {"Location": f"http://{MEDIA_PREFIX}{host}{self.path}"})
+            if file.name == "index.html" and not path.endswith(("/", "/index.html", "/index")):
+                return self._send(301, {"Location": f"/{path.strip('/')}/"})
+            try:
+                body = file.read_bytes()
+            except OSError:
+                return self._send(403)
+            # Without Vary, a script could read from the cache what was given for another use.
+            headers = {"Content-Type": _content_type(file, body), "Vary": "Sec-Fetch-Dest", **grant.headers}
+            return self._send(200, headers, body)
+
+        def _grant(self, file: Path) -> Grant | None:
+            use, asker = self.headers.get("Sec-Fetch-Dest", ""), self.headers.get("Sec-Fetch-Site")
+            return grant_for(_type_of(file), use, asked_by_user=asker == "none")
 
         def _send(self, status: int, headers: Mapping[str, str] = {}, body: bytes = b"") -> None:
             self.send_response(status)

@@ -19,27 +19,45 @@ from rammendo.util.urls import origin_of
 class Sources:
     """Reads local files only. Remote sitemaps are collected in `sitemaps`, for discovery to fetch."""
 
-    def __init__(self, web_root: Path | None = None) -> None:
+    def __init__(self, web_root: Path | None = None, within: Sequence[Path] | None = None) -> None:
+        """With `within`, no file outside those folders is read, and no hidden file is taken for a list."""
         self.page_list = PageList()
         self.folders: dict[str, str] = {}
+        # The hosts of the folders that the user named, and not only a file in them.
+        self.site_hosts: set[str] = set()
+        self.listed_folders: dict[str, str] = {}
         # Each as its URL, and where it was listed.
         self.sitemaps: list[tuple[str, str]] = []
         # Pages that a sitemap file names, which the discovery limits apply to.
         self.mapped: list[tuple[str, str]] = []
-        self._web_root = web_root
+        self._web_root, self._within = web_root, within
 
     def read(self, arguments: Sequence[str], base: Path = Path()) -> None:
         for argument in arguments:
-            path = _existing(argument, base)
-            if argument == "-":
-                self._read_list(sys.stdin.buffer.read(LARGEST_FILE + 1), "standard input", base)
-            elif path and not _is_local_site(path):
-                self._read_list(read_bytes(path), argument, path.parent)
-            else:
-                try:
-                    self._add(tidy(argument), "command line", base)
-                except BadAddress as error:
-                    raise UsageError(f"Cannot scan {without_password(argument)!r}: {error}.") from error
+            try:
+                self._read_one(argument, base)
+            except BadAddress as error:
+                raise UsageError(f"Cannot scan {without_password(argument)!r}: {error}.") from error
+
+    def _read_one(self, argument: str, base: Path) -> None:
+        path = _existing(argument, base)
+        if argument == "-":
+            self._read_list(sys.stdin.buffer.read(LARGEST_FILE + 1), "standard input", base)
+        elif path and not _is_local_site(path):
+            self._check_reach(path)
+            self._read_list(read_bytes(path), argument, path.parent)
+        else:
+            self._add(tidy(argument), "command line", base)
+
+    def _check_reach(self, path: Path) -> None:
+        if self._within is None:
+            return
+        real = path.resolve()
+        inner = [real.relative_to(folder) for folder in self._within if real.is_relative_to(folder)]
+        if not inner:
+            raise BadAddress(f"it is outside {' and '.join(map(str, self._within))}")
+        if all(any(part.startswith(".") for part in one.parts) for one in inner) and not _is_local_site(path):
+            raise BadAddress("a hidden file is not read as a list")
 
     def origins(self, origin_map: Mapping[str, str]) -> set[str]:
         listed = [page.address for page in self.page_list.pages.values() if page.pending]
@@ -85,6 +103,7 @@ class Sources:
 
     def _add_local(self, text: str, path: Path, where: str) -> None:
         path = Path(os.path.abspath(path))  # noqa: PTH100 (resolve() would follow a linked file out of its folder)
+        self._check_reach(path)
         if not _is_local_site(path):
             raise BadAddress("a list can name HTML files and folders, but not other lists")
         root = path if path.is_dir() else path.parent
@@ -102,8 +121,13 @@ class Sources:
         # A file in a folder that is served already is a page of that site.
         if path.is_file():
             root = next((Path(served) for served in self.folders.values() if path.is_relative_to(served)), root)
+        self._check_reach(root)
         host = folders.host_for(root, self.folders)
         self.folders[host] = str(root)
+        if path.is_dir() or self._web_root:
+            self.site_hosts.add(host)
+        if path.is_dir():
+            self.listed_folders[folders.address_in(host, path.relative_to(root))] = text
         for url, file in files.items():
             self.page_list.add(
                 url.encode(errors="replace").decode(), where, folders.address_in(host, file.relative_to(root))

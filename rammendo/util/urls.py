@@ -10,6 +10,8 @@ if TYPE_CHECKING:
 
 # Local folders are served under this domain. The browser maps it to a loopback port, so no URL holds the port.
 LOCAL_DOMAIN = "rammendo.localhost"
+# The status with which those hosts refuse a file to a page that was named by itself.
+WITHHELD = 451
 
 
 def parse_url(url: str, base: str | None = None) -> "URL | None":

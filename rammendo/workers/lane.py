@@ -41,6 +41,10 @@ class Lane:
         await self._frozen.close()
         return self._live
 
+    async def can_replay(self) -> bool:
+        """Whether the browser that holds the kept pages still answers."""
+        return await self._frozen.responds()
+
     def keeps(self, name: str) -> bool:
         return any(name == kept for kept, _ in self._replays)
 

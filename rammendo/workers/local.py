@@ -65,7 +65,7 @@ async def open_local_workers(
 ) -> AsyncIterator[LocalWorkers]:
     executable = find_browser(browser).path
     async with AsyncExitStack() as stack:
-        port = stack.enter_context(serve(setup.scan.folders if setup.scans else {}))
+        port = stack.enter_context(serve(setup.scan.folders if setup.scans else {}, setup.scan.single_file_hosts))
         owner = await stack.enter_async_context(chromium(executable))
         turns: dict[str, asyncio.Semaphore] = defaultdict(lambda: asyncio.Semaphore(setup.scan.per_host))
         lanes = [Lane(owner, setup, port, turns) for _ in range(lane_count or default_lanes())]

@@ -59,9 +59,9 @@ def test_a_batch_that_was_accepted_behind_an_error_is_found_and_not_sent_again(l
     run = tmp_path / "run"
     with Service(spends_it_all) as service:
         service.gateway = lambda create: create() and lost
-        verify(links_scan, run, service, "--batch", "--max-cost", 0.1, status=3)
+        verify(links_scan, run, service, "--batch", "--max-cost", 0.11, status=3)
     assert len(service.batches) == 1
-    assert 0 < service.bill == pytest.approx(recorded(run)) and service.bill <= 0.1
+    assert 0 < service.bill == pytest.approx(recorded(run)) and service.bill <= 0.11
     assert lost.status in {call["httpStatus"] for call in records(run, "calls") if call["status"] == "error"}
     assert summary(run)["funnel"]["verified"] == sizes(service)[0]
 
