@@ -29,3 +29,9 @@ def edits_reply(edits: Iterable[Mapping[str, Any]], explanation: str) -> str:
     """A reply in the EDITS format, with one edit on each line."""
     lines = ",\n ".join(json.dumps(edit, ensure_ascii=False) for edit in edits)
     return f"EDITS:\n```json\n[{lines}]\n```\nEXPLANATION: {' '.join(explanation.split())}"
+
+
+def edits_in(reply: str) -> list[dict[str, Any]]:
+    """The edits from which `edits_reply` made this reply."""
+    edits: list[dict[str, Any]] = json.JSONDecoder().raw_decode(reply, reply.index("["))[0]
+    return edits

@@ -50,6 +50,14 @@ def try_(
 
 
 def mcp(
+    root: Annotated[
+        Path | None,
+        typer.Option(metavar="DIR", help="The project's folder. Default: the client's roots, or the working folder."),
+    ] = None,
+    build: Annotated[
+        str | None, typer.Option(metavar="COMMAND", help="Run this in the root before each scan and check.")
+    ] = None,
+    lanes: Annotated[int | None, typer.Option(metavar="N", min=1, help="Pages worked on at once.")] = None,
     local_only: Annotated[bool, typer.Option("--local-only", help="Let pages load from this machine alone.")] = False,
 ) -> None:
     """Serve the judge to a coding agent, over MCP on standard input and output."""
@@ -59,5 +67,8 @@ def mcp(
     if not find_spec("mcp"):
         raise UsageError("The MCP server needs its SDK. Install rammendo with the extra: rammendo[mcp].")
     from rammendo.mcp.server import serve
+    from rammendo.mcp.session import ServerOptions
+    from rammendo.patch.parse.files import checked_root
 
-    asyncio.run(serve(local_only))
+    folder = checked_root(root.expanduser()) if root else None
+    asyncio.run(serve(ServerOptions(root=folder, local_only=local_only, lanes=lanes, build=build)))

@@ -4,14 +4,21 @@ from collections.abc import Sequence
 from typing import Any, TypeVar
 
 from rammendo.ask.brief import Brief
+from rammendo.ask.offline import edits_in
 from rammendo.ask.pages import RunPages
-from rammendo.compare.comparison import Comparison, as_json
-from rammendo.model.records import Cause, Page
+from rammendo.compare.comparison import as_json
+from rammendo.mcp.session import Check
+from rammendo.model.records import Answer, Cause, Page
+from rammendo.model.reply import Declined, EditList, read_reply
 from rammendo.model.tries import Try
 from rammendo.model.values import IMPACTS, PageStatus, gravity
+from rammendo.patch.cause_places import CausePlace
 from rammendo.report.cause_list import place_words
 from rammendo.report.stored import summary_of
+from rammendo.scan.addresses import address_of
+from rammendo.store.frozen import FrozenPage
 from rammendo.store.run import StoredRun
+from rammendo.util.urls import origin_of
 
 T = TypeVar("T")
 Result = dict[str, Any]
@@ -36,7 +43,7 @@ def cause_list(run: StoredRun, offset: int) -> Result:
         "note": DATA,
         "pagesScanned": len(pages) - len(missed),
         "pagesNotScanned": len(missed),
-        "notScanned": [{"url": one.url, "status": one.status, "reason": one.reason} for one in missed[:LISTED]],
+        "notScanned": [_missed(page) for page in missed[:LISTED]],
         "gaps": summary.gaps,
         "findings": summary.funnel.findings,
         "undecided": sum(page.undecided for page in pages),
@@ -44,6 +51,13 @@ def cause_list(run: StoredRun, offset: int) -> Result:
         "causes": [_headline(cause) for cause in shown],
         "nextOffset": following,
     }
+
+
+def _missed(page: Page) -> Result:
+    """A line of a list that is no address may be anything, so the agent gets only its number."""
+    if not origin_of(page.address):
+        return {"url": page.listed_in, "status": page.status, "reason": "this entry cannot be scanned"}
+    return {"url": page.url, "status": page.status, "reason": page.reason}
 
 
 def _weight(cause: Cause) -> int:
@@ -56,20 +70,32 @@ def _headline(cause: Cause) -> Result:
     return found if cause.third_party is False else {**found, "thirdParty": cause.third_party}
 
 
-def cause_detail(run: StoredRun, cause: Cause) -> Result:
+def cause_detail(run: StoredRun, cause: Cause, in_source: Sequence[CausePlace], proposal: Answer) -> Result:
     pages = RunPages(run)
     hints = (pages.finding(name).source_hint for name in cause.finding_ids[:200])
-    written = (f"{one.file}:{one.line}" if one.line else one.file for one in hints if one)
+    hinted = (f"{one.file}:{one.line}" if one.line else one.file for one in hints if one)
     elements = (f"{one.selector} in {cause.pages[0]}" for one in cause.elements)
-    places = [*dict.fromkeys([*map(place_words, cause.declarations), *written, *elements])]
+    as_served = [*dict.fromkeys([*map(place_words, cause.declarations), *hinted, *elements])]
+    places = [*map(str, in_source)] or as_served
     return {
         **_headline(cause),
         "note": DATA,
         "somePages": cause.pages[:LISTED],
+        "sourceFound": bool(in_source),
         "sourceLocations": places[:PAGE_SIZE],
         "sourceLocationCount": len(places),
+        "proposal": _proposal(proposal),
         "pageData": Brief(cause, pages).evidence,
     }
+
+
+def _proposal(answer: Answer) -> Result:
+    match read_reply(answer.text):
+        case EditList(explanation=explanation):
+            return {"edits": edits_in(answer.text), "explanation": explanation}
+        case Declined(reason):
+            return {"declined": reason}
+    return {"declined": answer.error}
 
 
 def try_result(made: Try) -> Result:
@@ -77,9 +103,9 @@ def try_result(made: Try) -> Result:
     return found | {"note": DATA, "results": found["results"][:LISTED], "resultCount": len(made.results)}
 
 
-def change_result(compared: Comparison, offset: int) -> Result:
+def change_result(check: Check, offset: int) -> Result:
     """As `diff --judge --json`, with the gravest first and each list cut to one page."""
-    whole: Result = as_json(compared)
+    whole: Result = as_json(check.comparison)
     findings = sorted(whole["judged"]["findings"], key=lambda one: gravity(one["trial"]))
     changed = sorted((one for one in whole["judged"]["pages"] if one["trial"]), key=lambda one: gravity(one["trial"]))
     pages = [{"url": one["url"], "trial": one["trial"], "reasons": one["reasons"][:LISTED]} for one in changed]
@@ -92,6 +118,7 @@ def change_result(compared: Comparison, offset: int) -> Result:
         "note": DATA,
         "warnings": whole["warnings"],
         "gaps": whole["gaps"],
+        "newLinksNotScanned": _new_links_not_scanned(check)[:PAGE_SIZE],
         "counts": {name: len(ids) for name, ids in lists.items()},
         "trials": {trial: trials.count(trial) for trial in dict.fromkeys(trials)},
         **{name: _page_of(ids, offset)[0] for name, ids in lists.items()},
@@ -99,3 +126,22 @@ def change_result(compared: Comparison, offset: int) -> Result:
         "judged": {"findings": _page_of(findings, offset)[0], "pages": _page_of(pages, offset)[0]},
         "nextOffset": _page_of(max(findings, pages, lists["new"], lists["worse"], key=len), offset)[1],
     }
+
+
+def _new_links_not_scanned(check: Check) -> list[str]:
+    """A page that was added to a server is in no folder, and shows only by a link to it."""
+
+    def linked(run: StoredRun) -> set[str]:
+        return {
+            address_of(link.url)
+            for page in run.read(Page)
+            for frozen in page.frozen_copies().values()
+            for link in FrozenPage.load(run.blobs, frozen).links
+            if origin_of(link.url) == origin_of(page.final_url or page.address)
+        }
+
+    def page_of(address: str) -> str:
+        return address.removesuffix(".html").removesuffix("index").removesuffix("/")
+
+    scanned = {page_of(url) for page in check.new.read(Page) for url in (page.address, page.final_url) if url}
+    return sorted(url for url in linked(check.new) - linked(check.old) if page_of(url) not in scanned)

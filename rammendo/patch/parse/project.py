@@ -3,6 +3,7 @@
 import posixpath
 import re
 from collections import defaultdict
+from collections.abc import Sequence
 from contextlib import suppress
 from functools import cache, cached_property
 from pathlib import Path, PurePosixPath
@@ -58,9 +59,10 @@ def path_of(url: str) -> str:
 
 
 class Project:
-    def __init__(self, root: Path) -> None:
+    def __init__(self, root: Path, without: Sequence[Path] = ()) -> None:
+        """`without` has folders that hold no source, such as a build's output."""
         self.root = checked_root(root)
-        listed = list_files(self.root)
+        listed = [path for path in list_files(self.root) if not any(map((self.root / path).is_relative_to, without))]
         self.paths = [path for path in listed if _language(path) and not NOT_SOURCE.search(path)]
         self.style_paths = {path for path in listed if path.lower().endswith((".css", ".scss", ".sass", ".less"))}
         # Sources of pages in languages that are not read.
