@@ -14,7 +14,17 @@ from rammendo.judge.subtract.pair import PagePair
 from rammendo.model.reasons import Reason, ReasonCode
 
 # A verdict gives one reason, and these name a harm best. Hiding an element also takes it out of the Tab order.
-TELLING = (c.Removed, c.Visibility, c.TextChanged, c.Attribute, c.ContrastFell, c.Impaired, c.Generated, c.Exposure)
+TELLING = (
+    c.Removed,
+    c.Visibility,
+    c.TextChanged,
+    c.Attribute,
+    c.ContrastFell,
+    c.MarkFaded,
+    c.Impaired,
+    c.Generated,
+    c.Exposure,
+)
 
 
 class Harmed(NamedTuple):

@@ -2,7 +2,7 @@
 
 from types import UnionType
 
-from rammendo.judge.harm import ratio
+from rammendo.judge.harm import fading, ratio
 from rammendo.judge.subtract import changes as c
 from rammendo.judge.subtract.pair import PagePair
 from rammendo.model.markup import quoted
@@ -15,7 +15,8 @@ CODES: tuple[tuple[UnionType | type[c.Change], ReasonCode], ...] = (
     (c.TabStop | c.TabOrder | c.Field, ReasonCode.OTHER_MEANING),
     (c.Declared | c.Style, ReasonCode.OTHER_STYLE),
     (c.Visibility | c.Generated | c.ContrastFell | c.Impaired | c.CueLost | c.LinkBlends, ReasonCode.OTHER_LOOK),
-    (c.Reflow | c.Overflow, ReasonCode.OTHER_LOOK),
+    (c.MarkFaded | c.Reflow | c.Overflow | c.BlankScroll | c.ScrollLocked, ReasonCode.OTHER_LOOK),
+    (c.LooksAlike | c.StrikeLost, ReasonCode.CUE_LOST),
     (c.UntriedRule, ReasonCode.STYLE_RULE_NOT_TRIED),
     (c.ScriptHook | c.ListenerLost, ReasonCode.SCRIPT_MAY_NOTICE),
     (c.Blind, ReasonCode.NOT_OBSERVED),
@@ -80,6 +81,8 @@ def _describe(change: c.Change, pair: PagePair) -> str:
             return untried_rule(selector, why)
         case c.Style(name=name, pseudo=pseudo):
             return f"the {name} of the {label}{pseudo} {_from_to(change.old, change.new)}"
+        case c.Visibility(visible=False, was_seen=False):
+            return f"{what}, which was out of sight, is now hidden from everyone"
         case c.Visibility(visible=visible):
             return f"{what} {'was hidden, and is now shown' if visible else 'is no longer shown'}"
         case c.Generated(old=old, new=new):
@@ -88,6 +91,16 @@ def _describe(change: c.Change, pair: PagePair) -> str:
             return f"{what}{'' if on_screen else ', once it is shown,'} is {ratio(new)}; it was {ratio(old)}"
         case c.Impaired(how=how):
             return f"{what} {how.value}"
+        case c.MarkFaded():
+            return fading(change, pair)
+        case c.LooksAlike(other=other):
+            return f"{pair.name(change.node)} can no longer be told apart from {pair.name(other)}"
+        case c.StrikeLost():
+            return f"{pair.name(change.node)} is no longer struck out"
+        case c.BlankScroll(pixels=pixels):
+            return f"the page gains {pixels:,} px of scrolling that show nothing"
+        case c.ScrollLocked(pixels=pixels):
+            return f"the page no longer scrolls, which cuts off its last {pixels:,} px"
         case c.CueLost():
             return f"{what} no longer looks any different"
         case c.LinkBlends(ratio=left):

@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Iterator
 from enum import Enum
 
-from rammendo.judge import thresholds
+from rammendo.judge import needs, thresholds
 from rammendo.judge.subtract import changes as c
 from rammendo.judge.subtract.pair import PagePair
 from rammendo.judge.subtract.text_flow import squeezed
@@ -80,20 +80,28 @@ def _loss_of_use(change: c.Change, pair: PagePair) -> Reason | None:
     """Something that is still on the page can no longer be seen, read, reached or operated."""
     what, label = pair.what(change.node), pair.label(change.node)
     match change:
-        case c.Visibility(visible=False):
+        case c.Visibility(visible=False) if _is_hiding_a_loss(change, pair):
             return Reason(ReasonCode.HIDDEN, f"{what} is no longer shown")
         case c.Impaired(how=how) if how is not c.Impairment.ENLARGED:
             return Reason(ReasonCode[how.name], f"{what} {how.value}")
         case c.ContrastFell(on_screen=True) if _is_now_too_faint(change, pair):
             return Reason(ReasonCode.CONTRAST_FELL, f"{what} is {ratio(change.new)}; it was {ratio(change.old)}")
+        case c.MarkFaded(on_screen=True) if _is_mark_too_faint(change, pair):
+            return Reason(ReasonCode[f"{change.drawn.name}_FADED"], fading(change, pair))
+        case c.BlankScroll(pixels=pixels):
+            return Reason(ReasonCode.BLANK_SCROLL, f"the page gains {pixels:,} px of scrolling that show nothing")
+        case c.ScrollLocked(pixels=pixels):
+            return Reason(
+                ReasonCode.SCROLL_LOCKED, f"the page no longer scrolls, which cuts off its last {pixels:,} px"
+            )
         case c.LinkBlends(ratio=left) if left < thresholds.FAINT_CONTRAST:
             link = quoted(pair.after.text(change.node), 40)
             return Reason(ReasonCode.LINK_BLENDS, f"nothing sets the link {link} apart from the text around it")
         case c.CueLost(focus=True):
             return Reason(ReasonCode.FOCUS_NOT_SHOWN, f"nothing shows any more that the {label} has the focus")
-        case c.Exposure(exposed=False) if _has_content(pair.before, change.node):
+        case c.Exposure(exposed=False) if _is_silence_a_loss(pair, change.node):
             return Reason(ReasonCode.NOT_ANNOUNCED, f"{what} is now hidden from assistive technology")
-        case c.TabStop(reached=False) if not _has_twin_link(pair, change.node):
+        case c.TabStop(reached=False) if _was_tab_stop_needed(pair, change.node):
             return Reason(ReasonCode.TAB_STOP_LOST, f"the Tab key no longer reaches the {label}")
         case c.Field(name="disabled", new=True):
             return Reason(ReasonCode.DISABLED, f"the {label} is now disabled")
@@ -102,16 +110,54 @@ def _loss_of_use(change: c.Change, pair: PagePair) -> Reason | None:
     return None
 
 
+def fading(change: c.MarkFaded, pair: PagePair) -> str:
+    subject = f"the {change.drawn.value} of {pair.name(change.node)}{'' if change.on_screen else ', once it is shown,'}"
+    return f"{subject} is {ratio(change.new)}; it was {ratio(change.old)}"
+
+
 def _is_now_too_faint(change: c.ContrastFell, pair: PagePair) -> bool:
-    if change.new >= change.required:
+    if change.new >= change.required or change.old < thresholds.MADE_OUT_CONTRAST:
         return False
-    faded_clearly = change.new < min(thresholds.CLEARLY_FADED_SHARE * change.old, thresholds.LOW_CONTRAST)
-    vanished = change.new < thresholds.INVISIBLE_CONTRAST < change.old
-    if faded_clearly or vanished:
-        return True
-    # An icon or a line that fell a little is left to a person. Text that only just fails at rest is a new finding.
-    is_text = change.required > thresholds.LOW_CONTRAST or bool(pair.after.own_text(change.node))
-    return is_text and (bool(change.state) or change.old < change.required)
+    if change.required > thresholds.LOW_CONTRAST or pair.after.own_text(change.node):
+        # Text that only just fails at rest is a new finding.
+        return _has_clearly_faded(change) or bool(change.state) or change.old < change.required
+    if pair.element(change.node).namespace and not needs.stands_beside_words(pair, change.node):
+        return _is_lost(change)
+    # A decoration that fell a little is left to a person.
+    return _has_clearly_faded(change)
+
+
+def _is_mark_too_faint(change: c.MarkFaded, pair: PagePair) -> bool:
+    if change.drawn is c.Drawn.ICON and needs.stands_beside_words(pair, change.node):
+        return _has_clearly_faded(change)
+    return _is_lost(change)
+
+
+def _has_clearly_faded(change: c.ContrastFell | c.MarkFaded) -> bool:
+    clearly_less = min(thresholds.CLEARLY_FADED_SHARE * change.old, thresholds.LOW_CONTRAST)
+    return change.new < clearly_less or change.new < thresholds.INVISIBLE_CONTRAST
+
+
+def _is_lost(change: c.ContrastFell | c.MarkFaded) -> bool:
+    """For what is now below its ratio: whether it met that ratio, or could at least be made out and now cannot."""
+    return change.old >= change.required or (_has_clearly_faded(change) and change.new < thresholds.FAINT_CONTRAST)
+
+
+def _is_hiding_a_loss(change: c.Visibility, pair: PagePair) -> bool:
+    if change.was_seen or change.state:
+        return change.was_seen
+    return not (needs.was_out_of_use(pair, change.node) or needs.is_spam_trap(pair, change.node))
+
+
+def _is_silence_a_loss(pair: PagePair, node: int) -> bool:
+    return _has_content(pair.before, node) and not needs.is_spare(pair, node)
+
+
+def _was_tab_stop_needed(pair: PagePair, node: int) -> bool:
+    now = pair.looks(node)[1]
+    if now and not now.shown and needs.was_out_of_use(pair, node):
+        return False
+    return not (needs.has_twin_link(pair, node) or needs.is_only_read(pair, node) or needs.is_spam_trap(pair, node))
 
 
 def _loss_of_content(change: c.Change, pair: PagePair) -> Reason | None:
@@ -259,13 +305,6 @@ def _setting(tree: Tree, number: int, itself: bool = False) -> list[object]:
         one.number for one in around if one.tag in ("button", "summary") or {"href", "onclick"} & {*one.attributes}
     )
     return [*controls, *(SENSES[one.tag] for one in around if one.tag in SENSES)]
-
-
-def _has_twin_link(pair: PagePair, node: int) -> bool:
-    """Whether the keyboard still reaches another link to the same place."""
-    address = pair.new[node].attributes.get("href", "#")
-    stops = (pair.new[stop] for stop, _ in pair.seen.tab_order[1] if stop in pair.new)
-    return address != "#" and any(one.attributes.get("href") == address for one in stops)
 
 
 def _has_right_to_left(text: str) -> bool:

@@ -15,6 +15,10 @@ BOLD_WEIGHT = 700
 CONTRAST_NOISE = 0.02
 # Below this ratio a thing cannot be told from its ground at all.
 INVISIBLE_CONTRAST = 1.05
+# From this ratio a line or a letter can just be made out. Pale borders, such as #e5e7eb on white, have it.
+MADE_OUT_CONTRAST = 1.2
+# Black on white.
+GREATEST_CONTRAST = 21.0
 # Below this ratio a difference of colour is easily missed.
 FAINT_CONTRAST = 1.5
 # An icon or a line has clearly faded once it keeps less than this share of its ratio.
@@ -32,11 +36,31 @@ LEAST_OPACITY_SHARE = 0.75
 LEAST_SHARPNESS_SHARE = 0.4
 # A picture that takes this many times its area pushes the page about.
 MOST_PICTURE_GROWTH = 2
-# In square pixels. Text that is hidden for screen readers alone is clipped to a pixel or so.
-ON_SCREEN_AREA = 4
+# In square pixels: about one small letter.
 CLEARLY_SHOWN_AREA = 16
 # Rounding and scroll bars make a page this much wider than its window.
 OVERFLOW_SLACK_PX = 8
+# Text is cut off once it loses this much of its length, which is about two letters.
+LEAST_CUT_OFF_EM = 1
+# About the height of a small laptop's window, so that a visitor can scroll to where it shows nothing.
+LONG_BLANK_PX = 600
+
+# --- Cues. Gaps are distances in Oklab, where CSS Color 4 takes 0.02 for a just noticeable difference.
+
+# Thin strokes need a far larger gap than that: #555 and #666 are 0.06 apart, and read as one grey.
+DISTINCT_INK_GAP = 0.07
+# Areas need little more: white and #f3f3f3 are 0.036 apart.
+DISTINCT_GROUND_GAP = 0.03
+# A cue that was only just enough is not lost while it keeps this share of its gap.
+LEAST_DIFFERENCE_SHARE = 0.5
+# A tab or a step is small: a list item with a link, an icon, a label and a badge. A card is no such item.
+MOST_ITEM_ELEMENTS = 8
+MOST_ITEM_LEVELS = 3
+# How many items of one row are compared, and how many of those that have the same markup.
+MOST_ITEMS = 40
+MOST_EQUAL_ITEMS = 3
+# A group of a field and its icon draws the field's ring from at most so many levels up.
+FOCUS_WRAPPER_LEVELS = 3
 
 # --- Pixels and colours. Distances are between sRGB channels of 0 to 255.
 
@@ -63,6 +87,8 @@ CLEAR_CHROMA = 64
 LEAST_BYSTANDER_CONTRAST_SHARE = 0.9
 # An icon or a line that is below its ratio must keep this share, which is too small a fall to see.
 LEAST_SHAPE_CONTRAST_SHARE = 0.97
+# A field's edge or a focus ring that is below its ratio has no detail to lose, and moves with every shade around it.
+LEAST_LINE_CONTRAST_SHARE = 0.85
 # A thicker underline, or one further from its text, no longer reads as an underline.
 LARGEST_UNDERLINE_PX = 6
 # A line under a link redraws about one pixel for each pixel of its width. A dotted line redraws about a third.

@@ -153,7 +153,7 @@ def _pose_of_harm(finding: Finding, experiment: Experiment) -> Pose | None:
     """Several states share a label, such as one for each element in hover."""
     change = experiment.assessment(finding).harms[0].change
     views = [view for view in experiment.scene(finding).pair.seen.states if view.label == change.state]
-    showing = [view for view in views if change.node in (*view.looks, *view.cues_lost)]
+    showing = [view for view in views if change.node in (*view.looks, *view.cues_lost, *view.focus_signs)]
     for view in showing or views:
         return Pose(node=change.node, label=view.label, environment=view.environment, switches=view.switches)
     return None

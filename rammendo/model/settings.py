@@ -9,7 +9,7 @@ from rammendo.model.records import Model, Note
 
 FORMAT = 2
 # It goes up whenever the same fix on the same frozen page could get another verdict.
-JUDGE_VERSION = 4
+JUDGE_VERSION = 5
 DEFAULT_MODEL = "claude-sonnet-5-6"
 
 

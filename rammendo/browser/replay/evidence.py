@@ -1,11 +1,28 @@
 """What a rebuilt page reports. These are measurements; judge/ draws the conclusions."""
 
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from rammendo.model.records import Model
 
 # Left, top, width and height, in pixels from the page's corner.
 Box = tuple[int, int, int, int]
+# A line is an outline, a border, a shadow or a bar. An edge is one of the lines and fills that show where a field is.
+Part = Literal["line", "edge", "placeholder", "icon", "::before icon", "::after icon", "::before text", "::after text"]
+# In square pixels. Text that is hidden for screen readers alone is clipped to a pixel or so.
+ON_SCREEN_AREA = 4
+
+
+class Mark(NamedTuple):
+    """One thing that an element draws besides its content."""
+
+    part: Part
+    ink: str
+    ground: str
+    # False where a picture, a filter or the like makes `ground` unreliable.
+    plain: bool
+    # The thickness of a line, or the size and weight of letters.
+    size: float
+    weight: int
 
 
 class Look(NamedTuple):
@@ -26,17 +43,48 @@ class Look(NamedTuple):
     # Whether its lines of text are drawn over each other, and the element that is drawn over it.
     piled: bool
     under: int | None
-    # The colour that it draws with and the colour behind that, going by the styles of the elements around it.
+    # The colour of its content and the colour behind that, going by the styles of the elements around it.
     ink: str | None
     ground: str
     # False where a picture, a filter or the like makes `ground` unreliable.
     plain: bool
     font_size: float
     font_weight: int
+    # The length in pixels of the text that is clipped away.
+    cut_off: int = 0
+    # Whether it is hidden in one of the ways that keep something for screen readers.
+    visually_hidden: bool = False
+    # For an element with a tabindex: whether it scrolls, has a pointer's cursor, or has a hidden tip.
+    invites_use: bool = False
+    marks: tuple[Mark, ...] = ()
+
+    @classmethod
+    def of(cls, row: list[Any]) -> "Look":
+        """From a row that view.js wrote."""
+        look = cls(*row)
+        return look._replace(box=tuple(row[4]), marks=tuple(Mark(*mark) for mark in look.marks))
 
     @property
     def visible(self) -> bool:
         return self.shown and self.opacity > 0.02
+
+    @property
+    def seen(self) -> bool:
+        """Whether it draws something that is on the screen, or can be scrolled to."""
+        return self.visible and self.in_view > ON_SCREEN_AREA
+
+
+class Scrolling(NamedTuple):
+    """In pixels."""
+
+    # How far the page can be scrolled.
+    down: int
+    sideways: int
+    # How far the content reaches below a window that cannot be scrolled.
+    out_of_reach: int
+    # The longest stretch that has no content.
+    blank_down: int
+    blank_sideways: int
 
 
 class Accessible(NamedTuple):
@@ -79,6 +127,7 @@ class Environment(NamedTuple):
     reduced_motion: Literal["reduce"] | None = None
     contrast: Literal["more"] | None = None
     media: Literal["print"] | None = None
+    touch: Literal[True] | None = None
 
 
 class Pose(Model):

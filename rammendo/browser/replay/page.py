@@ -154,6 +154,9 @@ class Replay:
                     reduced_motion=environment.reduced_motion or "no-preference",
                     contrast=environment.contrast or "no-preference",
                 )
+        if environment.touch != self._environment.touch:
+            for frame in self._worlds:
+                await self.call(frame, "touchScreen", environment.touch)
         self._environment = environment
         await self._until_loaded()
         # axe would otherwise meet colours that are still fading back. Other windows finish theirs as they are viewed.

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from pydantic import Field
 
-from rammendo.browser.replay.evidence import Accessible, Box, Control, Environment, Look, Switch
+from rammendo.browser.replay.evidence import Accessible, Box, Control, Environment, Look, Scrolling, Switch
 from rammendo.model.records import Model
 
 # Some text, and the number of the element that holds it. A leading space parts it from the run before.
@@ -21,6 +21,18 @@ class Pixels(NamedTuple):
     extreme: str
     # Whether a click in its middle reaches it.
     reached: bool
+
+
+class FocusSign(NamedTuple):
+    """The clearest difference that the focus makes to an element and to what is near it."""
+
+    # That of a new line with its ground, or of a colour with the one that it replaces.
+    contrast: float
+    # False on a picture or a gradient.
+    plain: bool = True
+    # A new shape, such as an underline, counts as the greatest contrast.
+    by_shape: bool = False
+    comes_into_view: bool = False
 
 
 class StateView(Model):
@@ -40,6 +52,12 @@ class StateView(Model):
     redrawn: dict[int, float] = Field(default_factory=dict)
     # Elements that looked different in this state than at rest, and no longer do.
     cues_lost: tuple[int, ...] = ()
+    # For the focused elements whose sign differs, or that come into view with the focus.
+    focus_signs: dict[int, tuple[FocusSign, FocusSign]] = Field(default_factory=dict)
+    # Pairs of items, such as tabs, that could be told apart and no longer can.
+    now_alike: tuple[tuple[int, int], ...] = ()
+    # None where it did not change.
+    scrolling: tuple[Scrolling, Scrolling] | None = None
     # The elements whose own content moved, and by how many pixels the page is wider than its window.
     moved: tuple[int, ...] = ()
     overflow: tuple[int, int] = (0, 0)

@@ -6,11 +6,13 @@ from collections.abc import Iterable, Iterator
 from typing import Literal
 
 from rammendo.browser.replay.evidence import Environment, Switch
+from rammendo.judge.observe.focus import compared_signs, wrappers_of_focus
+from rammendo.judge.observe.marks import fainter_parts
 from rammendo.judge.observe.observation import StateView
 from rammendo.judge.observe.pixels import contrast_of
 from rammendo.judge.observe.rules import ChangedRule
 from rammendo.judge.observe.side import Measured, Properties, State
-from rammendo.judge.observe.states import environments, label_of
+from rammendo.judge.observe.states import environments, is_tried_in, label_of
 from rammendo.judge.observe.styles import looks_different
 from rammendo.judge.observe.viewer import Viewer
 from rammendo.judge.thresholds import ENHANCED_TEXT_CONTRAST, MOST_STATES
@@ -30,7 +32,9 @@ class OtherStates:
     def doubtful(self, views: Iterable[StateView]) -> Iterator[int]:
         """The elements that were recoloured in a way that could do harm once they are shown, moved or resized."""
         for node, (was, now) in (entry for view in views for entry in view.looks.items()):
-            if was and now and now.kind and (was.ink, was.ground, was.opacity) != (now.ink, now.ground, now.opacity):
+            if was and now and any(fainter_parts(was, now)):
+                yield node
+            elif was and now and now.kind and (was.ink, was.ground, was.opacity) != (now.ink, now.ground, now.opacity):
                 old, new = (contrast_of(look, None) for look in (was, now))
                 if old is None or new is None:
                     if now.ink or now.opacity < was.opacity:
@@ -53,7 +57,9 @@ class OtherStates:
         if len(subjects) > MOST_STATES:
             self.blind.append((min(watched), f"only {MOST_STATES} of the page's {len(subjects)} states were tried"))
         nodes = {
-            switches: (watched & self.viewer.extent.inside(own)) | {*switches[-1].nodes}
+            switches: (watched & self.viewer.extent.inside(own))
+            | {*switches[-1].nodes}
+            | wrappers_of_focus(self.viewer.before, switches)
             for switches, own in list(subjects.items())[:MOST_STATES]
         }
         replay = self.viewer.before.replay
@@ -62,10 +68,10 @@ class OtherStates:
             *found[1]["conditions"],
             *(at for rule in rules for at in rule.change.at),
         ]
-        windows = {Environment(): "", **environments(conditions, replay.window, replay.page.view.color_scheme)}
-        for environment, where in windows.items():
-            at_rest = environment == Environment()
-            own = [one for one in nodes if at_rest or environment.color_scheme or one in conditional]
+        resized = reach == "anything" and more != ()
+        others = environments(conditions, replay.window, replay.page.view.color_scheme, resized)
+        for environment, where in {Environment(): "", **others}.items():
+            own = [one for one in nodes if is_tried_in(environment, one, one in conditional)]
             wanted = [(State(environment), watched.union(*(nodes[one] for one in own)))]
             wanted += [(State(environment, one), nodes[one]) for one in own]
             old, new = await self.viewer.measure(wanted, more)
@@ -75,8 +81,10 @@ class OtherStates:
                 label = " ".join(filter(None, [label_of(state.switches), where]))
                 view = await self.viewer.view(state, label, some, old[index], new[index], reach != "anything")
                 if state.switches and reach != "presence":
-                    lost = self._cues_lost(state, some, (old[0], new[0]), (old[index], new[index]))
-                    view = view.model_copy(update={"cues_lost": lost})
+                    rest, now = (old[0], new[0]), (old[index], new[index])
+                    lost = self._cues_lost(state, some, rest, now)
+                    signs = compared_signs(self.sides, state.switches, some, rest, now)
+                    view = view.model_copy(update={"cues_lost": lost, "focus_signs": signs})
                 self.views.append(view)
             for side, keys in zip(self.sides, zip(*(rule.keys for rule in rules), strict=True), strict=False):
                 if waiting := [key for key in keys if key and key not in self.tried]:

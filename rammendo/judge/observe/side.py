@@ -4,7 +4,7 @@ from collections.abc import Awaitable, Callable, Hashable, Iterable, Iterator, S
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple, TypeVar
 
-from rammendo.browser.replay.evidence import Accessible, Environment, Look, Switch
+from rammendo.browser.replay.evidence import Accessible, Environment, Look, Scrolling, Switch
 from rammendo.browser.replay.page import Replay
 from rammendo.model.tree import Tree
 
@@ -30,10 +30,13 @@ class Measured:
     looks: dict[int, Look] = field(default_factory=dict)
     layout: int | None = None
     overflow: int = 0
+    # Known only where the whole page was measured.
+    scrolling: Scrolling | None = None
 
     def take(self, view: dict[str, Any], table: list[Styles]) -> "Measured":
         self.styles |= {int(node): table[index] for node, index in view["styles"].items()}
-        self.looks |= {int(node): Look(*row[:4], tuple(row[4]), *row[5:]) for node, row in view["looks"].items()}  # type: ignore[call-arg]
+        self.looks |= {int(node): Look.of(row) for node, row in view["looks"].items()}
+        self.scrolling = view["scrolling"] and Scrolling(**view["scrolling"])
         self.layout, self.overflow = view["layout"], view["overflow"]
         return self
 

@@ -11,11 +11,14 @@ from rammendo.judge.thresholds import MOST_WINDOW_SIZES, NARROWEST_WINDOW_PX, WI
 # A container's width is unknown until the page is laid out, so these stand in for what its queries tell apart.
 CONTAINER_WIDTHS = (320, 480, 768, 1024, 1920)
 LENGTH = r"([\d.]+)(px|r?em)"
+TOUCH_SCREEN = (Environment(touch=True), "on a touch screen")
 FEATURES: dict[str, tuple[Environment, str]] = {
     "forced-colors": (Environment(forced_colors="active"), "in forced colours"),
     "prefers-reduced-motion": (Environment(reduced_motion="reduce"), "with reduced motion"),
     "prefers-contrast": (Environment(contrast="more"), "with more contrast"),
     "print": (Environment(media="print"), "in print"),
+    "hover": TOUCH_SCREEN,
+    "pointer": TOUCH_SCREEN,
 }
 PSEUDO_LABELS = {
     "hover": "on hover",
@@ -25,14 +28,18 @@ PSEUDO_LABELS = {
 }
 
 
-def environments(conditions: Iterable[str], window: tuple[int, int], scheme: str) -> dict[Environment, str]:
-    """Each with its label."""
+def environments(
+    conditions: Iterable[str], window: tuple[int, int], scheme: str, resized: bool
+) -> dict[Environment, str]:
+    """Each with its label. What was `resized` may not fit a narrow window, whether or not a query names one."""
     text = "\n".join(conditions)
     found = {environment: label for word, (environment, label) in FEATURES.items() if word in text}
     if "prefers-color-scheme" in text:
         other = Environment(color_scheme="light") if scheme == "dark" else Environment(color_scheme="dark")
         found[other] = f"in {other.color_scheme} mode"
     widths = _sizes("width", text, window[0]) | ({*CONTAINER_WIDTHS} if "@container" in text else set())
+    if resized:
+        widths.add(NARROWEST_WINDOW_PX)
     if "orientation" in text or "aspect-ratio" in text:
         widths.add(window[1] // 2 if window[0] > window[1] else window[1] * 2)
     found |= {Environment(width=width): f"at a width of {width} px" for width in sorted(widths - {window[0]})}
@@ -68,6 +75,17 @@ def _breakpoints(axis: str, text: str) -> Iterator[int]:
 def _first_size(number: str, unit: str, included: bool) -> int:
     pixels = float(number) * (1 if unit == "px" else 16)
     return math.ceil(pixels) if included else math.floor(pixels) + 1
+
+
+def is_tried_in(environment: Environment, switches: Iterable[Switch], is_conditional: bool) -> bool:
+    """Whether a state can be reached in a window, and can look otherwise there than in the page's own window."""
+    pseudo_classes = {switch.name for switch in switches if switch.kind == "pseudo"}
+    if environment.touch and "hover" in pseudo_classes:
+        return False
+    # Forced colours drop shadows and fills, which may be all that shows the focus.
+    if environment.forced_colors and pseudo_classes == {"focus"}:
+        return True
+    return is_conditional or environment == Environment() or environment.color_scheme is not None
 
 
 def label_of(switches: Iterable[Switch]) -> str:

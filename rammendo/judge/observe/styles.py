@@ -18,6 +18,25 @@ CUES = re.compile(
     r"color|background-(color|image)|(box|text)-shadow|outline-style|text-decoration-line|border-\w+-color|opacity"
     r"|filter|fill|stroke|display|visibility|content|font-weight|transform|scale"
 )
+# A property of a line, and the one that says whether there is such a line, with the values for none.
+LINES = (
+    (re.compile(r"(border-\w+)-(?:style|color)"), "width", ("0px",)),
+    (re.compile(r"(outline|(?:column|row)-rule)-(?:color|width|offset|style)"), "style", ("none", "hidden")),
+    (re.compile(r"(outline)-(?:color|width|offset|style)"), "width", ("0px",)),
+    (re.compile(r"(text-decoration)-(?:color|style|thickness)"), "line", ("none",)),
+    (re.compile(r"(text-emphasis)-color"), "style", ("none",)),
+    (re.compile(r"(-webkit-text-stroke)-color"), "width", ("0px",)),
+)
+
+
+def _is_undrawn(name: str, style: Mapping[str, str] | None, initial: Mapping[str, str]) -> bool:
+    """Whether the property is about a line that is not drawn, as the colour of a border of no width is."""
+    if name.startswith("outline") and style and style.get("outline-style") == "auto":
+        return False  # the browser's own ring has a width of its own
+    for pattern, switch, off in LINES:
+        if (line := pattern.fullmatch(name)) and _value(style or {}, f"{line[1]}-{switch}", initial) in off:
+            return True
+    return False
 
 
 def paired(before: Styles | None, after: Styles | None, initial: Mapping[str, str]) -> StylePairs:
@@ -28,9 +47,10 @@ def paired(before: Styles | None, after: Styles | None, initial: Mapping[str, st
         if pseudo and old == new:
             continue
         differing = sorted({name for name, _ in (old or {}).items() ^ (new or {}).items()})
-        pairs[pseudo] = {
-            name: (_value(old, name, initial), _value(new, name, initial)) for name in (*differing, *CONTEXT)
-        }
+        drawn = (
+            name for name in differing if not (_is_undrawn(name, old, initial) and _is_undrawn(name, new, initial))
+        )
+        pairs[pseudo] = {name: (_value(old, name, initial), _value(new, name, initial)) for name in (*drawn, *CONTEXT)}
     return pairs
 
 
@@ -45,8 +65,8 @@ def looks_different(one: Styles, other: Styles, initial: Mapping[str, str]) -> b
     for pseudo, style in one.items():
         for name in {name for name, _ in style.items() ^ other[pseudo].items() if CUES.fullmatch(name)}:
             values = [side.get(name, initial[name]) for side in (style, other[pseudo])]
-            unused = name.startswith("border") and other[pseudo].get(name.replace("color", "width"), "0px") == "0px"
-            if not (unused or _is_nearly_the_same_colour(*values)):
+            undrawn = all(_is_undrawn(name, side, initial) for side in (style, other[pseudo]))
+            if not (undrawn or _is_nearly_the_same_colour(*values)):
                 return True
     return False
 

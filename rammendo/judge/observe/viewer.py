@@ -4,9 +4,9 @@ import asyncio
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from rammendo.browser.replay.evidence import Look
+from rammendo.browser.replay.evidence import Environment, Look, Scrolling
 from rammendo.judge import thresholds
-from rammendo.judge.observe import pixels
+from rammendo.judge.observe import peers, pixels
 from rammendo.judge.observe.extent import Extent
 from rammendo.judge.observe.observation import StateView
 from rammendo.judge.observe.side import Measured, Properties, State
@@ -33,12 +33,13 @@ class Viewer:
         at_rest = state == State()
         restyled = {node for node in nodes if old.styles.get(node) != new.styles.get(node)}
         looks: tuple[Mapping[int, Look], Mapping[int, Look]] = (old.looks, new.looks)
-        compared = nodes
+        compared, scrolling = nodes, None
         # A new element that moves nothing is looked at closely at rest. In other windows its styles show what differs.
         reshaped = restyled if at_rest or self.after.replay.thorough else restyled & self.before.elements
         if not state.switches and (old.layout != new.layout or (reshaped and not paint_only)):
             wholes = await asyncio.gather(*(side.whole_page(state.environment, restyled) for side in self.sides))
             looks, compared = (wholes[0].looks, wholes[1].looks), self.before.elements | self.after.elements
+            scrolling = _if_different(wholes[0].scrolling, wholes[1].scrolling)
         pairs = {node: (looks[0].get(node), looks[1].get(node)) for node in sorted(compared)}
         moved = [node for node, (was, now) in pairs.items() if was and now and was.kind and was.box != now.box]
         kept = self.extent.gave_text | ({*self.targets, *self.extent.edited} if at_rest else set())
@@ -60,8 +61,20 @@ class Viewer:
             looks=pairs,
             moved=tuple(moved),
             overflow=(old.overflow, new.overflow),
+            scrolling=scrolling,
+            now_alike=await self._now_alike(state, restyled | {n for n, both in pairs.items() if _is_repainted(*both)}),
             **await self._pixels(state, pairs, restyled, paint_only),
         )
+
+    async def _now_alike(self, state: State, changed: set[int]) -> tuple[tuple[int, int], ...]:
+        """Items are compared at rest, in each colour scheme."""
+        if state.switches or state.environment._replace(color_scheme=None) != Environment():
+            return ()
+        if not (groups := peers.peer_groups(self.before, self.after, changed)):
+            return ()
+        wanted = [(state, {node for group in groups for item in group for node in item})]
+        [old], [new] = await asyncio.gather(*(side.measure(wanted, ()) for side in self.sides))
+        return tuple(filter(None, (peers.now_alike(self.before.tree, group, old, new) for group in groups)))
 
     async def _pixels(
         self, state: State, looks: dict[int, tuple[Look | None, Look | None]], restyled: set[int], paint_only: bool
@@ -69,7 +82,7 @@ class Viewer:
         """At rest, whatever was restyled is photographed. In other states, only text whose styles leave a doubt."""
         at_rest, wanted = state == State(), []
         for node, (was, now) in looks.items():
-            if not (now and now.kind and now.visible and now.in_view > thresholds.ON_SCREEN_AREA):
+            if not (now and now.seen):
                 continue
             recoloured = was is not None and (was.ink, was.ground) != (now.ink, now.ground)
             if at_rest and (recoloured or (node in restyled and (node in self.targets or not paint_only))):
@@ -103,6 +116,14 @@ class Viewer:
             "pixels": {node: (pixels.read_pixels(*old[node]) if node in old else None, read[node]) for node in new},
             "redrawn": {node: round(pixels.redrawn(old[node][0], new[node][0]), 2) for node in old},
         }
+
+
+def _if_different(old: Scrolling | None, new: Scrolling | None) -> tuple[Scrolling, Scrolling] | None:
+    return (old, new) if old and new and old != new else None
+
+
+def _is_repainted(was: Look | None, now: Look | None) -> bool:
+    return bool(was and now and (was.ink, was.ground, was.marks) != (now.ink, now.ground, now.marks))
 
 
 def _in_place(look: Look | None) -> Look | None:

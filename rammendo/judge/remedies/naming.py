@@ -2,7 +2,7 @@ from collections.abc import Iterator
 
 from rammendo.checks.rule import Trait
 from rammendo.checks.rules import has_trait, rule_of, rules_with
-from rammendo.judge import thresholds
+from rammendo.judge import needs, thresholds
 from rammendo.judge.remedies.base import (
     Claim,
     Confirm,
@@ -20,8 +20,9 @@ UNDECLARED_PICTURES = (None, "SvgRoot", "EmbeddedObject", "PluginObject")
 
 class Naming(Remedy):
     """Give the element a name: by an attribute, a `<label>`, a `<title>`, or words inside it. A picture may instead
-    be marked as decorative, unless it is all that its link or button shows. A frame too small to see may be hidden
-    from everyone. Only a person can say whether a name is true, so these fixes are `needs_review`."""
+    be marked as decorative, unless it is all that its link or button shows. Three things may be hidden from
+    everyone: a frame too small to see, a picture link whose address another link names, and a text field that is
+    out of sight to trap robots. Only a person can say whether a name is true, so these fixes are `needs_review`."""
 
     title = "Names"
 
@@ -33,6 +34,10 @@ class Naming(Remedy):
                     return Confirm("the frame holds nothing that anyone needs")
                 case c.Attribute():
                     return False
+        if _is_put_away(scene, node):
+            match change:
+                case c.Exposure() | c.Visibility() | c.TabStop() | c.Attribute(name="tabindex" | "aria-hidden"):
+                    return Confirm(f"nobody needs the {scene.pair.label(node)}")
         if _is_made_decorative(scene, node):
             match change:
                 case c.Role() | c.Exposure():
@@ -57,7 +62,7 @@ class Naming(Remedy):
     def asserts(self, scene: Scene) -> Iterator[str]:
         if has_trait(scene.rule, Trait.UNNAMED_PAGE):
             yield from (f"{quoted(one.text)} is a true title" for one in scene.of(c.TextAdded))
-        elif not scene.has(c.Name) and not any(_is_made_decorative(scene, node) for node in scene.targets):
+        elif not scene.has(c.Name) and not any(_needs_no_name(scene, node) for node in scene.targets):
             yield "the element's name is right"
 
     def why_rule_no_longer_applies(self, scene: Scene, node: int) -> str | None:
@@ -66,6 +71,8 @@ class Naming(Remedy):
             return "the picture is marked as decorative"
         if _is_unseen_frame(scene, node) and scene.has(c.Exposure, node):
             return "the frame is hidden from everyone"
+        if _is_put_away(scene, node):
+            return "what nobody needs is hidden from everyone"
         if (
             new.name
             and (scene.has(c.Retagged, node) or has_trait(scene.rule, Trait.WRONG_NAME))
@@ -162,6 +169,18 @@ def _is_unseen_frame(scene: Scene, node: int) -> bool:
         return False
     _, _, width, height = look.box
     return min(width, height) <= thresholds.UNSEEN_FRAME_PX
+
+
+def _needs_no_name(scene: Scene, node: int) -> bool:
+    return _is_made_decorative(scene, node) or _is_put_away(scene, node)
+
+
+def _is_put_away(scene: Scene, node: int) -> bool:
+    """A duplicate link or a spam trap that is now neither announced nor reached by the Tab key."""
+    now = scene.pair.looks(node)[1]
+    if node not in scene.failing or now is None or now.exposed or not needs.is_spare(scene.pair, node):
+        return False
+    return not now.shown or scene.pair.new[node].attributes.get("tabindex") == "-1"
 
 
 def _is_made_decorative(scene: Scene, node: int) -> bool:

@@ -1,6 +1,6 @@
 """Turns the observation of two pages into a list of typed changes. It knows no rule, and needs no browser."""
 
-from rammendo.judge.subtract import looks, markup, meaning, scripts, styles
+from rammendo.judge.subtract import cues, looks, markup, meaning, scripts, styles
 from rammendo.judge.subtract.changes import Blind, Change
 from rammendo.judge.subtract.pair import PagePair
 
@@ -8,6 +8,8 @@ from rammendo.judge.subtract.pair import PagePair
 def subtract(pair: PagePair) -> list[Change]:
     structural = list(markup.changes(pair))
     found = [
+        # A reason has room for only a few changes, and a lost cue says the most.
+        *cues.changes(pair),
         *structural,
         *meaning.changes(pair),
         *styles.changes(pair),
@@ -15,4 +17,4 @@ def subtract(pair: PagePair) -> list[Change]:
         *scripts.changes(pair, structural),
         *(Blind(node, why) for node, why in pair.seen.blind),
     ]
-    return list(dict.fromkeys(found))
+    return styles.without_idle_declarations(list(dict.fromkeys(found)), pair)

@@ -179,6 +179,8 @@ class Style(Change):
 @dataclass(frozen=True)
 class Visibility(Change):
     visible: bool
+    # False for something that was out of sight already, such as a closed drawer.
+    was_seen: bool = True
 
 
 @dataclass(frozen=True)
@@ -197,11 +199,31 @@ class ContrastFell(Change):
     on_screen: bool
 
 
+class Drawn(Enum):
+    FOCUS_SIGN = "focus indicator"
+    EDGE = "edge"
+    PLACEHOLDER = "placeholder"
+    GENERATED_TEXT = "generated text"
+    ICON = "icon"
+
+
+@dataclass(frozen=True)
+class MarkFaded(Change):
+    """Something that the element draws besides its content has fallen, and is below its ratio."""
+
+    drawn: Drawn
+    old: float
+    new: float
+    required: float
+    on_screen: bool
+
+
 class Impairment(Enum):
     FADED = "has faded"
     SHRUNK = "has shrunk too far to be made out"
     ENLARGED = "has more than doubled in size"
     CLIPPED = "is clipped or moved out of sight"
+    CUT_OFF = "is cut off, and no scrolling shows the rest"
     PILED = "has its lines drawn over each other"
     COVERED = "is covered by something else"
     UNCLICKABLE = "can no longer be clicked"
@@ -220,6 +242,18 @@ class CueLost(Change):
 
 
 @dataclass(frozen=True)
+class LooksAlike(Change):
+    """Two items of one kind, such as the current tab and another, could be told apart and no longer can."""
+
+    other: int
+
+
+@dataclass(frozen=True)
+class StrikeLost(Change):
+    """Its text was struck out, and no longer is."""
+
+
+@dataclass(frozen=True)
 class LinkBlends(Change):
     """A link in running text, which only its colour set apart, is now too close to that text."""
 
@@ -233,6 +267,20 @@ class Reflow(Change):
 
 @dataclass(frozen=True)
 class Overflow(Change):
+    pixels: int
+
+
+@dataclass(frozen=True)
+class BlankScroll(Change):
+    """The page scrolls further, through a stretch of so many pixels that shows nothing."""
+
+    pixels: int
+
+
+@dataclass(frozen=True)
+class ScrollLocked(Change):
+    """The page no longer scrolls down, which leaves so many pixels of it out of reach."""
+
     pixels: int
 
 

@@ -3,23 +3,25 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from rammendo.browser.replay.evidence import Look
+from rammendo.browser.replay.evidence import Look, Scrolling
 from rammendo.judge import thresholds
 from rammendo.judge.observe.observation import Pixels, StateView
 from rammendo.judge.observe.pixels import contrast_of
 from rammendo.judge.subtract.changes import (
+    BlankScroll,
     Blind,
     Change,
     ContrastFell,
-    CueLost,
     Generated,
     Impaired,
     Impairment,
     LinkBlends,
     Overflow,
     Reflow,
+    ScrollLocked,
     Visibility,
 )
+from rammendo.judge.subtract.marks import faded_marks, focus_changes, required_of_text
 from rammendo.judge.subtract.pair import PagePair
 from rammendo.model.colour import contrast, rgb_of
 
@@ -27,9 +29,8 @@ PICTURE_TAGS = ("img", "svg", "iframe", "object", "video", "canvas")
 
 
 def required_contrast(look: Look) -> float:
-    is_bold = look.font_weight >= thresholds.BOLD_WEIGHT
-    is_large = look.font_size >= (thresholds.LARGE_BOLD_TEXT_PX if is_bold else thresholds.LARGE_TEXT_PX)
-    return thresholds.TEXT_CONTRAST if look.kind in ("text", "control") and not is_large else thresholds.LOW_CONTRAST
+    is_text = look.kind in ("text", "control")
+    return required_of_text(look.font_size, look.font_weight) if is_text else thresholds.LOW_CONTRAST
 
 
 def changes(pair: PagePair) -> Iterator[Change]:
@@ -48,11 +49,22 @@ def _in_state(pair: PagePair, view: StateView) -> Iterator[Change]:
             yield from _moved_text(view, node, was, now) if was else ()
         elif was and now:
             yield from _kept(pair, view, node, was, now)
-    yield from (CueLost(node, focus=view.kind == "focus") for node in view.cues_lost)
+    yield from focus_changes(view)
     if view.moved and (view is pair.rest or not pair.rest.moved):
         yield Reflow(view.moved[0], len(view.moved))
     if view.kind in ("", "window") and view.overflow[1] > max(view.overflow[0], 0) + thresholds.OVERFLOW_SLACK_PX:
         yield Overflow(next(iter(pair.new)), view.overflow[1])
+    if view.scrolling and not view.environment.media:
+        yield from _scrolling(next(iter(pair.new)), *view.scrolling)
+
+
+def _scrolling(root: int, was: Scrolling, now: Scrolling) -> Iterator[Change]:
+    further_down = min(now.down - was.down, now.blank_down - was.blank_down)
+    further_sideways = min(now.sideways - was.sideways, now.blank_sideways - was.blank_sideways)
+    if (blank := max(further_down, further_sideways)) >= thresholds.LONG_BLANK_PX:
+        yield BlankScroll(root, blank)
+    if not was.out_of_reach and now.out_of_reach > thresholds.OVERFLOW_SLACK_PX:
+        yield ScrollLocked(root, now.out_of_reach)
 
 
 def _moved_text(view: StateView, node: int, was: Look, now: Look) -> Iterator[Change]:
@@ -70,7 +82,7 @@ def _kept(pair: PagePair, view: StateView, node: int, was: Look, now: Look) -> I
         yield Generated(node, was.generated, now.generated)
     if was.visible != now.visible:
         if was.kind or now.kind:
-            yield Visibility(node, now.visible)
+            yield Visibility(node, now.visible, was.seen)
         return
     if was.kind != now.kind and "text" in (was.kind, now.kind):
         return  # its text came or went, which is a change of the text
@@ -79,6 +91,7 @@ def _kept(pair: PagePair, view: StateView, node: int, was: Look, now: Look) -> I
     elif was.kind and was.visible and now.in_view > thresholds.CLEARLY_SHOWN_AREA and not was.in_view:
         yield Visibility(node, True)
     yield from _contrast(view, node, was, now)
+    yield from faded_marks(view, node, was, now)
     if (ratio := _link_ratio(pair, view, node, 1)) is not None and ratio < thresholds.LOW_CONTRAST:
         old = _link_ratio(pair, view, node, 0)
         if old is None or ratio < old - thresholds.CONTRAST_NOISE:
@@ -93,17 +106,34 @@ def _impairment(pair: PagePair, view: StateView, node: int, was: Look, now: Look
         return Impairment.ENLARGED
     if now.in_view / now.area < thresholds.LEAST_IN_VIEW_SHARE * was.in_view / was.area:
         return Impairment.CLIPPED
+    if _is_newly_cut_off(was, now) and not _has_whole_text_in_title(pair, node):
+        return Impairment.CUT_OFF
     if now.piled and not was.piled:
         return Impairment.PILED
     if now.under is not None and was.under is None:
         return Impairment.COVERED
-    if now.opacity < thresholds.LEAST_OPACITY_SHARE * was.opacity and now.ink is None:
+    if now.opacity < thresholds.LEAST_OPACITY_SHARE * was.opacity and now.ink is None and not _is_drawn_by_marks(now):
         return Impairment.FADED
     if old and new and old.reached and not new.reached and _is_operable(pair, node):
         return Impairment.UNCLICKABLE
-    if old and new and (was.ink, was.ground) == (now.ink, now.ground) and _is_blurred(old, new):
+    if old and new and (was.ink, was.ground, was.marks) == (now.ink, now.ground, now.marks) and _is_blurred(old, new):
         return Impairment.FADED
     return None
+
+
+def _is_newly_cut_off(was: Look, now: Look) -> bool:
+    least = thresholds.LEAST_CUT_OFF_EM * now.font_size
+    return was.cut_off < least <= now.cut_off - was.cut_off
+
+
+def _has_whole_text_in_title(pair: PagePair, node: int) -> bool:
+    titles = (pair.after[number].attributes.get("title", "") for number in (node, *pair.above(node)))
+    return any(pair.after.own_text(node) in title for title in titles)
+
+
+def _is_drawn_by_marks(look: Look) -> bool:
+    """Such as an icon of a font, whose contrast says whether it has faded."""
+    return any(mark.part.endswith(("icon", "text")) for mark in look.marks)
 
 
 def _is_too_small_now(was: Look, now: Look) -> bool:
@@ -145,15 +175,14 @@ def _contrast(view: StateView, node: int, was: Look, now: Look) -> Iterator[Chan
     if needs_no_more and old_pixels and old_pixels == new_pixels and not was.plain:
         return  # what changed lies behind a picture
     old, new = contrast_of(was, old_pixels), contrast_of(now, new_pixels)
-    on_screen = now.visible and now.in_view > thresholds.ON_SCREEN_AREA
     if old is None or new is None:
         # Where the ground is the same picture, ink that moves away from the styles' ground is taken as no worse.
         styled = [contrast(rgb_of(look.ink or ""), rgb_of(look.ground)) for look in (was, now)]
-        if on_screen and now.kind == "text" and (styled[1] < styled[0] or was.plain != now.plain):
+        if now.seen and now.kind == "text" and (styled[1] < styled[0] or was.plain != now.plain):
             yield Blind(node, "its contrast on a picture or gradient was not measured")
     elif new < old - thresholds.CONTRAST_NOISE or (new < required_contrast(now) and old >= required_contrast(was)):
         required = 1 if view.kind == "disabled" else required_contrast(now)
-        yield ContrastFell(node, old, new, required, on_screen)
+        yield ContrastFell(node, old, new, required, now.seen)
 
 
 def _link_ratio(pair: PagePair, view: StateView, node: int, side: int) -> float | None:

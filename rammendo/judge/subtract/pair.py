@@ -69,6 +69,13 @@ class PagePair:
     def label(self, node: int) -> str:
         return self.element(node).label
 
+    def name(self, node: int) -> str:
+        """For a sentence: an element by all its text, or by what else says which one it is."""
+        attributes = self.element(node).attributes
+        named = (attributes.get(name) for name in ("aria-label", "placeholder", "name"))
+        words = (self.before if node in self.old else self.after).text(node) or next(filter(None, named), "")
+        return f"the {self.label(node)} {quoted(words, 40)}" if words else f"the {self.label(node)}"
+
     def what(self, node: int) -> str:
         """For a sentence: an element by its own text, if it has some."""
         text = (self.before if node in self.old else self.after).own_text(node)

@@ -1,10 +1,10 @@
 """Changes to style rules, and to computed styles in every state."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from rammendo.judge.observe.observation import StateView
-from rammendo.judge.subtract.changes import Change, Style, UntriedRule
+from rammendo.judge.subtract.changes import Change, Declared, Style, UntriedRule
 from rammendo.judge.subtract.markup import declared
 from rammendo.judge.subtract.pair import PagePair
 from rammendo.model.fix import DOCUMENT
@@ -20,6 +20,7 @@ UNOBSERVED_PSEUDO = re.compile(r"::(?!before|after|marker|placeholder|slotted|pa
 # In a list of selectors, one such as `::selection` that is about every element.
 OF_EVERY_ELEMENT = re.compile(r"(?:^|, )\*?::[\w-]+(?=,|$)")
 PIXELS = re.compile(r"-?[\d.]+px")
+LINE_PROPERTY = re.compile(r"(border|outline)(-top|-right|-bottom|-left)?(-style|-color|-width|-offset)?")
 
 
 def changes(pair: PagePair) -> Iterator[Change]:
@@ -31,6 +32,25 @@ def changes(pair: PagePair) -> Iterator[Change]:
             if key not in met and not follows:
                 yield change
             met.add(key)
+
+
+def without_idle_declarations(found: Sequence[Change], pair: PagePair) -> list[Change]:
+    """Leaves out what is declared about borders, or outlines, where none is drawn any differently in any state."""
+    parts = (values for view in pair.seen.states for own in view.styles.values() for values in own.values())
+    differing = {name for values in parts for name, (old, new) in values.items() if _is_redrawn(name, old, new)}
+    redrawn = {name.partition("-")[0] for name in differing}
+
+    def is_idle(change: Change) -> bool:
+        if not isinstance(change, Declared) or change.node == DOCUMENT:
+            return False
+        line = LINE_PROPERTY.fullmatch(change.name)
+        return line is not None and line[1] not in redrawn
+
+    return [change for change in found if not is_idle(change)]
+
+
+def _is_redrawn(name: str, old: str | None, new: str | None) -> bool:
+    return new is not None and new != (old or PLAIN.get(name))
 
 
 def _rules(pair: PagePair) -> Iterator[Change]:

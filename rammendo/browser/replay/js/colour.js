@@ -31,3 +31,20 @@ export const hex = (colour) =>
     .slice(0, 3)
     .map((channel) => Math.round(channel).toString(16).padStart(2, "0"))
     .join("");
+
+export const CLEAR = [0, 0, 0, 0];
+
+export const faded = (colour, opacity) => [...colour.slice(0, 3), colour[3] * opacity];
+
+function luminance(colour) {
+  const [red, green, blue] = colour
+    .map((channel) => channel / 255)
+    .map((level) => (level <= 0.04045 ? level / 12.92 : ((level + 0.055) / 1.055) ** 2.4));
+  return 0.2126 * red + 0.7152 * green + 0.0722 * blue;
+}
+
+/** WCAG's ratio between two opaque colours. */
+export function contrast(one, other) {
+  const levels = [luminance(one) + 0.05, luminance(other) + 0.05];
+  return Math.max(...levels) / Math.min(...levels);
+}

@@ -13,6 +13,7 @@ import {
   unescape,
 } from "./selectors.js";
 import { editedRules, rulesByRoot, unreadSheets } from "./sheets.js";
+import { forThisScreen } from "./touch.js";
 
 const PSEUDO_ELEMENT = /^(::|:(before|after|first-line|first-letter)$)/;
 // No pseudo-class depends on these attributes.
@@ -188,7 +189,8 @@ export function describeRule(key) {
 }
 
 /** Whether the rule's media queries hold now. */
-export const applies = (key) => rulesByKey.get(key)?.media.every((one) => matchMedia(one).matches) ?? false;
+export const applies = (key) =>
+  rulesByKey.get(key)?.media.every((one) => matchMedia(forThisScreen(one)).matches) ?? false;
 
 /** The rules that pass `matters`, with the elements among `wanted` that each of their branches matches in some state. */
 export function* rulesAbout(wanted, matters, editor) {

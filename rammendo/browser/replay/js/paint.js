@@ -1,7 +1,10 @@
 // What an element puts on the screen, measured and not read from its markup.
 
 import { SVG, childNodesOf, flatParent, tagOf } from "../../js/dom.js";
-import { colourOf, hex, over } from "./colour.js";
+import { clipTo, hidesVisually, pageBounds, windowBounds } from "./clipping.js";
+import { CLEAR, colourOf, contrast, hex } from "./colour.js";
+import { paintsOf, strokedBox } from "./drawings.js";
+import { canvasColour, isPlain, layersInside, painted } from "./layers.js";
 
 const PICTURES = /^(img|svg|canvas|video|audio|iframe|frame|object|embed|math|hr|progress|meter)$/;
 const SHAPES = /^(path|circle|ellipse|line|polygon|polyline|rect|use|image)$/;
@@ -19,17 +22,17 @@ export function ownTextNodes(element) {
   );
 }
 
-/** The styles of its ::before and ::after. A clearfix generates a full stop and hides it, so that is left out. */
-function generatedStyles(element) {
+/** Its ::before and ::after, each as [name, style]. A clearfix generates a full stop and hides it, so that is left out. */
+export function generatedStyles(element) {
   return ["::before", "::after"]
-    .map((pseudo) => getComputedStyle(element, pseudo))
-    .filter((style) => !["none", "normal"].includes(style.content) && style.display !== "none")
-    .filter((style) => style.visibility === getComputedStyle(element).visibility || style.visibility === "visible");
+    .map((pseudo) => [pseudo, getComputedStyle(element, pseudo)])
+    .filter(([, style]) => !["none", "normal"].includes(style.content) && style.display !== "none")
+    .filter(([, style]) => style.visibility === getComputedStyle(element).visibility || style.visibility === "visible");
 }
 
-function generatedContent(element) {
-  return generatedStyles(element)
-    .flatMap((style) => [style.content, style.backgroundImage, style.maskImage])
+function generatedContent(pseudos) {
+  return pseudos
+    .flatMap(([, style]) => [style.content, style.backgroundImage, style.maskImage])
     .filter((value) => !["none", '""', '" "', ""].includes(value))
     .join(" ");
 }
@@ -51,23 +54,17 @@ function drawnKind(element, style, generated) {
   return drawn && !element.firstElementChild ? "shape" : null;
 }
 
-function pageBounds() {
-  const page = document.scrollingElement ?? document.documentElement;
-  const width = Math.max(page.scrollWidth, innerWidth);
-  const rightToLeft = getComputedStyle(document.body ?? page).direction === "rtl";
-  const left = (rightToLeft ? innerWidth - width : 0) - scrollX;
-  return {
-    left,
-    right: left + width,
-    top: -scrollY,
-    bottom: Math.max(page.scrollHeight, innerHeight) - scrollY,
-  };
-}
-
 /** Measures elements against one state of the page, sharing the work on their ancestors. */
 export class Painter {
   constructor() {
-    this.page = { ...pageBounds(), opacity: 1, layers: [], canvas: canvasColour(), pinned: false };
+    this.page = {
+      ...pageBounds(),
+      opacity: 1,
+      layers: [],
+      canvas: canvasColour(),
+      pinned: false,
+      visuallyHidden: false,
+    };
     this.inside = new Map();
   }
 
@@ -77,17 +74,14 @@ export class Painter {
     if (!this.inside.has(element)) {
       const style = getComputedStyle(element);
       const outer = this.settingAround(element, style);
-      const opacity = Number(style.opacity);
       const setting = {
         ...outer,
-        opacity: outer.opacity * opacity,
+        opacity: outer.opacity * Number(style.opacity),
         pinned: outer.pinned || /fixed|sticky/.test(style.position),
+        layers: layersInside(outer.layers, style),
       };
-      const fill = fillOf(style);
-      const complex = isComplex(style);
-      if (fill[3] > 0 || opacity < 1 || complex) setting.layers = [...outer.layers, { fill, opacity, complex }];
-      if (!["inline", "contents"].includes(style.display) && !element.matches("html, body"))
-        clipTo(setting, element, style);
+      clipTo(setting, element, style);
+      setting.visuallyHidden ||= hidesVisually(element, style, setting);
       this.inside.set(element, setting);
     }
     return this.inside.get(element);
@@ -97,81 +91,55 @@ export class Painter {
     const outer = this.settingInside(flatParent(element));
     if (style.position !== "fixed" && style.position !== "absolute") return outer;
     // Only its containing block and that block's ancestors can clip it.
-    const { left, right, top, bottom } = this.settingInside(
-      style.position === "absolute" ? element.offsetParent : null,
-    );
-    return { ...outer, left, right, top, bottom };
+    const { left, right, top, bottom, scroller } = this.containingBlockOf(element, style);
+    return { ...outer, left, right, top, bottom, scroller };
+  }
+
+  containingBlockOf(element, style) {
+    const block = element.offsetParent;
+    if (block && (block !== document.body || getComputedStyle(block).position !== "static"))
+      return this.settingInside(block);
+    return style.position === "fixed" ? windowBounds() : this.page;
   }
 
   /** What the element draws, in which boxes, how much of that can be seen, and in which colour on which. */
   measure(element) {
     const style = getComputedStyle(element);
-    const generated = generatedContent(element);
+    const pseudos = generatedStyles(element);
+    const generated = generatedContent(pseudos);
     const kind = contentKind(element) ?? drawnKind(element, style, generated);
     const inside = this.settingInside(element);
     const shown = isShown(element);
     const window = kind === "text" ? inside : this.settingAround(element, style);
     const texts = kind === "text" ? ownTextNodes(element).map(textBoxes) : [];
-    const boxes = !shown || !kind ? [] : kind === "text" ? texts.flat() : [element.getBoundingClientRect()];
+    const boxes = !shown || !kind ? [] : kind === "text" ? texts.flat() : [strokedBox(element, style)];
     const sum = (area) => Math.round(boxes.reduce((total, box) => total + area(box), 0));
-    const ink = kind && inkOf(element, style, kind, generated);
     const setting = kind === "shape" ? window : inside;
+    const ink = kind && inkOf(element, style, kind, setting);
     return {
       kind,
       shown,
       generated,
+      pseudos,
       boxes,
       pinned: inside.pinned,
+      visuallyHidden: inside.visuallyHidden,
       area: sum((box) => box.width * box.height),
       inView: sum((box) => overlap(box, window)),
+      cutOff: kind === "text" ? sum((box) => widthCutOff(box, window)) : 0,
       opacity: Math.round(inside.opacity * 100) / 100,
       piled: texts.some(linesOverlap),
       ink: ink ? hex(painted(ink, setting)) : null,
-      ground: hex(painted([0, 0, 0, 0], setting)),
+      ground: hex(painted(CLEAR, setting)),
       plain: isPlain(setting),
     };
   }
 }
 
-/** An opaque gradient hides the background colour, so its first colour stands in for that. */
-function fillOf(style) {
-  const { backgroundImage } = style;
-  if (/^[\w-]*gradient\(/.test(backgroundImage) && !backgroundImage.includes("url(")) {
-    const stops = (backgroundImage.match(/\b(rgba?|color|(ok)?l(ab|ch))\([^()]*\)/g) ?? []).map(colourOf);
-    const covers = /^(auto|cover|contain)$/.test(style.backgroundSize) && style.backgroundClip !== "text";
-    if (covers && stops.length && stops.every((stop) => stop[3] === 1)) return stops[0];
-  }
-  return colourOf(style.backgroundColor);
-}
-
-/** Paint that the colours of the elements around some text do not describe, and that only pixels can. */
-function isComplex(style) {
-  const special = style.filter !== "none" || style.mixBlendMode !== "normal" || style.backdropFilter !== "none";
-  return (
-    special || style.backgroundImage !== "none" || style.backgroundClip === "text" || style.boxShadow.includes("inset")
-  );
-}
-
-function isPlain({ layers }) {
-  const hiding = layers.findLastIndex(({ fill, opacity }) => fill[3] === 1 && opacity === 1);
-  return layers.slice(Math.max(hiding, 0)).every(({ complex }) => !complex);
-}
-
-/** The colour on screen of something painted inside the layers. Opacity fades a layer with all that it holds. */
-function painted(colour, { layers, canvas }) {
-  const inside = (index, ground) => {
-    if (index === layers.length) return over(colour, ground);
-    const { fill, opacity } = layers[index];
-    // A layer that cannot be seen at all is measured as it will look once it has faded in.
-    return over(inside(index + 1, over(fill, ground)), ground, opacity || 1);
-  };
-  return inside(0, canvas);
-}
-
-function canvasColour() {
-  const schemes = `${getComputedStyle(document.documentElement).colorScheme} ${document.querySelector("meta[name=color-scheme i]")?.content}`;
-  const dark = /dark/.test(schemes) && (!/light/.test(schemes) || matchMedia("(prefers-color-scheme: dark)").matches);
-  return dark ? [18, 18, 18, 1] : [255, 255, 255, 1];
+/** How much of a line's width cannot be read. Its box is taller than its letters, so it may lose a part of its height. */
+function widthCutOff(line, window) {
+  const height = Math.min(line.bottom, window.bottom) - Math.max(line.top, window.top);
+  return height > 0.6 * line.height ? line.width - overlap(line, window) / height : line.width;
 }
 
 function linesOverlap(boxes) {
@@ -211,44 +179,22 @@ export function overlap(box, window) {
   return Math.max(width, 0) * Math.max(height, 0);
 }
 
-function clipTo(setting, element, style) {
-  const contained = /paint|strict|content/.test(style.contain);
-  if (style.overflowX === "visible" && style.overflowY === "visible" && !contained) return;
-  const box = element.getBoundingClientRect();
-  for (const [overflow, start, end, size, scrolled, length] of [
-    [style.overflowX, "left", "right", box.width, element.scrollLeft, element.scrollWidth],
-    [style.overflowY, "top", "bottom", box.height, element.scrollTop, element.scrollHeight],
-  ]) {
-    if (["auto", "scroll"].includes(overflow) && size > 4 && box[end] > setting[start] && box[start] < setting[end]) {
-      // All that can be scrolled to is in view.
-      setting[start] = box[start] - (style.direction === "rtl" && start === "left" ? length : scrolled);
-      setting[end] = box[start] - scrolled + length;
-    } else if (overflow !== "visible" || contained) {
-      setting[start] = Math.max(setting[start], box[start]);
-      setting[end] = Math.min(setting[end], box[end]);
-    }
-  }
-}
-
 const forcedColours = matchMedia("(forced-colors: active)");
 
 /** Forced colours override the fill of letters, though its computed value stays the author's. */
-const letterColourOf = (style) =>
+export const letterColourOf = (style) =>
   forcedColours.matches && style.forcedColorAdjust === "auto" ? style.color : style.webkitTextFillColor;
 
-/** The colour that the element draws with, or null if it has no one colour. */
-function inkOf(element, style, kind, generated) {
-  const visible = (...inks) => inks.map(colourOf).find((colour) => colour[3] > 0.02) ?? [0, 0, 0, 0];
+/** The colour that the element draws its content with, or null if it has no one colour. */
+function inkOf(element, style, kind, setting) {
+  const visible = (...inks) => inks.map(colourOf).find((colour) => colour[3] > 0.02) ?? CLEAR;
   if (element.namespaceURI === SVG) {
-    const painted = !/^(svg|image)$/.test(tagOf(element)) && !`${style.fill} ${style.stroke}`.includes("url(");
-    return painted ? visible(style.fill, style.stroke) : null;
+    const paints = /^(svg|image)$/.test(tagOf(element)) ? null : paintsOf(element, style);
+    const standsOut = (colour) => contrast(painted(colour, setting), painted(CLEAR, setting));
+    return paints && (paints.toSorted((one, other) => standsOut(other) - standsOut(one))[0] ?? CLEAR);
   }
-  if (kind === "control" && element.matches(":placeholder-shown"))
-    return visible(getComputedStyle(element, "::placeholder").color);
   if (kind === "text" || (kind === "control" && element.matches(WRITTEN_CONTROLS)))
     return visible(letterColourOf(style));
-  if (generated.startsWith('"'))
-    return visible(letterColourOf(generatedStyles(element).find(({ content }) => !/^" ?"$/.test(content))));
   return kind === "shape"
     ? visible(style.backgroundColor, parseFloat(style.borderTopWidth) ? style.borderTopColor : "none")
     : null;

@@ -13,6 +13,7 @@ import { enter, statesOf } from "./states.js";
 import { initialStyles } from "./styles.js";
 import { textRuns } from "./text.js";
 import { build, copyOf, restoreScrolling, restoreState } from "./thaw.js";
+import { useTouchScreen } from "./touch.js";
 import { layoutOf, viewsOf } from "./view.js";
 
 const DOCUMENT = -1;
@@ -214,6 +215,7 @@ export const rules = (keys) => toJson(keys.map(describeRule));
 export const applying = (keys) => toJson(keys.filter(applies));
 export const states = (watched, reach, moved) => toJson(statesOf(present(watched), reach, moved, numberOf, editor));
 export const controls = () => toJson({ ...controlsOf(numberOf), text: textRuns(numberOf) });
+export const touchScreen = (on) => useTouchScreen(on);
 export const listed = (list) => list.map((number) => nodes.get(number));
 
 export function views(requests, options) {

@@ -9,7 +9,7 @@ const LAID_OUT =
   /^(width|height|top|right|bottom|left|(margin|padding)-.*|transform|(transform|perspective)-origin|grid-template-(columns|rows))$/;
 // What a change of colour can reach, with what is needed to read it.
 const PAINT =
-  /color$|^(background-image|fill|stroke|opacity|display|visibility|filter|(box|text)-shadow|content|transform|scale|outline-(style|width)|text-decoration-line|font-(size|weight|style)|border-.*-width)$/;
+  /color$|^(background-image|fill|stroke|opacity|display|visibility|filter|(box|text)-shadow|content|transform|scale|outline-(style|width)|(column-rule|text-emphasis)-style|-webkit-text-stroke-width|text-decoration-line|font-(size|weight|style)|border-.*-width)$/;
 
 // What forced colours make of a transparent background.
 const FORCED_CLEAR = "rgba(255, 255, 255, 0)";

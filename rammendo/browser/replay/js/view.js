@@ -1,7 +1,9 @@
 // One look at the page in one state. It measures, and decides nothing: see judge/subtract/.
 import { allElements, finishAnimations, rootsOf } from "../../js/dom.js";
 import { isExposed } from "./controls.js";
-import { Painter, boxOf, contentKind, isFilled, overlap } from "./paint.js";
+import { marksOf } from "./marks.js";
+import { Painter, boxOf, contentKind, isFilled, isShown, overlap } from "./paint.js";
+import { scrollingOf } from "./scrolling.js";
 import { enter } from "./states.js";
 import { propertiesFor, stylesOf } from "./styles.js";
 
@@ -67,8 +69,18 @@ function collisions(measured, covers) {
   return found;
 }
 
+/** Whether the page gives an element with a `tabindex` a use for the focus: it scrolls, it invites a click, or has a tip. */
+function invitesUse(element, style) {
+  if (!element.hasAttribute("tabindex")) return false;
+  const overflows = element.scrollHeight > element.clientHeight || element.scrollWidth > element.clientWidth;
+  const scrolls = overflows && /auto|scroll/.test(style.overflow);
+  const near = [...element.children, element.nextElementSibling].filter((one) => one?.matches(":not(script, style)"));
+  const isTip = (one) => one.textContent.trim() && (!isShown(one) || getComputedStyle(one).opacity === "0");
+  return scrolls || style.cursor === "pointer" || near.some(isTip);
+}
+
 /** In the order of the fields of `Look` in evidence.py. */
-function rowOf(element, look, under) {
+function rowOf(element, look, under, painter) {
   const style = getComputedStyle(element);
   const { kind, shown, generated, area, inView, opacity, piled, ink, ground, plain } = look;
   const exposed = shown && isExposed(element);
@@ -88,6 +100,10 @@ function rowOf(element, look, under) {
     plain,
     parseFloat(style.fontSize) || 0,
     Number(style.fontWeight) || 0,
+    look.cutOff,
+    look.visuallyHidden,
+    invitesUse(element, style),
+    marksOf(element, style, look.pseudos, painter),
   ];
 }
 
@@ -120,11 +136,12 @@ export function viewsOf(requests, { more, whole }, nodes, numberOf) {
         looks: Object.fromEntries(
           [...measured].map(([element, look]) => [
             numberOf(element),
-            rowOf(element, look, hit.has(element) ? numberOf(hit.get(element)) : null),
+            rowOf(element, look, hit.has(element) ? numberOf(hit.get(element)) : null, painter),
           ]),
         ),
         layout: whole || switches.length ? 0 : layoutOf(elements),
         overflow: scrollWidth - clientWidth,
+        scrolling: whole ? scrollingOf(measured, painter) : null,
       };
       leave();
       return view;
