@@ -3,9 +3,11 @@
 import re
 from functools import cached_property
 
-from rammendo.ask import evidence
+from rammendo.ask import evidence, outlines
 from rammendo.ask.pages import Located, RunPages, distinct_elements
 from rammendo.ask.wording import fenced, measurements, one_line
+from rammendo.checks.rule import Trait
+from rammendo.checks.rules import has_trait
 from rammendo.model import markup
 from rammendo.model.records import Cause, Finding
 from rammendo.model.values import CauseKind
@@ -67,7 +69,12 @@ class Brief:
     def uses(self) -> str:
         if self.cause.kind not in (CauseKind.TEXT_COLOUR, CauseKind.BACKGROUND_COLOUR, CauseKind.OPACITY):
             return ""
-        return evidence.other_uses(self.cause.declarations, self._pages.surveys(self.cause, self._located))
+        known = self._pages.uses
+        if self.cause.id not in known:  # in element scope, each of the cause's findings asks
+            known[self.cause.id] = evidence.other_uses(
+                self.cause.declarations, self._pages.surveys(self.cause, self._located)
+            )
+        return known[self.cause.id]
 
     @property
     def outline(self) -> str:
@@ -75,10 +82,26 @@ class Brief:
             return ""
         if self.cause.kind is CauseKind.PARENT:
             parents = self._located[0].find(self.cause.elements[0].selector)
-            return "".join(evidence.children_outline(self._located[0], parent) for parent in parents[:1])
+            return "".join(outlines.children_outline(self._located[0], parent) for parent in parents[:1])
         if self.cause.kind is CauseKind.OUTLINE:
-            return evidence.heading_outline(self._located)
-        return evidence.body_outline(self._located) if self.cause.kind is CauseKind.WRAPPER else ""
+            return outlines.heading_outline(self._located)
+        about_position = self.cause.kind is CauseKind.WRAPPER or has_trait(self.first.rule, Trait.ABOUT_POSITION)
+        return outlines.body_outline(self._located) if about_position else ""
+
+    @property
+    def _for_headings(self) -> dict[str, str]:
+        if self.cause.kind is not CauseKind.OUTLINE or not self._located:
+            return {}
+        lacks_first = any(has_trait(rule, Trait.UNNAMED_PAGE) for rule in self.cause.rules)
+        return {
+            "How the headings are styled": outlines.heading_styles(self._located),
+            "The page's body": outlines.body_outline(self._located) if lacks_first else "",
+        }
+
+    @property
+    def shown(self) -> list[Located]:
+        """The elements that the fixer must deal with one by one."""
+        return distinct_elements(self._located)[:MOST_INSTANCES] if self.cause.kind in ONE_BY_ONE else []
 
     @property
     def elements(self) -> str:
@@ -99,7 +122,10 @@ class Brief:
         whole = one.finding.html if len(one.finding.html) == one.finding.html_length else None
         html = markup.shorten(whole or one.survey.tree.html(one.finding.node), cap).html
         nearby = {"Text before": around.text_before[-60:], "Text after": around.text_after[:60]} if with_context else {}
-        return "\n".join([f"At {one.selector}", *(f"{k}: {one_line(v)}" for k, v in nearby.items() if v), fenced(html)])
+        lines = [f"{name}: {one_line(text)}" for name, text in nearby.items() if text]
+        if has_trait(one.finding.rule, Trait.NEEDS_WORDS):
+            lines += evidence.words_for(one)
+        return "\n".join([f"At {one.selector}", *lines, fenced(html)])
 
     @property
     def evidence(self) -> str:
@@ -111,6 +137,7 @@ class Brief:
             "The rules that apply, in every state": self.styles,
             "Where these declarations are used, passing text too": self.uses,
             outline.get(self.cause.kind, "The page's body"): self.outline,
+            **self._for_headings,
             "The elements" if self.cause.kind in ONE_BY_ONE else "Examples": self.elements,
         }
-        return "\n\n".join(f"{heading}:\n{text}" for heading, text in parts.items() if text)
+        return evidence.under_headings(parts)

@@ -1,24 +1,23 @@
 """What a fixer needs to know of the page beyond an element's markup, as plain text. Whatever is left out is counted."""
 
-from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import lru_cache
 
 from rammendo.ask.pages import Located
-from rammendo.checks.rule import Trait
-from rammendo.checks.rules import has_trait, rule_of
+from rammendo.checks.rules import rule_of
 from rammendo.model.css import with_priority
 from rammendo.model.markup import quoted
 from rammendo.model.records import StyleSource
-from rammendo.model.tree import TreeNode
+from rammendo.model.tree import CONTENT, RAW_TEXT, TEXT, Tree, TreeNode
 from rammendo.style.cascade import ComputedStyle, Match, StyleState
-from rammendo.style.content import body_of, headings, is_announced, landmark_of
+from rammendo.style.content import role_of
+from rammendo.style.matching import is_link
 from rammendo.style.naming import label_of
 from rammendo.style.paint import paint_of, state_words, states_of
 from rammendo.style.survey import Survey
 from rammendo.style.values import INLINE, Written
 
-MOST_RULES, MOST_USES, MOST_HEADINGS, MOST_BLOCKS = 14, 10, 60, 45
+MOST_RULES, MOST_USES, LONGEST_WORDS = 14, 10, 200
 
 
 def listing(lines: Iterable[str], most: int, what: str) -> str:
@@ -44,7 +43,7 @@ def source_text(source: StyleSource) -> str:
     return f"{text}  /* in {'its style attribute' if source.inline else sheet}{built} */"
 
 
-def _written_text(written: Written) -> str:
+def written_text(written: Written) -> str:
     one, rule = written.declaration, written.rule
     if rule is None:
         where = "its style attribute" if written.slot and written.slot.at == INLINE else "the browser's default"
@@ -59,7 +58,7 @@ def _colour_rules(style: ComputedStyle, rest: StyleState) -> tuple[str, ...]:
         paint = paint_of(style, state)
         values = [paint.ink, *(value for layer in paint.layers for value in layer)]
         for written in (part.written for value in values if value for part in value.chain()):
-            lines.setdefault(_written_text(written), "" if state == rest else f"  /* {state_words(state, rest)} */")
+            lines.setdefault(written_text(written), "" if state == rest else f"  /* {state_words(state, rest)} */")
     return tuple(text + when for text, when in lines.items())
 
 
@@ -108,52 +107,54 @@ def other_uses(sources: Sequence[StyleSource], surveys: Sequence[Survey]) -> str
     return listing(lines, MOST_USES, "pairs")
 
 
-def heading_outline(located: Sequence[Located]) -> str:
-    survey, failing = located[0].survey, {one.finding.node for one in located if one.survey is located[0].survey}
-    lines = (
-        f"{'FAILS ' if one.node.number in failing else ''}level {one.level} {quoted(one.text, 50)}: "
-        + survey.document.namer.selector(one.node.number)
-        for one in headings(survey.layout)
+def state_colours(place: Located) -> str:
+    """Each pair of colours that the text is drawn in, with the first state to give it. Empty if it has only one."""
+    style, rest = place.survey.paints.style(place.finding.node), place.survey.paints.rest
+    pairs: dict[str, str] = {}
+    for state in states_of(style, rest):
+        paint = paint_of(style, state)
+        text, ground = paint.seen()[0]
+        pair = (
+            f"{text.hex} on a picture" if paint.over_picture else f"{text.hex} on {ground.hex}, {paint.ratio():.2f}:1"
+        )
+        pairs.setdefault(pair, state_words(state, rest))
+    return listing((f"{state}: {pair}" for pair, state in pairs.items()), MOST_USES, "states") if len(pairs) > 1 else ""
+
+
+def words_for(place: Located) -> Iterator[str]:
+    """What already names the element, or names the control or figure that holds it. A new name must not repeat it."""
+    tree, node = place.survey.tree, place.node
+    holder = next((one for one in tree.ancestors(node.number) if _is_named_as_a_whole(one)), None)
+    if holder:
+        words = _words_of(tree, holder)
+        yield (
+            f"The <{holder.tag}> around it says {quoted(words, LONGEST_WORDS)}"
+            if words
+            else f"The <{holder.tag}> around it has no words"
+        )
+    link = next((one for one in (node, holder) if one and is_link(one)), None)
+    address = link.attributes.get("href", "") if link else ""
+    if link is holder and address:
+        yield f"That link leads to {quoted(address, LONGEST_WORDS)}"
+    if address.strip("#") and not address.lower().startswith("javascript:"):
+        twins = (one for one in tree.elements() if is_link(one) and one.attributes.get("href") == address)
+        said = dict.fromkeys(filter(None, (_words_of(tree, one) for one in twins if one is not link)))
+        yield from (f"Another link to the same address says {quoted(words, 80)}" for words in list(said)[:3])
+
+
+def _is_named_as_a_whole(node: TreeNode) -> bool:
+    return is_link(node) or node.tag in ("button", "figure", "label", "summary") or role_of(node) in ("link", "button")
+
+
+def _words_of(tree: Tree, node: TreeNode) -> str:
+    pieces = (
+        one.data if one.tag == TEXT else one.attributes.get("alt", "")
+        for one in tree.walk(node.number, (CONTENT, *RAW_TEXT))
     )
-    return listing(lines, MOST_HEADINGS, "headings") or "(the page has no headings)"
+    inside = " ".join(" ".join(pieces).split())
+    return node.attributes.get("aria-label") or inside or node.attributes.get("title", "")
 
 
-def body_outline(located: Sequence[Located]) -> str:
-    """The page's landmarks, and the blocks that lead to content outside them."""
-    survey = located[0].survey
-    tree, on_page = survey.tree, [one for one in located if one.survey is survey]
-    own = [one.node for one in on_page if has_trait(one.finding.rule, Trait.BLAMES_OUTERMOST)]
-    strays = Counter(above.number for node in own for above in (node, *tree.ancestors(node.number)))
-    landmarks = [node for node in tree.elements() if landmark_of(tree, node)]
-    holds_landmark = {above.number for node in landmarks for above in tree.ancestors(node.number)}
-
-    def lines(parent: TreeNode, depth: int) -> Iterator[str]:
-        for node in (tree[child] for child in parent.children if tree[child].is_element):
-            if is_announced(survey.layout, node):
-                role, count = landmark_of(tree, node), strays[node.number]
-                facts = [f"{role} landmark"] if role else []
-                if count:
-                    facts.append(f"holds {count} of the findings")
-                selector = survey.document.namer.selector(node.number)
-                facts.append(quoted(tree.text(node.number), 40))
-                yield f"{'  ' * depth}<{node.tag}> {selector}: {', '.join(facts)}"
-                if not role and (node.number in holds_landmark or (count and depth == 0)):
-                    yield from lines(node, depth + 1)
-
-    body = body_of(tree)
-    return listing(lines(body, 0), MOST_BLOCKS, "blocks") if body else ""
-
-
-def children_outline(place: Located, parent: TreeNode) -> str:
-    tree, namer = place.survey.tree, place.survey.document.namer
-    children = [tree[child] for child in parent.children if tree[child].is_element]
-    odd = [child for child in children if child.tag != "li" or "role" in child.attributes]
-    roles = Counter(
-        one.attributes["role"] for c in children for one in tree.elements(c.number) if "role" in one.attributes
-    )
-    inside = ", ".join(f"{count} {role}" for role, count in roles.items()) or "none"
-    lines = [
-        f"{len(children) - len(odd)} plain <li>; roles inside: {inside}",
-        *(f"<{child.tag}> {namer.selector(child.number)}: {quoted(tree.text(child.number), 40)}" for child in odd),
-    ]
-    return listing(lines, MOST_BLOCKS, "children")
+def under_headings(parts: Mapping[str, str]) -> str:
+    """Without the parts that are empty."""
+    return "\n\n".join(f"{heading}:\n{text}" if heading else text for heading, text in parts.items() if text)

@@ -12,6 +12,7 @@ FATAL_STATUSES = {
     402: "the account cannot pay",
     404: "the server knows no such model or endpoint",
 }
+NO_PICTURES = "image.{0,30} (not|only) support|(not|that) support.{0,20} image|not a multimodal"
 # Refusals that every call would get: the statuses that they come with, their words, and what the user is told.
 FATAL_WORDS = (
     ((400,), "credit balance|usage limit|spend.limit|billing", "the account has no credit left"),
@@ -21,7 +22,7 @@ FATAL_WORDS = (
     ((403,), "permission_error", "the key may not do this"),
     ((400,), "workspace", "the key needs its workspace: give --workspace-id or set ANTHROPIC_WORKSPACE_ID"),
     ((400,), "effort|output_config", "the model does not take this --effort"),
-    ((400, 500), "image.{0,20} not support|not support.{0,20} image", "the model takes no pictures (--screenshots)"),
+    ((400, 404, 500), NO_PICTURES, "the model takes no pictures, so `verify` the run with --text-only"),
 )
 # A moderator turned one question away. Such an error may quote the question, so no other words are looked for in it.
 FLAGGED = re.compile("flagged|moderation|content.?(filter|policy|management)", re.IGNORECASE)

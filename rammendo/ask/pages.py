@@ -6,6 +6,7 @@ from functools import cached_property, lru_cache
 
 from rammendo.model.records import Cause, Finding, Page
 from rammendo.model.tree import TreeNode
+from rammendo.store.frozen import FrozenPage
 from rammendo.store.run import StoredRun
 from rammendo.style.document import StyledDocument
 from rammendo.style.survey import Survey
@@ -41,6 +42,9 @@ class RunPages:
     def __init__(self, run: StoredRun) -> None:
         self.run = run
         self._survey = lru_cache(maxsize=SITE_PAGES + 2 * CAUSE_PAGES)(self._open)
+        self._frozen = lru_cache(maxsize=4)(lambda name: FrozenPage.load(run.blobs, name))
+        # By cause, where else its declarations are used. That takes long to work out.
+        self.uses: dict[str, str] = {}
 
     @cached_property
     def causes(self) -> dict[str, Cause]:
@@ -65,6 +69,19 @@ class RunPages:
     def _open(self, frozen: str, frame: int) -> Survey:
         return Survey(StyledDocument.load(self.run.blobs, frozen, frame))
 
+    @cached_property
+    def _cause_by_finding(self) -> dict[str, Cause]:
+        return {found: cause for cause in self.causes.values() for found in cause.finding_ids}
+
+    def cause_of(self, finding: Finding) -> Cause | None:
+        return self._cause_by_finding.get(finding.id)
+
+    def frozen(self, finding: Finding) -> FrozenPage:
+        return self._frozen(self._frozen_name(finding))
+
+    def _frozen_name(self, finding: Finding) -> str:
+        return self._pages[finding.url].in_variant(finding.variant).frozen or ""
+
     def finding(self, finding_id: str) -> Finding:
         return self.run.at(Finding, self._findings[finding_id][0])
 
@@ -75,8 +92,7 @@ class RunPages:
         return [self.locate(finding) for finding in findings if finding.node >= 0]
 
     def locate(self, finding: Finding) -> Located:
-        frozen = self._pages[finding.url].in_variant(finding.variant).frozen
-        return Located(finding, self._survey(frozen or "", finding.frame))
+        return Located(finding, self._survey(self._frozen_name(finding), finding.frame))
 
     def surveys(self, cause: Cause, located: list[Located]) -> list[Survey]:
         """The cause's own pages, and a sample of the site's others that load one of its sheets."""

@@ -9,8 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from rammendo.ask.brief import Brief
-from rammendo.ask.evidence import is_about_styles, style_rules
-from rammendo.ask.pages import RunPages
+from rammendo.ask.element_question import ElementQuestion
 from rammendo.ask.wording import context, fenced, inert, measurements, one_line
 from rammendo.model.records import Finding
 from rammendo.model.settings import PromptInfo, Scope
@@ -20,20 +19,6 @@ from rammendo.util.text_files import read_text
 DIVIDER = re.compile(r"^--- *user *---[ \t]*$", re.MULTILINE)
 VARIABLE = re.compile(r"\{\{\s*([\w.-]+)\s*\}\}")
 PACKAGE = Path(__file__).parent.parent
-
-
-@dataclass(frozen=True)
-class ElementQuestion:
-    finding: Finding
-    pages: RunPages
-
-    @property
-    def styles(self) -> str:
-        """With its tags and the blank line before it, or empty for a rule that is not about styles."""
-        if not is_about_styles(self.finding.rule) or self.finding.node < 0:
-            return ""
-        rules = style_rules([self.pages.locate(self.finding)])
-        return f"\n\n<styles>\n{inert(rules)}\n</styles>" if rules else ""
 
 
 def _language(finding: Finding) -> str:
@@ -50,6 +35,7 @@ VARIABLES: dict[str, Callable[[ElementQuestion], str]] = {
     "html": lambda one: one.finding.html,
     "context": lambda one: context(one.finding),
     "styles": lambda one: one.styles,
+    "page": lambda one: one.page,
     "language": lambda one: _language(one.finding),
     "page_title": lambda one: one_line(one.finding.surroundings.page_title),
     "url": lambda one: one.finding.url,

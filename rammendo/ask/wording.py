@@ -19,7 +19,7 @@ def fenced(html: str) -> str:
 
 def inert(text: str) -> str:
     """Page text cannot close the tags that the prompts put around it."""
-    return re.sub(r"</(?=context|cause|styles)", r"<\\/", text, flags=re.IGNORECASE)
+    return re.sub(r"</(?=context|cause|styles|page)", r"<\\/", text, flags=re.IGNORECASE)
 
 
 def one_line(text: str) -> str:

@@ -37,19 +37,26 @@ def _make(work: Callable[["Progress"], list[Path]], as_json: bool, min_verified:
     raise typer.Exit(conclude(folders, as_json, least))
 
 
+DryRun = Annotated[bool, typer.Option("--dry-run", help="Write and price the requests. Call no model.")]
+
+
+def _refuse_gate_without_verdicts(dry_run: bool, min_verified: str | None) -> None:
+    if dry_run and min_verified is not None:
+        raise UsageError("--min-verified needs verdicts, and --dry-run makes none.")
+
+
 @with_options(leave_out=["rejudge"])
 def scan(
     options: Options,
     sites: Sites = None,
-    dry_run: Annotated[bool, typer.Option("--dry-run", help="Write and price the requests. Call no model.")] = False,
+    dry_run: DryRun = False,
     min_verified: MinVerified = None,
     as_json: AsJson = False,
 ) -> None:
     """Load pages, run axe and freeze them; then go on as verify, unless --dry-run."""
     from rammendo.pipeline import commands
 
-    if dry_run and min_verified is not None:
-        raise UsageError("--min-verified needs verdicts, and --dry-run makes none.")
+    _refuse_gate_without_verdicts(dry_run, min_verified)
     _make(lambda progress: commands.scan(sites or [], options, progress, dry_run), as_json, min_verified)
 
 
@@ -60,6 +67,7 @@ def verify(
         list[str] | None,
         typer.Argument(metavar="[RUN | SITES...]", help=f"A run, or: {SITES_HELP}", show_default=False),
     ] = None,
+    dry_run: DryRun = False,
     min_verified: MinVerified = None,
     as_json: AsJson = False,
 ) -> None:
@@ -69,7 +77,8 @@ def verify(
     """
     from rammendo.pipeline import commands
 
-    _make(lambda progress: commands.verify(sites or [], options, progress), as_json, min_verified)
+    _refuse_gate_without_verdicts(dry_run, min_verified)
+    _make(lambda progress: commands.verify(sites or [], options, progress, dry_run=dry_run), as_json, min_verified)
 
 
 @with_options(leave_out=["out"], shown=["lanes", "browser", "cluster", "concurrency", "max_cost", *OF_THE_SERVICE])

@@ -121,6 +121,7 @@ class QuestionSettings(Model):
     # Set by `fix`, which asks each fixer only about the causes that are still open.
     only_causes: tuple[str, ...] | None = None
     screenshots: bool = False
+    text_only: bool = False
 
 
 class LongPromptPrice(Model):

@@ -42,10 +42,12 @@ def scan(
     return run_to_end(from_sites(plan_scan(sites, options, dry_run, fixer), progress))
 
 
-def verify(sites: Sequence[str], options: Options, progress: Progress, fixer: Fixer | None = None) -> list[Path]:
+def verify(
+    sites: Sequence[str], options: Options, progress: Progress, fixer: Fixer | None = None, dry_run: bool = False
+) -> list[Path]:
     if len(sites) == 1 and names_a_run(sites[0]):
-        return run_to_end(from_run(plan_verify(open_run(sites[0]), options, fixer), progress))
-    return scan(sites, options, progress, dry_run=False, fixer=fixer)
+        return run_to_end(from_run(plan_verify(open_run(sites[0]), options, fixer, dry_run), progress))
+    return scan(sites, options, progress, dry_run, fixer)
 
 
 def resume(

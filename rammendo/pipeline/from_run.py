@@ -41,7 +41,9 @@ def derive_runs(plan: VerifyPlan, out: Path | None) -> list[RunWriter]:
         copied += [Request, Reply]
     runs = []
     for fixer in answers.fixers:
-        folder = make_folder(out / fixer.label if out and len(answers.fixers) > 1 else out, fixer.label)
+        folder = make_folder(
+            out / fixer.label if out and len(answers.fixers) > 1 else out, "questions" if plan.dry_run else fixer.label
+        )
         requests = () if plan.new_questions or answers.rejudge else _readdressed(source, fixer.ask)
         records = chain[Record](causes, requests, replies)
         runs.append(RunWriter.create(folder, _manifest(plan, fixer), plan.prompt_text, records, source, copied))
@@ -58,7 +60,7 @@ def _manifest(plan: VerifyPlan, fixer: PlannedFixer) -> Manifest:
         created=now(),
         scanned_in=old.scanned_in or plan.source.folder.resolve().name,
         rejudged=plan.answers.rejudge,
-        settings=plan.settings.model_copy(update={"dry_run": False, "ask": fixer.ask, "judge": fixer.judge}),
+        settings=plan.settings.model_copy(update={"dry_run": plan.dry_run, "ask": fixer.ask, "judge": fixer.judge}),
         versions=old.versions,
         enabled_rules=old.enabled_rules,
         notes=tuple(note for note in old.notes if note.kind != "other_judge"),  # no verdict is copied

@@ -31,7 +31,7 @@ async def rescan(source: StoredRun, options: Options, progress: Progress) -> Sto
     scan = old.settings.scan.model_copy(
         update={"discovery": Discovery(), "local_only": options.local_only or old.settings.scan.local_only}
     )
-    questions = old.settings.questions.model_copy(update={"only_causes": None, "screenshots": False})
+    questions = old.settings.questions.model_copy(update={"only_causes": None, "screenshots": False, "text_only": True})
     settings = old.settings.model_copy(update={"dry_run": True, "scan": scan, "questions": questions, "shard": None})
     versions = old.versions.model_copy(update={"judge": None, "judge_browser": None})
     manifest = Manifest(created=now(), settings=settings, versions=versions, enabled_rules=old.enabled_rules)

@@ -71,7 +71,8 @@ class Options:
     ask_about: str | None = flag(
         QUESTIONS, "WHOSE", "own (the default), or all to add third-party and unknown findings."
     )
-    screenshots: bool = flag(QUESTIONS, "", "Send a picture with each question that needs wording.", False)
+    screenshots: bool = flag(QUESTIONS, "", "Also send a screenshot with each question that needs wording.", False)
+    text_only: bool = flag(QUESTIONS, "", "Send none of the pages' images, for a model that takes none.", False)
 
     model: Sequence[str] = flag(
         MODEL, "NAME", "A model, PROVIDER:MODEL, rules, or control:NAME. Repeat it to compare several.", ()

@@ -52,6 +52,7 @@ def check(options: Options) -> None:
         ("shard", "sample"),
         ("shard", "replies"),
         ("replies", "epochs"),
+        ("screenshots", "text_only"),
     ):
         if getattr(options, one) and getattr(options, other):
             raise UsageError(f"{spelled(one)} and {spelled(other)} cannot be used together.")

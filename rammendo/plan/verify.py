@@ -28,6 +28,7 @@ class VerifyPlan:
     prompt_text: str
     # Whether the requests are written again from the findings, because the questions were changed.
     new_questions: bool = False
+    dry_run: bool = False
 
 
 def shaping_a_scan(options: Options) -> list[str]:
@@ -35,8 +36,10 @@ def shaping_a_scan(options: Options) -> list[str]:
     return [*options.given(PAGES, SITES, RULES), *(name for name in ("config", "shard") if name in options.given())]
 
 
-def plan_verify(source: StoredRun, options: Options, custom: Fixer | None = None) -> VerifyPlan:
+def plan_verify(source: StoredRun, options: Options, custom: Fixer | None = None, dry_run: bool = False) -> VerifyPlan:
     resolve.check(options)
+    if dry_run and options.rejudge:
+        raise UsageError("--rejudge makes verdicts, and --dry-run makes none.")
     check_free(options.out)
     for name in shaping_a_scan(options):
         raise UsageError(f"{spelled(name)} shapes a scan, and {source.folder} is scanned already. Scan again with it.")
@@ -55,7 +58,7 @@ def plan_verify(source: StoredRun, options: Options, custom: Fixer | None = None
             "A cause spans a site's pages, and this shard may have only some of them. "
             "Merge the shards first, or scan them with --scope cause, which deals out whole sites."
         )
-    answers = plan_answers(options, old.ask, custom)
+    answers = plan_answers(options, old.ask, custom, dry_run)
     prompt = Prompt.load(options.prompt, scope) if options.prompt or scope != old.questions.scope else None
     return VerifyPlan(
         source=source,
@@ -65,6 +68,7 @@ def plan_verify(source: StoredRun, options: Options, custom: Fixer | None = None
         settings=_settings(old, options, prompt),
         prompt_text=prompt.text if prompt else source.prompt_text(),
         new_questions=bool(options.given(QUESTIONS)),
+        dry_run=dry_run,
     )
 
 
@@ -73,8 +77,13 @@ def _settings(old: Settings, options: Options, prompt: Prompt | None) -> Setting
     # The new run takes over pages, and with --rejudge replies too, so it must declare the faults injected into them.
     inherited = (fault for fault in old.faults if fault.where == "page" or options.rejudge)
     changed = {
-        "questions": resolve.laid_over(old.questions, given),
+        "questions": resolve.laid_over(old.questions, _either_pictures_or_none(options) | given),
         "seed": given.get("seed", old.seed),
         "faults": tuple(dict.fromkeys([*inherited, *resolve.faults(options)])),
     }
     return old.model_copy(update=changed)
+
+
+def _either_pictures_or_none(options: Options) -> dict[str, bool]:
+    """One of these flags takes back the other, which the run may have been made with."""
+    return {"screenshots": False, "text_only": False} if options.screenshots or options.text_only else {}

@@ -37,7 +37,9 @@ def place_words(source: StyleSource) -> str:
 def render_causes(causes: Sequence[Cause]) -> Iterator[RenderableType]:
     if not causes:
         return
-    yield plain(f"{counted(len(causes), 'cause')}, by what fixing them would gain", "bold")
+    others = sum(cause.third_party is True for cause in causes)
+    also = f", and {others:,} in other parties' frames" if others else ""
+    yield plain(f"{counted(len(causes) - others, 'cause')}{also}, by what fixing them would gain", "bold")
     several_sites = len({cause.site for cause in causes}) > 1
     for cause in causes:
         asides = [cause.site] if several_sites else []

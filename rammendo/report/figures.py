@@ -144,6 +144,9 @@ class Summary(Model):
     shortened: int
     requests: int
     request_warnings: Counts
+    # The requests that ask for the description of a picture that they do not hold, and the answers that declined them.
+    requests_without_picture: int = 0
+    declined_without_picture: int = 0
     funnel: Funnel
     # None where no answer was due, as in a dry run.
     rates: Rates | None = None

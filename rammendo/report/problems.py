@@ -18,13 +18,13 @@ FIRST_FEW = 5
 
 @dataclass
 class Problem:
-    """The causes of one site that have the same title. They need separate edits, but to an owner they are one."""
+    """One cause, as its site's owner reads it."""
 
     id: str
     site: str
     rule: str
-    # Empty for findings that the run holds no cause for, which are grouped by their rule.
-    causes: list[Cause] = field(default_factory=list)
+    # None for findings that the run holds no cause for, which are grouped by their rule.
+    cause: Cause | None = None
     findings: int = 0
     pages: set[str] = field(default_factory=set)
     gravity: int = -1
@@ -43,9 +43,8 @@ class Problem:
     @property
     def origin(self) -> str:
         """What makes it, such as "the text colour #858796"."""
-        if not self.causes:
+        if not (cause := self.cause):
             return f"elements that fail {self.rule}"
-        cause = self.causes[0]
         if cause.kind != "component":
             return cause.title
         # The title goes on with axe's description of the rule, which the barrier already gives.
@@ -55,7 +54,7 @@ class Problem:
 
     @property
     def written_at(self) -> str | None:
-        first = next((one for cause in self.causes for one in cause.declarations if one.sheet), None)
+        first = next((one for one in self.cause.declarations if one.sheet), None) if self.cause else None
         if first is None:
             return None
         return f"{first.original.file}:{first.original.line}" if first.original else place_words(first)
@@ -99,13 +98,11 @@ class Problems:
     def _add(
         self, problems: dict[tuple[str, str], Problem], finding: Finding, cause: Cause | None, trials: set[Trial]
     ) -> None:
-        key = (finding.site, cause.title if cause else finding.rule)
+        key = (finding.site, cause.id if cause else finding.rule)
         if key not in problems:
             name, rule = (cause.id, cause.rules[0]) if cause else (f"cause-{finding.id}", finding.rule)
-            problems[key] = Problem(name, finding.site, rule)
+            problems[key] = Problem(name, finding.site, rule, cause)
         problem = self.of[finding.id] = problems[key]
-        if cause and finding.id == cause.finding_ids[0]:
-            problem.causes.append(cause)
         gravity = IMPACTS.index(finding.impact) if finding.impact in IMPACTS else -1
         problem.findings += 1
         problem.pages.add(finding.url)

@@ -34,7 +34,7 @@ def clustered_rate(rate: Rate) -> str:
         return too_few(rate.sites)
     return (
         f"{percent(rate.site_mean)} on the average site, 95% interval {span(rate.interval)} "
-        f"({counted(rate.causes, 'cause')} on {rate.sites:,} sites, worth {rate.effective_size:,.0f} observations)."
+        f"({counted(rate.causes, 'question')} on {rate.sites:,} sites, worth {rate.effective_size:,.0f} observations)."
     )
 
 

@@ -69,6 +69,7 @@ class _Count:
         self.cell_of: dict[str, Tally] = {}
         # By site, rule and request.
         self.causes: dict[tuple[str, str, str], CauseCounts] = defaultdict(CauseCounts)
+        self.without_picture: set[str] = set()
         self.cause_of: dict[str, CauseCounts] = {}
         self.figures: dict[str, Any] = {}
         self.site_pages: dict[str, Counter[str]] = defaultdict(Counter)
@@ -175,6 +176,8 @@ class _Count:
             if self.site in (None, request.site):
                 requests += 1
                 asked.update(dict.fromkeys(request.finding_ids, request.id))
+                if request.lacks_picture:
+                    self.without_picture.add(request.id)
                 for warning in request.warnings:
                     warnings[warning] += 1
                 if pricer:
@@ -204,6 +207,7 @@ class _Count:
                 pricer.weigh(finding)
         self.figures |= {
             "requests": requests,
+            "requests_without_picture": len(self.without_picture),
             "request_warnings": dict(sorted(warnings.items())),
             "source_kind": _all_of(SourceKind, kinds),
             "markup_origin": _all_of(MarkupOrigin, origins),
@@ -230,6 +234,8 @@ class _Count:
             cell = self.cell_of[verdict.finding_id]
             if cause := self.cause_of.get(verdict.finding_id):
                 cause.add(verdict)
+                if verdict.classification is Classification.UNRESOLVED and verdict.request_id in self.without_picture:
+                    self.figures["declined_without_picture"] = self.figures.get("declined_without_picture", 0) + 1
             cell["not_judged"] -= 1
             cell["classification", verdict.classification] += 1
             cell[("trial", verdict.trial) if verdict.trial else "untried" if verdict.untried else "not_triable"] += 1

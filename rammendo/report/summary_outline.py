@@ -21,7 +21,7 @@ from rammendo.render.words import counted, dollars
 from rammendo.report.figures import Counts, Estimate, Funnel, Rates, Spend, Summary
 from rammendo.report.problems import Problem, Problems
 from rammendo.report.rate_words import Gate, GateDecision, clustered_rate, plain_rate
-from rammendo.report.wording import grouped, sample_words
+from rammendo.report.wording import grouped, missing_pictures, sample_words
 
 LONGEST_LIST = 25
 REST_IN = "`show --all`"
@@ -41,6 +41,8 @@ def summary_outline(problems: Problems, name: str, everything: bool = False) -> 
     outline.add("first", "Fix first", _fix_first(problems, everything))
     if not summary.dry_run and summary.funnel.findings:
         outline.add("measurement", "", *_measurement(summary))
+    if words := missing_pictures(summary):
+        outline.add("pictures", "", Words(words))
     outline.add("funnel", "", ItemList(list(_funnel(summary))))
     outline.add("tables", "", *_tables(summary, limit))
     outline.add("facts", "", Facts([(Span(name, strong=True), text) for name, text in _facts(summary) if text]))
@@ -89,7 +91,7 @@ def _fix_first(problems: Problems, everything: bool) -> ItemList:
     def item(problem: Problem) -> ListItem:
         site = problem.site if len(problems.summary.sites) > 1 else None
         states = (words.lower() for _, words in problem.fix_states)
-        cause_id = problem.id if problem.causes else None
+        cause_id = problem.id if problem.cause else None
         asides = "; ".join(str(aside) for aside in (site, problem.written_at, *states, cause_id) if aside)
         below: list[Inline] = [f"{problem.reach}: {problem.origin}"]
         if asides:

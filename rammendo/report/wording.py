@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from rammendo.model.settings import FixerKind
 from rammendo.render.words import counted, dollars
 from rammendo.report.figures import Funnel, Summary
 from rammendo.report.rate_words import clustered_rate, plain_rate
@@ -95,8 +96,19 @@ def headline(summary: Summary) -> str:
         f"Of {counted(funnel.measured, 'measured answer')}, {funnel.verified:,} "
         f"{'is a verified fix' if funnel.verified == 1 else 'are verified fixes'} "
         f"and {funnel.needs_review:,} {'needs' if funnel.needs_review == 1 else 'need'} a person’s review."
-        f"{sample_words(funnel)}"
-    )
+        f"{sample_words(funnel)} {missing_pictures(summary)}"
+    ).strip()
+
+
+def missing_pictures(summary: Summary) -> str:
+    advice = "--screenshots sends one of whatever the page shows there."
+    if summary.dry_run and summary.requests_without_picture:
+        asks = counted(summary.requests_without_picture, "request asks", "requests ask")
+        return f"{asks} for a description without holding the picture. {advice}"
+    if summary.declined_without_picture and summary.fixer.kind not in (FixerKind.RULES, FixerKind.CONTROL):
+        declined = counted(summary.declined_without_picture, "decline is", "declines are")
+        return f"{declined} not the model’s fault: it was asked to describe a picture that it was not sent. {advice}"
+    return ""
 
 
 def sample_words(funnel: Funnel) -> str:

@@ -31,7 +31,9 @@ SHOP = {
 def shop(tmp_path_factory):
     folder = tmp_path_factory.mktemp("shop")
     write_files(folder / "site", SHOP)
-    run = scan(folder / "scan", folder / "site", "--thorough", "--rules", "color-contrast,label,region,landmark-one-main")
+    run = scan(
+        folder / "scan", folder / "site", "--thorough", "--rules", "color-contrast,label,region,landmark-one-main"
+    )
     return run, {finding["rule"]: finding for finding in records(run, "findings")}
 
 

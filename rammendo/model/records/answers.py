@@ -16,6 +16,8 @@ class Request(Record):
     cause_id: str | None = None
     payload: dict[str, Any]
     warnings: tuple[str, ...] = ()
+    # True if it asks for the description of a picture that it does not hold.
+    lacks_picture: bool = False
 
     def key(self) -> tuple[str, str, str]:
         return (self.site, self.rule, self.id)

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 
 from rammendo.ask.prompt import Prompt
-from rammendo.ask.requests import build_requests, with_picture
+from rammendo.ask.requests import build_requests, with_screenshot
 from rammendo.checks.rule import Trait
 from rammendo.checks.rules import has_trait
 from rammendo.model.records import Note, Picture, Request
@@ -33,7 +33,7 @@ async def plan_requests(run: RunWriter, workers: Workers, progress: Progress, no
             return request
         if not picture.before:
             return request.model_copy(update={"warnings": (*request.warnings, "without its screenshot")})
-        return with_picture(request, run.blobs.get(picture.before))
+        return with_screenshot(request, run.blobs.get(picture.before))
 
     run.replace(Request, map(illustrated, requests()))
     run.update(planned=True, notes=tuple(dict.fromkeys([*run.manifest.notes, *notes])))

@@ -191,7 +191,7 @@ class EntryData:
             return {"after": fix.after, "wordings": wordings}
         tried = load_fix(self.subject.run.blobs, verdict.fix) if verdict and verdict.fix else None
         problem = self._problems.of.get(finding.id)
-        sources = [source for cause in (problem.causes if problem else ()) for source in cause.declarations]
+        sources = problem.cause.declarations if problem and problem.cause else ()
         return {"edits": [row._asdict() for row in edit_rows(fix, tried, sources)], "wordings": wordings}
 
 
