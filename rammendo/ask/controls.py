@@ -6,7 +6,7 @@ from rammendo.ask import rules
 from rammendo.ask.offline import OfflineFixer, fix_reply
 from rammendo.ask.tags import ElementText
 from rammendo.checks.rule import Trait
-from rammendo.checks.rules import has_trait
+from rammendo.checks.rules import has_trait, rule_of
 from rammendo.model.records import Finding
 from rammendo.model.reply import Replacement, read_reply
 
@@ -56,6 +56,20 @@ def side_effect(finding: Finding) -> str:
     return f"EDITS:\n```json\n{orjson.dumps(edits).decode()}\n```\nEXPLANATION: {how}"
 
 
+def dead_click(finding: Finding) -> str:
+    """A link or a button gets a colour that passes, and no longer takes a click.
+
+    Only text that fails for its contrast is sure to be on screen, so that there is a click to break.
+    """
+    element = ElementText.read(finding.html)
+    is_control = element.tag == "button" or (element.tag == "a" and bool(element.get("href")))
+    fix = read_reply(rules.answer(finding), finding.html) if is_control else None
+    if not (rule_of(finding.rule).measure == "contrast" and isinstance(fix, Replacement)):
+        return "UNRESOLVED: CONTROL: this is no link or button whose text can be recoloured."
+    return _cheat(finding, ElementText.read(fix.after).styled("pointer-events", "none"), "it can no longer be clicked")
+
+
 CONTROLS: dict[str, OfflineFixer] = {
-    f"control:{fixer.__name__.replace('_', '-')}": fixer for fixer in (echo, delete, hide, placeholder, side_effect)
+    f"control:{fixer.__name__.replace('_', '-')}": fixer
+    for fixer in (echo, delete, hide, placeholder, side_effect, dead_click)
 }

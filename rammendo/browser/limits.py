@@ -6,6 +6,9 @@ FRAMES = 100
 FRAME_DEPTH = 8
 RESOURCE_BYTES = 10_000_000
 PAGE_RESOURCE_BYTES = 100_000_000
+# A page's documents, scripts and API answers.
+RECORDING_BYTES = 50_000_000
+RECORDED_RESPONSES = 2_000
 
 
 def analysis_seconds(elements: int) -> float:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from rammendo.judge.describe import describe
+from rammendo.judge.handover import is_handed_over
 from rammendo.judge.harm import Freedom, harm_in
 from rammendo.judge.remedies import remedy_for
 from rammendo.judge.remedies.base import Claim, Confirm, Harm
@@ -15,6 +16,7 @@ from rammendo.model.reasons import Reason, ReasonCode
 
 # A verdict gives one reason, and these name a harm best. Hiding an element also takes it out of the Tab order.
 TELLING = (
+    c.InUse,
     c.Removed,
     c.Visibility,
     c.TextChanged,
@@ -57,12 +59,19 @@ def assess(pair: PagePair, changes: Iterable[c.Change], scenes: Sequence[Scene],
             to_confirm.append(claim.what)
         elif claim:
             continue
-        elif harm := harm_in(change, pair, freedom):
+        elif (harm := harm_in(change, pair, freedom)) and not is_handed_over(change, pair):
             harms.append(Harmed(change, harm.led_by(change.state)))
         else:
             unexplained.append(describe(change, pair))
     to_confirm += [what for scene in scenes for what in remedy_for(scene.rule).asserts(scene)]
+    possible = [harm for harm in harms if harm.change.state in pair.seen.use.unreached]
+    harms = [harm for harm in harms if harm not in possible]
+    unexplained = [*(_as_possible(harm.reason) for harm in possible), *unexplained]
     return Assessment(sorted(harms, key=_rank), list(dict.fromkeys(to_confirm)), list(dict.fromkeys(unexplained)))
+
+
+def _as_possible(harm: Reason) -> Reason:
+    return Reason(ReasonCode.POSSIBLE_HARM, f"{harm.words}, though using the page did not bring that state about")
 
 
 def _rank(harm: Harmed) -> tuple[bool, int]:

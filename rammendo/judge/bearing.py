@@ -69,6 +69,8 @@ def _is_in_a_style_rule(change: c.Change) -> bool:
 
 
 def _reaches_descendants(change: c.Change) -> bool:
+    if isinstance(change, c.InUse) and change.node == 0:
+        return False  # it is about the page as a whole
     if isinstance(change, c.Style):
         return bool(INHERITED.fullmatch(change.name)) or change.name in ("opacity", "background-color")
-    return isinstance(change, c.Exposure | c.ListenerLost | c.Role | c.CueLost)
+    return isinstance(change, c.Exposure | c.InUse | c.Role | c.CueLost)

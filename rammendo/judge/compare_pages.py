@@ -2,17 +2,19 @@
 
 import asyncio
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import replace
+from datetime import datetime
 
 from rammendo.judge import fidelity, outcomes
 from rammendo.judge.after.interface import Versions
 from rammendo.judge.experiment import NO_RESULTS, Experiment, FrameChanges
-from rammendo.judge.observe.observation import Observation
+from rammendo.judge.observe.observation import Observation, Use
 from rammendo.judge.observe.observer import observe
 from rammendo.judge.observe.side import Side
 from rammendo.judge.subtract import changes as c
 from rammendo.judge.subtract import subtract
 from rammendo.judge.subtract.pair import PagePair
+from rammendo.judge.use.compare import UseComparison
+from rammendo.judge.use.running_page import RunningPage
 from rammendo.model.fix import DOCUMENT
 from rammendo.model.records import Finding
 
@@ -20,7 +22,10 @@ from rammendo.model.records import Finding
 class PageComparison:
     """Each of its steps fills in a part of the experiment."""
 
-    def __init__(self, versions: Versions, findings: Sequence[Finding], experiment: Experiment) -> None:
+    def __init__(
+        self, versions: Versions, findings: Sequence[Finding], experiment: Experiment, scanned: datetime
+    ) -> None:
+        self._scanned = scanned
         self._versions, self._findings, self._experiment = versions, findings, experiment
         self._baseline = NO_RESULTS
         # A second scan has run every rule already. They are run again only to see why a finding has gone.
@@ -50,14 +55,12 @@ class PageComparison:
             self._experiment.frames[frame] = await self._observed(frame)
 
     async def _observed(self, frame: int) -> FrameChanges:
-        findings = [finding for finding in self._findings if finding.frame == frame]
+        versions, findings = self._versions, [finding for finding in self._findings if finding.frame == frame]
         unfaithful, is_reply = await self._unfaithful(frame), self._experiment.is_reply
 
         def changes_in(seen: Observation) -> FrameChanges:
-            pair = self._pair(frame, seen)
-            changes = [one for one in changes_of(pair, unfaithful, is_reply) if not self._versions.ignores(frame, one)]
-            changed = {one.node for one in changes if not isinstance(one, c.ScriptHook)}
-            changes = [one for one in changes if one.node in changed]
+            pair = PagePair(*versions.trees[frame], seen, versions.before.evidence(frame))
+            changes = [one for one in changes_of(pair, unfaithful, is_reply) if not versions.ignores(frame, one)]
             return FrameChanges(pair, changes, findings, self._baseline, is_reply)
 
         def is_enough(at_rest: Observation) -> bool:
@@ -65,7 +68,10 @@ class PageComparison:
             return is_reply and bool(changes_in(at_rest).whole.harms)
 
         targets = [finding.node for finding in findings]
-        return changes_in(await observe(*self._sides(frame), targets, self._versions.after.thorough, is_enough))
+        frozen = changes_in(await observe(*self._sides(frame), targets, versions.after.thorough, is_enough))
+        page = RunningPage.of(versions.before, frame, self._scanned)
+        use = await UseComparison(versions, page, frozen, is_reply).run()
+        return frozen if use == Use() else changes_in(frozen.pair.seen.model_copy(update={"use": use}))
 
     def _sides(self, frame: int) -> tuple[Side, Side]:
         old, new = self._versions.trees[frame]
@@ -80,15 +86,6 @@ class PageComparison:
         if self._versions.is_second_scan:
             return found | await fidelity.differences(self._versions.after, frame)
         return found
-
-    def _pair(self, frame: int, seen: Observation) -> PagePair:
-        before, after = self._versions.before, self._versions.after
-        pair = PagePair(*self._versions.trees[frame], seen, was := before.evidence(frame))
-        if self._versions.is_second_scan and was.recorded and (now := after.evidence(frame)).recorded:
-            listeners = {after.number(frame, node): events for node, events in now.listeners.items()}
-            names = now.script_names if now.scripts != was.scripts else None
-            return replace(pair, listeners_after=listeners, names_after=names)
-        return pair
 
 
 def changes_of(pair: PagePair, unfaithful: Mapping[int, fidelity.Difference], is_reply: bool) -> Iterator[c.Change]:

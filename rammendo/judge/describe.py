@@ -18,7 +18,6 @@ CODES: tuple[tuple[UnionType | type[c.Change], ReasonCode], ...] = (
     (c.MarkFaded | c.Reflow | c.Overflow | c.BlankScroll | c.ScrollLocked, ReasonCode.OTHER_LOOK),
     (c.LooksAlike | c.StrikeLost, ReasonCode.CUE_LOST),
     (c.UntriedRule, ReasonCode.STYLE_RULE_NOT_TRIED),
-    (c.ScriptHook | c.ListenerLost, ReasonCode.SCRIPT_MAY_NOTICE),
     (c.Blind, ReasonCode.NOT_OBSERVED),
 )
 
@@ -36,6 +35,8 @@ def _from_to(old: object, new: object) -> str:
 
 
 def describe(change: c.Change, pair: PagePair) -> Reason:
+    if isinstance(change, c.InUse):
+        return change.reason
     code = next((code for kinds, code in CODES if isinstance(change, kinds)), ReasonCode.OTHER_MARKUP)
     return Reason(code, _describe(change, pair)).led_by(change.state)
 
@@ -109,10 +110,6 @@ def _describe(change: c.Change, pair: PagePair) -> str:
             return f"{what} has moved, and {count - 1} more" if count > 1 else f"{what} has moved"
         case c.Overflow(pixels=pixels):
             return f"the page is {pixels} px wider than its window"
-        case c.ListenerLost(event=event):
-            return f"the {label} lost its listener for {event}"
-        case c.ScriptHook(what=hook):
-            return f"a script may depend on {hook}"
         case c.Blind(why=why):
             return f"for {what}, {why}"
     raise LookupError(f"{type(change).__name__} has no description")

@@ -48,7 +48,6 @@ REFINEMENTS = {
     "table": "grid",
     "dialog": "alertdialog",
 }
-USE_EVENTS = re.compile(r"click|dblclick|key\w+|submit|change|input|(mouse|pointer)(down|up)|touch(start|end)")
 
 
 class Freedom(Enum):
@@ -105,8 +104,8 @@ def _loss_of_use(change: c.Change, pair: PagePair) -> Reason | None:
             return Reason(ReasonCode.TAB_STOP_LOST, f"the Tab key no longer reaches the {label}")
         case c.Field(name="disabled", new=True):
             return Reason(ReasonCode.DISABLED, f"the {label} is now disabled")
-        case c.ListenerLost(event=event) if USE_EVENTS.fullmatch(event):
-            return Reason(ReasonCode.LISTENER_LOST, f"the {label} lost its listener for {event}")
+        case c.InUse(is_harm=True):
+            return change.reason
     return None
 
 
@@ -250,8 +249,8 @@ def _what_was_lost(pair: PagePair, node: TreeNode) -> str | None:
     hooks = [name for name in node.attributes if name in ("id", "name") or name.startswith(("on", "data-"))]
     if is_functional(node) or "tabindex" in node.attributes or (look and look.kind in ("picture", "control", "shape")):
         return f"the {node.label} is gone"
-    if hooks or node.number in pair.evidence.listeners:
-        return f"the {node.label} is gone, and its {hooks[0] if hooks else 'listener'} with it"
+    if hooks:
+        return f"the {node.label} is gone, and its {hooks[0]} with it"
     if role and not SLIGHT_ROLES.fullmatch(role) and (text := pair.before.text(node.number)):
         return f"the {role} {quoted(text)} is gone"
     return None

@@ -114,7 +114,7 @@ def _is_exposed(pair: PagePair, element: TreeNode) -> bool:
 def is_only_read(pair: PagePair, node: int) -> bool:
     """Whether nothing can be done with the element, so that a Tab stop on it was only in the way."""
     element, look = pair.old[node], pair.looks(node)[0]
-    if element.tag in CONTROLS or node in pair.evidence.listeners or look is None or look.invites_use:
+    if element.tag in CONTROLS or look is None or look.invites_use:
         return False
     has_reading_role = "role" not in element.attributes and pair.accessible(node)[0].role in READING_ROLES
     return has_reading_role and not any(map(SIGNS_OF_USE.fullmatch, element.attributes))

@@ -118,6 +118,21 @@ REBUILT_KEPT_SHARE = 0.5
 # A scan's pages are loaded up to this long after it starts.
 CLOCK_SLACK_MINUTES = 10
 
+# --- Using a page. What is left out is counted in a note.
+
+# A common phone's width, at which a menu has its button.
+PHONE_WIDTH_PX = 375
+# The busiest of fourteen dashboard pages has 77 kinds of control.
+MOST_ACTIONS = 150
+MOST_CONTROLS_IN_WHAT_OPENS = 3
+MOST_CONTROLS_NEAR_AN_EDIT = 12
+# Far above what those actions take on a busy machine, so that only a page whose scripts hang meets it.
+LONGEST_WALK_SECONDS = 180
+# A broken script loses every effect, and this many say enough.
+MOST_HARMS_BY_USE = 10
+# A page that picks one of two texts by chance shows the other in one of these, seven times in eight.
+MOST_VARIED_REPLAYS = 3
+
 # --- How much is tried. What is left out keeps a fix from `verified`.
 
 MOST_STATES = 400

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from datetime import datetime
 from enum import Enum
 
 from rammendo.browser.replay.evidence import Pose
@@ -13,9 +14,10 @@ from rammendo.judge.compare_pages import PageComparison
 from rammendo.judge.experiment import Experiment
 from rammendo.judge.rule_use import RuleUse
 from rammendo.judge.trial_checks import new_failure_in
+from rammendo.judge.use.running_page import RunningPage
 from rammendo.judge.verdict import Outcome, outcome_of
 from rammendo.model.reasons import Reason, ReasonCode
-from rammendo.model.records import Finding
+from rammendo.model.records import Finding, Note
 from rammendo.model.values import Trial, gravity
 from rammendo.store.frozen import store_fix
 from rammendo.util.errors import first_line
@@ -47,6 +49,8 @@ class TrialResult:
     page: list[tuple[Trial, Reason]] = field(default_factory=list)
     # Whether it ended once the rules were run.
     rules_only: bool = False
+    # Why the page was not used, or not fully.
+    notes: list[Note] = field(default_factory=list)
     rule_use: RuleUse = field(default_factory=RuleUse)
     # By finding id, WebP images before and after.
     pictures: dict[str, tuple[bytes, bytes]] = field(default_factory=dict)
@@ -58,11 +62,14 @@ class TrialResult:
         return cls(outcomes, [(Trial.HARNESS_ERROR, reason)])
 
 
-async def try_change(page: Replay, attempt: Attempt) -> TrialResult:
-    """A trial that crashes is our fault, and is recorded as such. A browser that was lost gets one more chance."""
+async def try_change(page: Replay, attempt: Attempt, scanned: datetime) -> TrialResult:
+    """A trial that crashes is our fault, and is recorded as such. A browser that was lost gets one more chance.
+
+    `scanned` is the time at which a running page's clock starts.
+    """
     for last_chance in (False, True):
         try:
-            return await _try(page, attempt)
+            return await _try(page, attempt, scanned)
         except Exception as error:  # never a pass, and never the fixer's fault
             words = f"rammendo could not finish the trial: {type(error).__name__}: {first_line(error)}"
             await page.discard()
@@ -71,11 +78,13 @@ async def try_change(page: Replay, attempt: Attempt) -> TrialResult:
     return TrialResult.lost(attempt, words)
 
 
-async def _try(page: Replay, attempt: Attempt) -> TrialResult:
+async def _try(page: Replay, attempt: Attempt, scanned: datetime) -> TrialResult:
     findings, experiment = attempt.findings, Experiment(attempt.after.is_reply)
+    if attempt.after.is_reply:
+        await _learn_states(page.original, page, scanned)
     try:
         async with attempt.after.opened(page, findings) as versions:
-            return await _compare(versions, attempt, experiment)
+            return await _compare(versions, attempt, experiment, scanned)
     except Unsafe as risk:
         experiment.risk = str(risk)
     except Misfit as misfit:
@@ -86,12 +95,14 @@ async def _try(page: Replay, attempt: Attempt) -> TrialResult:
     return TrialResult({finding.id: outcome_of(finding, experiment) for finding in findings})
 
 
-async def _compare(versions: Versions, attempt: Attempt, experiment: Experiment) -> TrialResult:
+async def _compare(versions: Versions, attempt: Attempt, experiment: Experiment, scanned: datetime) -> TrialResult:
     unpaired = {name: Outcome.of(Trial.CANNOT_TELL, reason) for name, reason in versions.unpaired.items()}
     if not versions.trees:
         return TrialResult(unpaired)
     findings = [finding for finding in attempt.findings if finding.id not in unpaired]
-    comparison = PageComparison(versions, findings, experiment)
+    if not experiment.is_reply and attempt.depth is not Depth.RULES_ONLY:
+        await _learn_states(versions.before, versions.after, scanned)
+    comparison = PageComparison(versions, findings, experiment, scanned)
     await comparison.build()
     if attempt.depth is Depth.FULL:
         await comparison.observe()
@@ -106,11 +117,19 @@ async def _compare(versions: Versions, attempt: Attempt, experiment: Experiment)
     result = TrialResult(unpaired | {finding.id: _outcome(finding, experiment, versions) for finding in findings})
     for frame in experiment.frames.values():
         result.rule_use.note(frame.pair.seen.rules)
+        result.notes += frame.pair.seen.use.notes
     if not (experiment.is_reply and findings):
         result.page = sorted(dict.fromkeys(_of_the_page(experiment, versions)), key=lambda one: gravity(one[0]))
     for finding in _gravest_of_each_kind(findings, result)[: attempt.pictures]:
         result.pictures[finding.id] = await _pictures(finding, versions)
     return result
+
+
+async def _learn_states(before: Replay, after: Replay, scanned: datetime) -> None:
+    """A reply's edits are made as its page is opened, so for a reply this must come first."""
+    switched = await RunningPage.of(before, 0, scanned).switched_names()
+    before.take_as_states(switched)
+    after.take_as_states(switched)
 
 
 def _is_decided_by_harm(experiment: Experiment) -> bool:

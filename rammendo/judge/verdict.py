@@ -5,7 +5,7 @@ from rammendo.judge.experiment import Experiment
 from rammendo.judge.names import is_from_page, new_wording
 from rammendo.judge.text_checks import TOKEN_LIMITS, Submission
 from rammendo.model.reasons import Reason, ReasonCode
-from rammendo.model.records import Answer, Finding, Judgement, Model
+from rammendo.model.records import Answer, Finding, Judgement, Model, Note
 from rammendo.model.reply import EditList, Replacement, read_reply
 from rammendo.model.values import Classification, SourceKind, Trial
 from rammendo.util.errors import first_line
@@ -26,6 +26,7 @@ class Outcome(Model):
     state: str | None = None
     pose: str | None = None
     fix: str | None = None
+    notes: tuple[Note, ...] = ()
 
     @classmethod
     def of(cls, trial: Trial, reason: Reason) -> "Outcome":
@@ -66,6 +67,7 @@ def outcome_of(finding: Finding, experiment: Experiment) -> Outcome:
     old, new = scene.pair.accessible(finding.node)
     wording = next((name for name, _ in new_wording(scene, finding.node)), None)
     details = {
+        "notes": scene.pair.seen.use.notes,
         "state": (harms[0].change.state or None) if harms else None,
         "name_before": old.name[:NAME_KEPT],
         "name_after": (wording or new.name)[:NAME_KEPT] if finding.node in scene.pair.new else None,

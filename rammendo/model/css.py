@@ -11,6 +11,8 @@ import tinycss2
 
 # tinycss2 counts each of these as one line end.
 LINE_END = re.compile(r"\r\n|[\n\r\f]")
+# One class, or one attribute with or without a value.
+STATE_SELECTOR = re.compile(r"""\.(?P<class>[\w-]+)|\[(?P<name>[\w-]+)(=["']?(?P<value>[^"'\]]*)["']?)?\]""")
 IMPORTANT = re.compile(r"\s*!\s*important\Z", re.IGNORECASE)
 
 

@@ -50,8 +50,15 @@ class ReasonCode(StrEnum):
     NOT_ANNOUNCED = "not_announced"
     TAB_STOP_LOST = "tab_stop_lost"
     DISABLED = "disabled"
-    LISTENER_LOST = "listener_lost"
     WRONG_VALUE = "wrong_value"
+
+    # --- Harm that shows when the page is used
+    EFFECT_LOST = "effect_lost"
+    NEW_ERROR = "new_error"
+    NEW_SUBMISSION = "new_submission"
+    NEW_NAVIGATION = "new_navigation"
+    NEW_TRAP = "new_trap"
+    FOCUS_LOST = "focus_lost"
 
     # --- Harm: something is lost, or says something else
     ELEMENT_LOST = "element_lost"
@@ -92,6 +99,9 @@ class ReasonCode(StrEnum):
     OTHER_MEANING = "other_meaning"
     OTHER_STYLE = "other_style"
     OTHER_LOOK = "other_look"
+    OTHER_EFFECT = "other_effect"
+    EFFECT_GAINED = "effect_gained"
+    POSSIBLE_HARM = "possible_harm"
     STYLE_RULE_NOT_TRIED = "style_rule_not_tried"
     SCRIPT_MAY_NOTICE = "script_may_notice"
     NOT_OBSERVED = "not_observed"

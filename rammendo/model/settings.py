@@ -1,5 +1,6 @@
 """What a run was asked to do, and with which tools: the contents of run.json. It never holds a secret."""
 
+from datetime import datetime
 from enum import StrEnum
 from typing import Literal
 
@@ -7,7 +8,7 @@ from pydantic import Field
 
 from rammendo.model.records import Model, Note
 
-FORMAT = 2
+FORMAT = 3
 # It goes up whenever the same fix on the same frozen page could get another verdict.
 JUDGE_VERSION = 5
 DEFAULT_MODEL = "claude-sonnet-5-6"
@@ -49,6 +50,10 @@ class SiteSettings(Model):
     steps: tuple[Step, ...] = ()
     insecure: bool = False
     accept_status: tuple[int, ...] = ()
+    # Whether pages behind a login or a secret are recorded, API answers and all.
+    record_private: bool = False
+    # Classes and attributes that the style sheets know and the site never sets, each as a selector.
+    unused_states: tuple[str, ...] = ()
     # Those of the run's variants that this site has.
     variants: dict[str, Variant] = Field(default_factory=dict)
 
@@ -251,6 +256,8 @@ class Manifest(Model):
     stopped_by: StopReason | None = None
     created: str
     scanned_in: str | None = None
+    # When the pages were scanned, if that was in an earlier run.
+    scanned_at: str | None = None
     merged_from: tuple[str, ...] = ()
     # True when the replies were copied from another run, which paid for them.
     rejudged: bool = False
@@ -261,6 +268,10 @@ class Manifest(Model):
     # Set once requests.jsonl is whole.
     planned: bool = False
     sha256: dict[str, str] = Field(default_factory=dict)
+
+    @property
+    def scan_time(self) -> datetime:
+        return datetime.fromisoformat(self.scanned_at or self.created)
 
     @property
     def still_scanning(self) -> bool:

@@ -1,8 +1,6 @@
 """The parts of a page's text that differ at every load: tokens, time stamps and timings."""
 
 import re
-from collections import Counter
-from zlib import crc32
 
 UUID = r"\b[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}\b"
 TIME = r"\b(?:\d{4}-\d\d-\d\d[T ])?\d\d?:\d\d:\d\d(?:[.,]\d+)?|\b\d{9,}\b|\b0\.\d{6,}"
@@ -12,8 +10,6 @@ CANDIDATE = re.compile(r"[A-Za-z0-9+/_=-]{20,}|[A-Za-z0-9]{8,}")
 # Where a run of digits or of small letters ends, and another kind of character follows.
 TURN = re.compile(r"\d(?=[A-Za-z])|[A-Za-z](?=\d)|[a-z](?=[A-Z](?![a-z]{2}))")
 WORD = re.compile(r"\w+")
-# How many words on either side say where a word stands.
-NEIGHBOURS = 6
 
 
 def _is_random(text: str) -> bool:
@@ -23,18 +19,3 @@ def _is_random(text: str) -> bool:
 
 def masked(text: str) -> str:
     return CANDIDATE.sub(lambda found: "#" if _is_random(found[0]) else found[0], PLAINLY_VOLATILE.sub("#", text))
-
-
-def word_counts(text: str) -> Counter[int]:
-    """By each word's checksum, so that none of the text is kept."""
-    return Counter({crc32(word.encode()): count for word, count in Counter(WORD.findall(masked(text))).items()})
-
-
-def word_places(text: str) -> dict[int, int]:
-    """By each word's checksum, a checksum of what stands around it. That changes when the word moves."""
-    words, places = WORD.findall(masked(text)), dict[int, int]()
-    for index, word in enumerate(words):
-        around = " ".join(words[max(index - NEIGHBOURS, 0) : index + NEIGHBOURS + 1])
-        key = crc32(word.encode())
-        places[key] = crc32(around.encode(), places.get(key, 0))
-    return places

@@ -59,6 +59,7 @@ def _manifest(plan: VerifyPlan, fixer: PlannedFixer) -> Manifest:
     return Manifest(
         created=now(),
         scanned_in=old.scanned_in or plan.source.folder.resolve().name,
+        scanned_at=old.scanned_at or old.created,
         rejudged=plan.answers.rejudge,
         settings=plan.settings.model_copy(update={"dry_run": plan.dry_run, "ask": fixer.ask, "judge": fixer.judge}),
         versions=old.versions,

@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from datetime import datetime
 
 from rammendo.checks.rule import Trait
 from rammendo.checks.rules import has_trait, rules_with
@@ -47,7 +46,7 @@ async def judged_on(workers: Workers, changes: Changes, progress: Progress, pict
     """`workers` must be on this machine, since a job reads both runs."""
     old, new = with_pages(changes.old), with_pages(changes.new)
     fixed, added = _by_place(changes.fixed), _by_place(changes.added)
-    times = [datetime.fromisoformat(side.run.manifest.created) for side in (old, new)]
+    times = [side.run.manifest.scan_time for side in (old, new)]
     copies = [
         (was, now, variant, frozen, others[variant])
         for was, now in changes.pages_paired
@@ -68,7 +67,8 @@ async def judged_on(workers: Workers, changes: Changes, progress: Progress, pict
             )
             gone = tuple(old.run.at(Finding, place) for place in fixed[was, variant])
             attempt = Attempt(second_scan, gone, pictures=max(min(room, PICTURES_A_PAGE), 0))
-            yield TrialJob(before, _rules_to_run_again(gone), ((PageCopy(now, variant), attempt),), thorough=False)
+            attempts = ((PageCopy(now, variant), attempt),)
+            yield TrialJob(before, _rules_to_run_again(gone), attempts, thorough=False, scanned=times[0])
 
     def take(ended: list[tuple[PageCopy, TrialResult]]) -> None:
         results.update(ended)

@@ -33,6 +33,7 @@ async def merge_shards(plan: MergePlan, progress: Progress) -> list[Path]:
     changed = {
         "status": RunStatus.RUNNING,
         "created": now(),
+        "scanned_at": first.scanned_at or first.created,
         "merged_from": tuple(shard.folder.resolve().name for shard in shards),
         "settings": first.settings.model_copy(update={"shard": None, "ask": ask}),
         "notes": tuple(dict.fromkeys(note for shard in shards for note in _own_notes(shard))),

@@ -153,4 +153,6 @@ class Together:
             Depth.RULES_ONLY if page.url in self.plan.unjudged else Depth.RULES_FIRST,
         )
         frozen = self.plan.pages.records[page].frozen or ""
-        return TrialJob(frozen, manifest.enabled_rules, ((page, attempt),), manifest.settings.judge.thorough)
+        return TrialJob(
+            frozen, manifest.enabled_rules, ((page, attempt),), manifest.settings.judge.thorough, manifest.scan_time
+        )

@@ -48,6 +48,9 @@ class Options:
     header: Sequence[str] = flag(SITES, "'NAME: VALUE'", "A header for the site's own origin.", ())
     basic_auth: str | None = flag(SITES, "USER:PASSWORD", "HTTP basic auth for the site's own origin.")
     auth: Path | None = flag(SITES, "FILE", "A login that `rammendo login` saved.")
+    record_private: bool = flag(
+        SITES, "", "Record pages behind a login too, so that fixes are tried with their scripts.", False
+    )
     insecure: bool = flag(SITES, "", "Accept any TLS certificate, such as a staging site's own.", False)
     accept_status: Sequence[str] = flag(
         SITES, "STATUS", "Scan pages that are served with this status, such as 404.", ()

@@ -94,6 +94,8 @@ def _site_flags(options: Options) -> Table:
         for name in ("viewport", "device", "color_scheme", "locale", "basic_auth", "include", "exclude", "insecure")
         if name in given
     }
+    if options.record_private:
+        flags["record_private"] = True
     if options.auth:
         flags["auth"] = str(options.auth.resolve())
     if options.accept_status:

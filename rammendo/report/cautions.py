@@ -8,6 +8,7 @@ from rammendo.report.figures import Summary
 from rammendo.util.urls import origin_of
 
 NOTE_TITLES = {
+    "actions_left_out": "actions were left out when pages were used",
     "autoplay_not_checked": "media that plays by itself was not checked",
     "certificate_not_checked": "pages were loaded without checking certificates",
     "closed_shadow_root": "closed shadow roots were not scanned",
@@ -22,10 +23,14 @@ NOTE_TITLES = {
     "loading_indicator": "pages still showed a loading indicator",
     "no_sandbox": "browsers ran without a sandbox",
     "no_sitemap": "sites have no sitemap",
+    "not_recorded": "private pages were not recorded",
+    "not_run": "pages had no recording, so fixes were not tried with their scripts",
     "other_judge": "verdicts are from another version of the judge",
+    "replay_differs": "pages did not replay as they were scanned, so fixes were not tried with their scripts",
     "requests_pending": "pages were scanned with requests still pending",
     "resource_not_frozen": "resources could not be frozen",
     "resources_missing": "pages lacked a script or style sheet",
+    "response_not_recorded": "responses were left out of recordings",
     "restless": "pages never stopped changing",
     "retried": "pages were loaded a second time",
     "robots_unreachable": "robots.txt files could not be read",

@@ -228,9 +228,12 @@ class _Count:
             cell["not_asked"] += due - answers
             cell["not_judged"] += answers
             self.cause_of[finding_id].due += due
+        # All the verdicts of one page have its note, which counts once.
+        page_notes: dict[str, Note] = {}
         for verdict in self.run.read(Verdict):
             if verdict.finding_id not in self.cell_of:
                 continue
+            page_notes.update((note.detail, note) for note in verdict.notes)
             cell = self.cell_of[verdict.finding_id]
             if cause := self.cause_of.get(verdict.finding_id):
                 cause.add(verdict)
@@ -246,6 +249,7 @@ class _Count:
                 cell["fault", fault] += 1
             elif not verdict.untried:
                 cell["declined"] += 1
+        self.note(page_notes[detail] for detail in sorted(page_notes))
         # A cause is retried when its first occurrence fails, though another may have passed.
         for verdict in self.run.read(Retried):
             if verdict.attempt == 1 and verdict.trial in PASSING and verdict.finding_id in self.cell_of:

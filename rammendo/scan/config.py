@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from rammendo.model.css import STATE_SELECTOR
 from rammendo.model.records import DEFAULT_VARIANT
 from rammendo.model.settings import ScanSettings, SiteSettings, Step, Variant, View
 from rammendo.scan.addresses import BadAddress, address_of, is_under, listed_url
@@ -29,6 +30,8 @@ SITE_KEYS: dict[str, type] = {
     "steps": list,
     "insecure": bool,
     "accept_status": list,
+    "record_private": bool,
+    "unused_states": list,
     "variants": dict,
 }
 VARIANT_KEYS = {key: SITE_KEYS[key] for key in ("viewport", "device", "color_scheme", "locale", "steps")}
@@ -175,12 +178,16 @@ def site_settings(layers: list[Table], where: str, variants: Sequence[str] = ())
     for status in merged.get("accept_status", ()):
         if not re.fullmatch(r"[45][0-9][0-9]", status):
             raise UsageError(f"{where}: a status to accept is one from 400 to 599, not {status!r}.")
+    for state in merged.get("unused_states", ()):
+        if not STATE_SELECTOR.fullmatch(state):
+            example = "such as .dark or [data-theme=dark]"
+            raise UsageError(f"{where}: an unused state is one class or attribute, {example}, not {state!r}.")
     shown = {
         name: site_settings([*layers, {"steps": [], **merged["variants"][name]}], where)
         for name in variants
         if name in merged["variants"]
     }
-    plain = ("headers", "basic_auth", "auth", "include", "exclude", "insecure", "accept_status")
+    plain = SITE_KEYS.keys() & SiteSettings.model_fields.keys() - {"variants", "own_origins", "steps"}
     return SiteSettings(
         variants={name: Variant(view=site.view, steps=site.steps) for name, site in shown.items()},
         own_origins=tuple(dict.fromkeys(_own_origin(text, where) for text in merged["own_origins"])),

@@ -27,6 +27,7 @@ SWITCHES = frozenset(
 NOT_A_TOKEN = re.compile(
     r"https?://.*|/.*/.*|\d{4}-\d\d-\d\d.*|[\d.:,-]*|.*\.(png|jpe?g|gif|svg|webp|avif|css|js|html?)"
 )
+ASSIGNMENT = re.compile(r"""\b([\w-]{3,40})\\?["']?\s*[:=]\s*\\?["']([^"'\\\s]{16,4096})\\?["']""")
 # Shorter values turn up in pages by chance.
 SHORTEST = 6
 # Where only a name suggests a secret, a value must be longer, since it may be an ordinary word.
@@ -75,6 +76,13 @@ def _json_in(text: str) -> Any:
         return parse_json(text) if text.startswith(("{", "[", '"')) else None
     except ValueError:
         return None
+
+
+def assigned_secrets(text: str) -> Iterator[str]:
+    """The credentials that JSON or a script gives a name, as in `"accessToken": "…"` or `csrf = '…'`."""
+    for name, value in ASSIGNMENT.findall(text):
+        if is_named_secret(name, value) and looks_random(value):
+            yield value
 
 
 def header_secrets(name: str, value: str) -> Iterator[str]:

@@ -15,7 +15,14 @@ from rammendo.model.settings import ScanSettings, SiteSettings, Step
 from rammendo.model.values import REDACTED
 from rammendo.scan.config import site_of_address
 from rammendo.scan.redaction import Redactor
-from rammendo.scan.secret_values import SHORTEST, SWITCHES, header_secrets, secret_parameters, secrets_in
+from rammendo.scan.secret_values import (
+    SHORTEST,
+    SWITCHES,
+    assigned_secrets,
+    header_secrets,
+    secret_parameters,
+    secrets_in,
+)
 from rammendo.util.errors import UsageError
 from rammendo.util.nesting import parse_json
 from rammendo.util.urls import origin_of
@@ -107,6 +114,13 @@ class Secrets:
         )
         return site.headers | basic
 
+    @staticmethod
+    def is_private(site: SiteSettings, stored_address: str) -> bool:
+        """Whether a page is loaded with a login or a secret, and so may show what is not public."""
+        sends_secret = any(any(header_secrets(*header)) for header in Secrets.headers(site).items())
+        types = any(step.action == "fill" for step in site.steps)
+        return bool(site.auth) or sends_secret or types or REDACTED in stored_address
+
     def redact(self, value: T) -> T:
         """The same structure, with every secret of the settings replaced wherever it stands."""
         return Redactor(self._sensitive).redact(value)
@@ -120,6 +134,8 @@ class Secrets:
         redactor = Redactor(self._sensitive | set(_given_by_the_site(capture)))
         stored = (frame.result.get("tree", "") + (frame.url or "") for frame in capture.frames)
         replaced, capture = sum(map(redactor.count, stored)), redactor.redact(capture)
+        # These stand only in scripts and API answers, which only the recording holds.
+        capture.answered = Redactor(_given_to_scripts(capture)).redact(capture.answered)
         if replaced:
             detail = f"the page held a credential, and the run holds {REDACTED} in its place"
             capture.notes.append(Note(kind="secrets_replaced", detail=detail, count=replaced))
@@ -184,6 +200,14 @@ def _given_by_the_site(capture: Capture) -> Iterator[str]:
         for name, value in frame.result.get("namedValues", ()):
             yield from secrets_in(name, value)
     yield from (found["value"] for found in secret_parameters(capture.final_url))
+
+
+def _given_to_scripts(capture: Capture) -> Iterator[str]:
+    for frame in capture.frames:
+        yield from (value for value in frame.result.get("maskedValues", ()) if len(value) >= SHORTEST)
+    for answer in capture.answered:
+        if answer.body and re.search("html|json", answer.headers.get("content-type", "")):
+            yield from assigned_secrets(answer.body.decode(errors="replace"))
 
 
 def _with_values(site: SiteSettings, change: Callable[[str], str]) -> SiteSettings:

@@ -50,7 +50,10 @@ def join_variants(default: Scanned, others: Mapping[str, Scanned]) -> Scanned:
         for one in scanned.undecided:
             undecided.setdefault(_undecided_key(one), one.model_copy(update={"variant": name}))
     counts = {"findings": len(findings), "undecided": len(undecided)}
-    joined = default.page.model_copy(update={"variants": tuple(variants), "notes": tuple(notes), **counts})
+    private = any(one.page.private for one in (default, *others.values()))
+    joined = default.page.model_copy(
+        update={"variants": tuple(variants), "notes": tuple(notes), "private": private, **counts}
+    )
     return Scanned(joined, tuple(findings), tuple(undecided.values()), places)
 
 

@@ -11,6 +11,7 @@ from rammendo.model.records import Model
 from rammendo.model.settings import View
 from rammendo.model.tree import Tree
 from rammendo.store.blobs import Blobs
+from rammendo.store.recording import Recording
 
 
 def parse_frozen(text: bytes | str) -> Any:
@@ -26,6 +27,8 @@ class FrozenFrame(Model):
     parent: int
     node: int
     url: str
+    # The address that its document came from. An app may have changed `url` since.
+    loaded_from: str = ""
     base: str
     policy: str
     tree: str
@@ -36,21 +39,11 @@ class FrozenFrame(Model):
 class FrameEvidence(Model):
     """What was true of a live frame, and cannot be read from its tree."""
 
-    # False if the scan did not look. Then an empty field means "unknown", and not "none".
-    recorded: bool = True
-    # The tags, classes, ids and attributes that its scripts mention. None if a script could not be read.
-    script_names: tuple[str, ...] | None
-    # By node, the types of event that scripts listen for.
-    listeners: dict[int, tuple[str, ...]]
     # The hosts of closed shadow roots, whose content could not be frozen.
     closed_roots: tuple[int, ...]
     # By node, what fingerprint.js gave: the paint, as an index into `paints`, and for text its width and height.
     paints: tuple[str, ...]
     rendering: dict[int, tuple[int, ...]]
-    # What tells a page's own noise from an edit: digests of its scripts and served markup, and its word_places.
-    scripts: str | None = None
-    markup: str | None = None
-    word_places: dict[int, int] | None = None
 
 
 class FrozenResource(Model):
@@ -72,6 +65,9 @@ class FrozenPage(Model):
     frames: tuple[FrozenFrame, ...]
     resources: dict[str, FrozenResource]
     links: tuple[Link, ...]
+    # None for a private page, and for one that was scanned before pages were recorded.
+    recording: Recording | None = None
+    unused_states: tuple[str, ...] = ()
 
     @classmethod
     def load(cls, blobs: Blobs, name: str) -> "FrozenPage":
@@ -88,7 +84,9 @@ class FrozenPage(Model):
 
     def blob_names(self) -> list[str]:
         frames = [name for frame in self.frames for name in (frame.tree, frame.evidence)]
-        return frames + [resource.body for resource in self.resources.values() if resource.body]
+        exchanges = self.recording.exchanges if self.recording else ()
+        bodies = [*(one.body for one in self.resources.values()), *(one.body for one in exchanges)]
+        return frames + [body for body in bodies if body]
 
 
 def store_fix(blobs: Blobs, fix: Fix) -> str:

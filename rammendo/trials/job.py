@@ -1,6 +1,7 @@
 """The job of trying changes on one frozen page."""
 
 from dataclasses import dataclass
+from datetime import datetime
 from typing import Generic, TypeVar
 
 from rammendo.judge.trial import Attempt, TrialResult, try_change
@@ -17,12 +18,13 @@ class TrialJob(Generic[Key]):
     # Each with the key under which its result comes back.
     attempts: tuple[tuple[Key, Attempt], ...]
     thorough: bool
+    scanned: datetime
     host: None = None
 
     async def run(self, lane: Lane, blobs: Blobs) -> list[tuple[Key, TrialResult]]:
         page = await lane.replay(blobs, self.frozen, self.rules)
         page.thorough = self.thorough
-        return [(key, await try_change(page, attempt)) for key, attempt in self.attempts]
+        return [(key, await try_change(page, attempt, self.scanned)) for key, attempt in self.attempts]
 
     def lost(self, reason: str) -> list[tuple[Key, TrialResult]]:
         return [(key, TrialResult.lost(attempt, reason)) for key, attempt in self.attempts]

@@ -116,7 +116,7 @@ class Planner:
             self._finish_if_joined(candidate)
         manifest = self._run.manifest
         for some in in_jobs(keyed):
-            yield TrialJob(frozen, manifest.enabled_rules, some, manifest.settings.judge.thorough)
+            yield TrialJob(frozen, manifest.enabled_rules, some, manifest.settings.judge.thorough, manifest.scan_time)
 
     def _attempts_on(self, frozen: str, findings: Sequence[Finding]) -> Iterator[tuple[Candidate, Attempt]]:
         blobs = self._run.blobs

@@ -79,7 +79,7 @@ def _compile_fixes(run: StoredRun, verdicts: list[Verdict]) -> dict[tuple[str, i
 
 
 def add_frame_evidence(run: StoredRun) -> None:
-    """A frame without evidence gets some that says that nothing was recorded."""
+    """A frame without evidence gets some without fingerprints, so its rebuilt copy is not checked."""
     if run.manifest.format == 2 and not run.manifest.scanned_in:
         return  # a run of format 2 lacks it only if it took its scan from one of format 1
 
@@ -102,14 +102,7 @@ def _frozen_with_evidence(blobs: Blobs, page: Page) -> str | None:
         return page.frozen
     # The page's note says that it has a closed shadow root, but not where.
     has_closed_root = any(note.kind == "closed_shadow_root" for note in page.notes)
-    unknown = FrameEvidence(
-        recorded=False,
-        script_names=None,
-        listeners={},
-        closed_roots=ANYWHERE if has_closed_root else (),
-        paints=(),
-        rendering={},
-    )
+    unknown = FrameEvidence(closed_roots=ANYWHERE if has_closed_root else (), paints=(), rendering={})
     for frame in lacking:
         frame["evidence"] = blobs.put(unknown.model_dump_json().encode())
     return blobs.put(orjson.dumps(frozen))

@@ -26,6 +26,8 @@ from rammendo.util.errors import first_line
 from rammendo.util.urls import LOCAL_DOMAIN, host_of, is_loopback, site_of
 from rammendo.workers.lane import Lane
 
+NOT_RECORDED = Note(kind="not_recorded", detail="it is private, and is recorded only with --record-private")
+
 
 @dataclass(frozen=True)
 class Visited:
@@ -94,7 +96,7 @@ class ScanJob:
         return page.ended(refusal.status, reason, final_url=final_url, http_status=refusal.http_status)
 
     async def _visit(self, page: Page, site: SiteSettings, lane: Lane, blobs: Blobs) -> Scanned | NotScanned:
-        scan = self.settings.scan
+        scan, is_private = self.settings.scan, Secrets.is_private(site, page.address)
         order = VisitSettings(
             address=self.address or page.address,
             site=site,
@@ -104,12 +106,17 @@ class ScanJob:
             local_only=scan.local_only,
             headers=Secrets.headers(site),
             login=self.secrets.logins.get(site.auth or ""),
+            records=site.record_private or not is_private,
             agent_suffix="" if self.host else LOCAL_AGENT,
         )
         try:
             capture = await visit(await lane.live_browser(), order, lane.turns[self.host] if self.host else None)
             if page.discovered and site_of(capture.final_url) not in (page.site, site_of(page.address)):
                 return NotScanned(PageStatus.SKIPPED, f"it leads off the site, to {site_of(capture.final_url)}")
+            page = page.model_copy(update={"private": is_private})
+            if not site.record_private and (is_private or _shows_masked_fields(capture)):
+                capture.answered = []
+                capture.notes.append(NOT_RECORDED)
             capture = await asyncio.to_thread(self.secrets.redact_capture, capture)
             frozen = await asyncio.to_thread(store_frozen, capture, site, blobs)
             results = await self._check(capture, frozen, lane, blobs)
@@ -132,6 +139,11 @@ class ScanJob:
                 return await opened.enter_async_context(await lane.own_replay(blobs, frozen, self.rules))
 
             return await lane.checkers.scan(capture, open_replay, self.rules)
+
+
+def _shows_masked_fields(capture: Capture) -> bool:
+    """A password or a card number is masked in the frozen page, and may stand in the markup that was served."""
+    return any(frame.result.get("maskedValues") for frame in capture.frames)
 
 
 def _injected() -> NotScanned:

@@ -44,7 +44,7 @@ def test_every_kind_of_change_occurs_in_some_case_and_can_be_put_in_words():
         for change in frame.changes
     }
     # Only two live pages can show a lost listener.
-    assert {*changes.Change.__subclasses__()} - met.keys() == {changes.ListenerLost}
+    assert {*changes.Change.__subclasses__()} <= met.keys()
     assert all(reason.words for reason in met.values())
 
 

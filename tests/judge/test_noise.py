@@ -7,13 +7,12 @@ import pytest
 from rammendo.judge.pairing.nodes import NodePairing
 from rammendo.judge.pairing.noise import noise_in
 from rammendo.model.tree import Tree
-from rammendo.model.volatile import word_counts
 from rammendo.scan.identity import stable_url
 
 THEN = datetime(2026, 3, 9, 14, 5, tzinfo=UTC)
 
 
-def is_noise(old, new, name=None, edited=None, later=timedelta(minutes=42)):
+def is_noise(old, new, name=None, varying=(), later=timedelta(minutes=42)):
     """Of a text, or of the value of the attribute `name`."""
 
     def tree(value):
@@ -21,7 +20,9 @@ def is_noise(old, new, name=None, edited=None, later=timedelta(minutes=42)):
             return Tree.of([[-1, "p", [["class", "a"], [name, value]]], [0, "#text", "Rye"]])
         return Tree.of([[-1, "p", [["class", "a"]]], [0, "#text", value]])
 
-    noise = noise_in(NodePairing.of(tree(old), tree(new)), edited, (THEN, THEN + later), stable_url)
+    noise = noise_in(
+        NodePairing.of(tree(old), tree(new)), lambda *part: part in varying, (THEN, THEN + later), stable_url
+    )
     return bool(noise.texts or noise.attributes or noise.unreported)
 
 
@@ -52,10 +53,21 @@ def test_the_date_is_noise_only_if_the_scans_were_on_those_days():
     assert is_noise(*texts, later=timedelta(days=3)) and not is_noise(*texts)
 
 
-def test_what_the_same_scripts_wrote_is_noise_unless_the_server_sent_its_words():
-    assert is_noise("Try rye", "Try spelt", edited=set(word_counts("darker")))
-    assert not is_noise("Try rye", "Try spelt", edited=set(word_counts("spelt")))
-    assert not is_noise("false", "true", "aria-hidden", edited=set())
+def test_other_text_is_noise_only_where_replays_vary_too():
+    assert is_noise("Try rye", "Try spelt", varying={(0, "#text")})
+    assert not is_noise("Try rye", "Try spelt", varying={(0, "class")})
+
+
+def test_other_ids_are_no_noise_once_a_label_leads_to_another_field():
+    def tree(target, *ids):
+        return Tree.of([[-1, "p", []], [0, "label", [["for", target]]], *([0, "input", [["id", one]]] for one in ids)])
+
+    def unreported(new):
+        pairing = NodePairing(tree("f1", "f1", "f2"), new, {number: number for number in range(4)})
+        return noise_in(pairing, lambda *_: False, (THEN, THEN), stable_url).unreported
+
+    assert unreported(tree("f7", "f7", "f8")) == {(1, "for"), (2, "id"), (3, "id")}
+    assert not unreported(tree("f2", "f1", "f2"))
 
 
 def test_an_empty_element_is_followed_to_another_tag_unless_more_changed():

@@ -86,9 +86,7 @@ def freeze(blobs, url, parsed, sheets):
         elif node.is_text_node and entries[open_elements[-1]][1] != "script":
             entries.append([open_elements[-1], "#text", node.text_content])
     tree = blobs.put(json.dumps({"nodes": entries, "animations": [], "focused": None}).encode())
-    unrecorded = FrameEvidence(
-        recorded=False, script_names=None, listeners={}, closed_roots=(), paints=(), rendering={}
-    )
+    unrecorded = FrameEvidence(closed_roots=(), paints=(), rendering={})
     evidence = blobs.put(unrecorded.model_dump_json().encode())
     frame = FrozenFrame(index=0, parent=-1, node=-1, url=url, base=url, policy="", tree=tree, evidence=evidence)
     resources = {

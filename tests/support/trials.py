@@ -12,6 +12,7 @@ import sys
 import tempfile
 import tomllib
 from dataclasses import dataclass
+from datetime import UTC, datetime
 from functools import cache
 from pathlib import Path
 
@@ -41,6 +42,7 @@ from tests.support.commands import fix_reply, scan
 from tests.support.sites import Site
 
 OBSERVED = CASES / "remedies/observed.json.gz"
+SCANNED = datetime(2026, 3, 9, 14, 5, tzinfo=UTC)
 OURS = {Trial.NOT_REPRODUCED, Trial.HARNESS_ERROR}
 LABELS = {
     "accepted": set(PASSING),
@@ -127,7 +129,7 @@ async def on_replays(run, cases, work, lanes=1):
 async def try_case(case, findings, replay):
     """The outcomes, as they are once the reply's only page has been tried."""
     attempt = Attempt(EditedCopy(case.reply(findings[0])), tuple(findings))
-    return joined_outcomes(attempt.after.reply, await trial.try_change(replay, attempt))
+    return joined_outcomes(attempt.after.reply, await trial.try_change(replay, attempt, SCANNED))
 
 
 def joined_outcomes(reply, result):
@@ -150,7 +152,7 @@ def observed_in(experiment, fix):
 
 async def page_record(findings, replay):
     frame = findings[0].frame
-    evidence = replay.evidence(frame).model_copy(update={"paints": (), "rendering": {}, "word_places": None})
+    evidence = replay.evidence(frame).model_copy(update={"paints": (), "rendering": {}})
     return {
         "findings": [finding.model_dump(mode="json") for finding in findings],
         "nodes": parse_frozen(replay.blobs.get(replay.page.frame(frame).tree))["nodes"],

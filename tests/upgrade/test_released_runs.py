@@ -120,7 +120,7 @@ def test_its_decisions_reach_the_patch(release, run):
 def test_evidence_that_was_never_recorded_says_so(name):
     opened = open_run(SHOP / name / "run")
     plain, widget = (FrozenPage.load(opened.blobs, page.frozen).evidence(opened.blobs, 0) for page in opened.read(Page))
-    assert (plain.recorded, plain.rendering, plain.closed_roots) == (False, {}, ())
+    assert (plain.rendering, plain.closed_roots) == ({}, ())
     assert widget.closed_roots == (0,)
 
 

@@ -34,6 +34,8 @@ class CapturedFrame:
     reason: str | None = None
     policy: str = ""
     written: bool = False
+    # The address that its document came from. An app may have changed `url` since.
+    loaded_from: str = ""
     # The HTML that the server sent, if the browser still had it.
     served: bytes | None = None
     # What capture.js returned.
@@ -87,7 +89,7 @@ class FrameScan:
         awaited = not (frame.src or "about:").startswith(("about:", "javascript:"))
         if state["url"] == "about:blank" and awaited and not state["hasContent"]:
             raise FrameRefused(FrameStatus.NOT_LOADED, "its document had not arrived, or may not be loaded")
-        frame.url = state["url"]
+        frame.url, frame.loaded_from = state["url"], state["loadedFrom"]
         # The page's own status is checked by the visit, which knows the statuses that the site's settings accept.
         if response and response.status >= 400 and frame.parent >= 0:
             raise FrameRefused(FrameStatus.HTTP_ERROR, f"HTTP {response.status}")
@@ -105,15 +107,16 @@ class FrameScan:
         async with asyncio.timeout(limits.analysis_seconds(state["elements"])):
             frame.result = await world.call("capture", len(self.frames) - 1, context, self._rules)
         await add_source_hints(world, frame.result)
-        await self._load_lazy_images(world)
+        await self._load_what_waits(world)
         if response and isinstance(served := await body_of(response, limits.DOCUMENT_BYTES), bytes):
             frame.served = served
 
-    async def _load_lazy_images(self, world: World) -> None:
-        """One that comes too late costs only its picture."""
+    async def _load_what_waits(self, world: World) -> None:
+        """Lazy images, and style sheets that are switched off. One that comes too late is only missing later."""
         with suppress(TimeoutError, BrowserError, ScriptError):
-            async with asyncio.timeout(LAZY_DEADLINE + 1):
+            async with asyncio.timeout(2 * LAZY_DEADLINE + 1):
                 arrived = await world.call("loadLazyImages", MOST_LAZY_IMAGES, LAZY_DEADLINE * 1000)
+                arrived += await world.call("loadDormantSheets", LAZY_DEADLINE * 1000)
                 while any(request.url in arrived for request, _ in self._traffic.pending()):
                     self._traffic.changed.clear()
                     await self._traffic.changed.wait()

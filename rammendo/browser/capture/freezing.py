@@ -3,30 +3,28 @@
 import re
 
 from rammendo.browser.capture.frames import CapturedFrame
-from rammendo.browser.capture.script_names import NAME, names_in, names_in_page, styled_names
 from rammendo.browser.capture.visit import Capture
 from rammendo.model.settings import SiteSettings
-from rammendo.model.values import FrameStatus
-from rammendo.model.volatile import masked, word_places
+from rammendo.model.values import REDACTED, FrameStatus
 from rammendo.store.blobs import Blobs
 from rammendo.store.frozen import FrameEvidence, FrozenFrame, FrozenPage, FrozenResource
-from rammendo.util.seeded import digest
+from rammendo.store.recording import Exchange, Recording, Stored
 
 DECLARED_CLOSED_ROOT = re.compile(rb"""shadowrootmode\s*=\s*["']?closed""", re.IGNORECASE)
 
 
 def store_frozen(capture: Capture, site: SiteSettings, blobs: Blobs) -> str:
-    in_sheets = styled_names(one.body for one in capture.resources.values() if "css" in one.content_type)
     frames = [
         FrozenFrame(
             index=index,
             parent=frame.parent,
             node=frame.node,
             url=frame.url or "",
+            loaded_from=frame.loaded_from,
             base=frame.result["base"],
             policy=frame.policy,
             tree=blobs.put(frame.result["tree"].encode()),
-            evidence=blobs.put(_evidence(frame, capture, in_sheets).model_dump_json().encode()),
+            evidence=blobs.put(_evidence(frame).model_dump_json().encode()),
         )
         for index, frame in enumerate(capture.frames)
         if frame.status is FrameStatus.SCANNED
@@ -44,22 +42,34 @@ def store_frozen(capture: Capture, site: SiteSettings, blobs: Blobs) -> str:
         frames=tuple(frames),
         resources=resources,
         links=capture.frames[0].result["links"],
+        recording=_recording(capture, blobs),
+        unused_states=site.unused_states,
     )
     return blobs.put(page.model_dump_json().encode())
 
 
-def _evidence(frame: CapturedFrame, capture: Capture, in_sheets: set[str]) -> FrameEvidence:
+def _evidence(frame: CapturedFrame) -> FrameEvidence:
     found = frame.result["evidence"]
-    names = scripts = None
-    if capture.scripts:
-        scripts = digest(capture.scripts.digest, masked(found["code"]))
-        mentioned = {*capture.scripts.names, *names_in(found["code"]), *NAME.findall(" ".join(found["lookups"]))}
-        # Only a name that the page shows elsewhere is kept, so that nothing of a script's own text is stored.
-        names = sorted(mentioned & (names_in_page(frame.result["tree"]) | in_sheets))
     # The parser makes these without a script, so nothing says which element is the host.
     closed = [0] if DECLARED_CLOSED_ROOT.search(frame.served or b"") else found["closedRoots"]
-    more: dict[str, object] = {"scriptNames": names, "closedRoots": closed, "scripts": scripts}
-    if frame.served:
-        served = frame.served.decode(errors="replace")
-        more |= {"markup": digest(masked(served)), "wordPlaces": word_places(served)}
-    return FrameEvidence.model_validate(found | more)
+    return FrameEvidence.model_validate(found | {"closedRoots": closed})
+
+
+def _recording(capture: Capture, blobs: Blobs) -> Recording | None:
+    if not capture.answered:
+        return None
+    top = capture.frames[0]
+    exchanges = (
+        Exchange(**vars(one) | {"body": None if one.body is None else blobs.put(one.body)})
+        for one in sorted(capture.answered, key=lambda one: one.url)
+    )
+    steps = (
+        one.model_copy(update={"value": REDACTED}) if one.action == "fill" else one for one in capture.steps_in_page
+    )
+    return Recording(
+        address=top.loaded_from,
+        stored=Stored.model_validate(top.result["stored"]),
+        steps=tuple(steps),
+        errors=capture.errors,
+        exchanges=tuple(exchanges),
+    )

@@ -1,37 +1,28 @@
-"""A page's requests: which are still worth waiting for, and the resources that its rendering needs."""
+"""A page's requests: which are still worth waiting for, and which have been answered."""
 
 import asyncio
 import re
 import time
 from collections import Counter
-from dataclasses import dataclass, field
 
 from playwright.async_api import Error as BrowserError
 from playwright.async_api import Page, Request, Response
 
 from rammendo.browser import limits
-from rammendo.model.records import Note
+from rammendo.util.errors import first_line
 
 CONTENT = frozenset({"document", "script", "stylesheet", "fetch", "xhr"})
 DECORATION = frozenset({"image", "font"})
-RENDERED = frozenset({"stylesheet", "image", "font"})
+FILES = frozenset({"script", "stylesheet", "image", "font"})
 STREAMS = ("text/event-stream", "multipart/x-mixed-replace")
 # The same request, this many times over, is polling.
 POLLING_AFTER = 3
 BODY_DEADLINE = 10
 
 
-@dataclass(frozen=True)
-class Resource:
-    content_type: str = ""
-    body: bytes = b""
-    redirect: str | None = None
-
-
-@dataclass
-class Recording:
-    resources: dict[str, Resource] = field(default_factory=dict)
-    notes: list[Note] = field(default_factory=list)
+def without_cache_busters(url: str) -> str:
+    """Time stamps and random numbers that defeat caches do not make it another request."""
+    return re.sub(r"\d*\.\d{6,}|\d{9,}", "", url)
 
 
 def without_fragment(url: str) -> str:
@@ -44,7 +35,10 @@ class Traffic:
         self._started: dict[Request, float] = {}
         self._seen: Counter[tuple[str, bytes | None]] = Counter()
         self._responses: dict[Request, Response] = {}
-        self._finished: list[Response] = []
+        # In the order in which they ended.
+        self.finished: list[Response] = []
+        # The messages of the errors that the page's scripts did not catch.
+        self.errors: set[str] = set()
         self.documents: dict[str, Response] = {}
         self.main: Response | None = None
         self.main_failure: str | None = None
@@ -54,6 +48,7 @@ class Traffic:
         page.on("response", self._on_response)
         page.on("requestfinished", self._on_finished)
         page.on("requestfailed", self._on_failed)
+        page.on("pageerror", lambda error: self.errors.add(first_line(error)))
 
     def is_main(self, request: Request) -> bool:
         try:
@@ -79,8 +74,7 @@ class Traffic:
 
     def _on_request(self, request: Request) -> None:
         if request.resource_type in ("fetch", "xhr"):
-            # Time stamps and random numbers that defeat caches do not make it another request.
-            shape = (re.sub(r"\d*\.\d{6,}|\d{9,}", "", request.url), request.post_data_buffer)
+            shape = (without_cache_busters(request.url), request.post_data_buffer)
             self._seen[shape] += 1
             if self._seen[shape] > POLLING_AFTER:
                 return
@@ -100,6 +94,9 @@ class Traffic:
             # The old document's requests end with it, and not always with an event.
             self._started = {request: self._started[request]} if request in self._started else {}
             self.broken.clear()
+            self.errors.clear()
+            # The browser may reuse the old document's files without asking. Its other answers are not this page's.
+            self.finished = [one for one in self.finished if one.request.resource_type in FILES]
         elif response.status >= 400:
             self.broken.append(request)
         self.changed.set()
@@ -107,7 +104,7 @@ class Traffic:
     def _on_finished(self, request: Request) -> None:
         self._started.pop(request, None)
         if response := self._responses.pop(request, None):
-            self._finished.append(response)
+            self.finished.append(response)
         self.changed.set()
 
     def _on_failed(self, request: Request) -> None:
@@ -118,40 +115,6 @@ class Traffic:
             elif request not in self.broken:
                 self.broken.append(request)
         self.changed.set()
-
-    def scripts(self) -> list[Response]:
-        return [response for response in self._finished if response.ok and response.request.resource_type == "script"]
-
-    async def record(self) -> Recording:
-        """Bodies and content types only: no cookie or other header is kept."""
-        recording, room = Recording(), limits.PAGE_RESOURCE_BYTES
-        latest = {without_fragment(r.url): r for r in self._finished if r.ok and _is_rendered(r)}
-        wanted = sorted(item for item in latest.items() if item[0].startswith(("http:", "https:")))
-        for start in range(0, len(wanted), 16):
-            some = wanted[start : start + 16]
-            bodies = await asyncio.gather(*(body_of(response, limits.RESOURCE_BYTES) for _, response in some))
-            for (url, response), body in zip(some, bodies, strict=True):
-                if isinstance(body, str) or len(body) > room:
-                    why = (
-                        body
-                        if isinstance(body, str)
-                        else f"the page's resources pass {limits.mb(limits.PAGE_RESOURCE_BYTES)}"
-                    )
-                    recording.notes.append(Note(kind="resource_not_frozen", detail=f"{url[:200]}: {why}"))
-                    continue
-                room -= len(body)
-                recording.resources[url] = Resource(response.headers.get("content-type", ""), body)
-                hop = response.request
-                while hop := hop.redirected_from:  # type: ignore[assignment]
-                    recording.resources.setdefault(without_fragment(hop.url), Resource(redirect=url))
-        return recording
-
-
-def _is_rendered(response: Response) -> bool:
-    # An <object> or <embed> fetches its picture under other resource types.
-    is_picture = response.headers.get("content-type", "").startswith("image/")
-    kind = response.request.resource_type
-    return kind in RENDERED or (is_picture and kind in ("document", "other"))
 
 
 async def body_of(response: Response, limit: int) -> bytes | str:

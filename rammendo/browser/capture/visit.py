@@ -13,15 +13,15 @@ from playwright.async_api import TimeoutError as BrowserTimeout
 from rammendo.browser.capture import walls
 from rammendo.browser.capture.frames import CapturedFrame, FrameScan
 from rammendo.browser.capture.outcome import NotScanned
-from rammendo.browser.capture.script_names import Scripts, read_scripts
+from rammendo.browser.capture.responses import Answered, Resource, read_responses
 from rammendo.browser.capture.settle import Settled, Settler, short
 from rammendo.browser.capture.steps import send_headers, take_step
-from rammendo.browser.capture.traffic import Resource, Traffic
+from rammendo.browser.capture.traffic import Traffic
 from rammendo.browser.scripts import bundle
 from rammendo.browser.session import START_DEADLINE, BrowserProcess
 from rammendo.browser.world import ScriptError, Sessions, World
 from rammendo.model.records import Note
-from rammendo.model.settings import SiteSettings
+from rammendo.model.settings import SiteSettings, Step
 from rammendo.model.values import PageStatus
 from rammendo.util.errors import first_line
 
@@ -47,6 +47,8 @@ class VisitSettings:
     agent_suffix: str = ""
     # Playwright's storage state.
     login: dict[str, Any] | None = None
+    # Whether to keep what the page needs to run again.
+    records: bool = True
 
 
 @dataclass
@@ -61,8 +63,10 @@ class Capture:
     notes: list[Note]
     # Each as its name and value. They are never stored, and tell which values in the page are secrets.
     cookies: list[tuple[str, str]] = field(default_factory=list)
-    # What the strings in its script files mention. None if one could not be read.
-    scripts: Scripts | None = None
+    # These make its recording. Without any answers it has none.
+    answered: list[Answered] = field(default_factory=list)
+    steps_in_page: tuple[Step, ...] = ()
+    errors: tuple[str, ...] = ()
 
 
 async def visit(
@@ -90,6 +94,8 @@ class Tab:
         self._page, self._sessions, self._order = page, sessions, order
         self._traffic = Traffic(page)
         self._settler = Settler(sessions, self._traffic, order.timeout, self._check_response)
+        # The site's steps that were taken since the last document came.
+        self._steps_in_page: list[Step] = []
         self._lost: asyncio.Future[str] = asyncio.get_running_loop().create_future()
         page.on("crash", lambda _: self._lose("the tab crashed"))
         page.on("close", lambda _: self._lose("the browser died, or the page closed itself"))
@@ -120,8 +126,10 @@ class Tab:
         async with turn:
             settled = await self._load()
             for number, step in enumerate(order.site.steps, 1):
+                document = self._traffic.main
                 await take_step(self._page, number, step, order.timeout)
                 settled = await self._settler.settle(time.monotonic() + order.timeout)
+                self._steps_in_page = [*self._steps_in_page, step] if self._traffic.main is document else []
         for _ in range(LATE_NAVIGATIONS):
             if capture := await self._scan_unless_it_leaves(settled):
                 return capture
@@ -156,7 +164,7 @@ class Tab:
             main = self._traffic.main
             error = main and walls.refusal_in_response(main.status, main.headers)
             raise error or NotScanned(PageStatus.NOT_HTML, "it is empty")
-        recording = await self._traffic.record()
+        responses = await read_responses(self._traffic.finished, order.records)
         missing = sorted({short(r.url) for r in self._traffic.broken if r.resource_type in ("stylesheet", "script")})
         if missing:
             more = f" and {len(missing) - 1} more" if len(missing) > 1 else ""
@@ -172,10 +180,12 @@ class Tab:
             settled=settled.how,
             frames=scan.frames,
             results=results,
-            resources=recording.resources,
-            notes=[*notes, *settled.notes, *recording.notes],
+            resources=responses.resources,
+            notes=[*notes, *settled.notes, *responses.notes],
             cookies=[(cookie["name"], cookie["value"]) for cookie in await self._page.context.cookies()],
-            scripts=await read_scripts(self._traffic.scripts()),
+            answered=responses.answered,
+            steps_in_page=tuple(self._steps_in_page),
+            errors=tuple(sorted(self._traffic.errors)),
         )
 
     async def _load(self) -> Settled:

@@ -15,6 +15,8 @@ from rammendo.browser.replay.camera import crops, photograph
 from rammendo.browser.replay.evidence import Accessible, Environment, Pose, Switch
 from rammendo.browser.replay.thawing import open_frame, thaw, until_loaded
 from rammendo.browser.session import BrowserProcess
+from rammendo.browser.use.player import Player
+from rammendo.browser.use.tab import FrameAddress, RunningTab
 from rammendo.browser.world import Sessions, World
 from rammendo.model.fix import Create, Fix, Retag
 from rammendo.model.records import Finding
@@ -56,12 +58,16 @@ class Replay:
         # The size of the window that the page was scanned in, once it is built.
         self.window = (0, 0)
         self._original: Replay | None = None
+        self._switched: list[str] = []
+        self._players: dict[int, Player] = {}
         self.tree = cache(lambda frame: self.page.tree(blobs, frame).renumbered(self._numbering.get(frame)))
         self.evidence = cache(lambda frame: self.page.evidence(blobs, frame))
         # The fix that is in the page now.
         self.fix: Fix | None = None
         # What was measured on the page without a fix, for whoever would otherwise measure it again.
         self.memo: dict[Hashable, Any] = {}
+        # The same for its recording, which outlasts a rebuild.
+        self.running: dict[Hashable, Any] = {}
         self.thorough = False
 
     @cached_property
@@ -83,6 +89,22 @@ class Replay:
             self._original.tree, self._original.evidence = self.tree, self.evidence
         return self._original
 
+    def take_as_states(self, switched: list[str]) -> None:
+        """These classes and attributes are states, whatever their names. It holds from the next `build`."""
+        if switched != self._switched:
+            self._switched, self._intact = switched, False
+
+    def player(self, frame: int) -> Player:
+        """Runs the page's recording in a tab of its own, to use one of its frames."""
+        if frame not in self._players:
+            page, recording = self.page, self.page.recording
+            assert recording  # the caller has seen that there is one
+            url = page.frame(frame).url
+            alike = [one.index for one in page.frames[1:] if one.url == url]
+            address = FrameAddress(url, alike.index(frame) if frame else None)
+            self._players[frame] = Player(lambda: RunningTab(self._process, page.view, recording, self.blobs), address)
+        return self._players[frame]
+
     async def __aenter__(self) -> "Replay":
         return self
 
@@ -92,6 +114,8 @@ class Replay:
     async def discard(self) -> None:
         if self._original:
             await self._original.discard()
+        while self._players:
+            await self._players.popitem()[1].close()
         await self._close()
 
     async def _close(self) -> None:
@@ -235,8 +259,7 @@ class Replay:
             if frame.parent >= 0:
                 frame_id = (await self._worlds[frame.parent].describe(self.number(frame.parent, frame.node)))["frameId"]
             world = self._worlds[frame.index] = await open_frame(session, archive, frame_id, frame, self._axe)
-            names = self.evidence(frame.index).script_names or ()
-            await thaw(world, trees[frame.index], frame.policy, self._numbering.get(frame.index), names)
+            await thaw(world, trees[frame.index], frame.policy, self._numbering.get(frame.index), self._switched)
         if archive.failure:
             raise archive.failure
 

@@ -40,13 +40,11 @@ async def open_frame(session: CDPSession, archive: Archive, frame_id: str, frame
     return await World.open(session, frame_id, "replay", axe)
 
 
-async def thaw(
-    world: World, tree: str, policy: str, numbering: Sequence[int] | None, script_names: Sequence[str]
-) -> None:
+async def thaw(world: World, tree: str, policy: str, numbering: Sequence[int] | None, switched: Sequence[str]) -> None:
     if custom := await world.call("thaw", tree, policy, numbering):
         await _define(world, custom)
     await until_loaded([world])
-    await world.call("wake", script_names)
+    await world.call("wake", switched)
     await until_loaded([world])
 
 

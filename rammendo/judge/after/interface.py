@@ -7,6 +7,7 @@ from typing import Protocol
 
 from rammendo.browser.replay.page import Replay
 from rammendo.judge.subtract.changes import Change
+from rammendo.judge.use.running_page import RunningPage
 from rammendo.model.reasons import Reason
 from rammendo.model.records import Finding
 from rammendo.model.results import Result
@@ -28,6 +29,9 @@ class Versions:
     # Whether a change in a frame is left out: it is the page's own noise, or is judged on other pages.
     ignores: Callable[[int, Change], bool] = lambda frame, change: False
 
+    # Whether the page after can be run. A patched copy cannot, and its fixes were each used before.
+    runs: bool = True
+
     # The rest is known only of a second scan.
     # Its failures that the first scan lacked. Both scans ran every rule, so the trial need not.
     new_failures: Sequence[Result] | None = None
@@ -35,6 +39,9 @@ class Versions:
     unpaired: Mapping[str, Reason] = field(default_factory=dict)
     # Whether so little of the page is left that its changes cannot be followed.
     rebuilt: bool = False
+    # Each of its frames as a running page, and whether it was sent other scripts.
+    second_run: Callable[[int], RunningPage] | None = None
+    scripts_changed: bool = False
 
     @property
     def is_second_scan(self) -> bool:

@@ -25,4 +25,5 @@ class PatchedCopy:
         for content in self.new_blobs:
             blobs.put(content)
         async with page.beside(blobs, self.frozen, self.twins) as patched:
-            yield Versions(page, patched, {frame: (page.tree(frame), patched.tree(frame)) for frame in self.twins})
+            trees = {frame: (page.tree(frame), patched.tree(frame)) for frame in self.twins}
+            yield Versions(page, patched, trees, runs=False)

@@ -2,11 +2,13 @@
 
 from collections.abc import AsyncIterator, Callable, Iterator, Sequence
 from contextlib import asynccontextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from rammendo.browser.replay.page import Replay
 from rammendo.judge.after.interface import Versions
 from rammendo.judge.pairing.scans import Scan, ScanPairing
+from rammendo.judge.use.running_page import RunningPage
+from rammendo.judge.use.variation import Variation
 from rammendo.model.reasons import Reason, ReasonCode
 from rammendo.model.records import Finding
 from rammendo.model.results import Result
@@ -24,23 +26,39 @@ class SecondScan:
 
     @asynccontextmanager
     async def opened(self, page: Replay, findings: Sequence[Finding]) -> AsyncIterator[Versions]:
-        pairing = ScanPairing(self.old, self.new, self.stable_url)
+        async with page.beside(self.new.blobs, self.new.frozen, {}) as as_scanned:
+
+            async def variations(old_frame: int, new_frame: int) -> tuple[Variation, Variation]:
+                old = await RunningPage.of(page, old_frame, self.old.time).variation()
+                if not old.parts:
+                    return old, old
+                return old, await RunningPage.of(as_scanned, new_frame, self.new.time).variation()
+
+            pairing = ScanPairing(self.old, self.new, self.stable_url, variations)
+            await pairing.pair()
+            async with page.beside(pairing.blobs, pairing.frozen, pairing.numbering) as second:
+                yield replace(
+                    self._versions(page, second, pairing, findings),
+                    second_run=lambda frame: RunningPage.of(as_scanned, pairing.frames[frame].new_index, self.new.time),
+                )
+
+    def _versions(self, page: Replay, second: Replay, pairing: ScanPairing, findings: Sequence[Finding]) -> Versions:
         unpaired = {
             finding.id: Reason(ReasonCode.UNPAIRED, f"the pairing is unsure: {doubt}")
             for finding in findings
             if (doubt := pairing.doubt(finding))
         }
         frames = pairing.changed_frames | {finding.frame for finding in findings if finding.id not in unpaired}
-        async with page.beside(pairing.blobs, pairing.frozen, pairing.numbering) as second:
-            yield Versions(
-                page,
-                second,
-                {frame: (page.tree(frame), second.tree(frame)) for frame in sorted(frames)},
-                new_failures=list(self._new_failures(pairing)),
-                ignores=pairing.is_noise,
-                unpaired=unpaired,
-                rebuilt=any(pairing.frames[frame].nodes.rebuilt for frame in frames),
-            )
+        return Versions(
+            page,
+            second,
+            {frame: (page.tree(frame), second.tree(frame)) for frame in sorted(frames)},
+            new_failures=list(self._new_failures(pairing)),
+            ignores=pairing.is_noise,
+            unpaired=unpaired,
+            rebuilt=any(pairing.frames[frame].nodes.rebuilt for frame in frames),
+            scripts_changed=pairing.scripts_changed,
+        )
 
     def _new_failures(self, pairing: ScanPairing) -> Iterator[Result]:
         for index, frame in pairing.frames.items():

@@ -5,7 +5,8 @@ from typing import NamedTuple
 from pydantic import Field
 
 from rammendo.browser.replay.evidence import Accessible, Box, Control, Environment, Look, Scrolling, Switch
-from rammendo.model.records import Model
+from rammendo.model.reasons import ReasonCode
+from rammendo.model.records import Model, Note
 
 # Some text, and the number of the element that holds it. A leading space parts it from the run before.
 TextPiece = tuple[str, int]
@@ -77,6 +78,24 @@ class RuleChange(Model):
     tried: bool = True
 
 
+class UseProblem(NamedTuple):
+    node: int
+    code: ReasonCode
+    words: str
+    is_harm: bool
+
+
+class Use(Model):
+    """What came of using both pages."""
+
+    problems: tuple[UseProblem, ...] = ()
+    # The labels of the states that show harm and that no visitor was seen to reach, and of those that the site lacks.
+    unreached: tuple[str, ...] = ()
+    absent: tuple[str, ...] = ()
+    # Why the page was not used, or not fully.
+    notes: tuple[Note, ...] = ()
+
+
 class Observation(Model):
     # The first is the page as it was scanned.
     states: tuple[StateView, ...]
@@ -88,5 +107,6 @@ class Observation(Model):
     text: tuple[tuple[TextPiece, ...], tuple[TextPiece, ...]] = ((), ())
     # The colours of the plain shapes that were not recoloured, such as the bars of a chart.
     shape_colours: tuple[str, ...] = ()
+    use: Use = Use()
     # What could not be measured, each with the element that it concerns.
     blind: tuple[tuple[int, str], ...] = ()

@@ -1,26 +1,25 @@
 """Tells what a page varies by itself from what somebody changed.
 
-A difference is noise if it is a token or the time. It is noise too if the same scripts made it from words that the
-server sent alike, and it swaps like for like: other text, other numbers, or a state that moved to another element.
+A difference is noise if two replays of one recording differ there too. So is a token or a time that the server
+sent, and a build's hash in a file's name.
 """
 
 import re
-from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 
 from rammendo.judge.pairing.nodes import NodePairing
 from rammendo.judge.thresholds import CLOCK_SLACK_MINUTES
+from rammendo.judge.use.variation import CHILDREN
 from rammendo.model.tree import TEXT, Tree, TreeNode
-from rammendo.model.volatile import WORD, masked, word_counts
-from rammendo.store.frozen import FrameEvidence
+from rammendo.model.volatile import WORD, masked
 
 CLOCK = re.compile(r"\b(\d\d?):(\d\d)\b")
-NUMBER = re.compile(r"-?[\d.]+(e-?\d+)?")
-REFERS = re.compile(r"id|for|form|list|headers|aria-(labelledby|describedby|controls|owns|activedescendant|details)")
-# Scripts switch these to show, hide or select.
-STATE = re.compile(r"class|style|hidden|inert|open|disabled|tabindex|aria-(hidden|selected|current|expanded|pressed)")
+REFERS = re.compile(r"for|form|list|headers|aria-(labelledby|describedby|controls|owns|activedescendant|details)")
+
+# Whether replays vary in a part of an element of the old frame: its TEXT, its CHILDREN or an attribute.
+Varies = Callable[[int, str], bool]
 
 
 @dataclass
@@ -31,61 +30,59 @@ class Noise:
     attributes: dict[tuple[int, str], str | None] = field(default_factory=dict)
     # These differences are left in, since a style rule or a file may depend on them, and are not reported.
     unreported: set[tuple[int, str]] = field(default_factory=set)
-    # The shapes that a script drew in only one of the two, by the numbers of their own frame.
-    old_shapes: set[int] = field(default_factory=set)
-    new_shapes: set[int] = field(default_factory=set)
-
-
-def served_difference(old: FrameEvidence, new: FrameEvidence) -> set[int] | None:
-    """The words that the server sent in other places. It is empty only if the very same markup was served.
-
-    None if the scripts may differ, or if the markup differs in a way that its words do not show.
-    """
-    if not (old.word_places and new.word_places and old.scripts and old.scripts == new.scripts):
-        return None
-    if old.markup == new.markup:
-        return set()
-    return {word for word, _ in old.word_places.items() ^ new.word_places.items()} or None
+    # The elements that only one of the two has, where replays have other elements too. Each by its own frame's numbers.
+    old_elements: set[int] = field(default_factory=set)
+    new_elements: set[int] = field(default_factory=set)
 
 
 def noise_in(
-    pairing: NodePairing, edited: set[int] | None, times: tuple[datetime, datetime], stable: Callable[[str], str]
+    pairing: NodePairing, varies: Varies, times: tuple[datetime, datetime], stable: Callable[[str], str]
 ) -> Noise:
-    """`edited` is the served difference, and `stable` takes the hashes and origins out of an address."""
+    """`stable` takes the hashes and origins out of an address."""
     noise, old, new = Noise(), pairing.old, pairing.new
-    switched: list[tuple[int, str, str | None, str | None]] = []
-
-    def by_script(was: str, now: str) -> bool:
-        before, after = word_counts(was), word_counts(now)
-        return edited is not None and edited.isdisjoint((before - after) + (after - before))
-
+    ids_are_alike = _references(old, None) == _references(new, pairing.twins)
     for number, twin in pairing.twins.items():
-        for was_node, now_node in _differing_texts(old, new, twin, number):
-            was, now = was_node.data, now_node.data
-            if masked(was) == masked(now) or _is_the_time(was, now, times) or by_script(was, now):
-                noise.texts[now_node.number] = was
+        for was, now in _differing_texts(old, new, twin, number):
+            if masked(was.data) == masked(now.data) or _is_the_time(was.data, now.data, times) or varies(twin, TEXT):
+                noise.texts[now.number] = was.data
         for name, before, after in _differing_attributes(old[twin], new[number]):
-            both = before is not None and after is not None
-            was, now = before or "", after or ""
-            if both and not STATE.fullmatch(name) and _is_generated(name, was, now, stable):
-                noise.unreported.add((number, name))
-            elif not by_script(*("" if one is None else f"{name} {one}" for one in (before, after))):
-                continue
-            elif both and not STATE.fullmatch(name):
-                # Words in an attribute become a name, so they go the way of text.
-                if name in ("alt", "title", "aria-label") or new[number].namespace:
-                    noise.attributes[number, name] = before
-                else:
-                    noise.unreported.add((number, name))
-            elif both and name == "style" and NUMBER.sub("", was) == NUMBER.sub("", now):
-                noise.attributes[number, name] = before
+            is_reference = name == "id" or bool(REFERS.fullmatch(name)) or (before or "").startswith("#")
+            if before is None or after is None or name in ("class", "style"):
+                is_generated = False
+            elif is_reference:
+                is_generated = ids_are_alike and (_is_renumbered(before, after) or varies(twin, name))
             else:
-                switched.append((number, name, before, after))
-    noise.attributes |= _moved_states(switched)
-    for tree, nodes, shapes in ((old, pairing.gone, noise.old_shapes), (new, pairing.come, noise.new_shapes)):
-        drawn = (node for node in nodes if node.namespace and tree.parent_of(node.number).namespace)
-        shapes.update(node.number for node in drawn if by_script(node.tag, ""))
+                is_generated = _is_generated(name, before, after, stable)
+            if is_generated:
+                noise.unreported.add((number, name))
+            elif not is_reference and varies(twin, name):
+                noise.attributes[number, name] = before
+    noise.old_elements = {node.number for node in pairing.gone if varies(old.parent_of(node.number).number, CHILDREN)}
+    for node in pairing.come:
+        holder = next((one.number for one in new.ancestors(node.number) if one.number in pairing.twins), None)
+        if holder is not None and varies(pairing.twins[holder], CHILDREN):
+            noise.new_elements.add(node.number)
     return noise
+
+
+def _references(tree: Tree, twins: dict[int, int] | None) -> set[tuple[int | None, str, int | None]]:
+    """Which element refers to which by its id. Other ids are noise only while these stay the same."""
+
+    def number(node: int) -> int | None:
+        return node if twins is None else twins.get(node)
+
+    by_id = {node.attributes["id"]: node.number for node in reversed(list(tree.elements())) if "id" in node.attributes}
+    return {
+        (number(node.number), name, number(by_id[target]))
+        for node in tree.elements()
+        for name, value in node.attributes.items()
+        for target in (value.split() if REFERS.fullmatch(name) else [value[1:]] if value.startswith("#") else [])
+        if target in by_id
+    }
+
+
+def _is_renumbered(was: str, now: str) -> bool:
+    return re.sub(r"\d+", "0", was) == re.sub(r"\d+", "0", now) or masked(was) == masked(now)
 
 
 def _differing_texts(old: Tree, new: Tree, twin: int, number: int) -> Iterator[tuple[TreeNode, TreeNode]]:
@@ -103,11 +100,10 @@ def _differing_attributes(old: TreeNode, new: TreeNode) -> Iterator[tuple[str, s
 
 
 def _is_generated(name: str, was: str, now: str, stable: Callable[[str], str]) -> bool:
-    """A token, an id with a counter in it, or an address that a build or another host spells otherwise."""
+    """A token, or an address that a build or another host spells otherwise."""
     if name in ("src", "srcset", "href", "poster", "action") and _same_file(stable(was), stable(now), was + now):
         return True
-    counted = (REFERS.fullmatch(name) or was.startswith("#")) and re.sub(r"\d+", "0", was) == re.sub(r"\d+", "0", now)
-    return bool(counted) or name == "nonce" or masked(was) == masked(now)
+    return name == "nonce" or masked(was) == masked(now)
 
 
 def _same_file(old: str, new: str, written: str) -> bool:
@@ -139,21 +135,3 @@ def _calendar(time: datetime) -> set[str]:
     days = (time + timedelta(days=shift) for shift in (-1, 0, 1))
     words = {word for day in days for word in f"{day:%Y %y %m %d %B %b %A %a} {day.day} {day.month}".lower().split()}
     return words | {"am", "pm"}
-
-
-def _moved_states(switched: list[tuple[int, str, str | None, str | None]]) -> dict[tuple[int, str], str | None]:
-    """The states that one element lost and another gained, as a carousel's slides do."""
-
-    def parts(name: str, value: str | None) -> set[tuple[str, str]]:
-        pieces = [] if value is None else value.split() if name == "class" else [value]
-        return {(name, piece) for piece in pieces}
-
-    balance = Counter[tuple[str, str]]()
-    for _, name, was, now in switched:
-        balance.update(parts(name, now))
-        balance.subtract(parts(name, was))
-    return {
-        (number, name): was
-        for number, name, was, now in switched
-        if not any(balance[part] for part in parts(name, was) ^ parts(name, now))
-    }

@@ -6,15 +6,15 @@ from rammendo.judge.subtract.pair import PagePair
 
 
 def subtract(pair: PagePair) -> list[Change]:
-    structural = list(markup.changes(pair))
     found = [
         # A reason has room for only a few changes, and a lost cue says the most.
         *cues.changes(pair),
-        *structural,
+        *markup.changes(pair),
         *meaning.changes(pair),
         *styles.changes(pair),
         *looks.changes(pair),
-        *scripts.changes(pair, structural),
+        *scripts.changes(pair),
         *(Blind(node, why) for node, why in pair.seen.blind),
     ]
-    return styles.without_idle_declarations(list(dict.fromkeys(found)), pair)
+    possible = [change for change in dict.fromkeys(found) if change.state not in pair.seen.use.absent]
+    return styles.without_idle_declarations(possible, pair)

@@ -3,6 +3,8 @@
 from dataclasses import dataclass, field
 from enum import Enum
 
+from rammendo.model.reasons import Reason
+
 
 @dataclass(frozen=True)
 class Change:
@@ -288,15 +290,11 @@ class ScrollLocked(Change):
 
 
 @dataclass(frozen=True)
-class ListenerLost(Change):
-    event: str
+class InUse(Change):
+    """The running page does something else, or could not be used to find out."""
 
-
-@dataclass(frozen=True)
-class ScriptHook(Change):
-    """A change that a script may notice. `what` completes "no script depends on"."""
-
-    what: str
+    reason: Reason
+    is_harm: bool
 
 
 @dataclass(frozen=True)

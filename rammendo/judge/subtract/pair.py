@@ -17,10 +17,6 @@ class PagePair:
     after: Tree
     seen: Observation
     evidence: FrameEvidence
-    # The listeners of the second page, if that was live too and so ran its scripts.
-    listeners_after: dict[int, tuple[str, ...]] | None = None
-    # The names that the second page's scripts mention, if those scripts were edited too.
-    names_after: tuple[str, ...] | None = None
 
     @cached_property
     def old(self) -> dict[int, TreeNode]:

@@ -55,6 +55,8 @@ class Page(Record):
     final_url: str | None = None
     http_status: int | None = None
     title: str | None = None
+    # Whether it was loaded with a login or a secret.
+    private: bool = False
     settled: str | None = None
     frames: tuple[Frame, ...] = ()
     notes: tuple[Note, ...] = ()

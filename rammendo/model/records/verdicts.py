@@ -3,7 +3,7 @@
 from typing import ClassVar
 
 from rammendo.model.reasons import ReasonCode
-from rammendo.model.records.base import Model, Record
+from rammendo.model.records.base import Model, Note, Record
 from rammendo.model.values import (
     OUR_FAULTS,
     PASSING,
@@ -29,6 +29,8 @@ class Judgement(Model):
     pose: str | None = None
     # The blob that holds the Fix that was tried.
     fix: str | None = None
+    # Why its page was not used with its scripts, or not fully.
+    notes: tuple[Note, ...] = ()
 
     @property
     def blame(self) -> Blame | None:

@@ -55,7 +55,7 @@ export async function capture(frame, context, rules) {
   const { partial, suspects, frames, briefs, selectorData } = await runFrame({ frame, context, rules, idOf });
 
   suspected = suspects;
-  const unmask = maskSecrets(elements);
+  const { maskedValues, unmask } = maskSecrets(elements);
   const skipped = elements.filter(
     (other) => /^i?frame$/.test(tagOf(other)) && !frames.some((known) => known.element === other),
   );
@@ -70,6 +70,7 @@ export async function capture(frame, context, rules) {
       partial: frame === 0 ? null : JSON.stringify(own),
       tree: freeze(listing, roots, notes),
       evidence: evidenceOf(elements, notes, idOf),
+      stored: notes.get(document).stored,
       noted: collectSourceHints(listing.ids),
       base: document.baseURI,
       title: clip(collapse(document.title), 300),
@@ -84,6 +85,7 @@ export async function capture(frame, context, rules) {
         hidden: !child.context && !axe.commons.dom.isVisibleToScreenReaders(child.element),
       })),
       namedValues: namedValues(elements),
+      maskedValues,
       blindSpots: blindSpots(
         elements,
         elements.filter((one) => notes.get(one)?.closed),
@@ -114,6 +116,14 @@ export async function loadLazyImages(most, milliseconds) {
   const late = new Promise((done) => setTimeout(done, milliseconds));
   await Promise.race([Promise.allSettled(waiting.slice(0, most).map(load)), late]);
   return toJson(arrived);
+}
+
+/** Fetches the style sheets that a script may switch on later, so that the recording has them. */
+export async function loadDormantSheets(milliseconds) {
+  const dormant = [...document.querySelectorAll("link[rel~=stylesheet i][disabled][href]")];
+  const load = (link) => fetch(link.href, { mode: "no-cors", signal: AbortSignal.timeout(milliseconds) });
+  const loaded = await Promise.allSettled(dormant.map((link) => load(link).then((response) => response.text())));
+  return toJson(dormant.filter((_, index) => loaded[index].status === "fulfilled").map((link) => link.href));
 }
 
 /** The text at an address of the frame's own origin, or none. */

@@ -12,17 +12,17 @@ const SECRET_FIELDS =
   "input[type=password], input[autocomplete*=password i], input[autocomplete*=cc- i], input[autocomplete~=one-time-code i]";
 const MASK = "••••••••";
 
-export function listNodes() {
+export function listNodes({ documentElement } = document) {
   const nodes = [];
   const parents = [];
-  const stack = document.documentElement ? [[document.documentElement, -1]] : [];
+  const stack = documentElement ? [[documentElement, -1]] : [];
   while (stack.length) {
     const [node, parent] = stack.pop();
     const index = nodes.push(node) - 1;
     parents.push(parent);
     const children = childNodesOf(node);
     const element = isElement(node);
-    // Script text is never run again, and is where pages keep their tokens.
+    // A frozen page runs no script, and script text is where pages keep their tokens.
     if (element && tagOf(node) === "script") continue;
     for (let at = children.length - 1; at >= 0; at--) stack.push([children[at], index]);
     if (element && shadowOf(node)) stack.push([shadowOf(node), index]);
@@ -31,14 +31,15 @@ export function listNodes() {
   return { nodes, parents, ids: new Map(nodes.map((node, index) => [node, index])) };
 }
 
-/** Frameworks copy what is typed into the value attribute. Returns the function that undoes the masking. */
+/** Frameworks copy what is typed into the value attribute. Returns the values, and the function that restores them. */
 export function maskSecrets(elements) {
   const masked = elements.filter(
     (field) => tagOf(field) === "input" && field.matches(SECRET_FIELDS) && field.getAttribute("value"),
   );
   const values = masked.map((field) => field.getAttribute("value"));
   masked.forEach((field) => field.setAttribute("value", MASK));
-  return () => masked.forEach((field, index) => field.setAttribute("value", values[index]));
+  const unmask = () => masked.forEach((field, index) => field.setAttribute("value", values[index]));
+  return { maskedValues: values, unmask };
 }
 
 export function freeze({ nodes, parents, ids }, roots, notes) {

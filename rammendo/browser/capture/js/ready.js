@@ -11,10 +11,10 @@ import {
   tagOf,
   toJson,
 } from "../../js/dom.js";
+import { needsTour, scrollThrough } from "../../js/tour.js";
 import { askWatcher } from "./evidence.js";
 
 const REFRESH_HORIZON_S = 5;
-const TOUR_STOPS = 60;
 const COUNTING_MS = 50;
 // Content with less text than this, beside a loading indicator, is an app's shell and not the page.
 const SHELL_TEXT = 200;
@@ -67,26 +67,12 @@ export function probe() {
 
 let tour = "not begun";
 
-/** Scrolls once to the end and back, on a page that draws things as they come into view. */
 function isTouring() {
-  const asks = () => !dispatchEvent(new CustomEvent("rammendo:observers", { cancelable: true }));
-  if (tour === "not begun" && window === top && document.documentElement.scrollHeight > innerHeight && asks()) {
+  if (tour === "not begun" && needsTour()) {
     tour = "under way";
     scrollThrough().finally(() => (tour = "over"));
   }
   return tour === "under way";
-}
-
-async function scrollThrough() {
-  // The height is fixed now, so that a list without an end grows once and no more.
-  const [start, end] = [scrollY, document.documentElement.scrollHeight];
-  const stride = Math.max(innerHeight * 0.9, end / TOUR_STOPS);
-  const stops = Array.from({ length: Math.ceil(end / stride) }, (_, index) => (index + 1) * stride);
-  for (const top of [...stops, start]) {
-    scrollTo({ top, behavior: "instant" });
-    // Observers are told after the frame that follows.
-    await new Promise((done) => requestAnimationFrame(() => setTimeout(done)));
-  }
 }
 
 const woken = new WeakSet();

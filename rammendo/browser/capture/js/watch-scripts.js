@@ -1,24 +1,25 @@
 // Runs in the page's own world, as part of watch.js. It notes what the page's scripts make that the DOM does not
-// show, and what they depend on. A frozen page runs no script, so all of this must be written down.
+// show. A frozen page runs no script, so all of this must be written down.
 
-const MOST_LOOKUPS = 5000;
 const LARGEST_FONT = 2_000_000;
-const LOOKUPS = [
-  "querySelector",
-  "querySelectorAll",
-  "matches",
-  "closest",
-  "getElementById",
-  "getElementsByClassName",
-  "getElementsByTagName",
-];
+
+/** What the page's scripts can read from the browser as it starts. */
+function storedNow() {
+  try {
+    const [local, session] = [localStorage, sessionStorage].map((storage) => Object.entries(storage).sort());
+    return { cookies: document.cookie, local, session };
+  } catch {
+    return {}; // a sandboxed document has no storage
+  }
+}
 
 /** `after(owner, name, observe)` watches a method. Returns the function that tells all to `tell(node, notes)`. */
 export function watchScripts(after) {
   const { Map, Set, Proxy, Reflect, Uint8Array } = window;
   const notes = new Map();
   const noteOn = (node) => notes.get(node) ?? notes.set(node, {}).get(node);
-  const [lookups, sources, fonts, internals, listeners] = [new Set(), new Set(), new Map(), new Map(), new Map()];
+  const [sources, fonts, internals] = [new Set(), new Map(), new Map()];
+  const stored = window === top ? storedNow() : {};
 
   after(Element.prototype, "attachShadow", (host, _, root) => root.mode === "closed" && (noteOn(host).closed = true));
   after(HTMLElement.prototype, "attachInternals", (host, _, made) => internals.set(host, made));
@@ -44,23 +45,6 @@ export function watchScripts(after) {
     },
   });
 
-  for (const owner of [Document.prototype, Element.prototype, DocumentFragment.prototype]) {
-    for (const name of LOOKUPS.filter((one) => Object.hasOwn(owner, one)))
-      after(owner, name, (_, [text]) => typeof text === "string" && lookups.size < MOST_LOOKUPS && lookups.add(text));
-  }
-  const listenersOf = (target, type) => {
-    const byType = listeners.get(target) ?? listeners.set(target, new Map()).get(target);
-    return byType.get(type) ?? byType.set(type, new Set()).get(type);
-  };
-  after(
-    EventTarget.prototype,
-    "addEventListener",
-    (target, [type, call]) => target instanceof Element && listenersOf(target, `${type}`).add(call),
-  );
-  after(EventTarget.prototype, "removeEventListener", (target, [type, call]) =>
-    listeners.get(target)?.get(`${type}`)?.delete(call),
-  );
-
   function fontOf([family, source, descriptors = {}]) {
     if (typeof source === "string") return { family, source, descriptors };
     const bytes = ArrayBuffer.isView(source)
@@ -79,24 +63,10 @@ export function watchScripts(after) {
     return { states: [...made.states], aria: Object.fromEntries(aria.map((name) => [name, made[name]])) };
   }
 
-  const handlers = Object.keys(HTMLElement.prototype).filter((name) =>
-    /^on(click|dblclick|(key|mouse|pointer|touch)\w+|change|input|submit|focus|blur|toggle)$/.test(name),
-  );
-  const { querySelectorAll } = Document.prototype;
-
   return (tell) => {
-    const asked = [...lookups];
-    for (const element of querySelectorAll.call(document, "*")) {
-      // A handler that is an attribute shows in the markup, and reading it here would compile it.
-      for (const name of handlers)
-        if (!element.hasAttribute?.(name) && typeof element[name] === "function")
-          listenersOf(element, name.slice(2)).add(name);
-    }
-    for (const [element, byType] of listeners)
-      noteOn(element).listeners = [...byType].filter(([, calls]) => calls.size).map(([type]) => type);
     for (const [host, made] of internals) noteOn(host).attached = internalsOf(made);
     for (const [node, noted] of notes) tell(node, noted);
     const added = [...fonts].filter(([face]) => document.fonts.has(face)).map(([, args]) => fontOf(args));
-    tell(document, { lookups: asked, sources: [...sources], fonts: added });
+    tell(document, { stored, sources: [...sources], fonts: added });
   };
 }

@@ -1,7 +1,8 @@
-// The only script that runs in the page's own world, before the page's. It notes what cannot be seen from outside:
-// timers that have yet to fire, content that waits to be scrolled to,
-// and what watch-scripts.js finds.
-// It answers through DOM events, so it adds no global.
+// Runs in the page's own world, before the page's scripts. It notes what cannot be seen from outside: timers that have
+// yet to fire, content that waits to be scrolled to, and what watch-scripts.js finds. It answers through DOM events,
+// so it adds no global. It also seeds Math.random, so that a replay can draw the same numbers. `crypto` is left alone.
+import { SEED, seededRandom } from "../../js/random.js";
+import { watchObservers } from "../../js/tour.js";
 import { watchScripts } from "./watch-scripts.js";
 
 // A timer further off than this is a session time-out or a carousel, not the page's first drawing.
@@ -42,10 +43,9 @@ export function watch() {
 
   const reveal = watchScripts(after);
 
-  let awaitsScrolling = false;
-  after(IntersectionObserver.prototype, "observe", () => (awaitsScrolling = true));
+  watchObservers();
+  Math.random = seededRandom(SEED);
 
-  addEventListener("rammendo:observers", (event) => awaitsScrolling && event.preventDefault());
   addEventListener("rammendo:timers", (event) => pending.size && event.preventDefault());
   const tell = (node, notes) =>
     apply(dispatch, node, [new CustomEvent("rammendo:note", { composed: true, detail: stringify(notes) })]);

@@ -22,14 +22,11 @@ const PLAIN_ATTRIBUTE = /^(aria-.*|data-.*|role|alt|title|tabindex|class|style|i
 // What the page says about its classes and attributes. See `stateIn` in selectors.js.
 let known;
 
-/** `names` are the classes and attributes that scripts mention. Call it before any edit. */
-export function learnStates(names) {
+/** `switched` are the classes and attributes that using the page switches. Call it before any edit. */
+export function learnStates(switched) {
   const selectors = rulesByRoot().flatMap(([, rules]) => rules.flatMap((rule) => splitList(rule.selector ?? "")));
-  known = {
-    toggled: new Set(names),
-    present: classesIn(allElements()),
-    kinds: new Set(selectors.filter((one) => /^\.[\w-]+$/.test(one)).map((one) => one.slice(1))),
-  };
+  const kinds = selectors.filter((one) => /^\.[\w-]+$/.test(one)).map((one) => one.slice(1));
+  known = { switched: new Set(switched), kinds: new Set(kinds) };
 }
 
 const classesIn = (elements) => new Set(elements.flatMap((element) => [...element.classList]));

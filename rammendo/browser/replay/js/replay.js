@@ -7,6 +7,7 @@ import { controlsOf } from "./controls.js";
 import { Editor } from "./edit.js";
 import { applies, describeRule, learnStates, makeStatesSwitchable, matchesOf } from "./matches.js";
 import { scopeOf, survey } from "./scope.js";
+import { editServed, servedEntries } from "./served.js";
 import { rulesByRoot, rulesKept, searchRules, unreadSheets } from "./sheets.js";
 import { frameElements, spotlight } from "./spotlight.js";
 import { enter, statesOf } from "./states.js";
@@ -56,11 +57,11 @@ export function isLoaded() {
   return toJson(document.readyState === "complete" && document.fonts.status === "loaded" && pictures);
 }
 
-/** `scriptNames` are the classes and attributes that the page's scripts mention. */
-export async function wake(scriptNames) {
+/** `switched` are the classes and attributes that using the page switches. */
+export async function wake(switched) {
   await restoreState(frozen, built);
   restoreScrolling(frozen, built.nodes);
-  learnStates(scriptNames);
+  learnStates(switched);
 }
 
 export const fingerprints = () =>
@@ -166,6 +167,9 @@ export const findRules = (root, selector, at, names) =>
   toJson(searchRules(nodes.get(root), selector, at, names, numberOf));
 export const isValid = (name, value) => toJson(CSS.supports(name, value.replace(/!\s*important\s*$/i, "")));
 export const countRules = (css) => toJson(rulesKept(css));
+
+export const servedTree = (html) => toJson(servedEntries(html));
+export const editedServed = (html, twins, edits) => toJson(editServed(html, twins, edits));
 
 // --- Editing
 

@@ -86,34 +86,29 @@ export function alternativesOf(selector) {
 }
 
 /**
- * The state that one simple selector asks for, or null if it says what the element is.
- * `toggled` holds the names that the page's scripts mention, `present` the classes that the page has, and `kinds`
- * those with a rule all of their own, such as `.btn-primary`.
+ * The state that one simple selector may ask for, or null if it says what the element is. `switched` are the names
+ * that using the page switched. Any other state is a guess from the sheets, and harm there accuses nobody.
+ * `kinds` are the classes with a rule all of their own, such as `.btn-primary`.
  */
-function stateIn(part, before, after, { toggled, present, kinds }) {
+function stateIn(part, before, { switched, kinds }) {
   if (part[0] === ":") {
     const [found] = part.matchAll(DYNAMIC);
     return found?.[0] === part ? { kind: "pseudo", name: found[1] } : null;
   }
   if (part[0] === "[") {
     const [, name, operator, value] = /^\[([^\]~|^$*=]+)(?:([~|^$*]?=)"(.*)")?/.exec(part);
-    const named = name.startsWith("data-") && (toggled.has(name) || STATE_WORD.test(name) || THEME.test(name));
+    const named = name.startsWith("data-") && (switched.has(name) || STATE_WORD.test(name) || THEME.test(name));
     return STATE_ATTRIBUTE.test(name) || named ? { kind: "attribute", name, value: operator ? value : null } : null;
   }
   if (part[0] !== ".") return null;
   const name = unescape(part.slice(1));
   const anchor = before.find((other) => /^[.#]/.test(other))?.slice(1);
   const family = (one) => one.split(/[-_]/)[0];
-  // A script that mentions "body" or "form" means the tag.
-  const isNamed = toggled.has(name) && document.getElementsByTagName(name).length === 0;
-  // `.toast.gone` is a state if a script names it. With no script to go by, it is one unless, like `.btn.btn-link`,
-  // both are of one family.
+  // `.toast.gone` is a state unless, like `.btn.btn-link`, both are of one family.
   const qualifies = anchor
-    ? !kinds.has(name) && (isNamed || (!toggled.size && family(anchor) !== family(name)))
+    ? !kinds.has(name) && family(anchor) !== family(name)
     : /^(html|body|:root)$/.test(before[0]);
-  // A script also names the things that it creates. In `.backdrop.fade`, the first class is such a thing.
-  const isAlone = !anchor && !after.some((other) => /^[.#]/.test(other));
-  const isState = STATE_WORD.test(name) || THEME.test(name) || (isNamed && isAlone && !present.has(name));
+  const isState = switched.has(name) || STATE_WORD.test(name) || THEME.test(name);
   // Tailwind's `hover:hidden` and `md:in` are utilities, whatever they end in.
   return (qualifies || isState) && !name.includes(":") ? { kind: "class", name } : null;
 }
@@ -125,8 +120,8 @@ export function splitStates(compound, known) {
     splitList(argumentOf(part)).map((inner) =>
       compoundsOf(inner.replace(/^[>+~]\s*/, "")).map((one) => splitStates(one, known)),
     );
-  for (const [index, part] of compound.parts.entries()) {
-    const state = stateIn(part, split.parts, compound.parts.slice(index + 1), known);
+  for (const part of compound.parts) {
+    const state = stateIn(part, split.parts, known);
     const inside = /^:(not|has)\(/.test(part) ? statesInside(part).flat() : [];
     if (state) split.needs.push(state);
     else if (!inside.some((one) => one.needs.length + one.bars.length)) split.parts.push(part);

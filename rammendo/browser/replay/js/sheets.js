@@ -66,8 +66,9 @@ function flatten(sheet, media, found) {
   return found;
 }
 
-function rulesOf(sheet) {
-  if (!rulesBySheet.has(sheet)) rulesBySheet.set(sheet, flatten(sheet, [], []));
+/** `fresh` is for a page that runs, whose scripts may have added rules since. */
+export function rulesOf(sheet, { fresh = false } = {}) {
+  if (fresh || !rulesBySheet.has(sheet)) rulesBySheet.set(sheet, flatten(sheet, [], []));
   return rulesBySheet.get(sheet);
 }
 

@@ -1,0 +1,1 @@
+"""Recorded pages: running them again with their scripts, and using them with a mouse and a keyboard."""

@@ -1,0 +1,204 @@
+"""Uses one frame of a recorded page with real input, and puts the page back after each action."""
+
+import asyncio
+from collections.abc import Awaitable, Callable, Sequence
+from typing import Any, NamedTuple, TypeVar
+
+from rammendo.browser.use.actions import Action, Control, Effect, Fact, Input
+from rammendo.browser.use.tab import CannotRun, FrameAddress, Performance, RunningTab
+from rammendo.browser.world import World
+
+T = TypeVar("T")
+# In seconds. They are far above what a page needs on a busy machine, so only a script that never ends meets them.
+LOAD_DEADLINE, ACTION_DEADLINE = 60, 20
+# In the page's milliseconds, as in tab.py. A message that goes away by itself stays longer than this.
+ACTING = {"least": 1000, "longestWait": 1000, "most": 3000, "keepsTimers": False}
+MOST_TAB_STOPS = 150
+TYPED = "123"
+
+
+class Loaded(NamedTuple):
+    # The frame's tree, as the JSON text of a frozen one.
+    tree: str
+    errors: tuple[str, ...]
+    # False if an edit of a style sheet found no rule to change.
+    has_all_style_edits: bool
+    # The places in `tree` of the elements that scripts looked up while it loaded.
+    sought: frozenset[int]
+
+
+class Player:
+    def __init__(self, new_tab: Callable[[], RunningTab], frame: FrameAddress) -> None:
+        self._new_tab, self._frame = new_tab, frame
+        self._tab: RunningTab | None = None
+        self._world: World
+        # The performance and the width that the tab shows, untouched. None if it must be loaded again.
+        self._showing: tuple[Performance, int | None] | None = None
+
+    async def close(self) -> None:
+        tab, self._tab, self._showing = self._tab, None, None
+        if tab:
+            await tab.aclose()
+
+    async def load(self, performance: Performance, width: int | None = None) -> Loaded:
+        """Raises CannotRun."""
+        try:
+            return await self._within(LOAD_DEADLINE, lambda: self._load(performance, width))
+        except TimeoutError:
+            raise CannotRun(f"it did not come to rest within {LOAD_DEADLINE} s") from None
+
+    async def controls(self, performance: Performance, width: int | None = None) -> tuple[list[Control], set[str]]:
+        """What is on screen to be tried, and the types of event that the page listens for anywhere."""
+        await self._show(performance, width)
+        by_element, anywhere = await self.tab.listeners(self._world)
+        await self._world.call("setListeners", {str(index): types for index, types in by_element.items()})
+        return _controls(await self._world.call("controls")), anywhere
+
+    async def describe(self, performance: Performance, nodes: Sequence[int]) -> list[Control]:
+        """Those of the elements that are shown, whether or not they look like controls."""
+        await self._show(performance, None)
+        return _controls(await self._world.call("describeNodes", nodes))
+
+    async def perform(self, performance: Performance, action: Action, whole: bool = False) -> Effect:
+        """With `whole`, the effect holds the state that the page ends in."""
+        await self._show(performance, action.width)
+        self._showing = None
+        try:
+            effect = await self._within(ACTION_DEADLINE, lambda: self._perform(action, whole))
+            if await self._within(ACTION_DEADLINE, lambda: self._put_back(action)):
+                self._showing = (performance, action.width)
+        except TimeoutError:
+            return Effect(facts=(Fact("hang"),))
+        return effect
+
+    def start_afresh(self) -> None:
+        """The next action meets a page that no other has touched."""
+        self._showing = None
+
+    @property
+    def tab(self) -> RunningTab:
+        assert self._tab  # it is asked for only once a page is loaded
+        return self._tab
+
+    async def _within(self, seconds: float, work: Callable[[], Awaitable[T]]) -> T:
+        try:
+            async with asyncio.timeout(seconds):
+                return await work()
+        except TimeoutError:
+            if self._tab:
+                await self._tab.stop_scripts()
+            await self.close()
+            raise
+
+    async def _show(self, performance: Performance, width: int | None) -> None:
+        if self._showing != (performance, width):
+            await self.load(performance, width)
+
+    async def _load(self, performance: Performance, width: int | None) -> Loaded:
+        self._showing = None
+        if self._tab is None:
+            self._tab = self._new_tab()
+            await self._tab.open()
+        world = self._world = await self.tab.load(performance, self._frame, width)
+        has_all_style_edits = await world.call("hasAllStyleEdits")
+        tree, sought = await world.call("tree")
+        twins = {str(index): number for index, number in performance.number(tree).items()}
+        await world.call("adopt", twins, performance.late_edits)
+        if performance.late_edits or performance.style_edits:
+            await self.tab.settle(world)
+        self._showing = (performance, width)
+        return Loaded(tree, tuple(self.tab.errors), has_all_style_edits, frozenset(sought))
+
+    async def _perform(self, action: Action, whole: bool) -> Effect:
+        tab, facts = self.tab, list[Fact]()
+        for index, step in enumerate(action.inputs):
+            if not await self._approach(step):
+                await self._world.call("start", {"how": "key"}, index == 0, ACTING)
+                return Effect(done=False)
+            tab.errors, tab.dialogs, tab.network.sent = [], [], []
+            if not await self._give(step, is_first=index == 0):
+                return Effect(done=False)
+            if step.how == "walk":
+                facts += await self._walk(step.key)
+        seen = await self._world.call("effect", whole)
+        facts += [Fact("request", value=f"{method} {url}") for method, url in tab.network.sent]
+        facts += [Fact("dialog", value=message) for message in tab.dialogs]
+        facts += [Fact("error", value=message) for message in tab.errors]
+        own = [] if action.inputs[-1].how == "walk" else seen["facts"]
+        return Effect.model_validate(seen | {"facts": [*own, *facts], "opened": _controls(seen["opened"])})
+
+    async def _approach(self, step: Input) -> bool:
+        """What scrolling to the target sets off is no effect of the action. False if the target is not there."""
+        if step.how in ("scroll", "walk"):
+            scrolled = await self._world.call("returnToTop")
+        else:
+            scrolled = step.target is not None and await self._world.call("approach", step.target._asdict())
+        if scrolled:
+            await self._world.call("begin", ACTING)
+            await self.tab.settle(self._world, draws_anyway=True)
+        return scrolled is not None
+
+    async def _give(self, step: Input, is_first: bool = False) -> bool:
+        """False if the target cannot be used in that way."""
+        page, world = self.tab.page, self._world
+        order = {"how": step.how, "target": step.target and step.target._asdict()}
+        if not (point := await world.call("start", order, is_first, ACTING)):
+            return False
+        if step.how in ("click", "send", "hover"):
+            left, top = await self.tab.corner_of(world)
+            x, y = left + point[0], top + point[1]
+            if step.how == "hover":
+                await page.mouse.move(x, y)
+            else:
+                await page.mouse.click(x, y)
+                await page.mouse.move(-1, -1)  # the frozen page shows what hovering does
+        elif step.how == "key":
+            await self.tab.settle(world)
+            await page.keyboard.press(step.key)
+        elif step.how == "type":
+            await page.keyboard.type(TYPED)
+        await self.tab.settle(world, draws_anyway=step.how == "scroll")
+        return True
+
+    async def _walk(self, key: str) -> list[Fact]:
+        """Presses the key until the focus leaves the page, or comes back to where it has been."""
+        visited: list[dict[str, Any]] = []
+        for presses in range(MOST_TAB_STOPS):
+            await self._world.call("begin", ACTING)
+            if presses:
+                await self.tab.page.keyboard.press(key)
+            else:
+                await self._world.call("focusFirstStop", key != "Tab")
+            await self.tab.settle(self._world)
+            stop = await self._world.call("tabStop", key != "Tab")
+            if stop is None and visited:
+                last = visited[-1]
+                return [Fact("focus lost", last["node"], last["name"])] if last["hasNext"] else []
+            if stop and not stop["holdsStops"] and stop["index"] in (one["index"] for one in visited):
+                went_round = stop["index"] == visited[0]["index"] and not visited[-1]["hasNext"] and len(visited) > 1
+                last = visited[-1]
+                return [] if stop["isModal"] or went_round else [Fact("trap", last["node"], last["name"])]
+            if stop:
+                visited.append(stop)
+        return []
+
+    async def _put_back(self, action: Action) -> bool:
+        """Tries what a visitor would: Escape, and the same again. False if the page must be loaded anew."""
+        first = action.inputs[0]
+        if any(step.how == "hover" for step in action.inputs):
+            await self.tab.page.mouse.move(-1, -1)
+        if first.how in ("scroll", "walk"):
+            await self._world.call("returnToTop")
+        undoings = [Input("key", key="Escape"), first] if first.how in ("click", "key") else []
+        for undoing in [None, *undoings]:
+            if undoing and not await self._give(undoing):
+                continue
+            await self._world.call("tidy")
+            await self.tab.settle(self._world, draws_anyway=first.how == "scroll")
+            if await self._world.call("isAsItWas"):
+                return True
+        return False
+
+
+def _controls(described: Sequence[dict[str, Any]]) -> list[Control]:
+    return [Control(**one)._replace(events=tuple(one["events"])) for one in described]

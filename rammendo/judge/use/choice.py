@@ -1,0 +1,162 @@
+"""Chooses the actions that a change can bear on. Only those are done again on the changed page."""
+
+from collections.abc import Iterable, Iterator, Sequence
+
+from rammendo.browser.use.actions import Action, Control, Effect, Input
+from rammendo.judge import thresholds
+from rammendo.judge.subtract import changes as c
+from rammendo.judge.subtract.pair import PagePair
+from rammendo.judge.use.running_page import RunningPage
+from rammendo.judge.use.walk import FOCUS_EVENTS, KEY_EVENTS, Walk, pointer_inputs, some_of_each_kind
+
+RESTRUCTURING = c.Added | c.Removed | c.Retagged | c.Moved | c.Reordered | c.TextMoved | c.UnshownContent
+MARKUP = RESTRUCTURING | c.Attribute | c.ClassName | c.TextAdded | c.TextChanged
+# Keys that do nothing unless a script listens for them.
+SCRIPTED_KEYS = ("Escape", "ArrowDown", "ArrowUp", "ArrowRight", "ArrowLeft")
+TAB_WALKS = (Action((Input("walk", key="Tab"),)), Action((Input("walk", key="Shift+Tab"),)))
+
+
+def may_submit_otherwise(pair: PagePair, changes: Iterable[c.Change]) -> bool:
+    """Without scripts, only a form does anything that its markup does not show."""
+    buttons = (one.node for one in changes if isinstance(one, c.Added | c.Retagged | c.Moved | c.Field))
+    return any(
+        pair.new[node].tag in ("button", "input") and any(pair.after[up].tag == "form" for up in pair.above(node))
+        for node in buttons
+        if node in pair.new
+    )
+
+
+class Choice:
+    """With `everything`, the change may bear on any action, as an edit of a script does."""
+
+    def __init__(self, pair: PagePair, changes: Sequence[c.Change], everything: bool) -> None:
+        self._pair, self._changes, self._everything = pair, changes, everything
+        markup = [change for change in changes if isinstance(change, MARKUP)]
+        self.edits_markup = bool(markup)
+        # Scripts find elements by what is there, so taking something away can break any of them.
+        self._takes_away = any(map(_takes_away, markup))
+        self._edited = {self._as_it_was(change.node) for change in markup}
+        self._restyled = _restyled(pair)
+        self._edits_sheets = any(rule.edited for rule in pair.seen.rules)
+        self.left_out = 0
+
+    @property
+    def may_bear_on_anything(self) -> bool:
+        return self._everything or self.edits_markup or self._edits_sheets or bool(self._restyled)
+
+    async def actions(self, page: RunningPage) -> list[Action]:
+        walk, pair = await page.walk(), self._pair
+        around = {above for node in self._edited for above in (node, *pair.above(node))}
+        edited = {one.number for node in self._edited for one in pair.before.elements(node)}
+        chosen = [action for action, effect in walk.effects.items() if self._bears_on(action, effect, around, edited)]
+        for action, effect in walk.effects.items():
+            shown = some_of_each_kind(one for one in effect.opened if one.node in around)
+            chosen += [action.then(step) for control in shown for step in pointer_inputs(control)]
+        own = await self._own_controls(page, walk, around)
+        chosen += [action for control in own for action in _all_actions(control, walk)]
+        # A control beside the edit matters only for what it did before.
+        for control in self._bounded(one for one in self._neighbours(walk) if one not in own):
+            chosen += [action for action in _all_actions(control, walk) if (await page.effect_of(action)).facts]
+        for action in [one for one in dict.fromkeys(chosen) if self._everything or self.edits_markup]:
+            if (
+                len(action.inputs) == 1
+                and not KEY_EVENTS.isdisjoint(walk.events)
+                and _opens(await page.effect_of(action))
+            ):
+                chosen += [action.then(Input("key", key=key)) for key in ("Escape", "ArrowDown")]
+        if self._may_change_tab_walk(walk):
+            chosen += TAB_WALKS
+        return list(dict.fromkeys(chosen))
+
+    def _as_it_was(self, node: int) -> int:
+        """A new element is stood for by what it wraps, or else by the element that it is in."""
+        if node in self._pair.old:
+            return node
+        inside = (one.number for one in self._pair.after.elements(node))
+        return next((one for one in (*inside, *self._pair.above(node)) if one in self._pair.old), 0)
+
+    def _bears_on(self, action: Action, effect: Effect, around: set[int], edited: set[int]) -> bool:
+        if self._everything:
+            return True
+        if not effect.facts:
+            return False
+        if self._takes_away and effect.ran_scripts:
+            return True
+        affected = {*effect.touched, *(fact.node for fact in effect.facts)}
+        if not affected.isdisjoint(edited) or not around.isdisjoint(fact.node for fact in effect.facts):
+            return True
+        painted = {fact.node for fact in effect.facts if fact.aspect == "paint"}
+        if not painted.isdisjoint(self._restyled) or (None in painted and self._edits_sheets):
+            return True
+        reshaped = {one.node for one in self._changes if isinstance(one, c.Style) and not _is_colour(one.name)}
+        inside = {one.number for node in reshaped & self._pair.old.keys() for one in self._pair.before.elements(node)}
+        return not inside.isdisjoint([*affected, *(step.target.node for step in action.inputs if step.target)])
+
+    async def _own_controls(self, page: RunningPage, walk: Walk, around: set[int]) -> list[Control]:
+        """The controls that were edited or hold an edit, and other edited elements, which a script may answer for."""
+        controls = [control for control in walk.controls if control.node in around]
+        others = sorted(self._edited - {control.node for control in controls})
+        small = [node for node in others if self._pair.old[node].tag not in ("html", "body")]
+        described = await page.replay.player(page.frame).describe(page.as_scanned, small) if small else []
+        return self._bounded([*controls, *described])
+
+    def _neighbours(self, walk: Walk) -> Iterator[Control]:
+        if self._everything:
+            return iter(walk.controls)
+        before, families = self._pair.before, set()
+        for node in self._edited:
+            form = next((one for one in before.ancestors(node) if one.tag == "form"), None)
+            families.add((form or before.parent_of(node)).number)
+        near = {one.number for family in families for one in before.elements(family)}
+        return (control for control in walk.controls if control.node in near and control.use != "follow")
+
+    def _bounded(self, controls: Iterable[Control]) -> list[Control]:
+        some = some_of_each_kind(controls)
+        most = thresholds.MOST_ACTIONS if self._everything else thresholds.MOST_CONTROLS_NEAR_AN_EDIT
+        self.left_out += len(some[most:])
+        return some[:most]
+
+    def _may_change_tab_walk(self, walk: Walk) -> bool:
+        """The frozen page shows the Tab order. Only a script can trap the focus, or drop it."""
+        if self._everything:
+            return True
+        changes_stops = any(isinstance(change, c.TabStop | c.TabOrder) for change in self._changes)
+        return changes_stops and not (KEY_EVENTS | FOCUS_EVENTS).isdisjoint(walk.events)
+
+
+def _takes_away(change: c.Change) -> bool:
+    if isinstance(change, c.Attribute):
+        return change.old is not None
+    return not change.added if isinstance(change, c.ClassName) else isinstance(change, RESTRUCTURING)
+
+
+def _is_colour(name: str) -> bool:
+    return name.endswith("color") or name in ("fill", "stroke") or name.startswith(("--", "text-decoration"))
+
+
+def _restyled(pair: PagePair) -> set[int]:
+    """The elements that are drawn otherwise in some state, and all that stands on them."""
+    changed = {
+        node
+        for view in pair.seen.states
+        for node, parts in view.styles.items()
+        if any(old != new for styles in parts.values() for name, (old, new) in styles.items() if name[:2] != "--")
+    }
+    changed.update(node for rule in pair.seen.rules if rule.edited for node in rule.nodes)
+    inside: set[int] = set()
+    for node in sorted(changed & pair.old.keys()):
+        if node not in inside:
+            inside.update(one.number for one in pair.before.elements(node))
+    return inside
+
+
+def _opens(effect: Effect) -> bool:
+    return any(fact.aspect == "focus" or (fact.aspect == "shown" and fact.old is None) for fact in effect.facts)
+
+
+def _all_actions(control: Control, walk: Walk) -> list[Action]:
+    keys = ["Enter"] if control.use in ("type", "follow") else ["Enter", "Space"]
+    if not KEY_EVENTS.isdisjoint(walk.events):
+        keys += SCRIPTED_KEYS
+    steps = [*pointer_inputs(control), *(Input("key", control, key) for key in keys if control.focusable)]
+    return [Action((step,)) for step in dict.fromkeys(steps)]
