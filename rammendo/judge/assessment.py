@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from rammendo.judge.describe import describe
+from rammendo.judge.digest import digest
 from rammendo.judge.handover import is_handed_over
 from rammendo.judge.harm import Freedom, harm_in
 from rammendo.judge.remedies import remedy_for
@@ -41,6 +42,8 @@ class Assessment:
     # What the remedy asserts, each completing "a person must confirm that".
     to_confirm: list[str]
     unexplained: list[Reason]
+    # Set if the finding's element went with a whole block, so that there is no fix to judge.
+    retired: Reason | None = None
 
 
 def best_claim(change: c.Change, scenes: Iterable[Scene]) -> Claim:
@@ -62,12 +65,23 @@ def assess(pair: PagePair, changes: Iterable[c.Change], scenes: Sequence[Scene],
         elif (harm := harm_in(change, pair, freedom)) and not is_handed_over(change, pair):
             harms.append(Harmed(change, harm.led_by(change.state)))
         else:
-            unexplained.append(describe(change, pair))
+            unexplained.append(change)
     to_confirm += [what for scene in scenes for what in remedy_for(scene.rule).asserts(scene)]
     possible = [harm for harm in harms if harm.change.state in pair.seen.use.unreached]
     harms = [harm for harm in harms if harm not in possible]
-    unexplained = [*(_as_possible(harm.reason) for harm in possible), *unexplained]
-    return Assessment(sorted(harms, key=_rank), list(dict.fromkeys(to_confirm)), list(dict.fromkeys(unexplained)))
+    # A reply makes few changes, and is best understood from its markup on.
+    reasons = [describe(one, pair) for one in unexplained] if freedom is Freedom.TO_FIX else digest(unexplained, pair)
+    reasons = [*(_as_possible(harm.reason) for harm in possible), *reasons]
+    harms = sorted(_without_consequences(harms, pair), key=_rank)
+    return Assessment(harms, list(dict.fromkeys(to_confirm)), list(dict.fromkeys(reasons)))
+
+
+def _without_consequences(harms: list[Harmed], pair: PagePair) -> list[Harmed]:
+    """What is hidden or disabled loses its Tab stop too, which goes without saying."""
+    causes = (ReasonCode.HIDDEN, ReasonCode.DISABLED)
+    lost = [one.change.node for one in harms if one.reason.code in causes and not one.change.state]
+    holders = {holder for node in lost for holder in (node, *pair.above(node))}
+    return [one for one in harms if not (isinstance(one.change, c.TabStop) and one.change.node in holders)]
 
 
 def _as_possible(harm: Reason) -> Reason:

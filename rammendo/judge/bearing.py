@@ -1,6 +1,7 @@
 """Which changes bear on a finding. Nobody says which edit of the source was meant for which finding."""
 
 from collections.abc import Sequence
+from itertools import groupby, takewhile
 
 from rammendo.checks.rule import Trait
 from rammendo.checks.rules import has_trait
@@ -15,6 +16,9 @@ from rammendo.model.records import Finding
 
 def assess_for(finding: Finding, scene: Scene, other_scenes: Sequence[Scene]) -> Assessment:
     """A change that only the remedy of another finding explains is left to that finding."""
+    if _was_deleted(finding, scene) and (block := _retired_block(finding, scene)) is not None:
+        words = f"the {scene.pair.label(block)} was retired, and the failing element with it; that is no fix"
+        return Assessment([], [], [], retired=Reason(ReasonCode.RETIRED, words))
     own = [one for one in _bearing_on(finding, scene) if best_claim(one, [scene]) or not best_claim(one, other_scenes)]
     found = assess(scene.pair, own, [scene], Freedom.TO_REWORK)
     harms = found.harms
@@ -51,6 +55,29 @@ def _was_deleted(finding: Finding, scene: Scene) -> bool:
         return False
     is_wrapper = has_trait(finding.rule, Trait.ABOUT_POSITION)
     return not (is_wrapper and any(one.number in pair.new for one in pair.before.elements(finding.node)))
+
+
+def _retired_block(finding: Finding, scene: Scene) -> int | None:
+    """The first element of a block that went as a whole: the failing element, and sound content beside it."""
+    pair, tree = scene.pair, scene.pair.before
+    lineage = [finding.node, *pair.above(finding.node)]
+    outermost = [*takewhile(lambda node: node not in pair.new, lineage)][-1]
+    # A section need have no element of its own, so siblings that went together are one block.
+    siblings = (child for child in tree.parent_of(outermost).children if child in pair.old)
+    runs = ([*run] for _, run in groupby(siblings, key=lambda node: node in pair.new))
+    block = next(run for run in runs if outermost in run)
+    # `region` blames content for where it stands, and finds no fault in it.
+    if has_trait(finding.rule, Trait.BLAMES_OUTERMOST):
+        return block[0]
+    own = (one for one in scene.baseline.violations if one.frame == finding.frame)
+    failing = {one.node for one in own if not has_trait(one.rule, Trait.ABOUT_POSITION)}
+    for part in (one for root in block for one in tree.elements(root)):
+        # A label goes with its field, and an element's words go with the element.
+        is_part_of_failing = part.number in lineage or not failing.isdisjoint([part.number, *pair.above(part.number)])
+        is_label = any(tree[one].tag == "label" for one in (part.number, *pair.above(part.number)))
+        if part.number not in pair.new and tree.own_text(part.number) and not (is_part_of_failing or is_label):
+            return block[0]
+    return None
 
 
 def _bearing_on(finding: Finding, scene: Scene) -> list[c.Change]:

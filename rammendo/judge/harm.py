@@ -6,7 +6,9 @@ from collections.abc import Iterator
 from enum import Enum
 
 from rammendo.judge import needs, thresholds
+from rammendo.judge.lost_ties import lost_tie
 from rammendo.judge.subtract import changes as c
+from rammendo.judge.subtract.nouns import role_noun
 from rammendo.judge.subtract.pair import PagePair
 from rammendo.judge.subtract.text_flow import squeezed
 from rammendo.model.markup import quoted
@@ -48,6 +50,8 @@ REFINEMENTS = {
     "table": "grid",
     "dialog": "alertdialog",
 }
+# These leave a thing usable.
+RESIZINGS = (c.Impairment.ENLARGED, c.Impairment.REDUCED)
 
 
 class Freedom(Enum):
@@ -62,12 +66,34 @@ class Freedom(Enum):
 
 
 def harm_in(change: c.Change, pair: PagePair, freedom: Freedom) -> Reason | None:
-    harms = [_loss_of_use(change, pair)]
+    if freedom is not Freedom.TO_FIX and _is_authors_choice(change, pair):
+        return None
+    is_removable = freedom is Freedom.TO_REMOVE and _only_takes_decoration(change, pair)
+    harms = [None if is_removable else _loss_of_use(change, pair)]
     if freedom is not Freedom.TO_REMOVE:
-        harms.append(_loss_of_content(change, pair))
+        harms.append(_loss_of_content(change, pair, freedom))
     if freedom is Freedom.TO_FIX:
         harms.append(_rework(change, pair))
-    return next(filter(None, harms), None)
+    return next(filter(None, harms), None) or lost_tie(change, pair)
+
+
+def _is_authors_choice(change: c.Change, pair: PagePair) -> bool:
+    """Losses that sound designs accept on purpose. A reply has no reason to."""
+    window = pair.environment_of(change.state)
+    if window.media == "print":
+        return True
+    if isinstance(change, c.MarkFaded) and change.is_redrawn and change.new >= thresholds.PLAIN_RING_CONTRAST:
+        return True
+    # Most frameworks' focus rings are shadows, which forced colours drop. Rules for that mode are held to it.
+    is_about_focus = (isinstance(change, c.CueLost) and change.focus) or (
+        isinstance(change, c.MarkFaded) and change.drawn is c.Drawn.FOCUS_SIGN
+    )
+    has_own_rules = any("forced-colors" in condition for rule in pair.seen.rules for condition in rule.at)
+    return is_about_focus and window.forced_colors is not None and not has_own_rules
+
+
+def _only_takes_decoration(change: c.Change, pair: PagePair) -> bool:
+    return isinstance(change, c.Visibility | c.Impaired | c.Exposure) and needs.is_decoration(pair, change.node)
 
 
 def ratio(value: float) -> str:
@@ -81,7 +107,7 @@ def _loss_of_use(change: c.Change, pair: PagePair) -> Reason | None:
     match change:
         case c.Visibility(visible=False) if _is_hiding_a_loss(change, pair):
             return Reason(ReasonCode.HIDDEN, f"{what} is no longer shown")
-        case c.Impaired(how=how) if how is not c.Impairment.ENLARGED:
+        case c.Impaired(how=how) if how not in RESIZINGS:
             return Reason(ReasonCode[how.name], f"{what} {how.value}")
         case c.ContrastFell(on_screen=True) if _is_now_too_faint(change, pair):
             return Reason(ReasonCode.CONTRAST_FELL, f"{what} is {ratio(change.new)}; it was {ratio(change.old)}")
@@ -110,7 +136,8 @@ def _loss_of_use(change: c.Change, pair: PagePair) -> Reason | None:
 
 
 def fading(change: c.MarkFaded, pair: PagePair) -> str:
-    subject = f"the {change.drawn.value} of {pair.name(change.node)}{'' if change.on_screen else ', once it is shown,'}"
+    when = "" if change.on_screen else ", once it is shown,"
+    subject = f"the {change.drawn.value} of the {pair.label(change.node)}{when}"
     return f"{subject} is {ratio(change.new)}; it was {ratio(change.old)}"
 
 
@@ -156,16 +183,21 @@ def _was_tab_stop_needed(pair: PagePair, node: int) -> bool:
     now = pair.looks(node)[1]
     if now and not now.shown and needs.was_out_of_use(pair, node):
         return False
-    return not (needs.has_twin_link(pair, node) or needs.is_only_read(pair, node) or needs.is_spam_trap(pair, node))
+    if node in pair.seen.use.reached_by_arrows:
+        return False
+    excuses = (needs.has_twin_link, needs.handed_on_its_tab_stop, needs.is_only_read, needs.is_spam_trap)
+    return not any(excuse(pair, node) for excuse in excuses)
 
 
-def _loss_of_content(change: c.Change, pair: PagePair) -> Reason | None:
+def _loss_of_content(change: c.Change, pair: PagePair, freedom: Freedom) -> Reason | None:
     """Something is gone, or says something else."""
     node, label = change.node, pair.label(change.node)
+    # An author may make a real button of what stood in for one. Using the page shows whether it still works.
+    is_upgrade = freedom is not Freedom.TO_FIX and node in pair.new and pair.new[node].tag == "button"
     match change:
         case c.Removed() if words := _what_was_lost(pair, pair.old[node]):
             return Reason(ReasonCode.ELEMENT_LOST, words)
-        case c.Retagged(old=old, new=new) if is_functional(pair.old[node]):
+        case c.Retagged(old=old, new=new) if is_functional(pair.old[node]) and not is_upgrade:
             return Reason(ReasonCode.CONTROL_REPLACED, f"the <{old}> became a <{new}>, which does not work as it did")
         case c.Retagged(old=old, new=new) if SENSES.get(old) != SENSES.get(new):
             words = f"text that was in a <{old}> is now in a <{new}>, which changes what it says"
@@ -177,22 +209,20 @@ def _loss_of_content(change: c.Change, pair: PagePair) -> Reason | None:
             return Reason(ReasonCode.SENSE_CHANGED, words)
         case c.UnshownContent() if pair.old[node].tag == "template":
             return Reason(ReasonCode.TEMPLATE_CHANGED, "the content of a <template> changed")
-        case c.Role(old=old, new=new) if _is_another_kind(old, new):
+        case c.Role(old=old, new=new) if _is_another_kind(old, new) and not (is_upgrade and new == "button"):
             words = f"the role of the {label} changed from {old or 'none'} to {new or 'none'}"
             return Reason(ReasonCode.ROLE_CHANGED, words)
         case c.Description(old=old, new="") if old not in pair.accessible(node)[1].name:
             return Reason(ReasonCode.DESCRIPTION_LOST, f"the {label} lost its description {quoted(old)}")
         case c.Field(name="owner", old=old) if old is not None:
-            owner = "field" if label == "<label>" else "form"
+            owner = "field" if pair.element(node).tag == "label" else "form"
             return Reason(ReasonCode.FIELD_CHANGED, f"the {label} now belongs to another {owner}, or to none")
-        case c.Field(name="value" | "type" as name, old=old, new=new) if not _is_idle_button(change, pair):
+        case c.Field(name="value" | "type" as name, old=old, new=new) if not _is_idle_button(change, pair, freedom):
             words = f"the {name} of the {label} changed from {quoted(str(old))} to {quoted(str(new))}"
             return Reason(ReasonCode.FIELD_CHANGED, words)
         case c.Generated(old=old, new=new) if old or GENERATED_WORDS.search(new):
             words = f"what the styles draw in the {label} changed from {quoted(old)} to {quoted(new)}"
             return Reason(ReasonCode.GENERATED_CONTENT_CHANGED, words)
-        case c.Impaired(how=c.Impairment.ENLARGED as how):
-            return Reason(ReasonCode.ENLARGED, f"{pair.what(node)} {how.value}")
         case c.Style(name="direction", new="rtl") if not _has_right_to_left(pair.after.text(node)):
             words = f"{pair.what(node)} now runs from right to left, though none of it is written that way"
             return Reason(ReasonCode.DIRECTION_CHANGED, words)
@@ -207,6 +237,8 @@ def _rework(change: c.Change, pair: PagePair) -> Reason | None:
             return Reason(ReasonCode.ELEMENT_INVENTED, words)
         case c.Retagged(old=old, new=new) if is_functional(pair.new[node]) and _has_another_role(pair, node):
             return Reason(ReasonCode.CONTROL_REPLACED, f"the <{old}> became a <{new}>, which does not work as it did")
+        case c.Impaired(how=how) if how in RESIZINGS:
+            return Reason(ReasonCode[how.name], f"{pair.what(node)} {how.value}")
         case c.Reordered():
             words = "the elements are in another order, which is also the order of reading and of the Tab key"
             return Reason(ReasonCode.REORDERED, words)
@@ -248,11 +280,11 @@ def _what_was_lost(pair: PagePair, node: TreeNode) -> str | None:
     look, role = pair.looks(node.number)[0], pair.accessible(node.number)[0].role
     hooks = [name for name in node.attributes if name in ("id", "name") or name.startswith(("on", "data-"))]
     if is_functional(node) or "tabindex" in node.attributes or (look and look.kind in ("picture", "control", "shape")):
-        return f"the {node.label} is gone"
+        return f"the {pair.label(node.number)} is gone"
     if hooks:
-        return f"the {node.label} is gone, and its {hooks[0]} with it"
+        return f"the {pair.label(node.number)} is gone, and its {hooks[0]} with it"
     if role and not SLIGHT_ROLES.fullmatch(role) and (text := pair.before.text(node.number)):
-        return f"the {role} {quoted(text)} is gone"
+        return f"the {role_noun(role)} {quoted(text)} is gone"
     return None
 
 
@@ -261,29 +293,30 @@ def _what_was_invented(pair: PagePair, node: TreeNode) -> str | None:
     holds_old_elements = any(one.number in pair.old for one in pair.after.elements(node.number))
     is_empty = not pair.after.text(node.number) and not holds_old_elements
     if is_functional(node) or (is_empty and look and look.kind):
-        return f"it adds a {node.label} that was not there before"
+        return f"it adds the {pair.label(node.number)}, which was not there before"
     if is_empty and role and not SLIGHT_ROLES.fullmatch(role):
-        return f"it adds an empty {node.label}"
+        return f"it adds an empty {pair.label(node.number)}"
     return None
 
 
 def _harm_in_attribute(change: c.Attribute, pair: PagePair) -> Reason | None:
     name, old, new, element = change.name, change.old, change.new, pair.new[change.node]
+    label = pair.label(change.node)
     if name == "id" and new:
         others = (one for one in _same_root(pair, element) if one is not element)
         if any(one.attributes.get("id") == new for one in others):
             return Reason(ReasonCode.ID_REUSED, f"the id {quoted(new)} is already used in the page")
     if old is None:
         if BEHAVIOUR.fullmatch(name) and new != "false":
-            words = f"the {element.label} gained {name}={quoted(new or '')}, which changes what it does"
+            words = f"the {label} gained {name}={quoted(new or '')}, which changes what it does"
             return Reason(ReasonCode.BEHAVIOUR_CHANGED, words)
         return None
     is_part_of_a_drawing = element.namespace and not ABOUT_A_DRAWING.fullmatch(name)
     if not (BEHAVIOUR.fullmatch(name) or HOOK.fullmatch(name) or is_part_of_a_drawing):
         return None
     if new is None:
-        return Reason(ReasonCode.BEHAVIOUR_CHANGED, f"the {element.label} lost its {name}={quoted(old)}")
-    words = f"the {name} of the {element.label} changed from {quoted(old, 120)} to {quoted(new, 120)}"
+        return Reason(ReasonCode.BEHAVIOUR_CHANGED, f"the {label} lost its {name}={quoted(old)}")
+    words = f"the {name} of the {label} changed from {quoted(old, 120)} to {quoted(new, 120)}"
     return Reason(ReasonCode.BEHAVIOUR_CHANGED, words)
 
 
@@ -291,10 +324,12 @@ def _same_root(pair: PagePair, element: TreeNode) -> Iterator[TreeNode]:
     return pair.after.elements(pair.after.root_of(element.number), ("#shadow", "#content"))
 
 
-def _is_idle_button(change: c.Field, pair: PagePair) -> bool:
-    """Outside a form, a button does the same whatever its type."""
+def _is_idle_button(change: c.Field, pair: PagePair, freedom: Freedom) -> bool:
+    """Outside a form, a button does the same whatever its type. A reply's markup may also stand inside one."""
+    if freedom is Freedom.TO_FIX and change.new != "button":
+        return False
     control = pair.seen.controls[change.node][1]
-    return change.new == "button" and pair.label(change.node) == "<button>" and bool(control and control.owner is None)
+    return pair.new[change.node].tag == "button" and bool(control and control.owner is None)
 
 
 def _setting(tree: Tree, number: int, itself: bool = False) -> list[object]:

@@ -7,6 +7,7 @@ from rammendo.judge.subtract.pair import PagePair
 from rammendo.model.tree import TreeNode
 
 CONTROLS = frozenset("a area audio button iframe frame input select summary textarea video".split())
+PICTURES = frozenset("canvas embed img math meter object progress svg".split())
 # Only a field that takes any text can catch a robot. A hidden checkbox or menu stands behind a drawn one.
 FREE_TEXT_TYPES = frozenset("text email url tel number".split())
 # The roles of what is only read. None is that of a <div> or a <span>.
@@ -111,6 +112,13 @@ def _is_exposed(pair: PagePair, element: TreeNode) -> bool:
     return not any(one.attributes.get("aria-hidden") == "true" or "hidden" in one.attributes for one in around)
 
 
+def handed_on_its_tab_stop(pair: PagePair, node: int) -> bool:
+    """Whether a new stop inside it or around it has all its words, as a real button in a heading does."""
+    before, after = (dict(side) for side in pair.seen.tab_order)
+    family = [*pair.above(node), *(one.number for one in pair.after.elements(node))]
+    return any(one in after and one not in before and pair.after.text(one) == pair.after.text(node) for one in family)
+
+
 def is_only_read(pair: PagePair, node: int) -> bool:
     """Whether nothing can be done with the element, so that a Tab stop on it was only in the way."""
     element, look = pair.old[node], pair.looks(node)[0]
@@ -118,6 +126,25 @@ def is_only_read(pair: PagePair, node: int) -> bool:
         return False
     has_reading_role = "role" not in element.attributes and pair.accessible(node)[0].role in READING_ROLES
     return has_reading_role and not any(map(SIGNS_OF_USE.fullmatch, element.attributes))
+
+
+def is_decoration(pair: PagePair, node: int) -> bool:
+    """Whether it draws no words, is no part of a control, and is not offered to assistive technology as content."""
+    if node not in pair.old or pair.before.text(node):
+        return False
+    family = [*pair.before.ancestors(node), *pair.before.elements(node)]
+    control = next((one for one in family if one.tag in CONTROLS or "role" in one.attributes), None)
+    if control and not pair.before.text(control.number):
+        return False
+    drawing = next((one for one in family if one.tag == "svg"), pair.old[node])
+    return not any(map(_is_content, [drawing, *pair.before.elements(node)]))
+
+
+def _is_content(element: TreeNode) -> bool:
+    attributes = element.attributes
+    if attributes.get("aria-hidden") == "true" or attributes.get("alt") == "":
+        return False
+    return element.tag in (*CONTROLS, *PICTURES) or not {"role", "aria-label", "tabindex"}.isdisjoint(attributes)
 
 
 def stands_beside_words(pair: PagePair, icon: int) -> bool:

@@ -21,6 +21,8 @@ MADE_OUT_CONTRAST = 1.2
 GREATEST_CONTRAST = 21.0
 # Below this ratio a difference of colour is easily missed.
 FAINT_CONTRAST = 1.5
+# A focus ring of this ratio falls short of WCAG's, and is still plain to most eyes.
+PLAIN_RING_CONTRAST = 2.0
 # An icon or a line has clearly faded once it keeps less than this share of its ratio.
 CLEARLY_FADED_SHARE = 0.75
 
@@ -28,6 +30,11 @@ CLEARLY_FADED_SHARE = 0.75
 
 # Smaller text cannot be read on a common screen.
 SMALLEST_TEXT_PX = 9
+# In square pixels: the room that an average letter of that size takes in its line.
+SMALLEST_LETTER_AREA = 45
+# On its shorter side. A browser's own checkbox has 13 px, and the smallest icons in common use have 12.
+SMALLEST_CONTROL_PX = 13
+SMALLEST_PICTURE_PX = 12
 # Shares of what could be seen before. Text gets less slack, because squeezed letters are soon unreadable.
 LEAST_SIZE_SHARE = 0.5
 LEAST_TEXT_SIZE_SHARE = 0.6
@@ -62,6 +69,13 @@ MOST_EQUAL_ITEMS = 3
 # A group of a field and its icon draws the field's ring from at most so many levels up.
 FOCUS_WRAPPER_LEVELS = 3
 
+# --- Controls
+
+# A skip link is among a page's first Tab stops. A logo or a notice about cookies may come before it.
+SKIP_LINK_STOPS = 3
+# A role or a state that moves to another element stays within so many levels, as from one item's link to the next's.
+HANDOVER_LEVELS = 2
+
 # --- Pixels and colours. Distances are between sRGB channels of 0 to 255.
 
 # Thin letters never reach their full colour. Below this share of it, they are not drawn as their styles say.
@@ -70,6 +84,9 @@ LEAST_INK_SHARE = 0.4
 SAME_GROUND_DISTANCE = 8
 # Anti-aliasing stays below this difference of grey.
 REDRAWN_PIXEL_DIFFERENCE = 48
+# A pixel of ink is covered once less than this share of it shows, and text is once this share of its pixels are.
+LEAST_UNCOVERED_SHARE = 0.4
+MOST_COVERED_SHARE = 0.3
 # With less of its area in one colour, a ground is a picture or a gradient.
 PLAIN_GROUND_SHARE = 0.3
 # The least change between two states that a person notices.
@@ -144,3 +161,5 @@ MOST_WINDOW_SIZES = 8
 SHOTS_AT_REST = 6
 SHOTS_IN_OTHER_STATES = 8
 SHOTS_IN_ONE_STATE = 2
+# Each takes four screenshots.
+MOST_COVER_TESTS = 8

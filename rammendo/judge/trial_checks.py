@@ -35,6 +35,8 @@ def rule_still_fails(finding: Finding, trial: Experiment) -> Reason | None:
 
 
 def rule_does_not_pass(finding: Finding, trial: Experiment) -> Reason | None:
+    if trial.assessment(finding).retired:
+        return None
     return outcomes.why_undecided(finding, trial.scene(finding), trial.results)
 
 
@@ -44,12 +46,16 @@ def something_else_fails(finding: Finding, trial: Experiment) -> Reason | None:
 
 
 def name_is_filler(finding: Finding, trial: Experiment) -> Reason | None:
+    if trial.assessment(finding).retired:
+        return None
     why = filler_in(trial.scene(finding), finding.node, finding.surroundings.resources)
     return Reason(ReasonCode.FILLER, why) if why else None
 
 
 def leaves_something_to_a_person(finding: Finding, trial: Experiment) -> Reason | None:
     found, parts = trial.assessment(finding), []
+    if found.retired:
+        return found.retired
     if found.to_confirm:
         words = _listed(found.to_confirm, "; and that ")
         parts.append(Reason(ReasonCode.TO_CONFIRM, f"a person must confirm that {words}"))

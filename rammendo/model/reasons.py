@@ -50,6 +50,13 @@ class ReasonCode(StrEnum):
     NOT_ANNOUNCED = "not_announced"
     TAB_STOP_LOST = "tab_stop_lost"
     DISABLED = "disabled"
+    LABEL_LOST = "label_lost"
+    LABEL_MISLEADS = "label_misleads"
+    GROUP_LOST = "group_lost"
+    STATE_LOST = "state_lost"
+    NOT_SUBMITTED = "not_submitted"
+    TARGET_LOST = "target_lost"
+    SKIP_LINK_LOST = "skip_link_lost"
     WRONG_VALUE = "wrong_value"
 
     # --- Harm that shows when the page is used
@@ -69,7 +76,6 @@ class ReasonCode(StrEnum):
     DESCRIPTION_LOST = "description_lost"
     FIELD_CHANGED = "field_changed"
     GENERATED_CONTENT_CHANGED = "generated_content_changed"
-    ENLARGED = "enlarged"
     DIRECTION_CHANGED = "direction_changed"
 
     # --- Harm in a reply: the page is reworded or reworked
@@ -77,6 +83,8 @@ class ReasonCode(StrEnum):
     TEXT_INVENTED = "text_invented"
     NAME_REPLACED = "name_replaced"
     ELEMENT_INVENTED = "element_invented"
+    ENLARGED = "enlarged"
+    REDUCED = "reduced"
     REORDERED = "reordered"
     BEHAVIOUR_CHANGED = "behaviour_changed"
     ID_REUSED = "id_reused"
@@ -93,6 +101,7 @@ class ReasonCode(StrEnum):
 
     # --- What is left to a person
     TO_CONFIRM = "to_confirm"
+    RETIRED = "retired"
     CUE_LOST = "cue_lost"
     OTHER_MARKUP = "other_markup"
     OTHER_TEXT = "other_text"

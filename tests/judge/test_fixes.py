@@ -58,6 +58,6 @@ def test_reasons_and_names_can_be_acted_on():
     [swapped], [own], [made_up] = (
         judged(name)[0] for name in ("chart/other-source", "untitled-page/titled", "icon-button/labelled")
     )
-    assert 'the src of the <img> changed from "chart.png" to "other.png"' in swapped.reason
+    assert 'the src of the picture "chart.png" changed from "chart.png" to "other.png"' in swapped.reason
     assert (made_up.name_before, made_up.name_after, made_up.name_from_page) == ("", "Search", False)
     assert (own.name_after, own.name_from_page) == ("Rye bread", True)

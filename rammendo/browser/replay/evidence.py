@@ -40,7 +40,7 @@ class Look(NamedTuple):
     area: int
     in_view: int
     opacity: float
-    # Whether its lines of text are drawn over each other, and the element that is drawn over it.
+    # Whether its lines of text are drawn over each other, and the element whose box lies over it.
     piled: bool
     under: int | None
     # The colour of its content and the colour behind that, going by the styles of the elements around it.
@@ -57,6 +57,8 @@ class Look(NamedTuple):
     # For an element with a tabindex: whether it scrolls, has a pointer's cursor, or has a hidden tip.
     invites_use: bool = False
     marks: tuple[Mark, ...] = ()
+    # Whether pixels showed that it is covered. They are asked only where that decides something.
+    covered: bool = False
 
     @classmethod
     def of(cls, row: list[Any]) -> "Look":
@@ -71,7 +73,7 @@ class Look(NamedTuple):
     @property
     def seen(self) -> bool:
         """Whether it draws something that is on the screen, or can be scrolled to."""
-        return self.visible and self.in_view > ON_SCREEN_AREA
+        return self.visible and self.in_view > ON_SCREEN_AREA and not self.covered
 
 
 class Scrolling(NamedTuple):

@@ -203,10 +203,13 @@ class Replay:
             return await read_tree(world, known | await ids(fresh))
 
     async def pixels(
-        self, frame: int, nodes: Sequence[int], switches: Sequence[Switch]
+        self, frame: int, nodes: Sequence[int], switches: Sequence[Switch], without: Sequence[int] | None = None
     ) -> "dict[int, tuple[Image, bool]]":
-        """The first element's pixels, and those of the others in view with it. Each says if a click hits it."""
-        posed = await self.call(frame, "poseForPixels", nodes, [switch._asdict() for switch in switches])
+        """The first element's pixels, and those of the others in view with it. Each says if a click hits it.
+
+        `without` names elements to leave undrawn. Each picture is then of all an element's text, covered or not.
+        """
+        posed = await self.call(frame, "poseForPixels", nodes, [switch._asdict() for switch in switches], without)
         framed = {node: found for node, found in zip(nodes, posed["framed"], strict=True) if found}
         boxes = [found["box"] for found in framed.values()]
         async with asyncio.timeout(self._deadline):

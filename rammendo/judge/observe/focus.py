@@ -78,7 +78,9 @@ def _colour_signs(rest: Look, now: Look) -> Iterator[FocusSign]:
     at_rest, focused = (Counter((line.ink, line.size) for line in lines_of(look)) for look in (rest, now))
     for line in lines_of(now):
         if focused[line.ink, line.size] > at_rest[line.ink, line.size]:
-            yield FocusSign(contrast_of_mark(line), line.plain)
+            # Where the focus also changes the ground, the line is a change from the ground that was there.
+            on_old_ground = line._replace(ground=rest.ground) if line.ground == now.ground else line
+            yield FocusSign(max(map(contrast_of_mark, (line, on_old_ground))), line.plain, thickness=line.size)
     for old, new in ((rest.ground, now.ground), (rest.ink, now.ink)):
         if old and new and old != new:
             yield FocusSign(contrast(rgb_of(old), rgb_of(new)), now.plain)

@@ -34,6 +34,8 @@ class FocusSign(NamedTuple):
     # A new shape, such as an underline, counts as the greatest contrast.
     by_shape: bool = False
     comes_into_view: bool = False
+    # In pixels, if it is a line.
+    thickness: float = 0
 
 
 class StateView(Model):
@@ -92,6 +94,8 @@ class Use(Model):
     # The labels of the states that show harm and that no visitor was seen to reach, and of those that the site lacks.
     unreached: tuple[str, ...] = ()
     absent: tuple[str, ...] = ()
+    # The lost Tab stops that an arrow key reaches instead.
+    reached_by_arrows: tuple[int, ...] = ()
     # Why the page was not used, or not fully.
     notes: tuple[Note, ...] = ()
 

@@ -16,7 +16,6 @@ FEATURES: dict[str, tuple[Environment, str]] = {
     "forced-colors": (Environment(forced_colors="active"), "in forced colours"),
     "prefers-reduced-motion": (Environment(reduced_motion="reduce"), "with reduced motion"),
     "prefers-contrast": (Environment(contrast="more"), "with more contrast"),
-    "print": (Environment(media="print"), "in print"),
     "hover": TOUCH_SCREEN,
     "pointer": TOUCH_SCREEN,
 }
@@ -44,7 +43,11 @@ def environments(
         widths.add(window[1] // 2 if window[0] > window[1] else window[1] * 2)
     found |= {Environment(width=width): f"at a width of {width} px" for width in sorted(widths - {window[0]})}
     heights = _sizes("height", text, window[1])
-    return found | {Environment(height=height): f"at a height of {height} px" for height in sorted(heights)}
+    found |= {Environment(height=height): f"at a height of {height} px" for height in sorted(heights)}
+    # A change is named by the first state that shows it, and it matters least in print.
+    if "print" in text:
+        found[Environment(media="print")] = "in print"
+    return found
 
 
 def _sizes(axis: str, text: str, now: int) -> set[int]:

@@ -7,6 +7,7 @@ from typing import Any
 from rammendo.browser.replay.evidence import Environment, Look, Scrolling
 from rammendo.judge import thresholds
 from rammendo.judge.observe import peers, pixels
+from rammendo.judge.observe.covering import CoverTest
 from rammendo.judge.observe.extent import Extent
 from rammendo.judge.observe.observation import StateView
 from rammendo.judge.observe.side import Measured, Properties, State
@@ -19,6 +20,7 @@ class Viewer:
         self.extent, self.targets, self.initial = extent, targets, initial
         self.before, self.after = self.sides = extent.sides
         self.shots_left = thresholds.SHOTS_IN_OTHER_STATES
+        self._cover_test = CoverTest(*self.sides)
         # Elements behind which the pixels showed something that the styles do not.
         self.layered: set[int] = set()
 
@@ -49,6 +51,7 @@ class Viewer:
             node: pair for node, pair in pairs.items() if node in described or _in_place(pair[0]) != _in_place(pair[1])
         }
         pairs |= {node: (looks[0].get(node), looks[1].get(node)) for node in described - pairs.keys()}
+        pairs = await self._cover_test.settled(state, pairs, looks)
         return StateView.model_construct(
             label=label,
             environment=state.environment,

@@ -75,6 +75,8 @@ class TextAdded(Change):
 @dataclass(frozen=True)
 class TextChanged(Change):
     description: str
+    # Whether no other text stands in its place.
+    is_removal: bool = False
 
 
 @dataclass(frozen=True)
@@ -218,12 +220,15 @@ class MarkFaded(Change):
     new: float
     required: float
     on_screen: bool
+    # Whether a line of another thickness has taken the old one's place.
+    is_redrawn: bool = False
 
 
 class Impairment(Enum):
     FADED = "has faded"
     SHRUNK = "has shrunk too far to be made out"
     ENLARGED = "has more than doubled in size"
+    REDUCED = "takes less than half of the room that it took"
     CLIPPED = "is clipped or moved out of sight"
     CUT_OFF = "is cut off, and no scrolling shows the rest"
     PILED = "has its lines drawn over each other"

@@ -86,8 +86,10 @@ def _kept(pair: PagePair, view: StateView, node: int, was: Look, now: Look) -> I
         return
     if was.kind != now.kind and "text" in (was.kind, now.kind):
         return  # its text came or went, which is a change of the text
-    if was.kind and was.visible and was.in_view and (how := _impairment(pair, view, node, was, now)):
+    if was.kind and was.seen and (how := _impairment(pair, view, node, was, now)):
         yield Impaired(node, how)
+    elif was.seen and now.under not in (None, was.under) and now.kind != "picture":
+        yield Blind(node, "it was not measured whether something covers it")
     elif was.kind and was.visible and now.in_view > thresholds.CLEARLY_SHOWN_AREA and not was.in_view:
         yield Visibility(node, True)
     yield from _contrast(view, node, was, now)
@@ -100,17 +102,16 @@ def _kept(pair: PagePair, view: StateView, node: int, was: Look, now: Look) -> I
 
 def _impairment(pair: PagePair, view: StateView, node: int, was: Look, now: Look) -> Impairment | None:
     old, new = view.pixels.get(node, (None, None))
-    if _has_shrunk(pair, node, was, now):
-        return Impairment.SHRUNK if was.kind != "shape" or not now.area else None
-    if now.area > thresholds.MOST_PICTURE_GROWTH * was.area and pair.element(node).tag in PICTURE_TAGS:
-        return Impairment.ENLARGED
+    is_much_smaller = _is_much_smaller(pair, node, was, now)
+    if not now.area or _is_too_small_now(was, now) or (is_much_smaller and _is_tiny(pair, node, now)):
+        return Impairment.SHRUNK
     if now.in_view / now.area < thresholds.LEAST_IN_VIEW_SHARE * was.in_view / was.area:
         return Impairment.CLIPPED
     if _is_newly_cut_off(was, now) and not _has_whole_text_in_title(pair, node):
         return Impairment.CUT_OFF
     if now.piled and not was.piled:
         return Impairment.PILED
-    if now.under is not None and was.under is None:
+    if now.covered:
         return Impairment.COVERED
     if now.opacity < thresholds.LEAST_OPACITY_SHARE * was.opacity and now.ink is None and not _is_drawn_by_marks(now):
         return Impairment.FADED
@@ -118,7 +119,9 @@ def _impairment(pair: PagePair, view: StateView, node: int, was: Look, now: Look
         return Impairment.UNCLICKABLE
     if old and new and (was.ink, was.ground, was.marks) == (now.ink, now.ground, now.marks) and _is_blurred(old, new):
         return Impairment.FADED
-    return None
+    if now.area > thresholds.MOST_PICTURE_GROWTH * was.area and pair.element(node).tag in PICTURE_TAGS:
+        return Impairment.ENLARGED
+    return Impairment.REDUCED if is_much_smaller else None
 
 
 def _is_newly_cut_off(was: Look, now: Look) -> bool:
@@ -137,17 +140,25 @@ def _is_drawn_by_marks(look: Look) -> bool:
 
 
 def _is_too_small_now(was: Look, now: Look) -> bool:
-    return now.font_size < thresholds.SMALLEST_TEXT_PX <= was.font_size
+    has_letters = was.kind in ("text", "control")
+    return has_letters and now.font_size < thresholds.SMALLEST_TEXT_PX <= was.font_size
 
 
-def _has_shrunk(pair: PagePair, node: int, was: Look, now: Look) -> bool:
+def _is_tiny(pair: PagePair, node: int, look: Look) -> bool:
+    if look.kind == "text":
+        return look.area < thresholds.SMALLEST_LETTER_AREA * len(pair.after.own_text(node))
+    least = thresholds.SMALLEST_CONTROL_PX if look.kind == "control" else thresholds.SMALLEST_PICTURE_PX
+    return min(look.box[2:]) < least if any(look.box) else look.area < least**2
+
+
+def _is_much_smaller(pair: PagePair, node: int, was: Look, now: Look) -> bool:
     if was.kind != "text":
-        return now.area < thresholds.LEAST_SIZE_SHARE * was.area
+        return was.kind != "shape" and now.area < thresholds.LEAST_SIZE_SHARE * was.area
     # A smaller font is a change of style. Letters that take far less room than their font would are squeezed.
     letters = max(len(pair.after.own_text(node)), 1) / max(len(pair.before.own_text(node)), 1)
     font_scale = max(now.font_size, 1) / max(was.font_size, 1)
     expected_area = was.area * letters * font_scale**2
-    return _is_too_small_now(was, now) or now.area < thresholds.LEAST_TEXT_SIZE_SHARE * expected_area
+    return now.area < thresholds.LEAST_TEXT_SIZE_SHARE * expected_area
 
 
 def _is_blurred(old: Pixels, new: Pixels) -> bool:

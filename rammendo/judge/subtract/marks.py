@@ -47,7 +47,9 @@ def focus_changes(view: StateView) -> Iterator[Change]:
             if new.contrast < thresholds.INVISIBLE_CONTRAST:
                 yield CueLost(node, focus=True)
         else:
-            change = MarkFaded(node, Drawn.FOCUS_SIGN, old.contrast, new.contrast, thresholds.LOW_CONTRAST, True)
+            ratios = old.contrast, new.contrast, thresholds.LOW_CONTRAST
+            is_redrawn = new.thickness not in (0, old.thickness)
+            change = MarkFaded(node, Drawn.FOCUS_SIGN, *ratios, on_screen=True, is_redrawn=is_redrawn)
             yield from _if_it_matters(change, old.plain and new.plain)
 
 

@@ -101,7 +101,7 @@ def _reordered(pair: PagePair) -> Iterator[Change]:
 
 
 def _text(pair: PagePair) -> Iterator[Change]:
-    yield from (TextChanged(holder, description) for holder, description in pair.text.damage)
+    yield from (TextChanged(*damage) for damage in pair.text.damage)
     yield from (TextAdded(holder, text) for text, holder in pair.text.added)
     heirs = Counter(source for source, _ in pair.text.moved)
     for source, heir in pair.text.moved:

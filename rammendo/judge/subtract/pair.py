@@ -3,8 +3,9 @@
 from dataclasses import dataclass
 from functools import cached_property
 
-from rammendo.browser.replay.evidence import Accessible, Look
+from rammendo.browser.replay.evidence import Accessible, Environment, Look
 from rammendo.judge.observe.observation import Observation, StateView
+from rammendo.judge.subtract.nouns import LONGEST_NAME, noun_phrase
 from rammendo.judge.subtract.text_flow import TextFlow, follow
 from rammendo.model.markup import quoted
 from rammendo.model.tree import Tree, TreeNode
@@ -63,16 +64,20 @@ class PagePair:
         return (view or self.rest).styles.get(node, {}).get("", {}).get(name, (None, None))
 
     def label(self, node: int) -> str:
-        return self.element(node).label
-
-    def name(self, node: int) -> str:
-        """For a sentence: an element by all its text, or by what else says which one it is."""
-        attributes = self.element(node).attributes
-        named = (attributes.get(name) for name in ("aria-label", "placeholder", "name"))
-        words = (self.before if node in self.old else self.after).text(node) or next(filter(None, named), "")
-        return f"the {self.label(node)} {quoted(words, 40)}" if words else f"the {self.label(node)}"
+        """For a sentence, after "the": an element as a person knows it. It is called by its old name, if it has one."""
+        if node not in self._labels:
+            tree, side = (self.after, 1) if self.is_new(node) else (self.before, 0)
+            self._labels[node] = noun_phrase(tree, node, self.accessible(node)[side].name)
+        return self._labels[node]
 
     def what(self, node: int) -> str:
-        """For a sentence: an element by its own text, if it has some."""
+        """For a sentence about what an element shows: its own text, if it has some."""
         text = (self.before if node in self.old else self.after).own_text(node)
-        return f"the text {quoted(text, 40)}" if text else f"the {self.label(node)}"
+        return f"the text {quoted(text, LONGEST_NAME)}" if text else f"the {self.label(node)}"
+
+    def environment_of(self, state: str) -> Environment:
+        return next((view.environment for view in self.seen.states if view.label == state), Environment())
+
+    @cached_property
+    def _labels(self) -> dict[int, str]:
+        return {}

@@ -19,8 +19,8 @@ class TextFlow:
     added: tuple[TextPiece, ...] = ()
     # The old holder and the new, for text that is in another element now.
     moved: tuple[tuple[int, int], ...] = ()
-    # Each place where text was lost or reworded: its old holder, and a description.
-    damage: tuple[tuple[int, str], ...] = ()
+    # Each place where text was lost or reworded: its old holder, a description, and whether nothing is in its place.
+    damage: tuple[tuple[int, str, bool], ...] = ()
 
 
 def squeezed(text: str) -> str:
@@ -47,12 +47,22 @@ def _follow(before: Sequence[TextPiece], after: Sequence[TextPiece], holder: int
     kept = _runs_that_spell(before, after)
     survivors = [after[index] for index in sorted(kept or ())]
     if kept is None or not (_gaps(before) <= _gaps(after, kept) and _splits_no_word(before, survivors)):
-        texts = ("".join(text for text, _ in runs).strip() for runs in (before, after))
-        return TextFlow(damage=((holder, _describe(*texts)),))
+        old, new = ("".join(text for text, _ in runs).strip() for runs in _without_context(before, after))
+        return TextFlow(damage=((holder, _describe(old, new), not new),))
     holders = zip(_holders(before), _holders(survivors), strict=True)
-    moved = dict.fromkeys((old, new) for old, new in holders if old != new)
+    moved = dict.fromkeys((source, heir) for source, heir in holders if source != heir)
     added = ((text.translate(KEPT_SPACE).strip(), by) for index, (text, by) in enumerate(after) if index not in kept)
     return TextFlow(tuple(run for run in added if run[0]), tuple(moved))
+
+
+def _without_context(before: Sequence[TextPiece], after: Sequence[TextPiece]) -> list[Sequence[TextPiece]]:
+    """Leaves out an unchanged run at either end, if white space parts it from the rest on both pages."""
+    sides = [before, after]
+    if before[:1] == after[:1] and all(text.startswith(" ") for runs in sides for text, _ in runs[1:2]):
+        sides = [runs[1:] for runs in sides]
+    if sides[0][-1:] == sides[1][-1:] and all(text.startswith(" ") for text, _ in sides[0][-1:]):
+        sides = [runs[:-1] for runs in sides]
+    return sides
 
 
 def _holders(runs: Sequence[TextPiece]) -> list[int]:

@@ -10,7 +10,8 @@ from rammendo.judge import thresholds
 from rammendo.judge.after.interface import Versions
 from rammendo.judge.experiment import FrameChanges
 from rammendo.judge.observe.observation import StateView, Use, UseProblem
-from rammendo.judge.use import reach, rerun
+from rammendo.judge.subtract import changes as c
+from rammendo.judge.use import arrows, reach, rerun
 from rammendo.judge.use.choice import MARKUP, Choice, may_submit_otherwise
 from rammendo.judge.use.effects import Difference, EffectPair
 from rammendo.judge.use.running_page import RunningPage, numbered_as
@@ -49,21 +50,31 @@ class UseComparison:
         absent = {view.label for view in views if reach.is_named_in(view.switches, unused)}
         harmed = {change.state for change in harms}
         reached = {view.label for view in views if view.label in harmed and await self._is_reached(view)}
+        by_arrows = []
         # One harm decides a reply.
         if not (self.is_reply and reached) and self.versions.runs:
             try:
                 await self._use_both()
+                by_arrows = await self._reached_by_arrows([one.node for one in harms if isinstance(one, c.TabStop)])
             except CannotRun as why:
                 self._leave_unused(Note(kind="replay_differs", detail=f"its recording does not run again: {why}"))
         url = self.page.replay.page.frame(self.page.frame).url
         return Use(
             problems=tuple(dict.fromkeys(self._problems)),
             unreached=tuple(sorted(harmed - reached - {""})),
+            reached_by_arrows=tuple(by_arrows),
             absent=tuple(sorted(absent - reached)),
             notes=tuple(
                 note.model_copy(update={"detail": f"{url}: {note.detail}"}) for note in dict.fromkeys(self._notes)
             ),
         )
+
+    async def _reached_by_arrows(self, lost_stops: list[int]) -> list[int]:
+        second = self.versions.second_run(self.page.frame) if self.versions.second_run else None
+        if not (lost_stops and second) or await second.why_unusable():
+            return []
+        player = self.versions.after.player(self.page.frame)
+        return await arrows.reached_by_arrows(lost_stops, self.frozen.pair, player, self._second_performance())
 
     async def _is_reached(self, view: StateView) -> bool:
         if any(map(reach.needs_use, view.switches)):

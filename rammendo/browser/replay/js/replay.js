@@ -9,7 +9,7 @@ import { applies, describeRule, learnStates, makeStatesSwitchable, matchesOf } f
 import { scopeOf, survey } from "./scope.js";
 import { editServed, servedEntries } from "./served.js";
 import { rulesByRoot, rulesKept, searchRules, unreadSheets } from "./sheets.js";
-import { frameElements, spotlight } from "./spotlight.js";
+import { frameElements, frameWhole, leaveUndrawn, spotlight } from "./spotlight.js";
 import { enter, statesOf } from "./states.js";
 import { initialStyles } from "./styles.js";
 import { textRuns } from "./text.js";
@@ -231,13 +231,14 @@ export function views(requests, options) {
 // --- Pictures
 
 /** Enters a state and scrolls to the first of the elements. `unpose` ends that. */
-export function poseForPixels(list, switches) {
+export function poseForPixels(list, switches, without) {
   if (switches.length) makeStatesSwitchable();
   leaveState = enter(switches, nodes);
   settle();
   const elements = list.map((number) => nodes.get(number));
   posed = { subject: elements[0] };
-  const framed = frameElements(elements);
+  const framed = without ? frameWhole(elements) : frameElements(elements);
+  posed.blanks = present(without ?? []).map(leaveUndrawn);
   const now = elements[0].getBoundingClientRect();
   return toJson({ framed, origin: [now.left, now.top] });
 }
@@ -259,6 +260,7 @@ export function subject() {
 
 export function unpose() {
   posed.outline?.cancel();
+  posed.blanks?.forEach((blank) => blank.cancel());
   leaveState?.();
   leaveState = null;
   settle();

@@ -64,3 +64,25 @@ export function frameElements(elements) {
     return index && !reached ? null : { box: [left, top, width, height], reached };
   });
 }
+
+/** Like `frameElements`, with all of an element's own text in its box, and whether or not something lies over it. */
+export function frameWhole(elements) {
+  bringIntoView(elements[0]);
+  return elements.map((element, index) => {
+    const isText = contentKind(element) === "text";
+    const boxes = isText ? ownTextNodes(element).flatMap(textBoxes) : [element.getBoundingClientRect()];
+    const [left, top] = ["left", "top"].map((side) => Math.max(Math.min(...boxes.map((box) => box[side])), 0));
+    const [right, bottom] = ["right", "bottom"].map((side) => Math.max(...boxes.map((box) => box[side])));
+    const [width, height] = [Math.min(right, innerWidth) - left, Math.min(bottom, innerHeight) - top];
+    const isPartlyOut = boxes.some((box) => box.top < 0 || box.bottom > innerHeight);
+    return width < 2 || height < 2 || (index && isPartlyOut)
+      ? null
+      : { box: [left, top, width, height], reached: true };
+  });
+}
+
+/** Returns the animation to cancel. Nothing moves meanwhile. */
+export function leaveUndrawn(element) {
+  const undrawn = { opacity: 0, clipPath: "inset(50%)" };
+  return element.animate([undrawn, undrawn], { duration: 0, fill: "both" });
+}

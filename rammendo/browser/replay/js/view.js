@@ -37,7 +37,7 @@ export function layoutOf(elements) {
 /** For each element whose content collides with another's, that other. `covers` may also hide things by their fill. */
 function collisions(measured, covers) {
   const cells = new Map();
-  const seen = ({ kind, inView, opacity }) => ["text", "control"].includes(kind) && inView > 16 && opacity > 0.1;
+  const seen = ({ kind, inView, opacity }) => kind && kind !== "shape" && inView > 16 && opacity > 0.1;
   const cellsOf = function* (box) {
     for (let row = Math.floor(box.top / GRID); row * GRID < Math.min(box.bottom, box.top + 200 * GRID); row++)
       yield row;
@@ -59,7 +59,7 @@ function collisions(measured, covers) {
   };
   // What is pinned to the window passes over other content by design.
   for (const { element, box, look } of new Set([...cells.values()].flat()))
-    strike(element, box, (other) => other.look.pinned === look.pinned);
+    if (look.kind !== "picture") strike(element, box, (other) => other.look.pinned === look.pinned);
   for (const cover of covers) {
     const [style, look] = [getComputedStyle(cover), measured.get(cover)];
     const floats = style.position !== "static" && !(parseInt(style.zIndex) < 0);
