@@ -49,7 +49,7 @@ def scan_flags(local_only: bool, folder_port: int | None = None, loopback_hosts:
 
 
 def replay_flags() -> list[str]:
-    # No page script runs in a replay, so its frames can share one process and one interceptor.
+    # A replay's frames share one process and one interceptor. Its scripts may run, so no host is ever within reach.
     return ["--disable-site-isolation-trials", "--host-resolver-rules=MAP * ~NOTFOUND", REPLAY_SCRIPTS, *CONFINED_FLAGS]
 
 

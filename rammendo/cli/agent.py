@@ -59,6 +59,9 @@ def mcp(
     ] = None,
     lanes: Annotated[int | None, typer.Option(metavar="N", min=1, help="Pages worked on at once.")] = None,
     local_only: Annotated[bool, typer.Option("--local-only", help="Let pages load from this machine alone.")] = False,
+    send_private: Annotated[
+        bool, typer.Option("--send-private", help="Let the agent read pages behind a login or a secret.")
+    ] = False,
 ) -> None:
     """Serve the judge to a coding agent, over MCP on standard input and output."""
     import asyncio
@@ -71,4 +74,6 @@ def mcp(
     from rammendo.patch.parse.files import checked_root
 
     folder = checked_root(root.expanduser()) if root else None
-    asyncio.run(serve(ServerOptions(root=folder, local_only=local_only, lanes=lanes, build=build)))
+    asyncio.run(
+        serve(ServerOptions(root=folder, local_only=local_only, lanes=lanes, build=build, send_private=send_private))
+    )

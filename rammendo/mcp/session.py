@@ -27,6 +27,7 @@ from rammendo.pipeline.judge_change import judged_on
 from rammendo.pipeline.rescan import rescan
 from rammendo.pipeline.tries import try_reply
 from rammendo.plan.options import Options
+from rammendo.plan.privacy import may_send_private, private_pages
 from rammendo.plan.scan import plan_scan
 from rammendo.store.run import RUNS, StoredRun, find_run
 from rammendo.trials.by_page import findings_by_page
@@ -44,6 +45,7 @@ class ServerOptions:
     local_only: bool = False
     lanes: int | None = None
     build: str | None = None
+    send_private: bool = False
 
 
 @dataclass(frozen=True)
@@ -70,7 +72,16 @@ class Session:
     def open(self, name: str) -> StoredRun:
         if not (folder := find_run(name)).resolve().is_relative_to(RUNS.resolve()):
             raise UsageError(f"{folder} is not in {RUNS.resolve()}, and this server works only there.")
-        return open_run(folder)
+        return self._unless_private(open_run(folder))
+
+    def _unless_private(self, run: StoredRun) -> StoredRun:
+        """Whatever a tool gives goes to the agent's model."""
+        if (private := private_pages(run)) and not may_send_private(Options(send_private=self._options.send_private)):
+            raise UsageError(
+                f"{private[0]} is behind a login or a secret, and may show personal data. "
+                "The user can allow such pages by starting this server with --send-private."
+            )
+        return run
 
     async def scan(
         self, sites: Sequence[str], device: str | None, variants: Sequence[str], progress: Progress
@@ -82,7 +93,7 @@ class Session:
         options = replace(self._run_options, out=new_run_folder("scan"), scope="cause", device=device, variant=variants)
         [folder] = await from_sites(plan_scan(sites, options, dry_run=True, within=self._readable), progress)
         _stop_if_cancelled()
-        return StoredRun(folder)
+        return self._unless_private(StoredRun(folder))
 
     def places(self, run: StoredRun, cause: Cause) -> list[CausePlace]:
         """The source files are read anew, since the agent edits them."""

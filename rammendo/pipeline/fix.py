@@ -23,6 +23,7 @@ from rammendo.pipeline.patch import PatchOptions, patch_contents
 from rammendo.pipeline.patch_trials import FurtherTrials
 from rammendo.plan.answers import plan_answers
 from rammendo.plan.options import MODEL, Options
+from rammendo.plan.privacy import check_run_may_be_sent, may_send_private
 from rammendo.plan.scan import plan_scan
 from rammendo.plan.verify import plan_verify, shaping_a_scan
 from rammendo.report.stored import summary_of
@@ -58,7 +59,7 @@ def fix_sites(
         raise UsageError("`fix` reads its list once for each round, so it cannot come from standard input.")
     if len(models) > 1:
         raise UsageError("`fix` takes one --model. To compare several, use `verify`.")
-    options = replace(options, model=models, scope="cause")
+    options = replace(options, model=models, scope="cause", send_private=may_send_private(options))
     if plan_answers(replace(options, model=models or ["rules"]), None, None).fixers[0].ask.kind is FixerKind.CONTROL:
         raise UsageError(f"{models[0]} cheats on purpose, so it gives no patch.")
     check_free(options.out)
@@ -94,6 +95,8 @@ class FixJob:
             progress,
         )
         self._first = self._scan("scan", None)
+        if options.model:
+            check_run_may_be_sent(self._first, options)
         # By the id that a finding has in the first scan.
         self._endings: dict[str, Ending] = {}
         self._rounds: list[Round] = []

@@ -11,6 +11,7 @@ from rammendo.model.settings import Manifest, RunStatus, SoftwareVersions
 from rammendo.pipeline.from_run import derive_runs
 from rammendo.pipeline.runner import Runner, workers_for
 from rammendo.pipeline.stages.scan import list_pages, take_shard
+from rammendo.plan.privacy import private_once_scanned, refusal_to_send
 from rammendo.plan.scan import ScanPlan
 from rammendo.plan.verify import VerifyPlan
 from rammendo.store.blobs import Blobs
@@ -29,6 +30,8 @@ async def from_sites(plan: ScanPlan, progress: Progress) -> list[Path]:
     if not pages:
         raise UsageError(f"There is no page to scan. {' '.join(f'{note.detail}.' for note in notes[:3])}".strip())
     scan, pages = plan.secrets.withhold_addresses(scan, pages)
+    if plan.refuses_private and (private := private_once_scanned(pages, scan, plan.secrets)):
+        raise refusal_to_send(private, "`scan --dry-run`, and then `show latest --requests`")
     settings, notes = settings.model_copy(update={"scan": scan}), plan.secrets.redact(notes)
     if settings.shard:
         pages, shard = take_shard(pages, settings.shard, settings.shards_by_site)

@@ -85,6 +85,7 @@ class Options:
         MODEL, "FILE", "Judge answers made elsewhere: JSON Lines of findingId or causeId, and text."
     )
     max_cost: float | None = flag(MODEL, "USD", "A cap for the whole run, resumes included. Default: 5.", least=0)
+    send_private: bool = flag(MODEL, "", "Let pages behind a login or a secret go to the model.", False)
     base_url: str | None = flag(MODEL, "URL", "Another server that speaks the provider's API.")
     api_key_env: str | None = flag(MODEL, "NAME", "The variable that holds the key. Other servers get none without it.")
     workspace_id: str | None = flag(

@@ -19,7 +19,7 @@ from rammendo.store.run import MANIFEST, find_run, is_run, read_manifest
 from rammendo.util.errors import DamagedRunError, UsageError
 
 # These change how fast a run goes or how far, and never what it finds.
-MAY_CHANGE = ("lanes", "browser", "cluster", "concurrency", "max_cost", "api_key_env", "workspace_id")
+MAY_CHANGE = ("lanes", "browser", "cluster", "concurrency", "max_cost", "api_key_env", "workspace_id", "send_private")
 # These are compared with each model's own settings.
 OF_A_MODEL = ("model", "provider", "base_url", "price", "prices")
 

@@ -11,6 +11,7 @@ from rammendo.model.settings import Settings
 from rammendo.plan import resolve
 from rammendo.plan.answers import AnswerPlan, plan_answers
 from rammendo.plan.options import Options
+from rammendo.plan.privacy import asks_a_model, may_send_private
 from rammendo.plan.resources import Resources
 from rammendo.scan.config import read_config
 from rammendo.scan.secrets import Secrets
@@ -33,6 +34,8 @@ class ScanPlan:
     answers: AnswerPlan
     # Several fixers, or replies that name findings, need the scan as a dry run of its own first.
     in_two_steps: bool
+    # Whether a private page must stop it, because a model would get that page without the user's leave.
+    refuses_private: bool = False
 
 
 def plan_scan(
@@ -68,4 +71,5 @@ def plan_scan(
         settings=resolve.new_settings(options, scan, prompt, ask, dry_run or in_two_steps),
         answers=answers,
         in_two_steps=in_two_steps,
+        refuses_private=asks_a_model(answers) and not dry_run and not may_send_private(options),
     )

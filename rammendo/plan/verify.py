@@ -10,6 +10,7 @@ from rammendo.model.settings import Settings
 from rammendo.plan import resolve
 from rammendo.plan.answers import AnswerPlan, plan_answers
 from rammendo.plan.options import PAGES, QUESTIONS, RULES, SITES, Options, spelled
+from rammendo.plan.privacy import asks_a_model, check_run_may_be_sent
 from rammendo.plan.resources import Resources
 from rammendo.store.frozen_check import check_frozen_pages
 from rammendo.store.run import StoredRun
@@ -59,6 +60,8 @@ def plan_verify(source: StoredRun, options: Options, custom: Fixer | None = None
             "Merge the shards first, or scan them with --scope cause, which deals out whole sites."
         )
     answers = plan_answers(options, old.ask, custom, dry_run)
+    if asks_a_model(answers) and not dry_run:
+        check_run_may_be_sent(source, options)
     prompt = Prompt.load(options.prompt, scope) if options.prompt or scope != old.questions.scope else None
     return VerifyPlan(
         source=source,

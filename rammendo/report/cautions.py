@@ -17,6 +17,7 @@ NOTE_TITLES = {
     "covered": "pages were covered by a banner or modal",
     "embedded_object": "embedded objects were not scanned",
     "error_status_accepted": "pages were scanned in spite of their HTTP status",
+    "file_withheld": "pages that were named as files could not read a file beside them",
     "ill_formed_text": "elements had broken Unicode replaced",
     "left_out": "addresses were left out by discovery",
     "list_ignored": "parts of a list were not used",

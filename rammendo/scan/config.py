@@ -47,6 +47,7 @@ RUN_KEYS: dict[str, type] = {
     "include_urls": list,
     "exclude_urls": list,
     "map_origins": list,
+    "send_private": bool,
 }
 TYPE_NAMES = {
     list: "a list",

@@ -20,6 +20,7 @@ from rammendo.scan.secret_values import (
     SWITCHES,
     assigned_secrets,
     header_secrets,
+    looks_random,
     secret_parameters,
     secrets_in,
 )
@@ -121,6 +122,11 @@ class Secrets:
         types = any(step.action == "fill" for step in site.steps)
         return bool(site.auth) or sends_secret or types or REDACTED in stored_address
 
+    @staticmethod
+    def is_ever_private(site: SiteSettings, stored_address: str) -> bool:
+        """In any of its variants."""
+        return any(Secrets.is_private(one, stored_address) for one in (site, *map(site.in_variant, site.variants)))
+
     def redact(self, value: T) -> T:
         """The same structure, with every secret of the settings replaced wherever it stands."""
         return Redactor(self._sensitive).redact(value)
@@ -131,7 +137,7 @@ class Secrets:
 
     def redact_capture(self, capture: Capture) -> Capture:
         """Also replaces the secrets that the site gave this visit, and counts the replacements in a note."""
-        redactor = Redactor(self._sensitive | set(_given_by_the_site(capture)))
+        redactor = Redactor(self._sensitive | set(_given_by_the_site(capture)) | self._in_links(capture))
         stored = (frame.result.get("tree", "") + (frame.url or "") for frame in capture.frames)
         replaced, capture = sum(map(redactor.count, stored)), redactor.redact(capture)
         # These stand only in scripts and API answers, which only the recording holds.
@@ -140,6 +146,12 @@ class Secrets:
             detail = f"the page held a credential, and the run holds {REDACTED} in its place"
             capture.notes.append(Note(kind="secrets_replaced", detail=detail, count=replaced))
         return capture
+
+    def _in_links(self, capture: Capture) -> set[str]:
+        """Such as the token of a link that logs out. Where the run holds no credential, every link is public."""
+        links = capture.frames[0].result.get("links", ()) if self._sensitive and capture.frames else ()
+        values = (found["value"] for link in links for found in secret_parameters(link["url"]))
+        return set(filter(looks_random, values))
 
     def _filled_in(self, stored: SiteSettings) -> SiteSettings:
         site = _with_values(stored, self._expand)

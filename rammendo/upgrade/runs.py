@@ -14,6 +14,7 @@ STEPS: tuple[tuple[int, Callable[[StoredRun], None]], ...] = (
     (2, steps.add_causes),
     (1, steps.add_fixes),
     (2, steps.add_frame_evidence),
+    (2, steps.mark_private_pages),
 )
 
 

@@ -106,3 +106,18 @@ def _frozen_with_evidence(blobs: Blobs, page: Page) -> str | None:
     for frame in lacking:
         frame["evidence"] = blobs.put(unknown.model_dump_json().encode())
     return blobs.put(orjson.dumps(frozen))
+
+
+def mark_private_pages(run: StoredRun) -> None:
+    """By the settings under which each was loaded."""
+    scan = run.manifest.settings.scan
+    if not scan.uses_credentials:
+        return
+    from rammendo.scan.config import site_of_address
+    from rammendo.scan.secrets import Secrets
+
+    def marked(page: Page) -> Page:
+        private = Secrets.is_ever_private(site_of_address(scan, page.address), page.address)
+        return page.model_copy(update={"private": private})
+
+    run.amend(Page, lambda pages: list(map(marked, pages)))

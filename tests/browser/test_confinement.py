@@ -13,7 +13,7 @@ from PIL import Image
 
 from rammendo.browser.session import BrowserProcess, chromium, replay_flags, scan_flags
 from rammendo.model.settings import View
-from tests.support.commands import records, scan
+from tests.support.commands import records, scan, summary
 from tests.support.sites import page
 
 # On loopback, but not among the addresses that --local-only lets through, so it stands for another host.
@@ -115,3 +115,4 @@ def test_a_page_named_as_a_file_is_shown_whole_and_reads_nothing_beside_it(tmp_p
         [8, "3px", True],
     ]
     assert framed["thirdParty"] is False
+    assert ("file_withheld" in summary(run)["notes"]) == (not readable)

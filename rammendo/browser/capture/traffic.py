@@ -10,6 +10,7 @@ from playwright.async_api import Page, Request, Response
 
 from rammendo.browser import limits
 from rammendo.util.errors import first_line
+from rammendo.util.urls import LOCAL_DOMAIN, WITHHELD, host_of
 
 CONTENT = frozenset({"document", "script", "stylesheet", "fetch", "xhr"})
 DECORATION = frozenset({"image", "font"})
@@ -43,6 +44,8 @@ class Traffic:
         self.main: Response | None = None
         self.main_failure: str | None = None
         self.broken: list[Request] = []
+        # The files that a page, which was named by itself, asked for and was refused.
+        self.withheld: set[str] = set()
         self.changed = asyncio.Event()
         page.on("request", self._on_request)
         page.on("response", self._on_response)
@@ -98,6 +101,8 @@ class Traffic:
             # The browser may reuse the old document's files without asking. Its other answers are not this page's.
             self.finished = [one for one in self.finished if one.request.resource_type in FILES]
         elif response.status >= 400:
+            if response.status == WITHHELD and host_of(response.url).endswith(LOCAL_DOMAIN):
+                self.withheld.add(response.url)
             self.broken.append(request)
         self.changed.set()
 

@@ -169,6 +169,9 @@ class Tab:
         if missing:
             more = f" and {len(missing) - 1} more" if len(missing) > 1 else ""
             notes.append(Note(kind="resources_missing", detail=f"{missing[0]}{more} did not load"))
+        if withheld := self._traffic.withheld:
+            detail = f"it asked for {short(min(withheld))}; to allow that, name its folder or give --web-root"
+            notes.append(Note(kind="file_withheld", detail=detail))
         status = self._traffic.main.status if self._traffic.main else None
         if status in order.site.accept_status:
             notes.append(Note(kind="error_status_accepted", detail=f"it was served with HTTP {status}"))
