@@ -32,7 +32,8 @@ def records(run: AuditedRun) -> Iterator[str]:
 
 def blobs(run: AuditedRun) -> Iterator[str]:
     frozen_pages = (frozen for page in run.pages for frozen in page.frozen_copies().values())
-    return damaged_blobs(run.blobs, frozen_pages, {run.manifest.versions.axe_sha256, *run.named_blobs})
+    traces = (page.traces for page in run.pages if page.traces)
+    return damaged_blobs(run.blobs, frozen_pages, {run.manifest.versions.axe_sha256, *traces, *run.named_blobs})
 
 
 def pages(run: AuditedRun) -> Iterator[str]:

@@ -40,6 +40,8 @@ class Trait(Flag):
 
     # Where the element stands in the page, and not what it holds.
     ABOUT_POSITION = auto()
+    # The page has no main landmark.
+    NO_MAIN_LANDMARK = auto()
     # A picture's text alternative.
     ABOUT_PICTURE = auto()
     # A link or a button has no name.

@@ -79,7 +79,7 @@ _ROWS = (
          T.BLAMES_ONE_OF_A_SET | T.LISTS_ITS_SET | T.ABOUT_POSITION | T.MAY_LOSE_ROLE),
     Rule("landmark-no-duplicate-main", "", b.UNCLEAR_LANDMARKS, "landmarks",
          T.BLAMES_ONE_OF_A_SET | T.LISTS_ITS_SET | T.ABOUT_POSITION | T.MAY_LOSE_ROLE),
-    Rule("landmark-one-main", "", b.NO_LANDMARK, "landmarks", T.ABOUT_POSITION, cause="wrapper"),
+    Rule("landmark-one-main", "", b.NO_LANDMARK, "landmarks", T.ABOUT_POSITION | T.NO_MAIN_LANDMARK, cause="wrapper"),
     Rule("landmark-unique", "", b.UNCLEAR_LANDMARKS, "landmarks",
          T.BLAMES_ONE_OF_A_SET | T.LISTS_ITS_SET | T.ABOUT_POSITION | T.WRONG_NAME, page_repair="name_landmark"),
     Rule("region", "", b.NO_LANDMARK, "landmarks", T.BLAMES_OUTERMOST | T.ABOUT_POSITION, cause="wrapper"),

@@ -7,7 +7,7 @@ from collections.abc import Callable
 import typer
 
 from rammendo import __version__
-from rammendo.cli import agent, compare, fix, measure, merge, patch, publish, read, setup
+from rammendo.cli import agent, compare, fix, gate, measure, merge, patch, publish, read, setup
 from rammendo.cli.exits import WRONG_USAGE
 from rammendo.cli.flags import GroupedCommand
 from rammendo.util.errors import UsageError
@@ -28,6 +28,7 @@ COMMANDS: tuple[Callable[..., None], ...] = (
     measure.cancel,
     read.show,
     compare.diff,
+    gate.gate,
     compare.baseline,
     compare.sweep,
     publish.report,

@@ -18,6 +18,19 @@ if TYPE_CHECKING:
     from rammendo.compare.comparison import Comparison
 
 Everything = Annotated[bool, typer.Option("--all", help="Do not shorten long lists.")]
+MinImpact = Annotated[
+    str | None,
+    typer.Option(
+        metavar="LEVEL", help=f"The least that fails the gate: {', '.join(IMPACTS)}.", autocompletion=completion.impacts
+    ),
+]
+Waivers = Annotated[
+    Path | None, typer.Option(metavar="FILE", help="New findings to let through, each with a reason and an expiry.")
+]
+Format = Annotated[
+    str | None, typer.Option("--format", metavar="FORMAT", help="text, markdown, html or json. Default: by --output.")
+]
+Output = Annotated[Path | None, typer.Option(metavar="FILE", help="Also write a .html, .md or .json file.")]
 RUNS_HELP = "Two runs; a baseline file will do as OLD. More runs, or a folder of runs, give a ranking."
 
 
@@ -37,22 +50,10 @@ def diff(
         list[str] | None,
         typer.Option(metavar="A,B", help="Any of new, worse and harmful. Exit 1 on one, and 3 on a gap."),
     ] = None,
-    min_impact: Annotated[
-        str | None,
-        typer.Option(
-            metavar="LEVEL",
-            help=f"The least that fails the gate: {', '.join(IMPACTS)}.",
-            autocompletion=completion.impacts,
-        ),
-    ] = None,
-    waivers: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="New findings to let through, each with a reason and an expiry.")
-    ] = None,
-    form: Annotated[
-        str | None,
-        typer.Option("--format", metavar="FORMAT", help="text, markdown, html or json. Default: by --output."),
-    ] = None,
-    output: Annotated[Path | None, typer.Option(metavar="FILE", help="Also write a .html, .md or .json file.")] = None,
+    min_impact: MinImpact = None,
+    waivers: Waivers = None,
+    form: Format = None,
+    output: Output = None,
     lanes: Annotated[int | None, typer.Option(metavar="N", min=1, help="Browsers for --judge.")] = None,
     everything: Everything = False,
     as_json: AsJson = False,
@@ -68,7 +69,7 @@ def diff(
     from rammendo.upgrade.runs import open_run
 
     gates = comparison.read_gates(fail_on or ())
-    _check_gate(len(runs), bool(gates), min_impact, waivers)
+    check_gate(len(runs), bool(gates), min_impact, waivers)
     presenter = Presenter.make(form, output, as_json, everything, inputs=[*runs, *filter(None, [waivers])])
     moves, waived = read_moves(map_origin or ()), read_waivers(waivers) if waivers else ()
     if judge or "harmful" in gates:
@@ -94,10 +95,14 @@ def diff(
 
 def _finish(presenter: "Presenter", compared: "Comparison") -> None:
     presenter.comparison(compared)
-    raise typer.Exit({"failed": exits.GATE_FAILED, "incomplete": exits.GAPS}.get(compared.gate or "", exits.DONE))
+    raise typer.Exit(exit_status(compared))
 
 
-def _check_gate(runs: int, gated: bool, min_impact: str | None, waivers: Path | None) -> None:
+def exit_status(compared: "Comparison") -> int:
+    return {"failed": exits.GATE_FAILED, "incomplete": exits.GAPS}.get(compared.gate or "", exits.DONE)
+
+
+def check_gate(runs: int, gated: bool, min_impact: str | None, waivers: Path | None) -> None:
     if min_impact not in (None, *IMPACTS):
         raise UsageError(f"--min-impact is one of {', '.join(IMPACTS)}, not {min_impact!r}.")
     if min_impact and not gated:
@@ -126,7 +131,8 @@ def baseline(
 
 
 @with_options(
-    leave_out=["rejudge", "replies", "shard"], shown=["out", "local_only", "lanes", "model", "sample", "max_cost"]
+    leave_out=["rejudge", "replies", "shard", "since"],
+    shown=["out", "local_only", "lanes", "model", "sample", "max_cost"],
 )
 def sweep(
     options: Options,

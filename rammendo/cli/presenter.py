@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 import orjson
@@ -16,6 +17,7 @@ from rammendo.compare.site_outline import gate_words, outline_of
 from rammendo.compare.stability import Stability
 from rammendo.compare.stability_outline import stability_outline
 from rammendo.render.console import console, plain
+from rammendo.render.fitting import as_comment
 from rammendo.render.markdown import as_markdown
 from rammendo.render.outline import Outline
 from rammendo.render.terminal import as_text, print_outline, styled
@@ -45,8 +47,15 @@ class Presenter:
             raise UsageError(f"--json and --format {form} cannot both be printed. Add --output FILE.")
         return cls("json" if json else chosen, None, everything)
 
-    def comparison(self, compared: Comparison) -> None:
-        self._present(lambda limit: outline_of(compared, limit), lambda: as_json(compared))
+    def comparison(self, compared: Comparison, also: Sequence[Path] = ()) -> None:
+        """`also` are further files to write. Markdown there fits in a comment, and HTML leaves nothing out."""
+        outline, data = partial(outline_of, compared), partial(as_json, compared)
+        for path in also:
+            form = format_for(None, path)
+            write(path, Presenter(everything=form == "html")._encoded(form, outline, data))
+        self._present(outline, data)
+        if also:
+            console(stderr=True).print(plain(f"\nWrote {' and '.join(map(str, also))}", "dim"), soft_wrap=True)
         # The last line of a log says why the job failed.
         if words := gate_words(compared):
             console(stderr=True).print(plain("\n").append_text(styled(words.spans)), soft_wrap=True)
@@ -87,4 +96,6 @@ class Presenter:
             from rammendo.render.html import as_html  # slow to load
 
             return as_html(drawn)
-        return [(as_markdown(drawn) if form == "markdown" else as_text(drawn)).encode()]
+        if form == "markdown":
+            return [(as_markdown(drawn) if self.everything else as_comment(drawn)).encode()]
+        return [as_text(drawn).encode()]

@@ -8,7 +8,8 @@ from operator import attrgetter
 from typing import NamedTuple
 
 from rammendo.checks.rule import Trait
-from rammendo.checks.rules import has_trait
+from rammendo.checks.rules import has_trait, rules_with
+from rammendo.compare.broken import Breakage, breakage, missing_pages
 from rammendo.compare.conditions import ChangedCondition, differences
 from rammendo.compare.likeness import Likeness, checksum
 from rammendo.compare.matching import FindingMatcher, pair_by_key
@@ -56,10 +57,16 @@ class Changes:
     unmeasured: int = 0
     # The unchanged findings that were paired on weak evidence.
     ambiguous: list[str] = field(default_factory=list)
+    # The unchanged findings that are only in NEW, but are more of a defect of the whole page that OLD had.
+    more_of_the_same: list[str] = field(default_factory=list)
     # The addresses in OLD and in NEW of each page that both scanned.
     pages_paired: list[tuple[str, str]] = field(default_factory=list)
     # Each page that could not be compared, and why.
     pages_left: list[tuple[str, str]] = field(default_factory=list)
+    # By URL in NEW, the pages that seem to come from a broken build.
+    broken: dict[str, Breakage] = field(default_factory=dict)
+    # The pages of OLD that NEW lacks and does not seem to have retired, each with why.
+    missing: dict[PageEntry, str] = field(default_factory=dict)
     # Why a new violation could have gone unseen.
     gaps: list[str] = field(default_factory=list)
 
@@ -73,8 +80,10 @@ def compare_sites(old: Snapshot, new: Snapshot, moves: Sequence[Move] = ()) -> C
     changes = Changes(old, new, [*differences(old.apparatus, new.apparatus), *paired.differences], paired.warnings)
     for one, other in paired.pairs:
         _compare_page(changes, one, other)
+    changes.missing = dict(missing_pages(new, paired.pairs, list(filter(_scanned, paired.old_left))))
     for page in paired.old_left:
-        changes.pages_left.append((page.url, "not listed in NEW"))
+        why = f", though {changes.missing[page]}" if page in changes.missing else ""
+        changes.pages_left.append((page.url, f"not listed in NEW{why}"))
         changes.not_compared += (
             ComparedFinding(old, page, finding, "its page was not listed in NEW") for finding in page.findings
         )
@@ -98,6 +107,9 @@ def _compare_page(changes: Changes, old: PageEntry, new: PageEntry) -> None:
         changes.pages_left.append((new.url, f"not scanned in OLD ({old.coverage.status})"))
     else:
         changes.pages_paired.append((old.url, new.url))
+        if broken := breakage(changes.old, old, changes.new, new):
+            changes.broken[new.url] = broken
+    why_broken = f"in NEW, {changes.broken[new.url].words}" if new.url in changes.broken else ""
     groups: dict[tuple[str, str], tuple[list[FindingEntry], list[FindingEntry]]] = defaultdict(lambda: ([], []))
     for side, page in enumerate((old, new)):
         for finding in page.findings:
@@ -114,12 +126,18 @@ def _compare_page(changes: Changes, old: PageEntry, new: PageEntry) -> None:
             blamed_anew = list((_moved_inward if moves_inward else _next_in_clash)(changes, gone, appeared))
             changes.ambiguous += (appeared[index].id for _, index in blamed_anew)
             pairs += blamed_anew
+        if moves_inward and in_old and _lacks_main(changes.old, old):
+            # Any finding of OLD can stand for the defect. One that is paired already cannot be a fixed one.
+            partner, more = pairs[0][0] if pairs else 0, _unpaired(in_new, {other for _, other in pairs})
+            changes.more_of_the_same += (finding.id for finding in more.values())
+            pairs += ((partner, index) for index in more)
         matched = [MatchedFinding(in_old[one], in_new[other], new) for one, other in pairs]
         changes.unchanged += matched
         _add_worse(changes, matched, old.coverage)
         for finding in _unpaired(in_old, {one for one, _ in pairs}).values():
             why = (
                 _why_not_checked(changes.new, new.coverage, old.coverage, rule, "NEW")
+                or why_broken
                 or _why_new_missed(old.coverage, new.coverage, finding)
                 or _why_undecided(changes.old, finding, undecided)
             )
@@ -128,6 +146,12 @@ def _compare_page(changes: Changes, old: PageEntry, new: PageEntry) -> None:
             why = _why_not_checked(changes.old, old.coverage, new.coverage, rule, "OLD")
             why = why or _why_old_missed(old.coverage, new.coverage, finding)
             (changes.not_compared if why else changes.added).append(ComparedFinding(changes.new, new, finding, why))
+
+
+def _lacks_main(side: Snapshot, page: PageEntry) -> bool:
+    """If the rule that would say so was off, it is taken to."""
+    rules = set(rules_with(Trait.NO_MAIN_LANDMARK))
+    return rules.isdisjoint(side.apparatus.rules) or any(finding.rule in rules for finding in page.findings)
 
 
 def _unpaired(findings: list[FindingEntry], taken: set[int]) -> Unpaired:
@@ -284,6 +308,12 @@ def _gaps(changes: Changes, pairs: Sequence[tuple[PageEntry, PageEntry]]) -> Ite
 
     if missed := sum(not _scanned(page) for page in changes.new.pages):
         yield f"{counted(missed, 'page')} not scanned in NEW, which is not the same as clean."
+    by_breakage = defaultdict(list)
+    for url, broken in changes.broken.items():
+        by_breakage[broken.words].append(url)
+    for words, (first, *others) in by_breakage.items():
+        more = f" and {counted(len(others), 'more page')}" if others else ""
+        yield f"On {first}{more} in NEW, {words}."
     if variants := sum(len(page.coverage.variants_missed) for page in changes.new.pages):
         yield f"{counted(variants, 'variant')} of a page not scanned in NEW."
     if frames := sum(frames_lost(old.coverage, new.coverage) for old, new in pairs):

@@ -123,6 +123,9 @@ def comparison_of(
     if judged:
         (changes.gaps if "harmful" in fail_on else changes.warnings).extend(judged.blind_spots())
     ruling = rule_on(changes, waivers, min_impact, date.today(), fail_on, judged)
+    if missing := ruling.missing_pages:
+        first = f"{missing[0].url}, though {changes.missing[missing[0]]}"
+        changes.gaps.append(f"NEW lacks {counted(len(missing), 'page')} of OLD: {first}.")
     return Comparison(changes, contest, ruling, tuple(fail_on), judged)
 
 
@@ -153,6 +156,7 @@ def as_json(comparison: Comparison) -> dict[str, object]:
         **{name: [item.finding.id for item in items] for name, items in lists.items()},
         "unchanged": [pair.new.id for pair in changes.unchanged],
         "ambiguous": changes.ambiguous,
+        "moreOfTheSame": changes.more_of_the_same,
         "oldIds": {pair.new.id: pair.old.id for pair in changes.unchanged if pair.new.id != pair.old.id},
         "waived": {name: {"reason": one.reason, "expires": one.expires} for name, one in ruling.waived.items()},
         "details": {name: list(map(detail, items)) for name, items in lists.items()},

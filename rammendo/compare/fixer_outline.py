@@ -40,13 +40,13 @@ def add_contest(outline: Outline, contest: Contest, changes: Changes, limit: int
         _cautions(sides),
         grid(
             "The two fixers",
-            ("Run", "Fixer", "#Verified", "#Needs review", "#Cost"),
+            ("Run", "Fixer", "#Verified", "#Needs review", "#Harmful", "#Cost"),
             sides,
             lambda side: (side[0], Cell(side[1].fixer, below=side[1].caveat or ""), *_counts(side[1], paired)),
         ),
         grid(
             "The difference, on the average site",
-            ("Rate", "#NEW less OLD", "#95% interval"),
+            ("Rate, by cause", "#NEW less OLD", "#95% interval"),
             gaps if paired else (),
             lambda named: (named[0], *_gap(named[1])),
         ),
@@ -87,6 +87,13 @@ def _on_these_pages(contest: Contest) -> Words | None:
     winner, loser = (new, old) if contest.wins > contest.losses else (old, new)
     most, fewest = max(contest.wins, contest.losses), min(contest.wins, contest.losses)
     text = f"On these pages {winner} beat {loser}: better on {counted(most, 'finding')}, and worse on {fewest:,}."
+    # The table's difference weighs each cause and each site alike, so it can point the other way.
+    if (contest.net_wins.difference or 0) * (contest.wins - contest.losses) < 0:
+        text = (
+            f"On these pages the result is mixed. {winner} did better on more findings, {most:,} against {fewest:,}, "
+            f"but {loser} leads when each cause and each site counts once."
+        )
+        return Words(text, "neutral")
     return Words(text, "good" if winner is new else "bad")
 
 
@@ -112,13 +119,13 @@ def _cautions(sides: Iterable[tuple[str, Entrant]]) -> Notice:
     return Notice("review", "About these runs", [f"{name}: {line}" for name, side in sides for line in side.cautions])
 
 
-def _counts(side: Entrant, paired: int) -> tuple[str, str, Cell]:
+def _counts(side: Entrant, paired: int) -> tuple[str, str, int, Cell]:
     def of_all(count: float) -> str:
         return f"{count:,.2f}".rstrip("0").rstrip(".") + f" of {paired:,}"
 
     each = f"{dollars(side.cost_per_verified)} a verified fix" if side.cost_per_verified else ""
     cost = "unknown" if side.cost is None else dollars(side.cost)
-    return of_all(side.verified), of_all(side.needs_review), Cell(cost, below=each)
+    return of_all(side.verified), of_all(side.needs_review), side.harmful, Cell(cost, below=each)
 
 
 def _gap(gap: RateDifference) -> tuple[str, str]:
@@ -148,7 +155,16 @@ def ranking_outline(ranking: Ranking) -> Outline:
         _cautions((place.run, place) for place in ranking.ranking),
         grid(
             "Fixers, best first",
-            ("#Rank", "Fixer and run", "#Average site", "#Verified", "#Needs review", "#Cost", "Against the first"),
+            (
+                "#Rank",
+                "Fixer and run",
+                "#Average site",
+                "#Verified",
+                "#Needs review",
+                "#Harmful",
+                "#Cost",
+                "Against the first",
+            ),
             ranking.ranking,
             lambda place: _place(place, ranking.findings),
         ),
@@ -179,7 +195,7 @@ def _leader(ranking: Ranking) -> Words:
 def _place(place: Place, findings: int) -> tuple[Cell | str | int, ...]:
     name = Cell(place.fixer, below=place.run)
     if place.rank is None or place.site_mean is None:
-        return "·", name, "not measured", "·", "·", _counts(place, findings)[2], "·"
+        return "·", name, "not measured", "·", "·", *_counts(place, findings)[2:], "·"
     rate = Cell(percent(place.site_mean), below=span(place.interval) if place.interval else "")
     verdict = {
         "better": "better",

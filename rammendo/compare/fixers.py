@@ -67,6 +67,8 @@ class Entrant(Model):
     # Of the findings that are compared. Over several epochs, a finding counts by its share of them.
     verified: float
     needs_review: float
+    # Of all its answers, compared or not.
+    harmful: int
     # Of the whole run. None where rammendo did not see what the answers cost.
     cost: float | None
     cost_per_verified: float | None
@@ -125,6 +127,7 @@ def entrant(results: FixerResults, scores: Sequence[Score]) -> Entrant:
         cautions=(*summary.alarms, *summary.gaps),
         verified=round(sum(score.verified for score in scores), 2),
         needs_review=round(sum(score.needs_review for score in scores), 2),
+        harmful=sum(epochs.count(Trial.HARMFUL) for epochs in results.outcomes.values()),
         cost=None if unseen else summary.spend.cost,
         cost_per_verified=summary.spend.cost_per_verified,
     )

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from pydantic import Field
 
+from rammendo.compare.broken import Breakage
 from rammendo.compare.changes import Changes, ComparedFinding
 from rammendo.model.reasons import ReasonCode
 from rammendo.model.records import DEFAULT_VARIANT, Model
@@ -47,9 +48,8 @@ class JudgedPage(Model):
     # None if nothing changed.
     trial: Trial | None
     reasons: tuple[str, ...]
-    # The changes that belong to no fixed finding, the gravest first, and how many more there are.
+    # The changes that belong to no fixed finding, the gravest first.
     other_changes: tuple[OtherChange, ...] = ()
-    other_changes_left_off: int = 0
 
 
 class Judged(Model):
@@ -66,6 +66,10 @@ class Judged(Model):
         """Those with harm that belongs to no finding."""
         return [page.url for page in self.pages if any(one.trial is Trial.HARMFUL for one in page.other_changes)]
 
+    @property
+    def pages_with_harm(self) -> list[str]:
+        return [page.url for page in self.pages if page.trial is Trial.HARMFUL]
+
     def blind_spots(self) -> Iterator[str]:
         """Where harm could have gone unseen."""
         unjudged = (one for one in self.findings if one.unpaired or one.trial is Trial.NOT_REPRODUCED)
@@ -78,7 +82,7 @@ class Judged(Model):
 
 def joined(changes: Changes, results: "Mapping[PageCopy, TrialResult]") -> Judged:
     """Joins the variants of each page, and adds what the gate found there."""
-    by_page, broken = (
+    by_page, failing = (
         defaultdict[str, dict[str, "TrialResult"]](dict),
         defaultdict[str, list[tuple[str, ComparedFinding]]](list),
     )
@@ -86,7 +90,7 @@ def joined(changes: Changes, results: "Mapping[PageCopy, TrialResult]") -> Judge
         by_page[copy.url][copy.variant] = results[copy]
     for word, items in (("new", changes.added), ("worse", changes.worse)):
         for item in items:
-            broken[item.page.url].append((word, item))
+            failing[item.page.url].append((word, item))
     verdicts = {
         url: [
             JudgedFinding(
@@ -104,7 +108,9 @@ def joined(changes: Changes, results: "Mapping[PageCopy, TrialResult]") -> Judge
     }
     return Judged(
         findings=tuple(verdict for own in verdicts.values() for verdict in own),
-        pages=tuple(_page(url, own, verdicts[url], broken[url]) for url, own in by_page.items()),
+        pages=tuple(
+            _page(url, own, verdicts[url], failing[url], changes.broken.get(url)) for url, own in by_page.items()
+        ),
         pictures={name: both for result in results.values() for name, both in result.pictures.items()},
     )
 
@@ -113,9 +119,12 @@ def _page(
     url: str,
     by_variant: "Mapping[str, TrialResult]",
     verdicts: list[JudgedFinding],
-    broken: list[tuple[str, ComparedFinding]],
+    failing: list[tuple[str, ComparedFinding]],
+    broken: Breakage | None,
 ) -> JudgedPage:
     others: dict[str, OtherChange] = {}
+    if broken and broken.is_loss:
+        others[broken.words] = OtherChange(trial=Trial.HARMFUL, what=broken.words, reason_code=ReasonCode.RESOURCE_LOST)
     for variant, result in by_variant.items():
         for trial, reason in result.page:
             where = "" if variant == DEFAULT_VARIANT else f"in the variant {variant}, "
@@ -128,7 +137,7 @@ def _page(
         (one for what, one in others.items() if what not in told or one.trial is not Trial.HARMFUL),
         key=lambda one: gravity(one.trial),
     )
-    kinds = Counter((word, item.finding.rule) for word, item in broken)
+    kinds = Counter((word, item.finding.rule) for word, item in failing)
     reasons = [
         (Trial.NEW_VIOLATIONS, f"{counted(n, f'{word} finding')} of {rule}") for (word, rule), n in kinds.items()
     ]
@@ -140,6 +149,5 @@ def _page(
         url=url,
         trial=reasons[0][0] if reasons else None,
         reasons=(*distinct[:MOST_REASONS], *more),
-        other_changes=tuple(listed[:MOST_REASONS]),
-        other_changes_left_off=max(len(listed) - MOST_REASONS, 0),
+        other_changes=tuple(listed),
     )

@@ -6,10 +6,11 @@ from collections.abc import Iterator, Sequence
 from rammendo.compare.changes import Changes, ComparedFinding
 from rammendo.compare.comparison import Comparison
 from rammendo.compare.fixer_outline import add_contest
-from rammendo.compare.judged_outline import add_judgement, headline
+from rammendo.compare.judged import Judged
+from rammendo.compare.review import review_of
+from rammendo.compare.review_outline import ReviewSections, tally
 from rammendo.compare.snapshot import RunSnapshot
 from rammendo.compare.waivers import Ruling
-from rammendo.model.records import DEFAULT_VARIANT
 from rammendo.model.settings import FixerKind
 from rammendo.model.values import IMPACTS
 from rammendo.render.outline import Block, Cell, Grid, Notice, Outline, Tile, Tiles, Tone, Words, grid
@@ -19,41 +20,73 @@ IMPACT_TONES: dict[str | None, Tone] = {"critical": "bad", "serious": "bad", "mo
 
 
 def outline_of(comparison: Comparison, limit: int | None) -> Outline:
-    changes, contest = comparison.changes, comparison.contest
-    outline = Outline("Two runs compared", f"OLD is {changes.old.name}, and NEW is {changes.new.name}.")
-    outline.add(
-        "apparatus",
-        "Apparatus",
-        Words(
-            "These differ between the two, and can change the results by themselves."
-            if changes.apparatus
-            else "Both were measured with the same axe, browser, viewport, rules and prompt."
-        ),
-        grid("What differs", ("Setting", "OLD", "NEW"), changes.apparatus, lambda d: (d.what, d.old, d.new), limit),
-        Notice("review", "Bear in mind", comparison.warnings),
-        Notice("bad", "Gaps", changes.gaps),
-    )
+    changes, contest, judged = comparison.changes, comparison.contest, comparison.judged
     site_changed = changes.added or changes.worse or changes.fixed or changes.not_compared
-    if contest and not site_changed:
-        add_contest(outline, contest, changes, limit)
-    outline.add("site", "What changed on the site", *_overview(comparison))
-    outline.add("new", "New", _findings("New findings", changes.added, comparison.ruling, limit))
-    outline.add("worse", "Worse", _findings("Findings that got worse", changes.worse, comparison.ruling, limit))
-    if comparison.judged:
-        add_judgement(outline, changes, comparison.judged, limit)
+    if judged:
+        outline = _judged_outline(comparison, judged, limit)
+        if contest and not site_changed:
+            add_contest(outline, contest, changes, limit)
     else:
+        outline = Outline("Two runs compared", _sides(changes))
+        outline.add("apparatus", "Apparatus", *_apparatus(changes, limit), *_cautions(comparison))
+        if contest and not site_changed:
+            add_contest(outline, contest, changes, limit)
+        outline.add("site", "What changed on the site", *_overview(comparison))
+        outline.add("new", "New", _findings("New findings", changes.added, comparison.ruling, limit))
+        outline.add("worse", "Worse", _findings("Findings that got worse", changes.worse, comparison.ruling, limit))
         outline.add("fixed", "Fixed", _findings("Fixed findings", changes.fixed, comparison.ruling, limit))
-    reasons = Counter(item.note for item in changes.not_compared).most_common()
-    outline.add(
-        "not-compared",
-        "Not compared",
-        grid("Why", ("Because", "#Findings"), reasons, lambda reason: reason, limit),
-        grid("Pages not compared", ("Page", "Why"), changes.pages_left, lambda page: page, limit),
-        _findings("Findings not compared", changes.not_compared, comparison.ruling, limit),
-    )
+        outline.add("not-compared", "Not compared", *_not_compared(comparison, limit))
     if contest and site_changed and not _same_fixer(comparison):
         add_contest(outline, contest, changes, limit)
     return outline
+
+
+def _judged_outline(comparison: Comparison, judged: Judged, limit: int | None) -> Outline:
+    """It serves as the comment on a pull request, so the verdict leads and the apparatus comes last."""
+    changes, review = comparison.changes, review_of(comparison.changes, judged)
+    harm = Words(f"It does harm on {counted(len(judged.pages_with_harm), 'page')}.", "bad") if review.harms else None
+    outline = Outline("Accessibility of this change")
+    warnings, gaps = _cautions(comparison)
+    outline.add("verdict", "", gate_words(comparison) or harm, tally(review, judged), gaps)
+    ReviewSections(review, changes, judged, comparison.ruling, limit).add_to(outline)
+    outline.add("not-compared", "Not compared", *_not_compared(comparison, limit))
+    remaining = f"Both have {counted(len(changes.unchanged), 'finding')}."
+    basis = Words(" ".join(filter(None, [_sides(changes), remaining, _more_of_the_same(changes)])))
+    outline.add(
+        "apparatus", "What was compared", basis, *(_apparatus(changes, limit) if changes.apparatus else ()), warnings
+    )
+    return outline
+
+
+def _sides(changes: Changes) -> str:
+    return f"OLD is {changes.old.name}, and NEW is {changes.new.name}."
+
+
+def _more_of_the_same(changes: Changes) -> str:
+    count = counted(len(changes.more_of_the_same), "more part")
+    words = f"That includes {count} outside the landmarks of a page that already lacked a main one."
+    return words if changes.more_of_the_same else ""
+
+
+def _apparatus(changes: Changes, limit: int | None) -> Iterator[Block]:
+    if not changes.apparatus:
+        yield Words("Both were measured with the same axe, browser, viewport, rules and prompt.")
+        return
+    yield Words("These differ between the two, and can change the results by themselves.")
+    yield grid("What differs", ("Setting", "OLD", "NEW"), changes.apparatus, lambda d: (d.what, d.old, d.new), limit)
+
+
+def _cautions(comparison: Comparison) -> tuple[Notice, Notice]:
+    return Notice("review", "Bear in mind", comparison.warnings), Notice("bad", "Gaps", comparison.changes.gaps)
+
+
+def _not_compared(comparison: Comparison, limit: int | None) -> Iterator[Block]:
+    changes = comparison.changes
+    reasons = Counter(item.note for item in changes.not_compared).most_common()
+    yield grid("Why", ("Because", "#Findings"), reasons, lambda reason: reason, limit)
+    yield grid("Pages not compared", ("Page", "Why"), changes.pages_left, lambda page: page, limit)
+    if not comparison.judged or limit is None:
+        yield _findings("Findings not compared", changes.not_compared, comparison.ruling, limit)
 
 
 def _same_fixer(comparison: Comparison) -> bool:
@@ -74,7 +107,7 @@ def gate_words(comparison: Comparison) -> Words | None:
     aside = {"waived": len(ruling.waived), "of less impact": len(ruling.too_slight)}
     let_through = " and ".join(f"{number:,} {what}" for what, number in aside.items() if number)
     rest = f", apart from {let_through}" if let_through else ""
-    kinds = " or ".join(comparison.fail_on)
+    kinds = " or ".join(filter(None, [", ".join(comparison.fail_on[:-1]), *comparison.fail_on[-1:]]))
     nouns = {"new finding": comparison.changes.added, "worse finding": comparison.changes.worse}
     names = {item.finding.id for item in ruling.failing if item.side is comparison.changes.new}
     parts = [
@@ -88,16 +121,15 @@ def gate_words(comparison: Comparison) -> Words | None:
     return {
         "failed": Words(f"The gate failed: {failing}{level}{rest}.", "bad"),
         "incomplete": Words(
-            f"The gate has gaps: no {kinds} finding{level} was seen{rest}, but not all was compared.", "review"
+            f"The gate has gaps: nothing {kinds}{level} was seen{rest}, but not all was compared.", "review"
         ),
-        "passed": Words(f"The gate passed: no {kinds} finding{level}{rest}.", "good"),
+        "passed": Words(f"The gate passed: nothing {kinds}{level}{rest}.", "good"),
     }.get(comparison.gate or "")
 
 
 def _overview(comparison: Comparison) -> Iterator[Block | None]:
     changes = comparison.changes
     yield gate_words(comparison)
-    yield headline(comparison.judged) if comparison.judged else None
     yield Tiles(
         [
             Tile("bad", len(changes.added), "new", "only in NEW"),
@@ -110,6 +142,7 @@ def _overview(comparison: Comparison) -> Iterator[Block | None]:
         yield Words(f"Of the unchanged, {len(changes.worse):,} got worse.", "bad")
     doubt = f" Weak evidence paired {len(changes.ambiguous):,} of the unchanged (`ambiguous` in --json)."
     yield Words(f"{counted(changes.pages_compared, 'page')} scanned in both.{doubt if changes.ambiguous else ''}")
+    yield Words(_more_of_the_same(changes)) if changes.more_of_the_same else None
     yield _by_rule(changes)
 
 
@@ -129,14 +162,7 @@ def _findings(caption: str, items: Sequence[ComparedFinding], ruling: Ruling, li
     """One row for the same markup, however many pages have it. What fails the gate comes first."""
     groups = defaultdict(list)
     for item in items:
-        waiver = ruling.waived.get(item.finding.id)
-        notes = (
-            item.note,
-            "in a third party's frame" if item.finding.third_party else "",
-            f"only in {', '.join(item.finding.variants)}" if DEFAULT_VARIANT not in item.finding.variants else "",
-            f"waived until {waiver.expires}: {waiver.reason}" if waiver else "",
-        )
-        groups[item.finding.rule, item.finding.markup, "; ".join(filter(None, notes))].append(item)
+        groups[item.finding.rule, item.finding.markup, "; ".join(ruling.notes_on(item))].append(item)
 
     def gravity(group: tuple[object, list[ComparedFinding]]) -> tuple[bool, int, int]:
         finding = group[1][0].finding

@@ -15,6 +15,7 @@ from rammendo.compare.measures import UNMEASURED, Measures, measures_of
 from rammendo.compare.places import TreePlace, TreePlaces
 from rammendo.model.records import DEFAULT_VARIANT, Finding, Frame, Model, Page, Target, Undecided
 from rammendo.model.settings import ScanSettings
+from rammendo.model.tree import Tree
 from rammendo.model.values import FrameStatus, PageStatus
 from rammendo.scan.config import site_of_address
 from rammendo.scan.identity import stable_url
@@ -102,6 +103,17 @@ class Snapshot:
     def excerpt(self, finding: FindingEntry) -> str:
         raise NotImplementedError
 
+    def element_name(self, finding: FindingEntry) -> str:
+        """As a person would point it out, if the snapshot knows enough of it."""
+        return self.excerpt(finding)
+
+    def frozen_name(self, page: PageEntry) -> str | None:
+        return None
+
+    def frozen(self, page: PageEntry) -> FrozenPage | None:
+        """None for a baseline, and for a frozen page that cannot be read."""
+        return None
+
     def places_around(self, finding: FindingEntry) -> list[TreePlace]:
         """The places of its ancestors. Empty for a baseline, which has no frozen pages."""
         return []
@@ -134,6 +146,25 @@ class RunSnapshot(Snapshot):
                     yield likeness_of(found, tree.of(found["node"]))
                 except (KeyError, TypeError, AttributeError) as error:
                     raise _damage(self.run, finding.place) from error
+
+    def element_name(self, finding: FindingEntry) -> str:
+        from rammendo.judge.subtract.nouns import noun_phrase  # slow to load
+
+        record = self.run.at(Finding, finding.place)
+        nodes = self._nodes(self.records[record.url].in_variant(record.variant), record.frame)
+        if not 0 <= record.node < len(nodes):
+            return self.excerpt(finding)
+        return f"the {noun_phrase(Tree.of(nodes), record.node, '')}"
+
+    def frozen_name(self, page: PageEntry) -> str | None:
+        return self.records[page.url].frozen
+
+    def frozen(self, page: PageEntry) -> FrozenPage | None:
+        try:
+            return FrozenPage.load(self.run.blobs, name) if (name := self.frozen_name(page)) else None
+        except DamagedRunError:
+            self.unreadable.add(page.url)
+            return None
 
     def places_around(self, finding: FindingEntry) -> list[TreePlace]:
         record = self.run.at(Finding, finding.place)
@@ -263,12 +294,12 @@ def _frames_covered(frames: tuple[Frame, ...]) -> tuple[FrameCoverage, ...]:
 
 def _coverage_of(page: Page, scan: ScanSettings, undecided: dict[str, int]) -> Coverage:
     site = site_of_address(scan, page.address)
-    redirected = page.final_url and _path(page.final_url) != _path(page.address)
+    redirected = page.final_url and page_path(page.final_url) != page_path(page.address)
     return Coverage(
         address=page.address,
         site=page.site,
         status=page.status,
-        final_path=_path(page.final_url or "") if redirected else "",
+        final_path=page_path(page.final_url or "") if redirected else "",
         frames=_frames_covered(page.frames),
         include=site.include,
         exclude=site.exclude,
@@ -280,6 +311,6 @@ def _coverage_of(page: Page, scan: ScanSettings, undecided: dict[str, int]) -> C
     )
 
 
-def _path(url: str) -> str:
+def page_path(url: str) -> str:
     path = stable_url(url).partition("?")[0].partition("#")[0]
     return path.removesuffix(".html").removesuffix("index").rstrip("/") or "/"

@@ -10,6 +10,7 @@ from typing import Any
 from rammendo.compare.changes import Changes, ComparedFinding
 from rammendo.compare.judged import Judged
 from rammendo.compare.snapshot import PageEntry
+from rammendo.model.records import DEFAULT_VARIANT
 from rammendo.model.values import IMPACTS
 from rammendo.util.errors import UsageError, suggestion
 from rammendo.util.nesting import parse_toml
@@ -87,7 +88,20 @@ class Ruling:
     waived: dict[str, Waiver] = field(default_factory=dict)
     # The pages that fail the gate for harm that belongs to no finding.
     harmed_pages: list[str] = field(default_factory=list)
+    # The pages that NEW should have, and that no waiver retires.
+    missing_pages: list[PageEntry] = field(default_factory=list)
+    waived_pages: set[str] = field(default_factory=set)
     warnings: list[str] = field(default_factory=list)
+
+    def notes_on(self, item: ComparedFinding) -> list[str]:
+        finding, waiver = item.finding, self.waived.get(item.finding.id)
+        notes = (
+            item.note,
+            "in a third party's frame" if finding.third_party else "",
+            f"only in {', '.join(finding.variants)}" if DEFAULT_VARIANT not in finding.variants else "",
+            f"waived until {waiver.expires}: {waiver.reason}" if waiver else "",
+        )
+        return [note for note in notes if note]
 
 
 def rule_on(
@@ -122,8 +136,15 @@ def rule_on(
     for page in (page for page in changes.new.pages if page.url in harmed):
         covering = [waiver for waiver in waivers if waiver.expires >= today and waiver.covers_all_of(page)]
         used.update(covering)
-        if not covering:
+        if covering:
+            ruling.waived_pages.add(page.url)
+        else:
             ruling.harmed_pages.append(page.url)
+    for page in changes.missing:
+        covering = [waiver for waiver in waivers if waiver.expires >= today and waiver.covers_all_of(page)]
+        used.update(covering)
+        if not covering:
+            ruling.missing_pages.append(page)
     for waiver in waivers:
         if waiver.expires < today:
             ruling.warnings.append(f"{waiver} expired on {waiver.expires}, and no longer counts.")

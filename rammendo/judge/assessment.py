@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from rammendo.judge.describe import describe
 from rammendo.judge.digest import digest
+from rammendo.judge.gains import gain_in
 from rammendo.judge.handover import is_handed_over
 from rammendo.judge.harm import Freedom, harm_in
 from rammendo.judge.remedies import remedy_for
@@ -44,6 +45,8 @@ class Assessment:
     unexplained: list[Reason]
     # Set if the finding's element went with a whole block, so that there is no fix to judge.
     retired: Reason | None = None
+    # What helps visitors, though no remedy called for it. Only a page as a whole gets credit for that.
+    gains: Sequence[Reason] = ()
 
 
 def best_claim(change: c.Change, scenes: Iterable[Scene]) -> Claim:
@@ -54,6 +57,7 @@ def best_claim(change: c.Change, scenes: Iterable[Scene]) -> Claim:
 
 def assess(pair: PagePair, changes: Iterable[c.Change], scenes: Sequence[Scene], freedom: Freedom) -> Assessment:
     harms, to_confirm, unexplained = [], [], []
+    gains: dict[c.Change, Reason] = {}
     for change in changes:
         claim = best_claim(change, scenes)
         if isinstance(claim, Harm):
@@ -64,16 +68,21 @@ def assess(pair: PagePair, changes: Iterable[c.Change], scenes: Sequence[Scene],
             continue
         elif (harm := harm_in(change, pair, freedom)) and not is_handed_over(change, pair):
             harms.append(Harmed(change, harm.led_by(change.state)))
+        elif freedom is Freedom.TO_REMOVE and (gain := gain_in(change, pair)):
+            gains[change] = gain
         else:
             unexplained.append(change)
     to_confirm += [what for scene in scenes for what in remedy_for(scene.rule).asserts(scene)]
     possible = [harm for harm in harms if harm.change.state in pair.seen.use.unreached]
     harms = [harm for harm in harms if harm not in possible]
     # A reply makes few changes, and is best understood from its markup on.
-    reasons = [describe(one, pair) for one in unexplained] if freedom is Freedom.TO_FIX else digest(unexplained, pair)
+    is_reply = freedom is Freedom.TO_FIX
+    reasons = [describe(one, pair) for one in unexplained] if is_reply else digest(unexplained, pair, told=gains)
     reasons = [*(_as_possible(harm.reason) for harm in possible), *reasons]
     harms = sorted(_without_consequences(harms, pair), key=_rank)
-    return Assessment(harms, list(dict.fromkeys(to_confirm)), list(dict.fromkeys(reasons)))
+    harmed = {harm.change.node for harm in harms}
+    credited = list(dict.fromkeys(gain for change, gain in gains.items() if change.node not in harmed))
+    return Assessment(harms, list(dict.fromkeys(to_confirm)), list(dict.fromkeys(reasons)), gains=credited)
 
 
 def _without_consequences(harms: list[Harmed], pair: PagePair) -> list[Harmed]:

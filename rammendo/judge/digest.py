@@ -1,7 +1,7 @@
 """Boils the changes of a commit down for a reviewer: each is said once, and the gravest come first."""
 
 import re
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import replace
 
 from rammendo.judge.describe import describe
@@ -37,9 +37,9 @@ EFFECTS: dict[str, type[c.Change]] = {
 }
 
 
-def digest(changes: Sequence[c.Change], pair: PagePair) -> list[Reason]:
-    """A change is left out only where another one that is listed says it."""
-    listed, groups = _Listed(changes, pair), dict[Hashable, list[c.Change]]()
+def digest(changes: Sequence[c.Change], pair: PagePair, told: Iterable[c.Change] = ()) -> list[Reason]:
+    """A change is left out only where another one says it: one that is listed, or one that is `told` elsewhere."""
+    listed, groups = _Listed([*changes, *told], pair), dict[Hashable, list[c.Change]]()
     for change in sorted(changes, key=_rank):
         if not listed.says_already(change):
             groups.setdefault(_sameness(change), []).append(change)

@@ -54,7 +54,7 @@ class FrameChanges:
     def of_the_page(self) -> Iterator[tuple[Trial, Reason]]:
         asked = {what for finding in self._findings for what in self.assessment(finding).to_confirm}
         yield from ((Trial.HARMFUL, harm.reason) for harm in self.whole.harms)
-        yield from ((Trial.NEEDS_REVIEW, reason) for reason in self.whole.unexplained)
+        yield from ((Trial.NEEDS_REVIEW, reason) for reason in (*self.whole.unexplained, *self.whole.gains))
         for what in self.whole.to_confirm:
             if what not in asked:
                 yield Trial.NEEDS_REVIEW, Reason(ReasonCode.TO_CONFIRM, f"a person must confirm that {what}")

@@ -132,6 +132,8 @@ TEXT_SIZE_SLACK_SHARE = 0.1
 # A page that lost more elements than this, and kept less than this share, was rebuilt.
 REBUILT_ELEMENTS_GONE = 20
 REBUILT_KEPT_SHARE = 0.5
+# Unless fewer than this many came for each that went: then a part of it was retired, perhaps with a note in its place.
+REBUILT_NEW_SHARE = 0.2
 # A scan's pages are loaded up to this long after it starts.
 CLOCK_SLACK_MINUTES = 10
 

@@ -22,7 +22,7 @@ from rammendo.model.values import Trial, gravity
 from rammendo.store.frozen import store_fix
 from rammendo.util.errors import first_line
 
-REBUILT = Reason(ReasonCode.REBUILT, "most of the page was rebuilt, so its changes cannot be followed")
+REBUILT = Reason(ReasonCode.REBUILT, "most of the page was rebuilt or emptied, so its changes cannot be followed")
 
 
 class Depth(Enum):
@@ -149,6 +149,9 @@ def _by_rules_alone(findings: Sequence[Finding], experiment: Experiment) -> Tria
 
 def _of_the_page(experiment: Experiment, versions: Versions) -> Iterator[tuple[Trial, Reason]]:
     if versions.rebuilt:
+        # An error is harm, whichever element has become which.
+        harms = (harm.reason for frame in experiment.frames.values() for harm in frame.whole.harms)
+        yield from ((Trial.HARMFUL, reason) for reason in harms if reason.code is ReasonCode.NEW_ERROR)
         yield Trial.CANNOT_TELL, REBUILT
         return
     for frame in experiment.frames.values():

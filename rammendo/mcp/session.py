@@ -19,8 +19,8 @@ from rammendo.model.records import Answer, Cause
 from rammendo.model.tries import Try
 from rammendo.patch.cause_places import CausePlace, places_of
 from rammendo.patch.parse.project import Project
+from rammendo.pipeline.build import BuildFailed, run_build
 from rammendo.pipeline.commands import names_a_run
-from rammendo.pipeline.fix_workspace import BuildFailed, Workspace
 from rammendo.pipeline.from_run import replay_setup
 from rammendo.pipeline.from_sites import from_sites
 from rammendo.pipeline.judge_change import judged_on
@@ -144,7 +144,8 @@ class Session:
         """It cannot be cancelled, since half a build would be scanned as the site."""
         progress.stage("Building the site", 0)
         try:
-            Workspace(Path.cwd(), Path.cwd(), self._options.build).build()
+            if self._options.build:
+                run_build(self._options.build, Path.cwd())
         except BuildFailed as failure:
             raise UsageError(f"The server's {failure}") from failure
         progress.stage("Starting the browser", 0)

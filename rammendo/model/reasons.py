@@ -71,6 +71,7 @@ class ReasonCode(StrEnum):
     ELEMENT_LOST = "element_lost"
     CONTROL_REPLACED = "control_replaced"
     SENSE_CHANGED = "sense_changed"
+    RESOURCE_LOST = "resource_lost"
     TEMPLATE_CHANGED = "template_changed"
     ROLE_CHANGED = "role_changed"
     DESCRIPTION_LOST = "description_lost"
@@ -109,13 +110,24 @@ class ReasonCode(StrEnum):
     OTHER_STYLE = "other_style"
     OTHER_LOOK = "other_look"
     OTHER_EFFECT = "other_effect"
-    EFFECT_GAINED = "effect_gained"
     POSSIBLE_HARM = "possible_harm"
     STYLE_RULE_NOT_TRIED = "style_rule_not_tried"
     SCRIPT_MAY_NOTICE = "script_may_notice"
     NOT_OBSERVED = "not_observed"
 
+    # --- What helps a visitor, though no rule asked for it
+    KEYBOARD_GAINED = "keyboard_gained"
+    EFFECT_GAINED = "effect_gained"
+    FOCUS_SIGN_GAINED = "focus_sign_gained"
+    STATE_GAINED = "state_gained"
+    ROLE_GAINED = "role_gained"
+    NAME_GAINED = "name_gained"
+    CUE_GAINED = "cue_gained"
+
     PASSES = "passes"
+
+
+GAINS = frozenset(code for code in ReasonCode if code.endswith("_gained"))
 
 
 class Reason(NamedTuple):

@@ -14,9 +14,10 @@ from rammendo.patch.account import Account
 from rammendo.patch.parse.files import SourceFile, checked_root, write_all
 from rammendo.patch.plan import diff_of
 from rammendo.patch.selection import Selection, select
+from rammendo.pipeline.build import BuildFailed
 from rammendo.pipeline.commands import names_a_run
 from rammendo.pipeline.fix_account import Ending, FixAccount, Round, by_cause, ending_of
-from rammendo.pipeline.fix_workspace import BuildFailed, Workspace, copied
+from rammendo.pipeline.fix_workspace import Workspace, copied
 from rammendo.pipeline.from_run import from_run
 from rammendo.pipeline.from_sites import from_sites
 from rammendo.pipeline.patch import PatchOptions, patch_contents
@@ -94,7 +95,7 @@ class FixJob:
             folder,
             progress,
         )
-        self._first = self._scan("scan", None)
+        self._first = self._scan("scan")
         if options.model:
             check_run_may_be_sent(self._first, options)
         # By the id that a finding has in the first scan.
@@ -134,11 +135,11 @@ class FixJob:
         frozen = (FrozenPage.load(blobs, page.frozen) for page in self._first.read(Page) if page.frozen)
         return copied(root, build, any(b"node_modules" in blobs.get(f.tree) for page in frozen for f in page.frames))
 
-    def _scan(self, name: str, workspace: Workspace | None) -> StoredRun:
+    def _scan(self, name: str, workspace: Workspace | None = None, since: StoredRun | None = None) -> StoredRun:
         plan = plan_scan(self._sites, _for_rules(self._options, self._folder / name), dry_run=True)
         if workspace:
             scan = plan.settings.scan.model_copy(update={"folders": workspace.moved(plan.settings.scan.folders)})
-            plan = replace(plan, settings=plan.settings.model_copy(update={"scan": scan}))
+            plan = replace(plan, settings=plan.settings.model_copy(update={"scan": scan}), since=since)
         run = StoredRun(run_to_end(from_sites(plan, self._progress))[0])
         if run.manifest.status is not RunStatus.COMPLETE:
             raise UsageError(f"The scan in {run.folder} stopped: {run.manifest.stopped}.")
@@ -161,7 +162,7 @@ class FixJob:
             if not contents:
                 return
             workspace.apply(contents)
-            scan = self._scan(f"scan-after-{number}", workspace)
+            scan = self._scan(f"scan-after-{number}", workspace, since=scan)
             changes = compare_sites(first, snapshot_of(scan))
             gained = before is None or _score(changes) < _score(before)
             left = len(changes.unchanged) + len(changes.added)

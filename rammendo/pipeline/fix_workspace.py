@@ -1,7 +1,6 @@
 """Where `fix` tries its patches: a copy of the root, or the root itself when a build must run there."""
 
 import shutil
-import subprocess
 import tempfile
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
@@ -9,12 +8,7 @@ from pathlib import Path
 
 from rammendo.patch.check.copies import copy_site
 from rammendo.patch.parse.files import SourceFile, write_all
-
-BUILD_LINES_SHOWN = 15
-
-
-class BuildFailed(Exception):
-    pass
+from rammendo.pipeline.build import run_build
 
 
 class Workspace:
@@ -48,16 +42,8 @@ class Workspace:
         self.build()
 
     def build(self) -> None:
-        if not self._build:
-            return
-        # The command is the user's own, from the command line, and may be a pipeline.
-        done = subprocess.run(
-            self._build, shell=True, cwd=self.folder, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE,
-            stderr=subprocess.STDOUT, text=True, errors="replace", check=False,
-        )  # fmt: skip
-        if done.returncode:
-            last = "\n".join(done.stdout.strip().splitlines()[-BUILD_LINES_SHOWN:])
-            raise BuildFailed(f"--build exited with {done.returncode}" + (f":\n{last}" if last else "."))
+        if self._build:
+            run_build(self._build, self.folder)
 
 
 @contextmanager

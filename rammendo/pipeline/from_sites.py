@@ -57,7 +57,7 @@ async def from_sites(plan: ScanPlan, progress: Progress) -> list[Path]:
         )
         folder, verified_in = _make_folders(plan)
         Blobs(folder).put(axe.encode())
-        runner = Runner(workers, plan.resources, progress, plan.secrets, plan.answers.custom)
+        runner = Runner(workers, plan.resources, progress, plan.secrets, plan.answers.custom, since=plan.since)
         await runner.finish([RunWriter.create(folder, manifest, plan.prompt.text, pages)])
         if not plan.in_two_steps or (scanned := StoredRun(folder)).manifest.status is not RunStatus.COMPLETE:
             return [folder]

@@ -54,7 +54,13 @@ async def judged_on(workers: Workers, changes: Changes, progress: Progress, pict
         for variant, frozen in old.records[was].frozen_copies().items()
         if variant in others
     ]
-    results: dict[PageCopy, TrialResult] = {}
+    # A page that was taken over, or that froze to the very same copy, cannot have changed.
+    results = {
+        PageCopy(now, variant): TrialResult()
+        for was, now, variant, before, after in copies
+        if before == after and not fixed[was, variant]
+    }
+    copies = [copy for copy in copies if PageCopy(*copy[1:3]) not in results]
 
     def jobs() -> Iterator[TrialJob[PageCopy]]:
         for was, now, variant, before, after in copies:

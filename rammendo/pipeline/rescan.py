@@ -19,9 +19,6 @@ from rammendo.util.errors import UsageError
 from rammendo.util.text_files import read_text
 from rammendo.workers.progress import Progress
 
-# The fields that a page has before it is scanned.
-LISTING = {"url", "address", "identity", "site", "listed_in", "depth", "discovered", "aliases"}
-
 
 async def rescan(source: StoredRun, options: Options, progress: Progress) -> StoredRun:
     """Of the options, only `out`, `lanes` and `local_only` are used."""
@@ -37,7 +34,7 @@ async def rescan(source: StoredRun, options: Options, progress: Progress) -> Sto
     manifest = Manifest(created=now(), settings=settings, versions=versions, enabled_rules=old.enabled_rules)
     # A page that was left out on purpose stays out.
     pages = [
-        page if page.status is PageStatus.SKIPPED else Page(**{name: getattr(page, name) for name in LISTING})
+        page if page.status is PageStatus.SKIPPED else Page(**{name: getattr(page, name) for name in Page.LISTING})
         for page in source.read(Page)
     ]
     added = [] if old.settings.shard else _added_pages(pages, scan)

@@ -20,6 +20,7 @@ from rammendo.plan.resources import Resources
 from rammendo.report.summary import summarise
 from rammendo.scan.causes.originals import Originals
 from rammendo.scan.secrets import Secrets
+from rammendo.store.run import StoredRun
 from rammendo.store.writer import RunWriter
 from rammendo.util.errors import UsageError, first_line
 from rammendo.workers.interface import Workers
@@ -60,6 +61,7 @@ class Runner:
     fixer: Fixer | None = None
     asks: bool = True
     cancels: bool = False
+    since: StoredRun | None = None
 
     async def finish(self, runs: Sequence[RunWriter]) -> None:
         """The runs share one cap. Each is sealed and released, whatever happens."""
@@ -81,7 +83,7 @@ class Runner:
         for run in runs:
             notes = []
             if run.manifest.still_scanning:
-                notes = await scan_pages(run, self.workers, self.secrets, self.progress)
+                notes = await scan_pages(run, self.workers, self.secrets, self.progress, self.since)
                 notes += record_causes(run, originals_from_sites(run.manifest.settings.scan, self.secrets))
                 if self.workers.lost_sandbox:
                     notes.append(NO_SANDBOX)

@@ -38,6 +38,7 @@ class Options:
     map_origin: Sequence[str] = flag(PAGES, "FROM=TO", "Scan what a sitemap or link names at FROM under TO.", ())
     per_host: int | None = flag(PAGES, "N", "Pages loading at once from one host. Default: 4.", least=1)
     web_root: Path | None = flag(PAGES, "DIR", "Serve local files from this folder, for links that start with /.")
+    since: str | None = flag(PAGES, "RUN", "Take over from this run each page whose responses have not changed.")
 
     own_origin: Sequence[str] = flag(SITES, "ORIGIN", "A further origin whose frames are yours.", ())
     viewport: str | None = flag(SITES, "WxH", "The window's size. Default: 1280x720.")

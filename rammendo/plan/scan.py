@@ -16,7 +16,9 @@ from rammendo.plan.resources import Resources
 from rammendo.scan.config import read_config
 from rammendo.scan.secrets import Secrets
 from rammendo.scan.sources import Sources
+from rammendo.store.run import StoredRun
 from rammendo.store.writer import check_free
+from rammendo.upgrade.runs import open_run
 from rammendo.util.errors import UsageError
 
 DEFAULT_LIST = "sites.txt"
@@ -36,6 +38,8 @@ class ScanPlan:
     in_two_steps: bool
     # Whether a private page must stop it, because a model would get that page without the user's leave.
     refuses_private: bool = False
+    # The run from which unchanged pages are taken over.
+    since: StoredRun | None = None
 
 
 def plan_scan(
@@ -72,4 +76,5 @@ def plan_scan(
         answers=answers,
         in_two_steps=in_two_steps,
         refuses_private=asks_a_model(answers) and not dry_run and not may_send_private(options),
+        since=open_run(options.since) if options.since else None,
     )

@@ -37,7 +37,7 @@ ACTIVE = re.compile(r"@|#(?=\d|$)|:(?=//|[\w+-]+:)|(?<=www)\.", re.IGNORECASE)
 
 def as_markdown(outline: Outline) -> str:
     parts = [outline.title and f"## {escaped(outline.title)}", _inline(outline.byline)]
-    for section in outline.sections:
+    for section in outline.sections_with_words:
         parts += [section.title and f"### {escaped(section.title)}", *map(block_as_markdown, section.blocks)]
     return "\n\n".join(filter(None, parts)) + "\n"
 

@@ -182,6 +182,11 @@ class Outline:
     byline: Inline = ""
     sections: list[Section] = field(default_factory=list)
 
+    @property
+    def sections_with_words(self) -> list[Section]:
+        """For the formats that show no pictures."""
+        return [one for one in self.sections if not all(isinstance(block, Pictures) for block in one.blocks)]
+
     def add(self, id: str, title: str, *blocks: Block | None) -> None:
         """Empty blocks are dropped, and so is a section of nothing else."""
         if kept := [block for block in blocks if block and not _is_empty(block)]:

@@ -68,7 +68,7 @@ class _Printer:
     def outline(self, outline: Outline) -> None:
         if outline.title:
             self.line((Span(outline.title, strong=True), INDENT, *spans_of(outline.byline)))
-        for number, section in enumerate(outline.sections):
+        for number, section in enumerate(outline.sections_with_words):
             if number or outline.title:
                 self.out.print()
             if section.title:

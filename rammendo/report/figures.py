@@ -135,6 +135,8 @@ class Summary(Model):
     injected: bool
     injected_calls: int
     pages_listed: int
+    # Of the scanned ones, those that --since took over.
+    pages_reused: int = 0
     pages: Counts
     not_scanned: tuple[MissedPage, ...]
     frames: Counts

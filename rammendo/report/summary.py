@@ -141,18 +141,21 @@ class _Count:
 
     def count_pages(self) -> None:
         statuses, frames, missed, undecided = Counter[PageStatus](), Counter[FrameStatus](), [], 0
+        reused = 0
         for page in self.run.read(Page):
             if self.site not in (None, page.site):
                 continue
             statuses[page.status] += 1
             frames.update(frame.status for frame in page.frames)
             undecided += page.undecided
+            reused += page.reused
             self.site_pages[page.site].update(pages=1, pages_scanned=int(page.status is PageStatus.SCANNED))
             self.note(page.notes, f"{page.url}: ")
             if page.status is not PageStatus.SCANNED:
                 missed.append(MissedPage(url=page.url, status=page.status, reason=page.reason))
         self.figures |= {
             "pages_listed": statuses.total(),
+            "pages_reused": reused,
             "pages": _all_of(PageStatus, statuses),
             "frames": _all_of(FrameStatus, frames),
             "not_scanned": missed,

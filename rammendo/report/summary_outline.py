@@ -157,6 +157,8 @@ def _funnel(summary: Summary) -> Iterator[ListItem]:
 
     funnel = summary.funnel
     yield stage("Pages listed", summary.pages_listed, summary.pages)
+    if summary.pages_reused:
+        yield stage("Pages taken over unchanged, by --since", summary.pages_reused, {})
     if frames := sum(summary.frames.values()):
         yield stage("Frames in them", frames, summary.frames)
     owners = {"own": funnel.own, "third party": funnel.third_party, "owner unknown": funnel.unknown}

@@ -46,17 +46,28 @@ class Blobs:
     def names(self) -> Iterator[str]:
         return (path.name.removesuffix(".gz") for path in self.folder.glob("??/*.gz"))
 
-    def take_all(self, other: "Blobs") -> None:
+    def take(self, other: "Blobs", name: str) -> None:
+        """Raises DamagedRunError unless `other` has the blob whole."""
+        content = other.get(name)
+        if other.path(name).exists():
+            self._link(other, name)
+        else:
+            self.put(content)
+
+    def _link(self, other: "Blobs", name: str) -> None:
         """Hard links cost no space and, as blobs never change, leave each run able to stand alone."""
+        target = self.path(name)
+        target.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            os.link(other.path(name), target)
+        except FileExistsError:
+            pass
+        except OSError:
+            shutil.copyfile(other.path(name), target)
+
+    def take_all(self, other: "Blobs") -> None:
         for name in other.names():
-            target = self.path(name)
-            target.parent.mkdir(parents=True, exist_ok=True)
-            try:
-                os.link(other.path(name), target)
-            except FileExistsError:
-                continue
-            except OSError:
-                shutil.copyfile(other.path(name), target)
+            self._link(other, name)
         for content in other.in_memory():
             self.put(content)
 

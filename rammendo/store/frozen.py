@@ -58,6 +58,15 @@ class Link(Model):
     acts: bool
 
 
+class FailedRequest(Model):
+    method: str
+    # Without its query, if no answer came.
+    url: str
+    # What the browser wanted it for, such as "stylesheet".
+    kind: str
+    status: int | None
+
+
 class FrozenPage(Model):
     view: View
     include: tuple[str, ...]
@@ -68,6 +77,10 @@ class FrozenPage(Model):
     # None for a private page, and for one that was scanned before pages were recorded.
     recording: Recording | None = None
     unused_states: tuple[str, ...] = ()
+    # None where the scan did not note them.
+    failed_requests: tuple[FailedRequest, ...] | None = None
+    # Whether it listened on a WebSocket or to a stream, which no recording holds.
+    has_streams: bool = False
 
     @classmethod
     def load(cls, blobs: Blobs, name: str) -> "FrozenPage":

@@ -14,17 +14,44 @@ T = TypeVar("T")
 @contextmanager
 def _cancel_on_signals() -> Iterator[None]:
     loop, task = asyncio.get_running_loop(), asyncio.current_task()
-    handled = []
+    handled = {}
     if task and threading.current_thread() is threading.main_thread():
         with suppress(NotImplementedError):  # Windows, where asyncio.run handles Ctrl-C itself
             for number in (signal.SIGINT, signal.SIGTERM):
+                earlier = signal.getsignal(number)
                 loop.add_signal_handler(number, task.cancel)
-                handled.append(number)
+                handled[number] = earlier
     try:
         yield
     finally:
-        for number in handled:
+        for number, earlier in handled.items():
             loop.remove_signal_handler(number)
+            signal.signal(number, earlier)
+
+
+@contextmanager
+def sigterm_interrupts() -> Iterator[None]:
+    """SIGTERM raises KeyboardInterrupt, so that a job which is cancelled cleans up as it does after Ctrl-C."""
+    earlier = signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGTERM, earlier)
+
+
+@contextmanager
+def interrupts_deferred() -> Iterator[None]:
+    """Ctrl-C and SIGTERM take effect when the block ends. Only the main thread ever gets them."""
+    numbers = (signal.SIGINT, signal.SIGTERM) if threading.current_thread() is threading.main_thread() else ()
+    received: list[int] = []
+    earlier = {number: signal.signal(number, lambda number, _: received.append(number)) for number in numbers}
+    try:
+        yield
+    finally:
+        for number, handler in earlier.items():
+            signal.signal(number, handler)
+        for first in received[:1]:
+            signal.raise_signal(first)
 
 
 def run_to_end(work: Coroutine[Any, Any, T]) -> T:

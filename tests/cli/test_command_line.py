@@ -27,7 +27,7 @@ def test_help_cuts_no_description_short_and_shows_no_python_type():
         ("rammendo ver", ["verify"]),
         ("rammendo verify --model r", ["rules"]),
         ("rammendo scan --model claude-haiku-5", ["claude-haiku-5-5"]),
-        ("rammendo verify --effort m", ["medium", "max"]),
+        ("rammendo verify --effort m", ["minimal", "medium", "max"]),
         ("rammendo report --format s", ["sarif"]),
         ("rammendo diff --min-impact c", ["critical"]),
         ("rammendo show --outcome harm", ["harmful"]),

@@ -89,7 +89,17 @@ def test_it_says_who_won_on_these_pages_and_shows_the_elements(tmp_path):
     old, new = (made_run(tmp_path / name, on_sites(1, *[name] * 22), "replies") for name in ("harmful", "verified"))
     text = as_markdown(outline_of(compare(open_side(str(old)), open_side(str(new))), 1))
     assert "On these pages NEW (verified) beat OLD (harmful): better on 22 findings, and worse on 0." in text
+    assert "| OLD | replies" in text and "| 0 of 22 | 0 of 22 | 22 |" in text
     assert f"`{image(0)}`" in text and "| Harmful<br>made up | Verified<br>made up |" in text
+
+
+def test_no_winner_is_named_against_the_difference_on_the_average_site(tmp_path):
+    def run(name, large, small):
+        return made_run(tmp_path / name, on_sites(3, small) | on_sites(1, *[large] * 9), "replies")
+
+    old, new = run("a", "verified", "harmful"), run("b", "harmful", "verified")
+    text = as_markdown(outline_of(compare(open_side(str(old)), open_side(str(new))), 1))
+    assert "the result is mixed. OLD (a) did better on more findings, 9 against 2" in text and "+33.3 points" in text
 
 
 @pytest.mark.parametrize(("fixer", "compared"), [("rules", False), ("other", True)])

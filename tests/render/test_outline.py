@@ -13,6 +13,7 @@ from rich.console import Console
 
 from rammendo.render import outline as o
 from rammendo.render.console import printable
+from rammendo.render.fitting import as_comment
 from rammendo.render.html import as_html
 from rammendo.render.markdown import as_markdown, block_as_markdown, escaped
 from rammendo.render.terminal import as_text, print_outline
@@ -102,3 +103,18 @@ def test_what_is_left_off_is_counted_in_every_format():
     outline = outline_of(o.grid("Numbers", ["#N"], range(5), lambda n: [n], limit=2, rest_in="the log"))
     for drawn in (as_text(outline), as_markdown(outline), b"".join(as_html(outline)).decode()):
         assert "3 more: see the log" in drawn
+
+
+def test_a_comment_is_cut_from_its_end_until_it_fits_and_says_so():
+    def with_lists(*lengths):
+        outline = o.Outline("Review")
+        for number, length in enumerate(lengths):
+            outline.add(str(number), "", o.ItemList([o.ListItem(f"List {number}: {'è' * 100}")] * length))
+        return outline
+
+    assert as_comment(with_lists(100, 100)) == as_markdown(with_lists(100, 100))
+    for lengths in ((200, 5000), (5000, 5000)):
+        text = as_comment(with_lists(*lengths))
+        shown = [text.count(f"List {number}:") for number in (0, 1)]
+        assert 55_000 < len(text.encode()) < 65_536 and "This was shortened" in text
+        assert shown[0] >= 200 and shown[1] >= 3 and f"And {5000 - shown[1]:,} more" in text

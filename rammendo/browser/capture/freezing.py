@@ -44,6 +44,8 @@ def store_frozen(capture: Capture, site: SiteSettings, blobs: Blobs) -> str:
         links=capture.frames[0].result["links"],
         recording=_recording(capture, blobs),
         unused_states=site.unused_states,
+        failed_requests=capture.failed_requests,
+        has_streams=capture.has_streams,
     )
     return blobs.put(page.model_dump_json().encode())
 

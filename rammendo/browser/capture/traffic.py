@@ -9,6 +9,7 @@ from playwright.async_api import Error as BrowserError
 from playwright.async_api import Page, Request, Response
 
 from rammendo.browser import limits
+from rammendo.store.frozen import FailedRequest
 from rammendo.util.errors import first_line
 from rammendo.util.urls import LOCAL_DOMAIN, WITHHELD, host_of
 
@@ -46,7 +47,10 @@ class Traffic:
         self.broken: list[Request] = []
         # The files that a page, which was named by itself, asked for and was refused.
         self.withheld: set[str] = set()
+        self._error_statuses: dict[Request, int] = {}
+        self.has_streams = False
         self.changed = asyncio.Event()
+        page.on("websocket", self._on_stream)
         page.on("request", self._on_request)
         page.on("response", self._on_response)
         page.on("requestfinished", self._on_finished)
@@ -75,6 +79,24 @@ class Traffic:
                 hop = hop.redirected_from
         return None
 
+    def failed_requests(self) -> tuple[FailedRequest, ...]:
+        """Without the query of one that got no answer, since a tracker that is blocked puts random ids there."""
+        found = {
+            FailedRequest(
+                method=request.method,
+                url=without_fragment(request.url) if status else request.url.partition("?")[0],
+                kind=request.resource_type,
+                status=status,
+            )
+            for request in self.broken
+            for status in [self._error_statuses.get(request)]
+            if request.url.startswith(("http:", "https:"))
+        }
+        return tuple(sorted(found, key=lambda one: (one.url, one.method, one.kind, one.status or 0)))
+
+    def _on_stream(self, _: object) -> None:
+        self.has_streams = True
+
     def _on_request(self, request: Request) -> None:
         if request.resource_type in ("fetch", "xhr"):
             shape = (without_cache_busters(request.url), request.post_data_buffer)
@@ -88,6 +110,7 @@ class Traffic:
         request = response.request
         self._responses[request] = response
         if response.headers.get("content-type", "").startswith(STREAMS):
+            self._on_stream(request)
             self._started.pop(request, None)
         if request.resource_type == "document":
             self.documents[without_fragment(response.url)] = response
@@ -103,6 +126,7 @@ class Traffic:
         elif response.status >= 400:
             if response.status == WITHHELD and host_of(response.url).endswith(LOCAL_DOMAIN):
                 self.withheld.add(response.url)
+            self._error_statuses[request] = response.status
             self.broken.append(request)
         self.changed.set()
 

@@ -23,6 +23,7 @@ from rammendo.browser.world import ScriptError, Sessions, World
 from rammendo.model.records import Note
 from rammendo.model.settings import SiteSettings, Step
 from rammendo.model.values import PageStatus
+from rammendo.store.frozen import FailedRequest
 from rammendo.util.errors import first_line
 
 # How long an error page gets to show whether it is a bot check.
@@ -67,6 +68,8 @@ class Capture:
     answered: list[Answered] = field(default_factory=list)
     steps_in_page: tuple[Step, ...] = ()
     errors: tuple[str, ...] = ()
+    failed_requests: tuple[FailedRequest, ...] = ()
+    has_streams: bool = False
 
 
 async def visit(
@@ -189,6 +192,8 @@ class Tab:
             answered=responses.answered,
             steps_in_page=tuple(self._steps_in_page),
             errors=tuple(sorted(self._traffic.errors)),
+            failed_requests=self._traffic.failed_requests(),
+            has_streams=self._traffic.has_streams,
         )
 
     async def _load(self) -> Settled:

@@ -4,10 +4,11 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from rammendo.fix.align import Profile, align
-from rammendo.judge.thresholds import REBUILT_ELEMENTS_GONE, REBUILT_KEPT_SHARE
+from rammendo.judge.thresholds import REBUILT_ELEMENTS_GONE, REBUILT_KEPT_SHARE, REBUILT_NEW_SHARE
 from rammendo.model.tree import CONTENT, SHADOW, Tree, TreeNode
 
 ADDRESSES = ("src", "href", "id", "name")
+SHOWN_WITHOUT_TEXT = ("canvas", "iframe", "img", "input", "object", "svg", "textarea", "video")
 
 
 @dataclass(frozen=True)
@@ -54,12 +55,17 @@ class NodePairing:
 
     @cached_property
     def rebuilt(self) -> bool:
-        """One list of countries can have more options than the rest of its page has elements, so those do not count."""
-        kept, gone = (
-            sum(self.old[number].tag != "option" for number in numbers)
-            for numbers in (self.heirs, (node.number for node in self.gone))
+        """Whether most of the page gave way to something else, or to nothing. To retire a part of it is neither.
+
+        One list of countries can have more options than the rest of its page has elements, so those do not count.
+        """
+        kept, gone, come = (
+            sum(node.tag != "option" for node in nodes)
+            for nodes in (map(self.old.__getitem__, self.heirs), self.gone, self.come)
         )
-        return gone > REBUILT_ELEMENTS_GONE and kept < REBUILT_KEPT_SHARE * (kept + gone)
+        is_mostly_gone = gone > REBUILT_ELEMENTS_GONE and kept < REBUILT_KEPT_SHARE * (kept + gone)
+        is_emptied = gone > 1 and _has_content(self.old) and not _has_content(self.new)
+        return is_emptied or (is_mostly_gone and come > REBUILT_NEW_SHARE * gone)
 
     def doubt(self, number: int) -> str | None:
         """Why it is unsure what became of an element of the old frame."""
@@ -79,6 +85,17 @@ class NodePairing:
             if marks & other.attributes.items() or (words and words == self.new.text(other.number)):
                 return f"a new {other.label} resembles it, and may have taken its place"
         return None
+
+
+def _has_content(tree: Tree) -> bool:
+    """Whether its main part holds anything for a visitor, apart from its title."""
+    elements = list(tree.elements())
+    mains = (one for one in elements if one.tag == "main" or one.attributes.get("role") == "main")
+    main = next(mains, None) or next((one for one in elements if one.tag == "body"), None)
+    if main is None:
+        return False
+    parts = (one for one in tree.elements(main.number) if one.tag not in ("h1", "noscript", "script", "style"))
+    return any(one.tag in SHOWN_WITHOUT_TEXT or tree.own_text(one.number) for one in parts)
 
 
 def _retagged_in_place(old: Tree, new: Tree, twins: dict[int, int]) -> dict[int, int]:

@@ -35,6 +35,8 @@ class PageVariant(Model):
 
 class Page(Record):
     file: ClassVar[str] = "pages.jsonl"
+    # The fields that a page has before it is scanned.
+    LISTING: ClassVar = ("url", "address", "identity", "site", "listed_in", "depth", "discovered", "aliases")
 
     # As it was listed.
     url: str
@@ -65,6 +67,10 @@ class Page(Record):
     # Of the default variant. A finding's own frozen page is `page.in_variant(finding.variant).frozen`.
     frozen: str | None = None
     variants: tuple[PageVariant, ...] = ()
+    # The blob that says what makes each of its findings.
+    traces: str | None = None
+    # Whether --since took it over from an earlier run.
+    reused: bool = False
 
     def key(self) -> tuple[str]:
         return (self.url,)

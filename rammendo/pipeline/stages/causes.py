@@ -2,10 +2,11 @@
 
 from collections import Counter
 
-from rammendo.model.records import Cause, Note
+from rammendo.model.records import Cause, Note, Page
 from rammendo.model.settings import ScanSettings
 from rammendo.scan.causes.grouping import trace_causes
 from rammendo.scan.causes.originals import Originals
+from rammendo.scan.causes.tracing import STORED
 from rammendo.scan.fetch import Fetcher, FetchError
 from rammendo.scan.folders import file_served
 from rammendo.scan.secrets import Secrets
@@ -28,7 +29,11 @@ def originals_from_sites(settings: ScanSettings, secrets: Secrets) -> Originals:
 
 
 def record_causes(run: RunWriter, originals: Originals) -> list[Note]:
-    causes = trace_causes(run, originals)
+    traces: dict[str, str] = {}
+    causes = trace_causes(
+        run, originals, lambda url, traced: traces.update({url: run.blobs.put(STORED.dump_json(traced))})
+    )
+    run.replace(Page, [page.model_copy(update={"traces": traces.get(page.url)}) for page in run.read(Page)])
     run.replace(Cause, causes)
     totals = Counter[str]()
     for cause in causes:

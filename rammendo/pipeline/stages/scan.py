@@ -1,12 +1,14 @@
 """From sources to listed pages, and from listed pages to findings."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Awaitable, Callable, Iterator, Sequence
+from functools import partial
 from itertools import count, zip_longest
 
 from rammendo.model.records import Note, Page
 from rammendo.model.settings import ScanSettings, Shard
 from rammendo.model.values import PageStatus
+from rammendo.pipeline.stages.reuse import Reuse
 from rammendo.scan.addresses import address_of
 from rammendo.scan.discovery import PageDiscovery
 from rammendo.scan.fetch import Fetcher
@@ -14,6 +16,7 @@ from rammendo.scan.page_list import PageList
 from rammendo.scan.secrets import Secrets
 from rammendo.scan.sources import Sources
 from rammendo.store.frozen import FrozenPage, Link
+from rammendo.store.run import StoredRun
 from rammendo.store.writer import RunWriter
 from rammendo.util.errors import UsageError
 from rammendo.util.seeded import digest
@@ -46,23 +49,30 @@ def take_shard(pages: list[Page], shard: Shard, whole_sites: bool) -> tuple[list
     return taken, shard.model_copy(update={"listing": digest(sorted(page.url for page in pages))})
 
 
-async def scan_pages(run: RunWriter, workers: Workers, secrets: Secrets, progress: Progress) -> list[Note]:
-    """Scans what is pending, and then crawls level by level. Returns the crawl's notes."""
+async def scan_pages(
+    run: RunWriter, workers: Workers, secrets: Secrets, progress: Progress, since: StoredRun | None = None
+) -> list[Note]:
+    """Scans what is pending, and then crawls level by level. Returns the notes for the whole run."""
     settings = run.manifest.settings.scan
     secrets.check(settings, (page.address for page in run.read(Page) if page.pending and not page.discovered))
-    await _scan_pending(run, workers, secrets, progress)
-    if not settings.discovery.crawl:
-        return []
+    reuse = Reuse(since, run, secrets) if since else None
+    scan_pending = partial(_scan_pending, run, workers, secrets, progress, reuse)
+    await scan_pending()
+    notes = await _crawl(run, secrets, scan_pending) if settings.discovery.crawl else []
+    return [*notes, *(reuse.notes if reuse else ())]
+
+
+async def _crawl(run: RunWriter, secrets: Secrets, scan_pending: Callable[[], Awaitable[None]]) -> list[Note]:
     # A resumed crawl walks the same levels again, from the frozen pages, and so makes the same choices.
     page_list = PageList(run.read(Page))
-    finder = _finder(page_list, settings, secrets)
+    finder = _finder(page_list, run.manifest.settings.scan, secrets)
     for depth in count():
         level = [page for page in run.read(Page) if page.depth == depth]
         if not level:
             break
         linked = [(page, _links(run, page)) for page in level]
         run.append(*finder.follow(linked))
-        await _scan_pending(run, workers, secrets, progress)
+        await scan_pending()
     return [*page_list.notes, *finder.notes()]
 
 
@@ -71,7 +81,9 @@ def _links(run: RunWriter, page: Page) -> tuple[Link, ...]:
     return tuple(link for frozen in page.frozen_copies().values() for link in FrozenPage.load(run.blobs, frozen).links)
 
 
-async def _scan_pending(run: RunWriter, workers: Workers, secrets: Secrets, progress: Progress) -> None:
+async def _scan_pending(
+    run: RunWriter, workers: Workers, secrets: Secrets, progress: Progress, reuse: Reuse | None
+) -> None:
     settings = run.manifest.settings
     by_site = defaultdict(list)
     for page in run.read(Page):
@@ -93,6 +105,9 @@ async def _scan_pending(run: RunWriter, workers: Workers, secrets: Secrets, prog
             redirected.append(visited)
         else:
             _keep(run, visited)
+
+    def take_scanned(visited: Visited) -> None:
+        take(visited)
         progress.advance()
 
     def jobs() -> Iterator[ScanJob]:
@@ -106,8 +121,12 @@ async def _scan_pending(run: RunWriter, workers: Workers, secrets: Secrets, prog
             else:
                 yield ScanJob(page, site, settings, run.manifest.enabled_rules, secrets, address)
 
-    progress.stage("Scanning pages", len(pages))
-    await workers.run(jobs(), run.blobs, take)
+    reused = {one.scanned.page.url: one for one in await reuse.take_over(pages, progress)} if reuse else {}
+    for visited in reused.values():
+        take(visited)
+    if pages := [page for page in pages if page.url not in reused]:
+        progress.stage("Scanning pages", len(pages))
+        await workers.run(jobs(), run.blobs, take_scanned)
     if redirected:
         _keep_distinct(run, redirected)
 

@@ -1,0 +1,55 @@
+"""Times a scan with --since against a full one, after one page of a site has changed.
+
+Usage: python benchmarks/since.py SITE [--pages 40] [--rounds 3]
+The folder's top-level pages are copied until there are that many. The folder itself is left as it is.
+"""
+
+import argparse
+import json
+import shutil
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from itertools import cycle
+from pathlib import Path
+
+
+def scan(pages: Path, out: Path, *options: str) -> float:
+    command = [sys.executable, "-m", "rammendo", "scan", str(pages), "--dry-run", "--local-only", "--out", str(out)]
+    started = time.monotonic()
+    subprocess.run([*command, *options], check=True, capture_output=True)
+    return time.monotonic() - started
+
+
+def lines(run: Path, name: str, field: str) -> list[object]:
+    return [json.loads(line)[field] for line in (run / f"{name}.jsonl").read_text().splitlines()]
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("site", type=Path)
+    parser.add_argument("--pages", type=int, default=40)
+    parser.add_argument("--rounds", type=int, default=3)
+    arguments = parser.parse_args()
+    with tempfile.TemporaryDirectory() as name:
+        scratch, originals = Path(name), sorted(arguments.site.glob("*.html"))
+        site = shutil.copytree(arguments.site, scratch / "site", ignore=shutil.ignore_patterns("*.html", ".git"))
+        for number, original in zip(range(arguments.pages), cycle(originals), strict=False):
+            (site / f"page-{number}.html").write_bytes(original.read_bytes() + f"<!-- {number} -->".encode())
+        scan(site, scratch / "old")
+        edited = site / "page-0.html"
+        edited.write_bytes(edited.read_bytes().replace(b"</body>", b"<p>Closed on Mondays.</p></body>"))
+        times = []
+        for number in range(arguments.rounds):
+            full, quick = scratch / f"full-{number}", scratch / f"quick-{number}"
+            times.append((scan(site, full), scan(site, quick, "--since", str(scratch / "old"))))
+            same = lines(full, "findings", "id") == lines(quick, "findings", "id")
+            reused = lines(quick, "pages", "reused").count(True)
+            print(f"full {times[-1][0]:.1f} s, --since {times[-1][1]:.1f} s, {reused} reused, same findings: {same}")
+        print(f"--since is {statistics.median(full / quick for full, quick in times):.1f} times as fast.")
+
+
+if __name__ == "__main__":
+    main()
