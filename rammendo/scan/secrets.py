@@ -1,14 +1,17 @@
 """Keeps credentials out of a run: out of its settings, its addresses, and whatever a page echoes back."""
 
 import base64
+import html
 import os
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, TypeVar
 from urllib.parse import unquote
 
+from rammendo.browser.capture.responses import Answered
 from rammendo.browser.capture.visit import Capture
 from rammendo.model.records import Note, Page
 from rammendo.model.settings import ScanSettings, SiteSettings, Step
@@ -20,6 +23,7 @@ from rammendo.scan.secret_values import (
     SWITCHES,
     assigned_secrets,
     header_secrets,
+    is_named_secret,
     looks_random,
     secret_parameters,
     secrets_in,
@@ -141,7 +145,7 @@ class Secrets:
         stored = (frame.result.get("tree", "") + (frame.url or "") for frame in capture.frames)
         replaced, capture = sum(map(redactor.count, stored)), redactor.redact(capture)
         # These stand only in scripts and API answers, which only the recording holds.
-        capture.answered = Redactor(_given_to_scripts(capture)).redact(capture.answered)
+        capture.answered = Redactor(_given_to_scripts(capture)).redact(_with_fields_masked(capture))
         if replaced:
             detail = f"the page held a credential, and the run holds {REDACTED} in its place"
             capture.notes.append(Note(kind="secrets_replaced", detail=detail, count=replaced))
@@ -214,9 +218,23 @@ def _given_by_the_site(capture: Capture) -> Iterator[str]:
     yield from (found["value"] for found in secret_parameters(capture.final_url))
 
 
+def _masked_values(capture: Capture) -> list[str]:
+    """What stood in password and card fields."""
+    return [value for frame in capture.frames for value in frame.result.get("maskedValues", ())]
+
+
+def _with_fields_masked(capture: Capture) -> list[Answered]:
+    """Such a value may be as short as a card's code, so it is replaced only where it is a field's value."""
+    spellings = {re.escape(text) for value in _masked_values(capture) for text in (value, html.escape(value))}
+    if not spellings:
+        return capture.answered
+    pattern = re.compile(rf"""(\bvalue\s*=\s*["']?)(?:{"|".join(spellings)})(?=["'\s>])""".encode(), re.IGNORECASE)
+    masked = rb"\g<1>" + REDACTED.encode()
+    return [replace(one, body=pattern.sub(masked, one.body)) if one.body else one for one in capture.answered]
+
+
 def _given_to_scripts(capture: Capture) -> Iterator[str]:
-    for frame in capture.frames:
-        yield from (value for value in frame.result.get("maskedValues", ()) if len(value) >= SHORTEST)
+    yield from (value for value in _masked_values(capture) if is_named_secret("password", value))
     for answer in capture.answered:
         if answer.body and re.search("html|json", answer.headers.get("content-type", "")):
             yield from assigned_secrets(answer.body.decode(errors="replace"))

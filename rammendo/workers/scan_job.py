@@ -114,8 +114,7 @@ class ScanJob:
             if page.discovered and site_of(capture.final_url) not in (page.site, site_of(page.address)):
                 return NotScanned(PageStatus.SKIPPED, f"it leads off the site, to {site_of(capture.final_url)}")
             page = page.model_copy(update={"private": is_private})
-            if not site.record_private and (is_private or _shows_masked_fields(capture)):
-                capture.answered = []
+            if not order.records:
                 capture.notes.append(NOT_RECORDED)
             capture = await asyncio.to_thread(self.secrets.redact_capture, capture)
             frozen = await asyncio.to_thread(store_frozen, capture, site, blobs)
@@ -139,11 +138,6 @@ class ScanJob:
                 return await opened.enter_async_context(await lane.own_replay(blobs, frozen, self.rules))
 
             return await lane.checkers.scan(capture, open_replay, self.rules)
-
-
-def _shows_masked_fields(capture: Capture) -> bool:
-    """A password or a card number is masked in the frozen page, and may stand in the markup that was served."""
-    return any(frame.result.get("maskedValues") for frame in capture.frames)
 
 
 def _injected() -> NotScanned:
