@@ -3,7 +3,6 @@
 import json
 import secrets
 import time
-from itertools import count
 
 import pytest
 
@@ -11,13 +10,14 @@ from tests.support.commands import rammendo, records, refusal, scan
 from tests.support.sites import Site, page
 
 PALE = '<p style="color:#aaa">Prices include tax</p>'
-FAQ = '<div class="faq"><h4><button>Delivery</button></h4></div><script>document.querySelector(".faq h4")?.addEventListener("click", print)</script>'
+FAQ = '<div class="faq"><h4><button>Delivery</button></h4></div><script>document.querySelector(".faq h4")?.addEventListener("click", () => alert("Two days"))</script>'
 SLIDES = "".join(f'<p class="slide">Slide {word}</p>' for word in ("one", "two", "three"))
 NOISE = f"""<style>.slide:not(.active){{display:none}}</style>{SLIDES}<p id="clock"></p><svg aria-hidden="true"></svg>
-<input type="hidden" value="TOKEN"><p>Made at TIME</p><div id="load" hidden data-count="LOADS"></div><script>
-document.querySelectorAll(".slide")[parseInt(load.dataset.count.slice(-1)) % 3].classList.add("active");
-clock.textContent = Math.random(); clock.id = "c" + Math.random().toString(36).slice(2, 6);
-document.querySelector("svg").innerHTML = `<rect height="9" width="${{Math.random() * 90}}"/>`.repeat(Math.random() * 9 + 1);
+<input type="hidden" value="TOKEN"><p>Made at TIME</p><script>
+const chance = crypto.getRandomValues(new Uint32Array(2)).map((one) => one % 1e6);
+document.querySelectorAll(".slide")[chance[0] % 3].classList.add("active");
+clock.textContent = chance[1]; clock.id = "c" + chance[1].toString(36);
+document.querySelector("svg").innerHTML = `<rect height="9" width="${{chance[1] % 90}}"/>`.repeat(chance[1] % 9 + 1);
 </script>"""
 HOVER = "<style>a{color:#aaa} a:hover{background:#222;color:#fff}</style><p><a href='/'>Home</a></p>"
 TOTAL = '<style>.total{color:#aaa}</style><p class="total">Total: 0</p><button onclick="document.querySelector(\'.total\').remove()">Clear</button>'
@@ -39,10 +39,10 @@ CHANGES = {
     "hidden": ("<form><input></form>", [("<form", "<form hidden")], "harmful", "harmful", "no longer shown"),
     "deleted": ('<img src="a.png">', [('<img src="a.png">', "")], "harmful", "harmful", "was deleted"),
     "replaced": (PALE, [(PALE, "<p>We sell cake</p>")], "cannot_tell", "cannot_tell", "pairing is unsure"),
-    "listener": (FAQ, [("<h4>", "<h2>"), ("</h4>", "</h2>")], "harmful", "harmful", "lost its listener for click"),
+    "listener": (FAQ, [("<h4>", "<h2>"), ("</h4>", "</h2>")], "harmful", "harmful", "no longer shows the message"),
     "hover": (HOVER, [("<a ", "<a style='color:#555' ")], "harmful", "harmful", "on hover"),
     "responsive": (RESPONSIVE, [("#aaa", "#707070")], "verified", "verified", "passes color-contrast"),
-    "hook": (TOTAL, [('class="total"', 'style="color:#555"')], "needs_review", "needs_review", "the class total"),
+    "hook": (TOTAL, [('class="total"', 'style="color:#555"')], "needs_review", "harmful", "now throws"),
     "bystander": ("<button>Pay</button>", [("<button", "<button disabled")], None, "harmful", "is now disabled"),
     "hidden-moved": (
         NOTE_AND_FORM,
@@ -65,10 +65,9 @@ CHANGES = {
 @pytest.fixture(scope="module")
 def runs(tmp_path_factory):
     folder, bodies = tmp_path_factory.mktemp("changes"), {name: case[0] for name, case in CHANGES.items()}
-    loads = {name: count(1_000_000_000) for name in bodies}
 
     def serve(name):
-        values = {"TOKEN": secrets.token_hex(16), "TIME": time.strftime("%H:%M:%S"), "LOADS": str(next(loads[name]))}
+        values = {"TOKEN": secrets.token_hex(16), "TIME": time.strftime("%H:%M:%S")}
         body = bodies[name]
         for word, value in values.items():
             body = body.replace(word, value)

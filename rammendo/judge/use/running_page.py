@@ -93,6 +93,9 @@ class RunningPage:
             return Variation()
         if not self._known.variations:
             await self._replay_varied()
+        # Where chance plays a part, one replay may have drawn the same by luck.
+        while self._variation_so_far().parts and len(self._known.variations) < MOST_VARIED_REPLAYS:
+            await self._replay_varied()
         return self._variation_so_far()
 
     async def loaded(self) -> Loaded:
