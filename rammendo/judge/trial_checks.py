@@ -10,6 +10,8 @@ from rammendo.model.records import Finding
 from rammendo.model.results import Result
 
 SHOWN = 3
+# These are no changes for a remedy to explain.
+SAYS_WHY_ITSELF = (ReasonCode.POSSIBLE_HARM, ReasonCode.OTHER_EFFECT, ReasonCode.SCRIPT_MAY_NOTICE)
 
 
 def adds_code_or_a_remote_resource(_: Finding, trial: Experiment) -> Reason | None:
@@ -59,11 +61,16 @@ def leaves_something_to_a_person(finding: Finding, trial: Experiment) -> Reason 
     if found.to_confirm:
         words = _listed(found.to_confirm, "; and that ")
         parts.append(Reason(ReasonCode.TO_CONFIRM, f"a person must confirm that {words}"))
-    if found.unexplained:
-        words = _listed([reason.words for reason in found.unexplained], "; or that ")
-        parts.append(Reason(found.unexplained[0].code, f"no remedy explains that {words}"))
+    doubts = [reason for reason in found.unexplained if reason.code in SAYS_WHY_ITSELF]
+    if doubts:
+        parts.append(Reason(doubts[0].code, _listed([reason.words for reason in doubts], "; and ")))
+    if others := [reason for reason in found.unexplained if reason not in doubts]:
+        words = _listed([reason.words for reason in others], "; or that ")
+        parts.append(Reason(others[0].code, f"no remedy explains that {words}"))
+    if not parts:
+        return None
     # The code is that of the least expected part.
-    return Reason(parts[-1].code, "; and ".join(part.words for part in parts)) if parts else None
+    return Reason((doubts[0] if doubts else parts[-1]).code, "; and ".join(part.words for part in parts))
 
 
 def works(finding: Finding, trial: Experiment) -> Reason:

@@ -42,7 +42,7 @@ CHANGES = {
     "listener": (FAQ, [("<h4>", "<h2>"), ("</h4>", "</h2>")], "harmful", "harmful", "no longer shows the message"),
     "hover": (HOVER, [("<a ", "<a style='color:#555' ")], "harmful", "harmful", "on hover"),
     "responsive": (RESPONSIVE, [("#aaa", "#707070")], "verified", "verified", "passes color-contrast"),
-    "hook": (TOTAL, [('class="total"', 'style="color:#555"')], "needs_review", "harmful", "now throws"),
+    "hook": (TOTAL, [('class="total"', 'style="color:#555"')], "harmful", "harmful", "now throws"),
     "bystander": ("<button>Pay</button>", [("<button", "<button disabled")], None, "harmful", "is now disabled"),
     "hidden-moved": (
         NOTE_AND_FORM,
@@ -102,7 +102,7 @@ def test_a_change_gets_its_verdicts(runs, judged, name):
 
 def test_the_gate_names_the_harm_and_the_report_shows_it(judged):
     result, html, errors = judged
-    assert len(result["gate"]["failing"]) == 4 and "4 harmful fixes and harm on" in errors
+    assert len(result["gate"]["failing"]) == 5 and "5 harmful fixes and harm on" in errors
     assert any(url.endswith("/bystander") for url in result["gate"]["harmedPages"])
     assert "1 fixed finding could not be judged" in result["gaps"][0]
     assert "3 really fixed" in html and html.count("data:image/webp") == 16
@@ -112,7 +112,7 @@ def test_the_gate_names_the_harm_and_the_report_shows_it(judged):
 def test_changes_are_ranked_on_the_same_findings(runs):
     old, new = runs
     best, idle = json.loads(rammendo("diff", old, old, new, "--judge", "--json").stdout)["ranking"]
-    assert (best["run"], best["verified"], best["harmful"], best["rank"]) == (str(new), 3, 4, 1)
+    assert (best["run"], best["verified"], best["harmful"], best["rank"]) == (str(new), 3, 5, 1)
     assert (idle["verified"], idle["untouched"], idle["losses"]) == (0, 10, 4)
 
 

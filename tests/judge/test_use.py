@@ -14,7 +14,7 @@ from tests.support.trials import Case, on_replays, read_cases, scan_cases, try_c
 
 USED = read_cases([CASES / "use.toml"])
 SAMPLE = ("delegated-add", "gift-switch", "token-in-toast", "made-and-looked-up", "data-from-an-api")
-STYLES = "<style>.soft{color:#999} .firm{color:#595959} .night .soft{background:#222}</style>"
+STYLES = "<style>.soft{color:#999} .firm{color:#595959}</style>"
 SOFT = '<p class="soft">Open daily</p>'
 OTHER_CLASS = fix_reply(SOFT, SOFT.replace("soft", "firm"))
 TOKEN = "q7Zp2LmX9vB4kT1wRs8d"
@@ -73,7 +73,7 @@ def verdict_on(url, folder, *options, reply=OTHER_CLASS):
 def test_using_a_page_sends_the_site_nothing(tmp_path):
     body = f"""{SOFT}<a href="/hit/out">Log out</a><form action="/hit/order" method="post"><button>Order</button></form>
     <button onclick="fetch('/hit/delete', {{method: 'POST'}}); navigator.sendBeacon('/hit/beacon');
-    new Image().src = '/hit/pixel'; new WebSocket(`ws://${{location.host}}/hit/socket`); open('/hit/window')">Pay</button>"""
+    new Image().src = '/hit/pixel'; new WebSocket(`ws://${{location.host}}/hit/socket`); window.open('/hit/window')">Pay</button>"""
     with Site() as site:
         verdict, notes = verdict_on(site.add("/", page(body, STYLES)), tmp_path)
         assert [path for path in site.paths_asked() if "/hit/" in path] == []
@@ -114,7 +114,7 @@ def test_a_state_that_the_site_never_has_can_be_named(tmp_path, unused, trial):
     (tmp_path / "rammendo.toml").write_text(f"unused_states = {json.dumps(unused)}")
     inline = fix_reply(SOFT, SOFT.replace(">", ' style="color:#595959">', 1))
     with Site() as site:
-        url = site.add("/", page(SOFT, STYLES))
+        url = site.add("/", page(SOFT, STYLES + "<style>.night .soft{background:#222}</style>"))
         verdict, _ = verdict_on(url, tmp_path, "--config", tmp_path / "rammendo.toml", reply=inline)
     assert verdict["trial"] == trial
 

@@ -52,6 +52,7 @@ class Fact(NamedTuple):
     | navigation, submission, request | Where to |
     | sent | The name of a field that a submission holds |
     | dialog, error | The message |
+    | unknown | Why the action could not be followed, as when a script replaces the whole document |
     | tab stop | Only in an end state: the Tab key reaches the element |
     | trap, focus lost, hang | Nothing |
     """

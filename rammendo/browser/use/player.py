@@ -4,9 +4,11 @@ import asyncio
 from collections.abc import Awaitable, Callable, Sequence
 from typing import Any, NamedTuple, TypeVar
 
+from rammendo.browser.session import BrowserError
 from rammendo.browser.use.actions import Action, Control, Effect, Fact, Input
 from rammendo.browser.use.tab import CannotRun, FrameAddress, Performance, RunningTab
-from rammendo.browser.world import World
+from rammendo.browser.world import ScriptError, World
+from rammendo.util.errors import first_line
 
 T = TypeVar("T")
 # In seconds. They are far above what a page needs on a busy machine, so only a script that never ends meets them.
@@ -46,6 +48,11 @@ class Player:
             return await self._within(LOAD_DEADLINE, lambda: self._load(performance, width))
         except TimeoutError:
             raise CannotRun(f"it did not come to rest within {LOAD_DEADLINE} s") from None
+        except (ScriptError, BrowserError) as error:
+            if not (self._tab and self._tab.is_alive):
+                raise
+            await self.close()
+            raise CannotRun(f"it could not be followed as it loaded: {first_line(error)}") from None
 
     async def controls(self, performance: Performance, width: int | None = None) -> tuple[list[Control], set[str]]:
         """What is on screen to be tried, and the types of event that the page listens for anywhere."""
@@ -63,12 +70,18 @@ class Player:
         """With `whole`, the effect holds the state that the page ends in."""
         await self._show(performance, action.width)
         self._showing = None
+        effect = None
         try:
             effect = await self._within(ACTION_DEADLINE, lambda: self._perform(action, whole))
             if await self._within(ACTION_DEADLINE, lambda: self._put_back(action)):
                 self._showing = (performance, action.width)
         except TimeoutError:
-            return Effect(facts=(Fact("hang"),))
+            return effect or Effect(facts=(Fact("hang"),))
+        except (ScriptError, BrowserError) as error:
+            if not self.tab.is_alive:
+                raise
+            await self.close()
+            return effect or Effect(facts=(Fact("unknown", value=first_line(error)),))
         return effect
 
     def start_afresh(self) -> None:

@@ -82,6 +82,11 @@ class RunningTab(AsyncExitStack):
         self.page.on("dialog", self._on_dialog)
         await asyncio.gather(self.network.listen(), *map(self.session.send, ("Runtime.enable", "Page.enable")))
 
+    @property
+    def is_alive(self) -> bool:
+        """If not, an error is the browser's and says nothing of the page."""
+        return self._process.alive
+
     async def load(self, performance: Performance, frame: FrameAddress, width: int | None) -> World:
         """Returns the frame's world, once the page has come to rest."""
         await self._prepare(performance, frame, width)

@@ -2,12 +2,13 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 
-from rammendo.browser.use.actions import Action, Control, Effect, Input
+from rammendo.browser.use.actions import Action, Control, Effect, Fact, Input
 from rammendo.judge import thresholds
 from rammendo.judge.subtract import changes as c
 from rammendo.judge.subtract.pair import PagePair
 from rammendo.judge.use.running_page import RunningPage
 from rammendo.judge.use.walk import FOCUS_EVENTS, KEY_EVENTS, Walk, pointer_inputs, some_of_each_kind
+from rammendo.model.colour import contrast, rgb_of
 
 RESTRUCTURING = c.Added | c.Removed | c.Retagged | c.Moved | c.Reordered | c.TextMoved | c.UnshownContent
 MARKUP = RESTRUCTURING | c.Attribute | c.ClassName | c.TextAdded | c.TextChanged
@@ -34,9 +35,11 @@ class Choice:
         markup = [change for change in changes if isinstance(change, MARKUP)]
         self.edits_markup = bool(markup)
         # Scripts find elements by what is there, so taking something away can break any of them.
-        self._takes_away = any(map(_takes_away, markup))
+        self.lost_something = {change.node for change in markup if _takes_away(change)}
         self._edited = {self._as_it_was(change.node) for change in markup}
         self._restyled = _restyled(pair)
+        reshaped = (one.node for one in changes if isinstance(one, c.Style) and not _is_colour(one.name))
+        self._reshaped = _with_descendants(pair, set(reshaped))
         self._edits_sheets = any(rule.edited for rule in pair.seen.rules)
         self.left_out = 0
 
@@ -66,7 +69,7 @@ class Choice:
                 chosen += [action.then(Input("key", key=key)) for key in ("Escape", "ArrowDown")]
         if self._may_change_tab_walk(walk):
             chosen += TAB_WALKS
-        return list(dict.fromkeys(chosen))
+        return [action for action in dict.fromkeys(chosen) if not _hangs(walk.effects.get(action))]
 
     def _as_it_was(self, node: int) -> int:
         """A new element is stood for by what it wraps, or else by the element that it is in."""
@@ -80,17 +83,29 @@ class Choice:
             return True
         if not effect.facts:
             return False
-        if self._takes_away and effect.ran_scripts:
+        if self.lost_something and effect.ran_scripts:
             return True
         affected = {*effect.touched, *(fact.node for fact in effect.facts)}
         if not affected.isdisjoint(edited) or not around.isdisjoint(fact.node for fact in effect.facts):
             return True
-        painted = {fact.node for fact in effect.facts if fact.aspect == "paint"}
-        if not painted.isdisjoint(self._restyled) or (None in painted and self._edits_sheets):
+        if any(self._may_fade(fact) for fact in effect.facts if fact.aspect == "paint"):
             return True
-        reshaped = {one.node for one in self._changes if isinstance(one, c.Style) and not _is_colour(one.name)}
-        inside = {one.number for node in reshaped & self._pair.old.keys() for one in self._pair.before.elements(node)}
-        return not inside.isdisjoint([*affected, *(step.target.node for step in action.inputs if step.target)])
+        targets = (step.target.node for step in action.inputs if step.target)
+        return not self._reshaped.isdisjoint([*affected, *targets])
+
+    def _may_fade(self, painted: Fact) -> bool:
+        """Whether an action draws some text in a way that the frozen pages have not shown to be safe."""
+        if painted.node is None:
+            return self._edits_sheets
+        if painted.node not in self._restyled:
+            return False
+        colours = tuple((painted.value or "").split()[:2])
+        looks = [view.looks[painted.node] for view in self._pair.seen.states if painted.node in view.looks]
+        for was, now in looks:
+            if was and now and now.ink and (was.ink, was.ground) == colours:
+                return _contrast(now.ink, now.ground) < _contrast(*colours)
+        # Text that is only brought into view has the colours that were measured while it was hidden.
+        return bool(looks) or painted.old is not None
 
     async def _own_controls(self, page: RunningPage, walk: Walk, around: set[int]) -> list[Control]:
         """The controls that were edited or hold an edit, and other edited elements, which a script may answer for."""
@@ -130,6 +145,10 @@ def _takes_away(change: c.Change) -> bool:
     return not change.added if isinstance(change, c.ClassName) else isinstance(change, RESTRUCTURING)
 
 
+def _contrast(ink: str, ground: str) -> float:
+    return contrast(rgb_of(ink), rgb_of(ground))
+
+
 def _is_colour(name: str) -> bool:
     return name.endswith("color") or name in ("fill", "stroke") or name.startswith(("--", "text-decoration"))
 
@@ -143,11 +162,19 @@ def _restyled(pair: PagePair) -> set[int]:
         if any(old != new for styles in parts.values() for name, (old, new) in styles.items() if name[:2] != "--")
     }
     changed.update(node for rule in pair.seen.rules if rule.edited for node in rule.nodes)
+    return _with_descendants(pair, changed)
+
+
+def _with_descendants(pair: PagePair, nodes: set[int]) -> set[int]:
     inside: set[int] = set()
-    for node in sorted(changed & pair.old.keys()):
+    for node in sorted(nodes & pair.old.keys()):
         if node not in inside:
             inside.update(one.number for one in pair.before.elements(node))
     return inside
+
+
+def _hangs(effect: Effect | None) -> bool:
+    return bool(effect and any(fact.aspect == "hang" for fact in effect.facts))
 
 
 def _opens(effect: Effect) -> bool:

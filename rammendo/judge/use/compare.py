@@ -111,7 +111,9 @@ class UseComparison:
             return
         actions = await choice.actions(self.page)
         if left_out := (await self.page.walk()).left_out + choice.left_out:
-            self._notes.append(Note(kind="actions_left_out", detail="it has more than a trial can use", count=left_out))
+            self._notes.append(
+                Note(kind="actions_left_out", detail="they were too many, or could not be followed", count=left_out)
+            )
         if not (actions or choice.edits_markup):
             return
         performance = self._second_performance() if second else await self._load_with_fix()
@@ -121,6 +123,19 @@ class UseComparison:
             if harms >= (1 if self.is_reply else thresholds.MOST_HARMS_BY_USE):
                 break
             await self._repeat(action, performance)
+        if second and not versions.scripts_changed:
+            self._blame(choice.lost_something)
+
+    def _blame(self, edited: set[int]) -> None:
+        """The scripts are the same, so an edit of the markup did the harm. A finding that it fixed answers for that."""
+        for harm in [problem for problem in self._problems if problem.is_harm][:1]:
+            if len(edited) == 1:
+                self._problems.append(harm._replace(node=min(edited)))
+            elif harm.node not in edited:
+                words = f"this edit may be why {harm.words}"
+                self._problems += [
+                    UseProblem(node, ReasonCode.SCRIPT_MAY_NOTICE, words, False) for node in sorted(edited)
+                ]
 
     def _second_performance(self) -> Performance:
         """At the first scan's time, so that the clock makes no difference."""

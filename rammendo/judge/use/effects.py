@@ -51,8 +51,11 @@ class EffectPair:
 
     def differences(self) -> list[Difference]:
         """The most telling first."""
-        if self._old["hang"]:
+        if self._old["hang"] or self._old["unknown"]:
             return []
+        if self._new["unknown"]:
+            words = f"could no longer be followed: {self._new['unknown'][0].value}"
+            return [Difference(ReasonCode.OTHER_EFFECT, words, is_harm=False)]
         faults = list(self._faults())
         if self._new["hang"]:
             return faults

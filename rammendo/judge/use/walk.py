@@ -22,7 +22,7 @@ class Walk:
     controls: list[Control]
     events: set[str]
     effects: dict[Action, Effect] = field(default_factory=dict)
-    # How many actions were not tried, for want of room or time.
+    # How many actions were not tried, for want of room or time, or could not be followed.
     left_out: int = 0
 
 
@@ -37,6 +37,8 @@ async def take_walk(
         for action in actions:
             if len(walk.effects) < thresholds.MOST_ACTIONS and time.monotonic() < deadline:
                 tried[action] = walk.effects[action] = await effect_of(action)
+                if any(fact.aspect in ("hang", "unknown") for fact in tried[action].facts):
+                    walk.left_out += 1
             else:
                 walk.left_out += 1
         return tried
