@@ -79,7 +79,7 @@ def assess(pair: PagePair, changes: Iterable[c.Change], scenes: Sequence[Scene],
     is_reply = freedom is Freedom.TO_FIX
     reasons = [describe(one, pair) for one in unexplained] if is_reply else digest(unexplained, pair, told=gains)
     reasons = [*(_as_possible(harm.reason) for harm in possible), *reasons]
-    harms = sorted(_without_consequences(harms, pair), key=_rank)
+    harms = _in_first_state_only(sorted(_without_consequences(harms, pair), key=_rank))
     harmed = {harm.change.node for harm in harms}
     credited = list(dict.fromkeys(gain for change, gain in gains.items() if change.node not in harmed))
     return Assessment(harms, list(dict.fromkeys(to_confirm)), list(dict.fromkeys(reasons)), gains=credited)
@@ -91,6 +91,14 @@ def _without_consequences(harms: list[Harmed], pair: PagePair) -> list[Harmed]:
     lost = [one.change.node for one in harms if one.reason.code in causes and not one.change.state]
     holders = {holder for node in lost for holder in (node, *pair.above(node))}
     return [one for one in harms if not (isinstance(one.change, c.TabStop) and one.change.node in holders)]
+
+
+def _in_first_state_only(harms: list[Harmed]) -> list[Harmed]:
+    """The same harm to an element often shows in many states, with slightly other figures."""
+    first_states: dict[tuple[int, ReasonCode], str] = {}
+    for change, reason in harms:
+        first_states.setdefault((change.node, reason.code), change.state)
+    return [one for one in harms if one.change.state == first_states[one.change.node, one.reason.code]]
 
 
 def _as_possible(harm: Reason) -> Reason:

@@ -58,7 +58,9 @@ def _attribute(change: c.Attribute, label: str) -> str:
         return f"the {label} gained {written(change.new or '')}"
     if change.new is None:
         return f"the {label} lost {written(change.old)}"
-    return f"the {change.name} of the {label} {_from_to(change.old, change.new)}"
+    # An element's name is what is announced for it.
+    name = "name attribute" if change.name == "name" else change.name
+    return f"the {name} of the {label} {_from_to(change.old, change.new)}"
 
 
 def _field(change: c.Field, pair: PagePair) -> str:
@@ -149,6 +151,8 @@ def _describe(change: c.Change, pair: PagePair) -> str:
             return f"the {name} of {PSEUDO_ELEMENTS[pseudo]}the {label} {_from_to(*values)}"
         case c.Visibility(visible=False, was_seen=False):
             return f"{what}, which was out of sight, is now hidden from everyone"
+        case c.Visibility(visible=False) if (change.node, change.state) in pair.seen.use.folded:
+            return f"{what} is now hidden until a control is pressed"
         case c.Visibility(visible=visible):
             return f"{what} {'was hidden, and is now shown' if visible else 'is no longer shown'}"
         case c.Generated(old=old, new=new):

@@ -68,7 +68,7 @@ class Freedom(Enum):
 def harm_in(change: c.Change, pair: PagePair, freedom: Freedom) -> Reason | None:
     if freedom is not Freedom.TO_FIX and _is_authors_choice(change, pair):
         return None
-    is_removable = freedom is Freedom.TO_REMOVE and _only_takes_decoration(change, pair)
+    is_removable = freedom is Freedom.TO_REMOVE and _is_only_put_aside(change, pair)
     harms = [None if is_removable else _loss_of_use(change, pair)]
     if freedom is not Freedom.TO_REMOVE:
         harms.append(_loss_of_content(change, pair, freedom))
@@ -84,15 +84,19 @@ def _is_authors_choice(change: c.Change, pair: PagePair) -> bool:
         return True
     if isinstance(change, c.MarkFaded) and change.is_redrawn and change.new >= thresholds.PLAIN_RING_CONTRAST:
         return True
-    # Most frameworks' focus rings are shadows, which forced colours drop. Rules for that mode are held to it.
-    is_about_focus = (isinstance(change, c.CueLost) and change.focus) or (
-        isinstance(change, c.MarkFaded) and change.drawn is c.Drawn.FOCUS_SIGN
-    )
+    # Frameworks draw focus rings and edges with shadows, which forced colours drop. Rules for that mode are held to it.
     has_own_rules = any("forced-colors" in condition for rule in pair.seen.rules for condition in rule.at)
-    return is_about_focus and window.forced_colors is not None and not has_own_rules
+    return isinstance(change, c.CueLost | c.MarkFaded) and window.forced_colors is not None and not has_own_rules
 
 
-def _only_takes_decoration(change: c.Change, pair: PagePair) -> bool:
+def _is_only_put_aside(change: c.Change, pair: PagePair) -> bool:
+    """What is out of sight was a decoration, or is a press or a link away."""
+    is_clipped = isinstance(change, c.Impaired) and change.how in (c.Impairment.CLIPPED, c.Impairment.CUT_OFF)
+    if is_clipped and needs.is_teaser(pair, change.node, change.state):
+        return True
+    is_gone = is_clipped or isinstance(change, c.Visibility | c.Exposure | c.TabStop)
+    if is_gone and (change.node, change.state) in pair.seen.use.folded:
+        return True
     return isinstance(change, c.Visibility | c.Impaired | c.Exposure) and needs.is_decoration(pair, change.node)
 
 

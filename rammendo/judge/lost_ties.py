@@ -1,13 +1,13 @@
-"""A control stays on the page, and loses what it needs: its label, group, role, state, form or destination.
+"""Something stays on the page, and loses what it needs: its label, group, role, state, form, headers or destination.
 
 axe passes most of these, because a placeholder counts as a name and nothing says that a state was ever there.
 """
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
-from rammendo.browser.replay.evidence import Box
 from rammendo.judge import thresholds
+from rammendo.judge.page_links import link_left_dangling, was_only_skip_link
 from rammendo.judge.subtract import changes as c
 from rammendo.judge.subtract.nouns import FIELD_TAGS, role_noun
 from rammendo.judge.subtract.pair import PagePair
@@ -49,9 +49,17 @@ def lost_tie(change: c.Change, pair: PagePair) -> Reason | None:
         case c.Attribute(name="name", old=str(old)) if old and not change.new and _was_submitted(pair, node):
             words = f"the {label} is no longer sent with its form, because it lost name={quoted(old)}"
             return Reason(ReasonCode.NOT_SUBMITTED, words)
-        case c.Attribute(name="id", old=str(old)) if link := _link_left_dangling(pair, old):
+        case c.Attribute(name="name", old=str(old)) if _left_its_radio_group(pair, node, old):
+            return Reason(ReasonCode.GROUP_LOST, f"the {label} no longer shares its name with the other choices")
+        case c.Attribute(name="role" | "aria-live") if _no_longer_announces_updates(pair, node):
+            return Reason(ReasonCode.NOT_ANNOUNCED, f"what a script writes into the {label} is no longer announced")
+        case c.Role(old="columnheader" | "rowheader") if (table := _table_left_without_headers(pair, node)) is not None:
+            return Reason(ReasonCode.LABEL_LOST, f"the {pair.label(table)} no longer has headers")
+        case c.Removed() if _was_only_captions(pair, node):
+            return Reason(ReasonCode.CAPTIONS_LOST, f"the {pair.label(pair.above(node)[0])} lost its captions")
+        case c.Attribute(name="id", old=str(old)) if link := link_left_dangling(pair, old):
             return Reason(ReasonCode.TARGET_LOST, f"the {pair.label(link.number)} no longer leads anywhere")
-        case c.Removed() if _was_only_skip_link(pair, node):
+        case c.Removed() if was_only_skip_link(pair, node):
             return Reason(ReasonCode.SKIP_LINK_LOST, f"the {label} is gone, so the Tab key cannot skip to the content")
     return None
 
@@ -65,9 +73,17 @@ def _has_no_true_name_left(change: c.Name, pair: PagePair) -> bool:
     old_hint, new_hint = (" ".join(one.attributes.get("placeholder", "").split()) for one in elements)
     if not WORD.search(change.old) or change.old == old_hint:
         return False
-    is_labelled = not {"aria-label", "aria-labelledby"}.isdisjoint(elements[1].attributes)
-    is_labelled = is_labelled or any(now and now.owner == change.node for _, now in pair.seen.controls.values())
-    return not WORD.search(change.new) or (change.new == new_hint and not is_labelled)
+    return not WORD.search(change.new) or (change.new == new_hint and not _is_labelled(pair, change.node))
+
+
+def _is_labelled(pair: PagePair, field: int) -> bool:
+    attributes = pair.new[field].attributes
+    ids = attributes.get("aria-labelledby", "").split()
+    if attributes.get("aria-label") or any(one.attributes.get("id") in ids for one in pair.new.values()):
+        return True
+    labels = (one for one in pair.new.values() if one.tag == "label" and pair.after.text(one.number))
+    around = pair.above(field)
+    return any(one.attributes.get("for") == attributes.get("id", False) or one.number in around for one in labels)
 
 
 def _leaves_choices_ungrouped(pair: PagePair, group: int) -> bool:
@@ -160,44 +176,46 @@ def _was_submitted(pair: PagePair, field: int) -> bool:
     return is_field and bool(was and now and was.owner is not None and now.owner is not None and not was.disabled)
 
 
-def _link_left_dangling(pair: PagePair, old_id: str) -> TreeNode | None:
-    if _target_of(pair.after, f"#{old_id}"):
-        return None
-    kept = (one for number, one in pair.new.items() if number in pair.old and one.tag == "a")
-    return next((one for one in kept if one.attributes.get("href") == f"#{old_id}"), None)
+def _left_its_radio_group(pair: PagePair, radio: int, old_name: str) -> bool:
+    """Whether it now has a name of its own, so that it can be checked beside the others and never unchecked."""
+
+    def named(elements: dict[int, TreeNode], name: str | None) -> set[int]:
+        radios = (one for one in elements.values() if one.attributes.get("type") == "radio")
+        return {one.number for one in radios if one.attributes.get("name") == name}
+
+    was_with, is_with = named(pair.old, old_name), named(pair.new, pair.new[radio].attributes.get("name"))
+    return len(was_with & pair.new.keys()) > 1 and is_with == {radio}
 
 
-def _target_of(tree: Tree, address: str) -> TreeNode | None:
-    if not address.startswith("#") or address == "#":
-        return None
-    anchors = ((one, one.attributes.get("name") if one.tag == "a" else None) for one in tree.elements())
-    return next((one for one, name in anchors if address[1:] in (one.attributes.get("id"), name)), None)
+def _no_longer_announces_updates(pair: PagePair, region: int) -> bool:
+    """A live region that starts empty is there to be filled. One that holds text may never have needed to be live."""
 
+    def is_live(element: TreeNode) -> bool:
+        role, politeness = element.attributes.get("role"), element.attributes.get("aria-live")
+        return politeness != "off" and (
+            bool(politeness) or role in ("alert", "log", "status") or element.tag == "output"
+        )
 
-def _was_only_skip_link(pair: PagePair, node: int) -> bool:
-    """Whether it was one, some of what it skipped is still there, and no other link skips that."""
-    before, after = pair.seen.tab_order
-    skipped = _skipped_by(pair.before, node, before) if node in dict(before[: thresholds.SKIP_LINK_STOPS]) else []
-    if not any(stop in pair.new for stop in skipped):
+    if region not in pair.old or not is_live(pair.old[region]) or pair.before.text(region):
         return False
-    return not any(_skipped_by(pair.after, stop, after) for stop, _ in after[: thresholds.SKIP_LINK_STOPS])
+    heirs = (one for one in pair.new.values() if one.number not in pair.old or not is_live(pair.old[one.number]))
+    around = (pair.new[one] for one in (region, *pair.above(region)))
+    return not any(map(is_live, (*around, *heirs)))
 
 
-def _skipped_by(tree: Tree, link: int, stops: Sequence[tuple[int, Box]]) -> list[int]:
-    """The Tab stops that a link passes over on its way to the start of the page's content. None for any other link."""
-    target = _target_of(tree, tree[link].attributes.get("href", ""))
-    if target is None:
-        return []
-    places = {one.number: place for place, one in enumerate(tree.elements())}
-    following = (one for one in tree.elements() if places[one.number] >= places[target.number])
-    for element in following:
-        if element.tag in ("main", "h1") or element.attributes.get("role") == "main":
-            break
-        if tree.own_text(element.number) and not _is_out_of_sight(dict(stops)[link]):
-            return []  # it leads to some section, as a table of contents does
-    return [stop for stop, _ in stops if places[link] < places[stop] < places[target.number]]
+def _table_left_without_headers(pair: PagePair, cell: int) -> int | None:
+    """A table that is given a role, as one for layout is, was changed on purpose."""
+    table = next((one for one in pair.after.ancestors(cell) if one.tag == "table"), None)
+    if table is None or "role" in table.attributes:
+        return None
+    cells = pair.after.elements(table.number)
+    has_headers = any(one.tag == "th" or one.attributes.get("role", "").endswith("header") for one in cells)
+    return None if has_headers else table.number
 
 
-def _is_out_of_sight(box: Box) -> bool:
-    left, top, width, height = box
-    return left + width <= 0 or top + height <= 0 or width * height <= thresholds.CLEARLY_SHOWN_AREA
+def _was_only_captions(pair: PagePair, node: int) -> bool:
+    def is_captions(element: TreeNode) -> bool:
+        return element.tag == "track" and element.attributes.get("kind", "subtitles") in ("captions", "subtitles")
+
+    player = pair.before.parent_of(node).number
+    return is_captions(pair.old[node]) and player in pair.new and not any(map(is_captions, pair.after.elements(player)))

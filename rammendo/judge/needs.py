@@ -3,6 +3,7 @@
 import re
 
 from rammendo.browser.replay.evidence import Look
+from rammendo.judge import thresholds
 from rammendo.judge.subtract.pair import PagePair
 from rammendo.model.tree import TreeNode
 
@@ -126,6 +127,17 @@ def is_only_read(pair: PagePair, node: int) -> bool:
         return False
     has_reading_role = "role" not in element.attributes and pair.accessible(node)[0].role in READING_ROLES
     return has_reading_role and not any(map(SIGNS_OF_USE.fullmatch, element.attributes))
+
+
+def is_teaser(pair: PagePair, node: int, state: str) -> bool:
+    """Whether its text now ends in an ellipsis, in a card or an item that has a link to follow for the rest."""
+    view = next(view for view in pair.seen.states if view.label == state)
+    lineage = [node, *pair.above(node)][: thresholds.MOST_ITEM_LEVELS]
+    clamps = (pair.style(one, name, view)[1] for one in lineage for name in ("-webkit-line-clamp", "text-overflow"))
+    if all(value in (None, "none", "clip") for value in clamps):
+        return False
+    cards = (one for one in lineage if pair.new[one].tag not in ("main", "body", "html"))
+    return any("href" in one.attributes for card in cards for one in pair.after.elements(card))
 
 
 def is_decoration(pair: PagePair, node: int) -> bool:

@@ -75,6 +75,8 @@ FOCUS_WRAPPER_LEVELS = 3
 SKIP_LINK_STOPS = 3
 # A role or a state that moves to another element stays within so many levels, as from one item's link to the next's.
 HANDOVER_LEVELS = 2
+# How many controls are pressed to see whether one shows a block that is now hidden.
+MOST_OPENERS = 4
 
 # --- Pixels and colours. Distances are between sRGB channels of 0 to 255.
 

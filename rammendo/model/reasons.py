@@ -55,6 +55,7 @@ class ReasonCode(StrEnum):
     GROUP_LOST = "group_lost"
     STATE_LOST = "state_lost"
     NOT_SUBMITTED = "not_submitted"
+    CAPTIONS_LOST = "captions_lost"
     TARGET_LOST = "target_lost"
     SKIP_LINK_LOST = "skip_link_lost"
     WRONG_VALUE = "wrong_value"

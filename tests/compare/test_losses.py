@@ -24,6 +24,11 @@ NOTE = '<p style="margin:0">Open daily</p><div style="position:relative;top:-20p
 TABS = '<p><button>Rye</button><button id="b">Oat</button></p><script>/**/</script>'
 ONE_STOP = ('id="b"', 'id="b" tabindex="-1"')
 ARROWS = ("/**/", 'onkeydown = (event) => { if (event.key == "ArrowRight") b.focus() }')
+FOLDED = '<button onclick="nextSibling.hidden = false">More</button><p>Two days</p>'
+RING = (
+    '<style>a{display:block}a:focus{outline:2px solid}</style><div style="width:fit-content"><a href="/a">Rye</a></div>'
+)
+DRAWN = '<style>input{opacity:0}label::before{content:"";padding:8px;border:2px solid #555}</style><label><input type="checkbox">Gift</label>'
 PALE = '<p style="color:#aaa">Ends soon</p>'
 SALE = f"<h2>Sale</h2><p>Half price</p>{PALE}"
 # The page, the edits that are made to it, its trial, and words of a reason.
@@ -41,6 +46,14 @@ CHANGES = {
     "skip-link": (HEADER, [(SKIP, "")], "harmful", 'the link "Skip" is gone'),
     "contents-link": (HEADER, [('<a href="#end">Prices</a>', "")], "needs_review", 'the link "Prices" is gone'),
     "target": (HEADER, [(' id="end"', "")], "harmful", "no longer leads anywhere"),
+    "radio-name": (CHOICES.replace("radio", 'radio" name="s'), [('"s">L', '"l">L')], "harmful", "no longer shares"),
+    "live-region": ('<p role="status"></p>', [(' role="status"', "")], "harmful", "no longer announced"),
+    "headers": ("<table><tr><th>Loaf<th>Price<tr><td>Rye<td>4</table>", [("<th>", "<td>")], "harmful", "no longer has headers"),
+    "captions": ('<video controls><track kind="captions"></video>', [('<track kind="captions">', "")], "harmful", "captions"),
+    "folded": (FOLDED, [("<p>", "<p hidden>")], "needs_review", "hidden until a control is pressed"),
+    "folded-for-good": (FOLDED.replace("hidden =", "title ="), [("<p>", "<p hidden>")], "harmful", "no longer shown"),
+    "ring-clipped": (RING, [("fit-content", "fit-content;overflow:hidden")], "harmful", "focus indicator"),
+    "drawn-checkbox": (DRAWN, [("#555", "#eee")], "harmful", 'the edge of the label "Gift"'),
     "was-covered": (STACK, [(".on{", ".off{display:none}.on{")], "needs_review", "was out of sight"),
     "was-on-top": (STACK, [("z-index:1", "display:none")], "harmful", '"Rye bread" is no longer shown'),
     "covered": (NOTE, [("600px", "0")], "harmful", '"Open daily" is covered'),

@@ -96,6 +96,8 @@ class Use(Model):
     absent: tuple[str, ...] = ()
     # The lost Tab stops that an arrow key reaches instead.
     reached_by_arrows: tuple[int, ...] = ()
+    # The elements that are hidden now and that a control shows, each with the label of its state.
+    folded: tuple[tuple[int, str], ...] = ()
     # Why the page was not used, or not fully.
     notes: tuple[Note, ...] = ()
 

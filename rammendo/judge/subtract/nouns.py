@@ -42,6 +42,7 @@ TAGS_BY_NOUN = {
     "table cell": "td",
     "table header": "th",
     "table row": "tr",
+    "track": "track",
     "text": "abbr b code em i mark pre s small span strong sub sup time u",
 }
 NOUNS = {tag: noun for noun, tags in TAGS_BY_NOUN.items() for tag in tags.split()}
@@ -73,6 +74,7 @@ ROLE_NOUNS = {
     "radiogroup": "radio group",
     "rowheader": "row header",
     "searchbox": "search field",
+    "status": "status message",
     "SvgRoot": "drawing",
     "tablist": "tab list",
     "tabpanel": "tab panel",

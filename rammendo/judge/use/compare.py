@@ -11,7 +11,7 @@ from rammendo.judge.after.interface import Versions
 from rammendo.judge.experiment import FrameChanges
 from rammendo.judge.observe.observation import StateView, Use, UseProblem
 from rammendo.judge.subtract import changes as c
-from rammendo.judge.use import arrows, reach, rerun
+from rammendo.judge.use import arrows, reach, rerun, reveal
 from rammendo.judge.use.choice import MARKUP, Choice, may_submit_otherwise
 from rammendo.judge.use.effects import Difference, EffectPair
 from rammendo.judge.use.running_page import RunningPage, numbered_as
@@ -50,12 +50,12 @@ class UseComparison:
         absent = {view.label for view in views if reach.is_named_in(view.switches, unused)}
         harmed = {change.state for change in harms}
         reached = {view.label for view in views if view.label in harmed and await self._is_reached(view)}
-        by_arrows = []
+        by_arrows, folded = list[int](), list[tuple[int, str]]()
         # One harm decides a reply.
         if not (self.is_reply and reached) and self.versions.runs:
             try:
                 await self._use_both()
-                by_arrows = await self._reached_by_arrows([one.node for one in harms if isinstance(one, c.TabStop)])
+                by_arrows, folded = await self._other_ways_to(harms)
             except CannotRun as why:
                 self._leave_unused(Note(kind="replay_differs", detail=f"its recording does not run again: {why}"))
         url = self.page.replay.page.frame(self.page.frame).url
@@ -63,18 +63,26 @@ class UseComparison:
             problems=tuple(dict.fromkeys(self._problems)),
             unreached=tuple(sorted(harmed - reached - {""})),
             reached_by_arrows=tuple(by_arrows),
+            folded=tuple(folded),
             absent=tuple(sorted(absent - reached)),
             notes=tuple(
                 note.model_copy(update={"detail": f"{url}: {note.detail}"}) for note in dict.fromkeys(self._notes)
             ),
         )
 
-    async def _reached_by_arrows(self, lost_stops: list[int]) -> list[int]:
+    async def _other_ways_to(self, harms: list[c.Change]) -> tuple[list[int], list[tuple[int, str]]]:
+        """The lost Tab stops that arrow keys reach, and the hidden elements that a control shows, by state."""
+        stops = [one.node for one in harms if isinstance(one, c.TabStop)]
+        hidden = [one for one in harms if isinstance(one, c.Visibility | c.Impaired)]
         second = self.versions.second_run(self.page.frame) if self.versions.second_run else None
-        if not (lost_stops and second) or await second.why_unusable():
-            return []
-        player = self.versions.after.player(self.page.frame)
-        return await arrows.reached_by_arrows(lost_stops, self.frozen.pair, player, self._second_performance())
+        if not ((stops or hidden) and second) or await second.why_unusable():
+            return [], []
+        pair, player, page = self.frozen.pair, self.versions.after.player(self.page.frame), self._second_performance()
+        folded = []
+        for view in filter(reveal.can_be_tried, pair.seen.states):
+            if nodes := [one.node for one in hidden if one.state == view.label]:
+                folded += [(node, view.label) for node in await reveal.revealed(nodes, view, pair, player, page)]
+        return await arrows.reached_by_arrows(stops, pair, player, page), sorted(folded)
 
     async def _is_reached(self, view: StateView) -> bool:
         if any(map(reach.needs_use, view.switches)):

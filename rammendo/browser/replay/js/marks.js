@@ -23,6 +23,7 @@ export function marksOf(element, style, pseudos, painter) {
   const marks = linesOf(element, style, pseudos, painter);
   for (const [pseudo, own] of pseudos) marks.push(...generatedMarks(pseudo, own, inside));
   if (isStencil(style)) marks.push(fillMark("icon", style, painter.settingAround(element, style)));
+  marks.push(...drawnChoiceOf(element, style, pseudos, painter));
   if (element.matches(FIELDS)) marks.push(...placeholderOf(element, style, painter), ...edgeOf(element, painter));
   return marks.map(({ part, colour, setting, ground = setting, size = 0, weight = 0 }) => [
     part,
@@ -70,7 +71,7 @@ function placeholderOf(field, style, painter) {
 function linesOf(element, style, pseudos, painter) {
   const inside = painter.settingInside(element);
   return [
-    ...linesOfBox(style, painter.settingAround(element, style)),
+    ...linesOfBox(style, painter.settingAround(element, style), () => element.getBoundingClientRect()),
     ...pseudos.flatMap(([, own]) => [...linesOfBox(own, inside), ...barOf(own, inside)]),
   ];
 }
@@ -82,7 +83,15 @@ function barOf(style, around) {
   return isDrawn && colourOf(style.backgroundColor)[3] ? [{ ...fillMark("line", style, around), size }] : [];
 }
 
-function linesOfBox(style, around) {
+/** Whether nothing shows that is drawn further than `gap` from the box, because the box fills what clips it. */
+function isHemmedIn(box, bounds, gap) {
+  const room = [box.left - bounds.left, box.top - bounds.top, bounds.right - box.right, bounds.bottom - box.bottom];
+  return room.every((pixels) => Math.abs(pixels) < gap + 0.5);
+}
+
+/** `measureBox` is left out for a pseudo-element, whose box cannot be measured. */
+function linesOfBox(style, around, measureBox) {
+  const isClipped = (gap) => gap >= 0 && measureBox && isHemmedIn(measureBox(), around, gap);
   const lines = [];
   const add = (colour, size, setting) => {
     if (size > 0 && colour[3] > 0) lines.push({ part: "line", colour, size, setting });
@@ -94,7 +103,7 @@ function linesOfBox(style, around) {
   } else if (style.outlineStyle !== "none") {
     const [colour, width] = [colourOf(style.outlineColor), parseFloat(style.outlineWidth)];
     if (parseFloat(style.outlineOffset) < -width) add(colour, width, onFill(around, style));
-    else addOutside(colour, width);
+    else if (!isClipped(parseFloat(style.outlineOffset))) addOutside(colour, width);
   }
   if (style.borderWidth !== "0px") {
     const borders = SIDES.map((side) => `${style[`border${side}Width`]};${style[`border${side}Color`]}`);
@@ -107,7 +116,7 @@ function linesOfBox(style, around) {
     const strength = Number(blur) ? Math.min(Math.max(0.5 + solid / blur, 0), 1) : 1;
     const [drawn, size] = [faded(colourOf(colour), strength), solid + blur / 2];
     if (inset) add(drawn, size, onFill(around, style));
-    else addOutside(drawn, size);
+    else if (!isClipped(0)) addOutside(drawn, size);
   }
   return lines;
 }
@@ -121,6 +130,17 @@ function edgeOf(field, painter) {
     const lines = linesOf(frame, style, generatedStyles(frame), painter);
     return [fill, ...lines.map((line) => ({ ...line, part: "edge" }))];
   });
+}
+
+/** The edge of the box that a label draws in the place of its hidden checkbox or radio button. */
+function drawnChoiceOf(element, style, pseudos, painter) {
+  const choice = element.closest("label")?.control;
+  if (!choice?.matches("[type=checkbox]:enabled, [type=radio]:enabled") || choice === element) return [];
+  if (choice.checkVisibility() && !painter.settingInside(choice).visuallyHidden) return [];
+  const [around, inside] = [painter.settingAround(element, style), painter.settingInside(element)];
+  const own = element.textContent.trim() ? [] : [fillMark("edge", style, around), ...linesOfBox(style, around)];
+  const generated = pseudos.flatMap(([, box]) => [...linesOfBox(box, inside), ...barOf(box, inside)]);
+  return [...own, ...generated].map((mark) => ({ ...mark, part: "edge" }));
 }
 
 function framesOf(field) {
