@@ -93,7 +93,7 @@ def missing_pages(
             if is_own and (page := by_path.get((origin_of(was.coverage.address), page_path(link.url)))):
                 linked_from.setdefault(page, now.url)
     # A page that was renamed has a successor.
-    most_are_gone = 2 * len(new.pages) <= len(pairs) + len(missing)
+    most_are_gone = 2 * len(new.pages) < len(pairs) + len(missing)
     for page in missing:
         if page in linked_from:
             yield page, f"{linked_from[page]} still links to it"

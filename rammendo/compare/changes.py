@@ -8,12 +8,13 @@ from operator import attrgetter
 from typing import NamedTuple
 
 from rammendo.checks.rule import Trait
-from rammendo.checks.rules import has_trait, rules_with
+from rammendo.checks.rules import has_trait
 from rammendo.compare.broken import Breakage, breakage, missing_pages
 from rammendo.compare.conditions import ChangedCondition, differences
 from rammendo.compare.likeness import Likeness, checksum
 from rammendo.compare.matching import FindingMatcher, pair_by_key
 from rammendo.compare.measures import how_it_worsened, is_measured
+from rammendo.compare.page_wide import Template, lacks_main
 from rammendo.compare.pages import Move, pair_pages
 from rammendo.compare.snapshot import Coverage, FindingEntry, PageEntry, Snapshot, undecided_kind
 from rammendo.model.values import FrameStatus, PageStatus
@@ -57,7 +58,7 @@ class Changes:
     unmeasured: int = 0
     # The unchanged findings that were paired on weak evidence.
     ambiguous: list[str] = field(default_factory=list)
-    # The unchanged findings that are only in NEW, but are more of a defect of the whole page that OLD had.
+    # The unchanged findings that are only in NEW, but are more of a defect of the whole page or site that OLD had.
     more_of_the_same: list[str] = field(default_factory=list)
     # The addresses in OLD and in NEW of each page that both scanned.
     pages_paired: list[tuple[str, str]] = field(default_factory=list)
@@ -87,11 +88,15 @@ def compare_sites(old: Snapshot, new: Snapshot, moves: Sequence[Move] = ()) -> C
         changes.not_compared += (
             ComparedFinding(old, page, finding, "its page was not listed in NEW") for finding in page.findings
         )
+    template = Template(new, changes.unchanged, paired.pairs) if paired.new_left else None
     for page in paired.new_left:
         if page.coverage.status is not PageStatus.SCANNED:
             changes.pages_left.append((page.url, f"not scanned in NEW ({page.coverage.status})"))
         for finding in page.findings:
-            if finding.rule in old.apparatus.rules:
+            if template and (twin := template.finding_like(finding, page)):
+                changes.unchanged.append(MatchedFinding(twin, finding, page))
+                changes.more_of_the_same.append(finding.id)
+            elif finding.rule in old.apparatus.rules:
                 changes.added.append(ComparedFinding(new, page, finding, "on a page that OLD did not list"))
             else:
                 changes.not_compared.append(ComparedFinding(new, page, finding, "its rule was switched off in OLD"))
@@ -126,7 +131,7 @@ def _compare_page(changes: Changes, old: PageEntry, new: PageEntry) -> None:
             blamed_anew = list((_moved_inward if moves_inward else _next_in_clash)(changes, gone, appeared))
             changes.ambiguous += (appeared[index].id for _, index in blamed_anew)
             pairs += blamed_anew
-        if moves_inward and in_old and _lacks_main(changes.old, old):
+        if moves_inward and in_old and lacks_main(changes.old, old):
             # Any finding of OLD can stand for the defect. One that is paired already cannot be a fixed one.
             partner, more = pairs[0][0] if pairs else 0, _unpaired(in_new, {other for _, other in pairs})
             changes.more_of_the_same += (finding.id for finding in more.values())
@@ -146,12 +151,6 @@ def _compare_page(changes: Changes, old: PageEntry, new: PageEntry) -> None:
             why = _why_not_checked(changes.old, old.coverage, new.coverage, rule, "OLD")
             why = why or _why_old_missed(old.coverage, new.coverage, finding)
             (changes.not_compared if why else changes.added).append(ComparedFinding(changes.new, new, finding, why))
-
-
-def _lacks_main(side: Snapshot, page: PageEntry) -> bool:
-    """If the rule that would say so was off, it is taken to."""
-    rules = set(rules_with(Trait.NO_MAIN_LANDMARK))
-    return rules.isdisjoint(side.apparatus.rules) or any(finding.rule in rules for finding in page.findings)
 
 
 def _unpaired(findings: list[FindingEntry], taken: set[int]) -> Unpaired:

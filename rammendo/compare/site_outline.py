@@ -63,8 +63,8 @@ def _sides(changes: Changes) -> str:
 
 
 def _more_of_the_same(changes: Changes) -> str:
-    count = counted(len(changes.more_of_the_same), "more part")
-    words = f"That includes {count} outside the landmarks of a page that already lacked a main one."
+    count = len(changes.more_of_the_same)
+    words = f"That includes {count:,} more of a defect that the whole page or site had already."
     return words if changes.more_of_the_same else ""
 
 

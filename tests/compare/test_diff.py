@@ -51,6 +51,14 @@ def test_exit_statuses(old, new, tmp_path):
     rammendo("diff", old, made_run(tmp_path / "down", {HOME: None}), "--fail-on", "new", status=3)
 
 
+def test_what_a_new_page_takes_from_the_template_is_not_new(tmp_path):
+    pages = {HOME + "a": [image("logo"), image("rye")], HOME + "b": [image("logo")], HOME + "c": [image("logo")]}
+    old, new = made_run(tmp_path / "old", pages), made_run(tmp_path / "new", pages | {HOME + "d": pages[HOME + "a"]})
+    changes = compare(open_side(str(old)), open_side(str(new))).changes
+    assert [one.side.excerpt(one.finding) for one in changes.added] == [image("rye")]
+    assert len(changes.more_of_the_same) == 1
+
+
 def test_two_spellings_of_an_address_are_one_page(tmp_path):
     runs = (made_run(tmp_path / name, {HOME + path: [image("a")]}) for name, path in [("a", "x/../y"), ("b", "y")])
     assert "0 new, 0 fixed, 1 unchanged, 0 not compared" in rammendo("diff", *runs).stdout
