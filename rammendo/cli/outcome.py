@@ -13,7 +13,7 @@ from rammendo.render.terminal import print_outline, styled
 from rammendo.report.figures import Summary
 from rammendo.report.problems import Problems
 from rammendo.report.rate_words import GateDecision, gate
-from rammendo.report.stored import summary_of
+from rammendo.report.stored import summary_of, was_written
 from rammendo.report.summary_outline import cautions_outline, gate_line, summary_outline
 from rammendo.store.run import REPORT, StoredRun
 
@@ -32,7 +32,9 @@ def print_summaries(
         print_json(shaped[0] if len(shaped) == 1 else shaped)
     for run, summary in zip(runs, summaries, strict=True):
         if not as_json:
-            print_outline(summary_outline(Problems(run, summary), str(run.folder), everything), out)
+            print_outline(
+                summary_outline(Problems(run, summary, written=was_written(run)), str(run.folder), everything), out
+            )
         print_outline(cautions_outline(summary), err, wrap=False)
     if len(runs) > 1 and not as_json:
         from rammendo.cli.presenter import Presenter

@@ -12,7 +12,7 @@ from rammendo.model.records import Answer, Cause, Page
 from rammendo.model.reply import Declined, EditList, read_reply
 from rammendo.model.tries import Try
 from rammendo.model.values import IMPACTS, PageStatus, gravity
-from rammendo.patch.cause_places import CausePlace
+from rammendo.patch.source_places import WrittenAt
 from rammendo.report.cause_list import place_words
 from rammendo.report.stored import summary_of
 from rammendo.scan.addresses import address_of
@@ -70,7 +70,7 @@ def _headline(cause: Cause) -> Result:
     return found if cause.third_party is False else {**found, "thirdParty": cause.third_party}
 
 
-def cause_detail(run: StoredRun, cause: Cause, in_source: Sequence[CausePlace], proposal: Answer) -> Result:
+def cause_detail(run: StoredRun, cause: Cause, in_source: Sequence[WrittenAt], proposal: Answer) -> Result:
     pages = RunPages(run)
     hints = (pages.finding(name).source_hint for name in cause.finding_ids[:200])
     hinted = (f"{one.file}:{one.line}" if one.line else one.file for one in hints if one)

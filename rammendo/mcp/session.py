@@ -17,8 +17,8 @@ from rammendo.mcp.kept_pages import KeptPages
 from rammendo.mcp.root import enter_root, new_run_folder
 from rammendo.model.records import Answer, Cause
 from rammendo.model.tries import Try
-from rammendo.patch.cause_places import CausePlace, places_of
 from rammendo.patch.parse.project import Project
+from rammendo.patch.source_places import SourcePlaces, WrittenAt
 from rammendo.pipeline.build import BuildFailed, run_build
 from rammendo.pipeline.commands import names_a_run
 from rammendo.pipeline.from_run import replay_setup
@@ -95,13 +95,13 @@ class Session:
         _stop_if_cancelled()
         return self._unless_private(StoredRun(folder))
 
-    def places(self, run: StoredRun, cause: Cause) -> list[CausePlace]:
+    def places(self, run: StoredRun, cause: Cause) -> list[WrittenAt]:
         """The source files are read anew, since the agent edits them."""
         root = Path.cwd()
         built = [Path(one).resolve() for one in run.manifest.settings.scan.folders.values() if self._options.build]
         # A scanned folder may be the build's output, or hold its own sources.
-        outside_output = places_of(run, cause, Project(root, without=built)) if built else []
-        return outside_output or places_of(run, cause, Project(root))
+        outside_output = SourcePlaces(run, Project(root, without=built)).of_cause(cause) if built else []
+        return outside_output or SourcePlaces(run, Project(root)).of_cause(cause)
 
     def proposal(self, run: StoredRun, cause: Cause) -> Answer:
         """A site's colours are chosen together, so the last run's fixer is kept."""

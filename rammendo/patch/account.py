@@ -21,7 +21,7 @@ from rammendo.patch.styles.selectors import short_selector
 NOT_TAKEN = {
     "unreviewed": "needs_review with no decision (see --decisions and --include-unreviewed)",
     "rejected": "rejected",
-    "failedTrial": "that failed when corrected, or on a further occurrence",
+    "failedTrial": "that failed as the decisions left them, or on a further occurrence",
     "otherEpochs": "from other epochs of the same findings",
 }
 

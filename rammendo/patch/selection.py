@@ -4,44 +4,17 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cache
-from pathlib import Path
-from typing import Literal
-
-from pydantic import ValidationError
 
 from rammendo.model.fix import Fix
-from rammendo.model.records import Finding, Model, Reply, Verdict
+from rammendo.model.records import Finding, Reply, Verdict
 from rammendo.model.reply import Replacement, read_reply
 from rammendo.model.settings import FixerKind
 from rammendo.model.values import IMPACTS, PASSING, Trial
+from rammendo.patch.decisions import Decision, Decisions
 from rammendo.store.frozen import load_fix
-from rammendo.store.run import StoredRun, explain
+from rammendo.store.run import StoredRun
 from rammendo.util.errors import DamagedRunError, UsageError
 from rammendo.util.seeded import digest
-from rammendo.util.text_files import read_text
-
-DECISIONS_FORMAT = 2
-
-
-class Correction(Model):
-    was: str
-    now: str
-    # Its place among the reply's wordings, from 1. Without it, every wording that reads `was` is corrected.
-    number: int | None = None
-
-
-class Decision(Model):
-    finding_id: str
-    epoch: int = 1
-    decision: Literal["accept", "reject"]
-    reply: str | None = None
-    corrections: tuple[Correction, ...] = ()
-
-
-class Decisions(Model):
-    format: int = DECISIONS_FORMAT
-    run: str | None = None
-    decisions: tuple[Decision, ...]
 
 
 @dataclass(frozen=True)
@@ -71,20 +44,6 @@ class Selection:
     # Fixes that passed and were not given, by the reason.
     not_taken: Counter[str] = field(default_factory=Counter)
     warnings: list[str] = field(default_factory=list)
-
-
-def read_decisions(path: Path) -> Decisions:
-    try:
-        decisions = Decisions.model_validate_json(read_text(path))
-    except ValidationError as error:
-        raise UsageError(f"{path} is not a decisions file: {explain(error)}.") from error
-    if decisions.format > DECISIONS_FORMAT:
-        raise UsageError(f"{path} has format {decisions.format}, which needs a newer rammendo.")
-    said: dict[tuple[str, int], str] = {}
-    for entry in decisions.decisions:
-        if said.setdefault((entry.finding_id, entry.epoch), entry.decision) != entry.decision:
-            raise UsageError(f"{path} both accepts and rejects the fix for {entry.finding_id}.")
-    return decisions
 
 
 def select(run: StoredRun, decisions: Decisions | None, include_unreviewed: bool) -> Selection:

@@ -27,16 +27,17 @@ from rammendo.plan.options import MODEL, Options
 from rammendo.plan.privacy import check_run_may_be_sent, may_send_private
 from rammendo.plan.scan import plan_scan
 from rammendo.plan.verify import plan_verify, shaping_a_scan
+from rammendo.report.publish import write_own_report
 from rammendo.report.stored import summary_of
 from rammendo.store.files import replace_file
 from rammendo.store.frozen import FrozenPage, store_fix
-from rammendo.store.run import StoredRun
+from rammendo.store.run import FIX_ACCOUNT, StoredRun
 from rammendo.store.writer import check_free, make_folder, pretty
 from rammendo.util.errors import UsageError
 from rammendo.util.event_loop import run_to_end
 from rammendo.workers.progress import Progress
 
-PATCH, ACCOUNT = "fix.patch", "fix.json"
+PATCH, ACCOUNT = "fix.patch", FIX_ACCOUNT
 NOT_ASKED = Ending("left", "it is in someone else's frame, or in one whose owner is unknown")
 
 
@@ -124,6 +125,8 @@ class FixJob:
         if wanted.write and contents and not in_place and not account.failed:
             write_all(wanted.root, contents)
             account = account.model_copy(update={"written": True})
+        if wanted.write and contents and not account.written:
+            self._report_on(self._answered, wanted.root, written=False)
         replace_file(self._folder / PATCH, [diff := diff_of(contents)])
         replace_file(self._folder / ACCOUNT, [pretty(account)])
         return diff, account
@@ -202,6 +205,8 @@ class FixJob:
                 store_fix(patched_run.blobs, fix)  # the patch loads every Fix from one run
         how = PatchOptions(root=root, lanes=options.lanes, browser=options.browser)
         contents, account = patch_contents(patched_run, selection, how, self._progress)
+        # Only now, before the patch is written, do the files still hold what the findings are about.
+        self._report_on(runs, root, written=self._wanted.write and bool(contents))
         outcomes = {fix.finding_id: fix for fix in account.fixes}
         # A cause is asked about again only if it has changed, or if its fix lost to another that is now in place.
         clashed = {name for name, fix in outcomes.items() if fix.reason == "conflict"}
@@ -212,6 +217,10 @@ class FixJob:
         self._accounts.append(account)
         unanswered = {name: Ending("left", "no answer was judged") for one in causes for name in one.finding_ids}
         return contents, unanswered | {name: ending_of(one, outcomes.get(name)) for name, one in verdicts.items()}
+
+    def _report_on(self, runs: Sequence[StoredRun], root: Path, written: bool) -> None:
+        for run in runs:
+            write_own_report(run.folder, self._progress.say, root, written)
 
     def _selected(self, run: StoredRun) -> tuple[StoredRun, Selection, dict[str, Verdict]]:
         """The fixes to give and each finding's verdict, after the further trials that `patch` would make."""

@@ -5,10 +5,11 @@ from pathlib import Path
 
 from rammendo.patch.account import Account, Rescan, account_of
 from rammendo.patch.check.copies import static_pages
+from rammendo.patch.decisions import read_decisions
 from rammendo.patch.parse.files import SourceFile, write_all
 from rammendo.patch.parse.project import Project
 from rammendo.patch.plan import PatchPlan, diff_of
-from rammendo.patch.selection import Selection, read_decisions, select
+from rammendo.patch.selection import Selection, select
 from rammendo.pipeline.patch_trials import FurtherTrials
 from rammendo.plan.resources import Resources
 from rammendo.report.stored import summary_of

@@ -35,7 +35,7 @@ class FindingGroup:
 
 def ranked_entries(subject: ReportSubject, answers: AnswerIndex) -> list[FindingGroup]:
     entries: dict[int | str, FindingGroup] = {}
-    pictured = {picture.finding_id for picture in subject.run.read(Picture)}
+    pictured = {picture.finding_id for picture in subject.run.read(Picture) if picture.before or picture.problem}
     for offset, finding in subject.run.located(Finding):
         if not subject.covers(finding.site):
             continue

@@ -9,11 +9,14 @@ from rammendo.checks.rules import rule_of
 from rammendo.model.records import Cause, Finding, Verdict
 from rammendo.model.values import IMPACTS, PASSING, Trial
 from rammendo.render.words import counted
-from rammendo.report.cause_list import place_words
+from rammendo.report.cause_list import place_words, sheet_name
 from rammendo.report.figures import Summary
+from rammendo.report.tokens import Tokens
 from rammendo.store.run import StoredRun
 
 FIRST_FEW = 5
+# A place so far along a line is of no use to a person.
+MINIFIED_FROM_COLUMN = 200
 
 
 @dataclass
@@ -25,6 +28,8 @@ class Problem:
     rule: str
     # None for findings that the run holds no cause for, which are grouped by their rule.
     cause: Cause | None = None
+    # The name of its colour, where the cause's title has none.
+    token: str | None = None
     findings: int = 0
     pages: set[str] = field(default_factory=set)
     gravity: int = -1
@@ -42,11 +47,16 @@ class Problem:
 
     @property
     def origin(self) -> str:
-        """What makes it, such as "the text colour #858796"."""
+        """What makes it, such as "the text colour #858796 (--secondary)"."""
+        return self.origin_named(self.token)
+
+    def origin_named(self, token: str | None) -> str:
         if not (cause := self.cause):
             return f"elements that fail {self.rule}"
         if cause.kind != "component":
-            return cause.title
+            named = f"{cause.title} ({token})" if token and token not in cause.title else cause.title
+            # These causes are one to a page, and read alike.
+            return f"{named}, on {_file_name(cause.pages[0])}" if cause.kind == "outline" else named
         # The title goes on with axe's description of the rule, which the barrier already gives.
         label = cause.title.partition(": ")[0]
         label = f"<{label}>" if label.isalnum() else label
@@ -57,7 +67,9 @@ class Problem:
         first = next((one for one in self.cause.declarations if one.sheet), None) if self.cause else None
         if first is None:
             return None
-        return f"{first.original.file}:{first.original.line}" if first.original else place_words(first)
+        if first.original:
+            return f"{first.original.file}:{first.original.line}"
+        return sheet_name(first.sheet) if (first.column or 0) > MINIFIED_FROM_COLUMN else place_words(first)
 
     @property
     def reach(self) -> str:
@@ -75,8 +87,9 @@ class Problem:
 
 
 class Problems:
-    def __init__(self, run: StoredRun, summary: Summary, site: str | None = None) -> None:
-        self.summary = summary
+    def __init__(self, run: StoredRun, summary: Summary, site: str | None = None, written: bool = False) -> None:
+        """`written` says that the fixes which passed are in the site's files already."""
+        self.summary, self.written, self._tokens = summary, written, Tokens(run)
         # By finding id. A third party's findings have none: the owner cannot fix them.
         self.of: dict[str, Problem] = {}
         # Findings, by the people that they affect.
@@ -101,7 +114,7 @@ class Problems:
         key = (finding.site, cause.id if cause else finding.rule)
         if key not in problems:
             name, rule = (cause.id, cause.rules[0]) if cause else (f"cause-{finding.id}", finding.rule)
-            problems[key] = Problem(name, finding.site, rule, cause)
+            problems[key] = Problem(name, finding.site, rule, cause, self._tokens.of(cause) if cause else None)
         problem = self.of[finding.id] = problems[key]
         gravity = IMPACTS.index(finding.impact) if finding.impact in IMPACTS else -1
         problem.findings += 1
@@ -137,8 +150,14 @@ class Problems:
         people = [f"{who} ({counted(count, 'finding')})" for who, count in self.people.most_common()]
         return f"They get in the way of people who {listed(people, 'or')}." if people else ""
 
+    @property
+    def state_of_site(self) -> str:
+        if self.written:
+            return "This shows the site as it was before fixes were written to its files."
+        return "The site is unchanged."
+
     def state_of_fixes(self) -> Iterator[str]:
-        """The sentences that follow "The site is unchanged"."""
+        """The sentences that follow `state_of_site`."""
         funnel = self.summary.funnel
         if self.summary.dry_run:
             yield "This is a dry run, so no fix was asked for."
@@ -150,6 +169,12 @@ class Problems:
             yield f"{counted(self.to_review, 'finding has', 'findings have')} a fix that needs a person's review."
         if funnel.not_sampled:
             yield f"Only a sample was put to the fixer: {counted(funnel.not_sampled, 'finding')} not sampled."
+
+
+def _file_name(url: str) -> str:
+    """With its folder, if it is that folder's index."""
+    parts = url.rstrip("/").split("/")
+    return "/".join(parts[-2:]) if parts[-1].startswith("index.") else parts[-1]
 
 
 def listed(words: Sequence[str], last: str) -> str:

@@ -1,6 +1,7 @@
 """Writes a run's report in one of the formats."""
 
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from pathlib import Path
 
 from rammendo.report.formats.csv import render_csv
@@ -54,9 +55,10 @@ def write_report(subject: ReportSubject, format_name: str, output: Path) -> None
     write(output, FORMATS[format_name](subject))
 
 
-def write_own_report(folder: Path, say: Callable[[str], None]) -> None:
+def write_own_report(folder: Path, say: Callable[[str], None], root: Path | None = None, written: bool = False) -> None:
     """The report that a run holds. It can be made again, so no failure here may fail the run."""
     try:
-        replace_file(folder / REPORT, render_html(ReportSubject.of(StoredRun(folder))), durable=False)
+        subject = replace(ReportSubject.of(StoredRun(folder), root=root), written=written)
+        replace_file(folder / REPORT, render_html(subject), durable=False)
     except Exception as error:
         say(f"{folder / REPORT} could not be written: {first_line(error)}. The run is safe; try `rammendo report`.")

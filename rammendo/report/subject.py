@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from difflib import SequenceMatcher
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -9,14 +10,15 @@ from typing import TYPE_CHECKING
 from rammendo.model.records import Finding, Page, Target, Usage
 from rammendo.report.cautions import with_cautions
 from rammendo.report.figures import Summary
-from rammendo.report.stored import summary_of
+from rammendo.report.stored import summary_of, was_written
 from rammendo.report.summary import summarise
 from rammendo.store.run import StoredRun
-from rammendo.util.errors import UsageError, suggestion
+from rammendo.util.errors import UsageError
 from rammendo.util.urls import site_of, with_scheme
 
 if TYPE_CHECKING:
     from rammendo.patch.locate.locations import Location
+    from rammendo.patch.source_places import SourcePlaces
 
 
 @dataclass(frozen=True)
@@ -25,6 +27,8 @@ class ReportSubject:
     summary: Summary
     site: str | None = None
     root: Path | None = None
+    # Whether `fix` has written the run's fixes to the site's files.
+    written: bool = False
 
     @classmethod
     def of(cls, run: StoredRun, site: str | None = None, root: Path | None = None) -> "ReportSubject":
@@ -34,7 +38,7 @@ class ReportSubject:
         if site is not None:
             site = _site_named(site, summary, run)
             summary = _for_one_client(summarise(run, site))
-        return cls(run, summary, site, root)
+        return cls(run, summary, site, root, was_written(run))
 
     @cached_property
     def name(self) -> str:
@@ -49,6 +53,15 @@ class ReportSubject:
 
         found = locate_findings(self.run, self.root)
         return {finding.id: found[finding.id] for finding in self.findings() if finding.id in found}
+
+    @cached_property
+    def sources(self) -> "SourcePlaces | None":
+        if self.root is None:
+            return None
+        from rammendo.patch.parse.project import Project
+        from rammendo.patch.source_places import SourcePlaces
+
+        return SourcePlaces(self.run, Project(self.root))
 
     def covers(self, site: str) -> bool:
         return self.site in (None, site)
@@ -88,9 +101,13 @@ def _site_named(name: str, summary: Summary, run: StoredRun) -> str:
     for candidate in (name, site_of(with_scheme(name))):
         if candidate in summary.sites:
             return candidate
-    more = ", ..." if len(summary.sites) > 8 else "."
-    hint = suggestion(name, summary.sites) or f" It has: {', '.join(list(summary.sites)[:8]) or 'none'}{more}"
-    raise UsageError(f"{run.folder} has no site {name!r}.{hint}")
+    for host, folder in run.manifest.settings.scan.folders.items():
+        if Path(folder).resolve() == Path(name).resolve() and site_of(f"http://{host}") in summary.sites:
+            return site_of(f"http://{host}")
+    # A guess at the one that was meant could hand one client another's report, so the likeliest are all named.
+    likeliest = sorted(summary.sites, key=lambda site: -SequenceMatcher(None, name, site).ratio())
+    more = ", ..." if len(likeliest) > 8 else "."
+    raise UsageError(f"{run.folder} has no site {name!r}. It has: {', '.join(likeliest[:8]) or 'none'}{more}")
 
 
 def _for_one_client(summary: Summary) -> Summary:

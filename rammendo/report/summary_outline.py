@@ -84,7 +84,7 @@ def _state_of_the_site(problems: Problems) -> Iterator[Words]:
     if problems.ranked:
         if problems.people:
             yield Words(problems.affected())
-        yield Words(" ".join(["The site is unchanged.", *problems.state_of_fixes()]))
+        yield Words(" ".join([problems.state_of_site, *problems.state_of_fixes()]))
 
 
 def _fix_first(problems: Problems, everything: bool) -> ItemList:

@@ -7,6 +7,7 @@ import threading
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from itertools import groupby
 from pathlib import Path
 from urllib.parse import quote, unquote, urlsplit
 
@@ -43,8 +44,23 @@ for ending, kind in {
     TYPES.add_type(kind, ending)
 
 
-def host_for(folder: Path, taken: Mapping[str, str]) -> str:
-    name = re.sub(r"[^a-z0-9]+", "-", folder.name.lower()).strip("-")[:50].strip("-") or "site"
+def _name_of(folder: Path, depth: int = 1) -> str:
+    return re.sub(r"[^a-z0-9]+", "-", "-".join(folder.parts[-depth:]).lower()).strip("-")[:50].strip("-") or "site"
+
+
+def namesakes(folders: Collection[str]) -> dict[str, str]:
+    """For each folder that shares its name with another, a name with as many of its parents as tell them apart."""
+    names: dict[str, str] = {}
+    for _, group in groupby(sorted(map(Path, folders), key=_name_of), _name_of):
+        if len(alike := list(group)) > 1:
+            depths = range(2, max(len(one.parts) for one in alike) + 1)
+            depth = next((n for n in depths if len({_name_of(one, n) for one in alike}) == len(alike)), 1)
+            names |= {str(one): _name_of(one, depth) for one in alike}
+    return names
+
+
+def host_for(folder: Path, taken: Mapping[str, str], name: str | None = None) -> str:
+    name = name or _name_of(folder)
     hosts = (f"{name}{f'-{number}' if number > 1 else ''}.{LOCAL_DOMAIN}" for number in range(1, len(taken) + 3))
     return next(host for host in hosts if taken.get(host, str(folder)) == str(folder) and host != VENDOR_HOST)
 

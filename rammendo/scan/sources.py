@@ -3,6 +3,7 @@
 import os
 import sys
 from collections.abc import Mapping, Sequence
+from functools import cache
 from pathlib import Path
 from urllib.parse import urlsplit
 
@@ -21,6 +22,12 @@ class Sources:
 
     def __init__(self, web_root: Path | None = None, within: Sequence[Path] | None = None) -> None:
         """With `within`, no file outside those folders is read, and no hidden file is taken for a list."""
+        self._web_root, self._within = web_root, within
+        self._names: dict[str, str] = {}
+        self._standard_input = cache(lambda: sys.stdin.buffer.read(LARGEST_FILE + 1))
+        self._start()
+
+    def _start(self) -> None:
         self.page_list = PageList()
         self.folders: dict[str, str] = {}
         # The hosts of the folders that the user named, and not only a file in them.
@@ -30,9 +37,16 @@ class Sources:
         self.sitemaps: list[tuple[str, str]] = []
         # Pages that a sitemap file names, which the discovery limits apply to.
         self.mapped: list[tuple[str, str]] = []
-        self._web_root, self._within = web_root, within
 
     def read(self, arguments: Sequence[str], base: Path = Path()) -> None:
+        self._read_all(arguments, base)
+        # Only now is it known which folders share a name, such as two clients' `public`.
+        if names := folders.namesakes(self.folders.values()):
+            self._names = names
+            self._start()
+            self._read_all(arguments, base)
+
+    def _read_all(self, arguments: Sequence[str], base: Path) -> None:
         for argument in arguments:
             try:
                 self._read_one(argument, base)
@@ -42,7 +56,7 @@ class Sources:
     def _read_one(self, argument: str, base: Path) -> None:
         path = _existing(argument, base)
         if argument == "-":
-            self._read_list(sys.stdin.buffer.read(LARGEST_FILE + 1), "standard input", base)
+            self._read_list(self._standard_input(), "standard input", base)
         elif path and not _is_local_site(path):
             self._check_reach(path)
             self._read_list(read_bytes(path), argument, path.parent)
@@ -122,7 +136,7 @@ class Sources:
         if path.is_file():
             root = next((Path(served) for served in self.folders.values() if path.is_relative_to(served)), root)
         self._check_reach(root)
-        host = folders.host_for(root, self.folders)
+        host = folders.host_for(root, self.folders, self._names.get(str(root)))
         self.folders[host] = str(root)
         if path.is_dir() or self._web_root:
             self.site_hosts.add(host)

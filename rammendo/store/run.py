@@ -19,6 +19,8 @@ from rammendo.util.errors import DamagedRunError, UsageError
 R = TypeVar("R", bound=Record)
 
 RUNS = Path("runs")
+# It lies beside the runs of a `fix`.
+FIX_ACCOUNT = "fix.json"
 MANIFEST = "run.json"
 SUMMARY = "summary.json"
 PROMPT = "prompt.md"

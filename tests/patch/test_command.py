@@ -11,10 +11,11 @@ import pytest
 from benchmarks.patches import compare, measure
 from rammendo.ask.offline import edits_reply
 from rammendo.model.settings import FixerKind
+from rammendo.patch.decisions import Decisions, read_decisions
 from rammendo.patch.locate.locations import locate_findings
 from rammendo.patch.parse.project import Project
 from rammendo.patch.plan import PatchPlan
-from rammendo.patch.selection import Decisions, read_decisions, select
+from rammendo.patch.selection import select
 from rammendo.pipeline.patch import PatchOptions, make_patch
 from rammendo.store.run import StoredRun
 from rammendo.util.errors import UsageError

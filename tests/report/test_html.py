@@ -4,22 +4,14 @@ import json
 import re
 
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
-from rammendo.browser.locate import find_browser
 from rammendo.browser.scripts import axe_source
 from rammendo.model.records import Finding, Verdict
 from rammendo.util.seeded import digest
 from tests.support.commands import rammendo, records, summary
-from tests.support.reports import altered, clients_run, finding, gallery_run, rendered
+from tests.support.reports import OPEN_ALL, SCAN, altered, clients_run, finding, gallery_run, rendered, saved
 from tests.support.sites import page as whole_page
-
-OPEN_ALL = "document.querySelectorAll('details').forEach((details) => (details.open = true))"
-# Also the rules that axe leaves off by default, but for those of level AAA.
-SCAN = """axe.run({rules: Object.fromEntries(
-    axe.getRules().map((rule) => [rule.ruleId, {enabled: !rule.tags.includes("wcag2aaa")}]))
-}).then((found) => found.violations.map((rule) => [rule.id, rule.nodes[0].html, rule.nodes[0].failureSummary]))"""
-expect.set_options(timeout=30_000)
 
 
 @pytest.fixture(scope="module")
@@ -27,41 +19,8 @@ def run(tmp_path_factory):
     return clients_run(tmp_path_factory)
 
 
-@pytest.fixture(scope="module")
-def browser():
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=find_browser().path)
-
-
-@pytest.fixture
-def visit(browser, tmp_path):
-    """Opens a run's report. It must raise no error, and ask for nothing but itself."""
-    contexts, problems = [], []
-
-    def opened(run, root=None, **view):
-        file = tmp_path / f"{len(contexts)}.html"
-        file.write_bytes(rendered(run, "html", root=root).encode())
-        contexts.append(browser.new_context(**view))
-        page = contexts[-1].new_page()
-        page.on("pageerror", problems.append)
-        page.on("request", lambda asked: asked.url.startswith((file.as_uri(), "data:")) or problems.append(asked.url))
-        page.goto(file.as_uri())
-        return page
-
-    yield opened
-    for context in contexts:
-        context.close()
-    assert not problems
-
-
 def entry(page, element_id):
     return page.locator(".entry", has=page.locator("summary code", has_text=f'id="{element_id}"'))
-
-
-def saved(page):
-    with page.expect_download() as download:
-        page.get_by_role("button", name="Save decisions").press("Enter")
-    return download.value.path()
 
 
 @pytest.mark.parametrize(
@@ -82,7 +41,9 @@ def test_it_has_no_violation_and_fits_the_screen(visit, run, name, scheme, width
 
 def test_that_scan_can_fail(visit, run):
     page = visit(run)
-    page.evaluate("document.querySelector('label').remove(); document.querySelector('input').placeholder = ''")
+    page.evaluate(
+        "document.querySelector('#filters label').remove(); document.querySelector('#filter-text').placeholder = ''"
+    )
     page.evaluate(axe_source())
     assert "label" in [rule for rule, *_ in page.evaluate(SCAN)]
 
@@ -92,7 +53,7 @@ def test_it_leads_with_what_to_fix_and_sets_apart_what_is_not_the_clients(visit,
     first = page.locator("main > section").first
     expect(first.locator("h2")).to_contain_text(f"{funnel['own']} accessibility findings on 3 pages")
     expect(first).to_contain_text("people who use a screen reader")
-    expect(first).to_contain_text("The site itself is unchanged.")
+    expect(first).to_contain_text("The site is unchanged.")
     expect(first).to_contain_text("2 pages not scanned")
     expect(first.locator(".first li").first).to_contain_text("Images have no description")
     expect(first.locator(".first li").first).to_contain_text("Would clear 2 findings on 2 pages")
@@ -116,7 +77,7 @@ def test_a_cause_tells_its_whole_story(visit, run):
     logo = entry(page, "logo").first
     expect(logo.locator("ins")).to_have_text('alt="Corner shop"')
     expect(logo.locator(".spoken")).to_contain_text(["none", "Corner shop"])
-    expect(logo.locator(".verdict")).to_contain_text("a person must confirm")
+    expect(logo.locator(".question")).to_have_text("Does Corner shop describe this picture?")
     raw = entry(page, "size").locator(".fold pre").all_text_contents() + logo.locator(".fold pre").all_text_contents()
     [request] = [one for one in records(run, "requests") if finding(run, "size")["id"] in one["findingIds"]]
     assert request["payload"]["system"][0]["text"] in raw
@@ -188,7 +149,7 @@ def test_reviewing_by_keyboard_saves_what_patch_reads(visit, run):
     expect(page.locator("#review-progress")).to_contain_text("0 fixes accepted")
     page.get_by_role("button", name="Review next").press("Enter")
     rejected = page.locator(".entry:focus-within .places").inner_text()
-    page.keyboard.type("aur" + "a" * len(due))
+    page.keyboard.type("aur" + "a" * (len(due) - 1))
     expect(page.locator("#review-progress")).to_contain_text("0 findings to review")
     texts = {(reply["findingIds"][0], reply["epoch"]): reply["text"] for reply in records(run, "replies")}
     expected = [
@@ -308,9 +269,17 @@ def test_a_click_advances_once_and_can_be_undone(visit, run):
     page.keyboard.type("a" * 5)
     expect(page.get_by_role("button", name="Save decisions")).to_be_focused()
     page.keyboard.press("u")
+    expect(progress).to_contain_text("0 findings to review, and 1 colour")
+    page.keyboard.press("u")
     expect(progress).to_contain_text("1 finding to review")
     page.get_by_label("Decision").select_option("undecided")
     expect(page.locator("#entries .entry")).to_have_count(1)
+
+
+def test_a_link_shows_a_third_partys_finding(visit, run):
+    page = visit(run)
+    page.goto(f"{page.url}#findings?finding={finding(run, 'vendor-field')['id']}")
+    expect(page.locator("#third-party .entry[open]")).to_be_in_viewport()
 
 
 def test_two_tabs_keep_each_others_decisions(visit, run):

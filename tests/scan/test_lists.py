@@ -162,3 +162,15 @@ def test_a_folder_is_its_pages_without_hidden_files_packages_and_runs(tmp_path):
         "/index.html",
         "/shop/a%20b.HTM",
     ]
+
+
+def test_two_folders_of_one_name_are_told_apart_by_their_parents_in_any_order(tmp_path):
+    names = ["acme/www/public", "bravo/www/public", "docs"]
+    for name in names:
+        (tmp_path / name).mkdir(parents=True)
+        (tmp_path / name / "index.html").write_text("<p>Hello")
+    for order in (names, names[::-1]):
+        sources = Sources()
+        sources.read(order, tmp_path)
+        sites = {page.url.split("/")[0]: page.site for page in sources.page_list.pages.values()}
+        assert sites == {"acme": "acme-www-public", "bravo": "bravo-www-public", "docs": "docs"}

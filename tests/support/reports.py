@@ -16,6 +16,11 @@ from tests.support.sites import Site, page
 
 # Text that would be markup, a formula, a mention or a link if it were not kept as text.
 AWKWARD = '=1+1 </script><img src=x onerror="window.ran=1"> <!-- ]]> ``` | @octocat [here](1) {0} \x1b \u202e \uffff é'
+OPEN_ALL = "document.querySelectorAll('details').forEach((details) => (details.open = true))"
+# Also the rules that axe leaves off by default, but for those of level AAA.
+SCAN = """axe.run({rules: Object.fromEntries(
+    axe.getRules().map((rule) => [rule.ruleId, {enabled: !rule.tags.includes("wcag2aaa")}]))
+}).then((found) => found.violations.map((rule) => [rule.id, rule.nodes[0].html, rule.nodes[0].failureSummary]))"""
 SQUARE = '<svg xmlns="http://www.w3.org/2000/svg" width="40" height="40"><rect width="40" height="40"/></svg>'
 
 
@@ -123,3 +128,9 @@ def altered(run, out, change, stopped=None):
     writer.seal(RunStatus.INCOMPLETE if stopped else RunStatus.COMPLETE, stopped, summarise)
     writer.release()
     return out
+
+
+def saved(page):
+    with page.expect_download() as download:
+        page.get_by_role("button", name="Save decisions").press("Enter")
+    return download.value.path()

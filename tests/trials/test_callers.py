@@ -3,7 +3,8 @@
 import pytest
 
 from rammendo.ask.offline import edits_reply
-from rammendo.patch.selection import Decisions, select
+from rammendo.patch.decisions import Decisions
+from rammendo.patch.selection import select
 from rammendo.pipeline.fix import FixOptions, fix_sites
 from rammendo.pipeline.patch_trials import FurtherTrials
 from rammendo.pipeline.tries import try_once

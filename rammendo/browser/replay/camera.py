@@ -16,6 +16,7 @@ SMALLEST = (440, 140)
 LARGEST = (900, 480)
 # The longer side of a picture that shows a whole image.
 LARGEST_IMAGE = 1100
+LONGEST_PAGE = 4000
 
 
 async def photograph(world: World, whole: bool) -> bytes:
@@ -37,6 +38,15 @@ async def photograph(world: World, whole: bool) -> bytes:
         clip["scale"] = min(clip["scale"], LARGEST_IMAGE / size)
     request = {"format": "webp", "quality": 75, "clip": clip, "captureBeyondViewport": overflows}
     return base64.b64decode((await session.send("Page.captureScreenshot", request))["data"])
+
+
+async def photograph_page(world: World) -> bytes:
+    """From its top, as far as LONGEST_PAGE."""
+    metrics = await world.session.send("Page.getLayoutMetrics")
+    width, height = metrics["cssLayoutViewport"]["clientWidth"], min(metrics["cssContentSize"]["height"], LONGEST_PAGE)
+    clip = {"x": 0, "y": 0, "width": width, "height": height, "scale": min(LARGEST[0] / width, 1)}
+    request = {"format": "webp", "quality": 75, "clip": clip, "captureBeyondViewport": True}
+    return base64.b64decode((await world.session.send("Page.captureScreenshot", request))["data"])
 
 
 async def crops(world: World, boxes: Sequence[Sequence[float]], origin: Sequence[float]) -> "list[Image]":

@@ -11,7 +11,7 @@ from playwright.async_api import Error as BrowserError
 from rammendo.browser import limits
 from rammendo.browser.replay.accessibility import read_tree
 from rammendo.browser.replay.archive import Archive
-from rammendo.browser.replay.camera import crops, photograph
+from rammendo.browser.replay.camera import crops, photograph, photograph_page
 from rammendo.browser.replay.evidence import Accessible, Environment, Pose, Switch
 from rammendo.browser.replay.thawing import open_frame, thaw, until_loaded
 from rammendo.browser.session import BrowserProcess
@@ -237,6 +237,14 @@ class Replay:
             await self.call(frame, "unpose")
             await self.show_in(Environment())
         return image
+
+    async def whole_picture(self, fix: Fix | None = None) -> bytes:
+        """A WebP image of the page; with a fix, as that leaves it."""
+        await self.build()
+        async with self.edited(fix) if fix else nullcontext():
+            await self.call(0, "settle")
+            async with asyncio.timeout(self._deadline):
+                return await photograph_page(self._worlds[0])
 
     async def rescan(self, findings: Sequence[Finding]) -> Results:
         """The checkers' results, with the passes that bear on the findings.

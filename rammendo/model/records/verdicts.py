@@ -92,10 +92,15 @@ class Picture(Record):
     state_before: str | None = None
     state_after: str | None = None
     problem: str | None = None
+    # On one finding of some pages: the whole page, without any fix and with all that passed.
+    page_before: str | None = None
+    page_after: str | None = None
+    page_problem: str | None = None
 
     @property
     def images(self) -> list[str]:
-        return list(filter(None, [self.before, self.after, self.state_before, self.state_after]))
+        of_element = [self.before, self.after, self.state_before, self.state_after]
+        return list(filter(None, [*of_element, self.page_before, self.page_after]))
 
     def key(self) -> tuple[str]:
         return (self.finding_id,)

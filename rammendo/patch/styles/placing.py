@@ -56,7 +56,7 @@ class StylePlacer:
 
     def _steps(self, frame: FrameKey, fix: Fix) -> Iterator[StyleStep]:
         last = {(edit.rule, edit.name): edit for edit in fix.edits if isinstance(edit, SetDeclaration)}
-        changes = [self._restyle(frame, edit) for edit in last.values()]
+        changes = [self.restyle(frame, edit) for edit in last.values()]
         variables = self._safe_variables(changes)
         removed = {change.name for _, change in changes if change.value is None}
         for sheet, change in changes:
@@ -73,7 +73,7 @@ class StylePlacer:
         written = self._written(change, home)
         return written is not None and not self.homes.vendors.owns(written.text.path)
 
-    def _restyle(self, frame: FrameKey, edit: SetDeclaration) -> tuple[ServedSheet, DeclarationChange]:
+    def restyle(self, frame: FrameKey, edit: SetDeclaration) -> tuple[ServedSheet, DeclarationChange]:
         place = edit.rule
         if (sheet := self.sheets.holding(frame, place)) is None:
             raise Refusal(RefusalKind.NO_MATCH, f"the rule for {place.selector} is in a sheet that a script made")

@@ -8,7 +8,7 @@ from pathlib import Path
 from rammendo.model.records import Cause, ControlTrial, Note, Picture, Reply, Request, Retried, Verdict
 from rammendo.model.settings import FixerKind
 from rammendo.pipeline.stages.judge import control_sample
-from rammendo.pipeline.stages.pictures import gravest_causes
+from rammendo.pipeline.stages.pictures import pictured_findings
 from rammendo.store.files import replace_file
 from rammendo.store.run import R, StoredRun, line_of
 from rammendo.store.writer import RunWriter
@@ -70,7 +70,7 @@ def adopt_answers(run: RunWriter) -> None:
         same_answer = said[verdict.request_id, verdict.epoch] == said[request_id, verdict.epoch]
         if same_answer and (request_id in whole or not misplaced):
             run.append(verdict.model_copy(update={"request_id": request_id}))
-    for kind, wanted in ((ControlTrial, set(control_sample(run))), (Picture, set(gravest_causes(run)))):
+    for kind, wanted in ((ControlTrial, set(control_sample(run))), (Picture, pictured_findings(run))):
         run.append(*(record for record in _staged(run, kind) if record.finding_id in wanted))  # type: ignore[attr-defined]
     spare = sum(len(texts) for (request_id, _), texts in said.items() if request_id not in served)
     if spare and run.manifest.settings.ask.kind is FixerKind.MODEL:

@@ -40,7 +40,12 @@ LONGEST_MARKUP = 600
 def render_markdown(subject: ReportSubject) -> Iterator[bytes]:
     summary = subject.summary
     outline = Outline(wording.title(summary))
-    outline.add("site", "", Alert("bad", summary.alarms), *_problems(Problems(subject.run, summary, subject.site)))
+    outline.add(
+        "site",
+        "",
+        Alert("bad", summary.alarms),
+        *_problems(Problems(subject.run, summary, subject.site, subject.written)),
+    )
     outline.add("measurement", "", *_measurement(summary))
     if len(summary.sites) > 1:
         outline.add("sites", "By site", _breakdown("Site", summary.sites, summary))

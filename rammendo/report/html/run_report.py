@@ -17,8 +17,8 @@ from rammendo.report.subject import ReportSubject
 SCRIPTS = [
     f"{name}.js"
     for name in (
-        "dom data markup-diff decisions copying decision-panel sides answer entry list address filters review "
-        "undecided main"
+        "dom data markup-diff decisions amended address copying sides decision-panel answer entry list filters "
+        "palette review undecided main"
     ).split()
 ]
 MOST_CAUSES = 100
@@ -26,11 +26,11 @@ MOST_CAUSES = 100
 
 def render_html(subject: ReportSubject) -> Iterator[bytes]:
     summary, ask = subject.summary, subject.run.manifest.settings.ask
-    problems = Problems(subject.run, summary, subject.site)
+    problems = Problems(subject.run, summary, subject.site, subject.written)
     data = EntryData(subject, problems)
     return render_page(
         "run.html",
-        styles=["run.css", "findings.css"],
+        styles=["run.css", "findings.css", "palette.css"],
         scripts=SCRIPTS if data.ranked or summary.undecided else [],
         subject=subject,
         summary=summary,

@@ -13,3 +13,5 @@ export function writeAddress(values, section = "findings") {
     // Browsers refuse in a sandboxed preview, and after many changes in a row. The report works without it.
   }
 }
+
+export const addressOf = (place) => `#findings?finding=${encodeURIComponent(place.id)}`;

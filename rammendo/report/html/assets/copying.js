@@ -1,6 +1,8 @@
 // Text to hand to a developer. It never holds a marker for omitted markup, which would delete content if pasted.
 
-import { shared, titleOf } from "./data.js";
+import { amended } from "./amended.js";
+import { placesShown, shared, titleOf } from "./data.js";
+import { isCorrected, isDraft } from "./decisions.js";
 import { counted, h } from "./dom.js";
 
 const MARKER = /<!--\s*rammendo: children omitted \(\d+ chars\)\s*-->|\[rammendo: \d+ chars omitted #[0-9a-f]{8}\]/g;
@@ -28,33 +30,52 @@ function editLines({ action, subject, before, after, place }) {
   return [`${heading}:`, ...(before ? [`/* was ${before} */`] : []), added];
 }
 
-function placeLines(places) {
-  const line = (place) => place.source ?? `${shared.pages[place.page].name}, at ${place.target}`;
-  const lines = [...new Set(places.map(line))];
-  const more = lines.length > MOST_PLACES ? [`and ${counted(lines.length - MOST_PLACES, "more place")}`] : [];
+const pageLine = (place) => place.source ?? `${shared.pages[place.page].name}, at ${place.target}`;
+
+function atMost(all, noun) {
+  const lines = [...new Set(all)];
+  const more = lines.length > MOST_PLACES ? [`and ${counted(lines.length - MOST_PLACES, `more ${noun}`)}`] : [];
   return [...lines.slice(0, MOST_PLACES), ...more];
 }
 
-function fixLines(entry, answer, review) {
-  const corrections = Object.entries(review?.corrections ?? {}).map(([number, now]) => {
-    const [holder, was] = answer.wordings[number - 1];
-    return `A reviewer corrected the ${holder} "${was}" to: ${now}`;
+function decisionWords(answer) {
+  const words = answer.views.map(({ review }) => {
+    if (isDraft(review)) return "with a change that is not accepted or tried yet";
+    if (isCorrected(review)) return "corrected by a reviewer, and not tried since";
+    return review.decision && `${review.decision}ed by a reviewer`;
   });
+  if (new Set(words).size < 2) return words[0] ? `; ${words[0]}` : "";
+  const about = ({ question }) => answer.wordings?.[question.wordings?.[0] - 1]?.[2] || question.html;
+  return answer.views.map((view, at) => `\n  ${about(view)}: ${words[at] || "not decided"}`).join("");
+}
+
+function fixLines(entry, answer, places) {
   const outcomes = new Set(answer.verdicts.map((one) => shared.outcomes[one.outcome].name));
+  const { after, edits } = amended(answer);
+  const toEdit = places.flatMap((place) => answer.lines?.[entry.places.indexOf(place)] ?? []);
   return [
-    `Fix: ${[...outcomes].join(", ")}${review?.decision ? `; ${review.decision}ed by a reviewer` : ""}`,
-    ...(answer.edits ? answer.edits.flatMap(editLines) : replacementLines(entry.html, answer.after)),
-    ...corrections,
+    `Fix: ${[...outcomes].join(", ")}${decisionWords(answer)}`,
+    ...(edits ? edits.flatMap(editLines) : replacementLines(entry.html, after)),
+    ...(toEdit.length ? ["", "Lines to edit:", ...atMost(toEdit, "line")] : []),
   ];
 }
 
-export function handover(entry, answer, review) {
+/** Of the occurrences that an answer serves, those that the reader is looking at. */
+export function placesOf(entry, answer) {
+  if (!answer) return placesShown(entry);
+  const own = new Set(answer.verdicts.flatMap((one) => one.places).map((index) => entry.places[index]));
+  const shown = placesShown(entry).filter((place) => own.has(place));
+  return shown.length ? shown : [...own];
+}
+
+export function handover(entry, answer) {
   const hasFix = answer && (answer.edits || answer.after !== undefined);
-  const own = answer?.verdicts.flatMap((one) => one.places).sort((a, b) => a - b);
-  const places = hasFix ? own.map((index) => entry.places[index]) : entry.places;
-  const element = entry.html.split(MARKER);
-  const what = hasFix ? fixLines(entry, answer, review) : [element.length > 1 ? "It starts:" : "Element:", element[0]];
-  return `${[`${titleOf(entry)} (${entry.rule})`, ...placeLines(places), "", ...what].join("\n")}\n`;
+  const places = placesOf(entry, answer);
+  const element = (places[0].html ?? entry.html).split(MARKER);
+  const isPart = element.length > 1 || places[0].html;
+  const what = hasFix ? fixLines(entry, answer, places) : [isPart ? "It starts:" : "Element:", element[0]];
+  const found = ["Found at:", ...atMost(places.map(pageLine), "place")];
+  return `${[`${titleOf(entry)} (${entry.rule})`, ...found, "", ...what].join("\n")}\n`;
 }
 
 async function toClipboard(text) {

@@ -12,7 +12,11 @@ export const titleOf = (entry) => entry.title ?? shared.rules[entry.rule].help;
 /** The other entries with a fix for the same element, or for the link around it or the image inside it. */
 export const companionsOf = (entry) => (entry.companions ?? []).map((index) => entries[index]);
 
-export const passes = (verdict) => verdict.outcome === "verified" || verdict.outcome === "needs_review";
+/** The occurrences that the filters let through, first the one that a link named. */
+export function placesShown(entry) {
+  const places = entry.matching ?? entry.places;
+  return places.includes(entry.named) ? [entry.named, ...places.filter((one) => one !== entry.named)] : places;
+}
 
 /** The outcomes of some occurrences in all epochs, with their groups and counts, the commonest first. */
 export function outcomesOf(places) {

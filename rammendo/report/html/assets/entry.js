@@ -1,8 +1,8 @@
 // One entry of the list: a line that opens to its answers and occurrences.
 
 import { copyable, renderAnswer } from "./answer.js";
-import { outcomeChip, outcomesOf, shared, titleOf } from "./data.js";
-import { isCorrected, reviewsOf } from "./decisions.js";
+import { outcomeChip, outcomesOf, placesShown, shared, titleOf } from "./data.js";
+import { isCorrected, isDraft, reviewsOf } from "./decisions.js";
 import { counted, cut, facts, fold, growingList, h, link } from "./dom.js";
 import { original } from "./sides.js";
 
@@ -11,6 +11,7 @@ const DECIDED = {
   "✓ Accepted": (review) => review.decision === "accept" && !isCorrected(review),
   "✓ Corrected": isCorrected,
   "✕ Rejected": (review) => review.decision === "reject",
+  "✎ Not accepted yet": isDraft,
 };
 
 function reach(entry, places) {
@@ -58,6 +59,7 @@ function placeLine(place) {
     "li",
     null,
     h("span", null, link(page.link, page.name), source && [" · ", source], place.rule && ` · ${place.rule}`),
+    place.html && h("code.small", null, place.html),
     place.variants && h("span.small", null, `Variants: ${place.variants}`),
     h("span.small", null, "Element ", h("code", null, place.target), " · finding ", h("code", null, place.id)),
     h(
@@ -105,7 +107,7 @@ function build(entry) {
     ["Note", lines(entry.notes)],
     ["Where", h("span.where")],
   ]);
-  const story = h("div.story", null, answersOf(entry), about, entry.request && rawRequest(entry));
+  const story = h("div.story", null, h("div.named"), answersOf(entry), about, entry.request && rawRequest(entry));
   return h("details.entry", null, h("summary"), story);
 }
 
@@ -113,10 +115,15 @@ function build(entry) {
 export function elementOf(entry) {
   entry.element ??= build(entry);
   const places = entry.matching ?? entry.places;
-  if (entry.drawn !== places) {
-    entry.drawn = places;
+  if (entry.drawn !== places || entry.drawnNamed !== entry.named) {
+    Object.assign(entry, { drawn: places, drawnNamed: entry.named });
+    const isOneOfMany = entry.places.length > 1 && places.includes(entry.named);
+    const named = isOneOfMany
+      ? [h("p.label", null, "The link is to"), h("ul.places", null, placeLine(entry.named))]
+      : [];
+    entry.element.querySelector(".named").replaceChildren(...named);
     entry.element.firstChild.replaceChildren(...summaryParts(entry, places));
-    const list = growingList("ul.places", places, placeLine, { first: 5, noun: "occurrence" });
+    const list = growingList("ul.places", placesShown(entry), placeLine, { first: 5, noun: "occurrence" });
     entry.element.querySelector(".where").replaceChildren(...list);
     showDecided(entry);
   }

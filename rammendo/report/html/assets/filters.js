@@ -1,7 +1,7 @@
 // The search box and the filters above the list. They choose findings, and an entry shows if one of its findings does.
 
 import { readAddress, writeAddress } from "./address.js";
-import { outcomesOf, shared, titleOf } from "./data.js";
+import { entries, outcomesOf, shared, titleOf } from "./data.js";
 import { isCorrected, isOpen, reviewsOf } from "./decisions.js";
 import { byId, counted, cut, h } from "./dom.js";
 
@@ -11,7 +11,8 @@ const DECISIONS = { undecided: "To review", accept: "Accepted", corrected: "Corr
 function decisionsOn(place, entry) {
   return reviewsOf(entry).flatMap((review) => {
     if (isOpen(review)) return review.doubted.includes(place.id) ? ["undecided"] : [];
-    const covered = review.decision && review.lines.some((line) => line.findingId === place.id);
+    const covered =
+      review.decision && review.views.some((view) => view.lines.some((line) => line.findingId === place.id));
     return covered ? [review.decision, isCorrected(review) && "corrected"] : [];
   });
 }
@@ -69,8 +70,9 @@ export class Filters {
   #form = byId("filters");
   #opened = "";
 
-  constructor(listed, list) {
-    Object.assign(this, { listed, list });
+  /** `otherLists` hold the entries of third parties, which no filter hides and a link may name. */
+  constructor(listed, list, otherLists) {
+    Object.assign(this, { listed, list, otherLists });
     for (const select of this.#form.querySelectorAll("select")) {
       for (const [value, text] of choicesFor(select.name, listed)) select.append(h("option", { value }, text));
     }
@@ -126,9 +128,10 @@ export class Filters {
     if (!values) return section && writeAddress({ ...this.#values(), finding: "" }, section);
     this.#opened = values.finding ?? "";
     this.#fill(values);
-    const named = this.listed.find((entry) => entry.places.some((place) => place.id === this.#opened));
-    if (named && !this.list.entries.includes(named)) this.#fill({});
-    if (named) return this.list.reveal(named);
+    for (const entry of entries) entry.named = entry.places.find((place) => place.id === this.#opened);
+    const named = entries.find((entry) => entry.named);
+    if (named?.matching && !named.matching.includes(named.named)) this.#fill({});
+    if (named) return [this.list, ...this.otherLists].find((list) => list.entries.includes(named)).reveal(named);
     if (this.#opened) byId("matches").prepend(`This list has no finding ${cut(this.#opened, 40)}. `);
     byId(section)?.scrollIntoView();
     if (section !== "findings" || !this.list.entries.length) return;

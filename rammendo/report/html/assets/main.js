@@ -4,6 +4,7 @@ import { entries, shared } from "./data.js";
 import { byId } from "./dom.js";
 import { Filters } from "./filters.js";
 import { EntryList } from "./list.js";
+import { paletteCards, swatches } from "./palette.js";
 import { Review } from "./review.js";
 import { undecidedLists } from "./undecided.js";
 
@@ -12,14 +13,20 @@ const isListed = (entry) => !entry.vendor || entry.request || entry.answers.leng
 
 byId("undecided-rules")?.append(...undecidedLists());
 
-for (const container of document.querySelectorAll("[data-vendor]")) {
+const vendorLists = [...document.querySelectorAll("[data-vendor]")].map((container) => {
   const own = entries.filter((entry) => entry.vendor === shared.vendors[container.dataset.vendor]);
-  const apart = own.filter((entry) => !isListed(entry));
-  new EntryList(container).show(apart, 10);
+  const [apart, list] = [own.filter((entry) => !isListed(entry)), new EntryList(container)];
+  list.show(apart, 10);
   if (apart.length < own.length) container.append("Those that a fix was asked for are in the list of findings.");
+  return list;
+});
+
+if (swatches.length) {
+  byId("swatches").append(...paletteCards());
+  for (const part of document.querySelectorAll("#palette, [data-for-palette]")) part.hidden = false;
 }
 
 if (entries.length) {
   const mainList = new EntryList(byId("entries"));
-  new Review(mainList, new Filters(entries.filter(isListed), mainList));
+  new Review(mainList, new Filters(entries.filter(isListed), mainList, vendorLists));
 }

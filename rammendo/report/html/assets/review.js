@@ -1,22 +1,35 @@
-// Accepting, correcting and rejecting fixes, by button or by key, and saving the decisions.
+// Accepting, correcting and rejecting fixes and colours, by button or by key, and saving the decisions.
 
 import { companionsOf, shared } from "./data.js";
-import { showDecision } from "./decision-panel.js";
+import { showDecision, subjectOf } from "./decision-panel.js";
 import {
   DECISIONS_FORMAT,
   STORE,
   adopt,
   decisionsFile,
+  isDraft,
   isOpen,
   recall,
   remember,
   reviews,
-  reviewsOf,
+  sharersOf,
+  viewsOf,
 } from "./decisions.js";
 import { byId, counted, h } from "./dom.js";
 import { showDecided } from "./entry.js";
+import { decisionOn, showSwatch, swatches } from "./palette.js";
 
 const KEYS = { a: "accept", r: "reject" };
+
+// A subject is what one panel decides: a view of one review in the list, or a swatch with all its reviews.
+const reviewsIn = (subject) => subject.reviews ?? [subject.review];
+const isWaiting = (subject) =>
+  subject.reviews ? subject.reviews.some((one) => !one.decision) : isOpen(subject.review);
+
+/** A code that was left half typed goes back to the colour that holds. */
+function completeCode(input) {
+  if (input.matches(".code")) input.value = input.previousElementSibling.value;
+}
 
 export class Review {
   // Each decision made in this tab, with what it replaced.
@@ -26,12 +39,14 @@ export class Review {
 
   constructor(list, filters) {
     Object.assign(this, { list, filters });
-    // The keys work only while the focus is in the list or the bar, so that they cannot disturb speech input.
+    // The keys work only while the focus is in the list, the palette or the bar, so they cannot disturb speech input.
     byId("entries").addEventListener("keydown", (event) => this.#pressed(event));
-    if (!reviews.size) return;
-    byId("review").addEventListener("keydown", (event) => this.#pressed(event));
+    if (!reviews.length) return;
+    for (const id of ["review", "swatches"]) byId(id).addEventListener("keydown", (event) => this.#pressed(event));
     addEventListener("click", (event) => this.#clicked(event), { capture: true });
     byId("entries").addEventListener("input", (event) => this.#corrected(event.target));
+    byId("swatches").addEventListener("input", (event) => this.#shaded(event.target));
+    byId("swatches").addEventListener("focusout", (event) => completeCode(event.target));
     byId("review-start").addEventListener("click", () => this.#start());
     byId("review-undo").addEventListener("click", () => this.#undo());
     byId("review-save").addEventListener("click", () => this.#save());
@@ -43,21 +58,26 @@ export class Review {
   }
 
   #report(news = "") {
-    const all = [...reviews.values()];
-    const open = all.filter(isOpen);
+    const open = reviews.filter(isOpen);
     const findings = new Set(open.flatMap((review) => review.doubted)).size;
-    const fixes = findings === open.length ? "" : `, in ${counted(open.length, "fix", "fixes")}`;
-    const count = (decision) => all.filter((review) => review.decision === decision).length;
+    const questions = findings === open.length ? "" : `, in ${counted(open.length, "question")}`;
+    const waiting = swatches.filter(isWaiting).length;
+    const colours = waiting ? `, and ${counted(waiting, "colour")}` : "";
+    const count = (decision) => reviews.filter((review) => review.decision === decision).length;
     const decided = `${counted(count("accept"), "fix", "fixes")} accepted, ${count("reject")} rejected.`;
-    byId("review-progress").textContent =
-      `${counted(findings, "finding")} to review${fixes}. ${decided} ${news}`.trim();
+    const drafts = reviews.filter(isDraft).length;
+    const unaccepted = drafts && `${counted(drafts, "change of yours is", "changes of yours are")} not accepted yet.`;
+    const parts = [`${counted(findings, "finding")} to review${questions}${colours}.`, decided, unaccepted, news];
+    byId("review-progress").textContent = parts.filter(Boolean).join(" ");
   }
 
   #redraw(some, news) {
-    for (const review of some.filter((one) => one.panel)) {
-      showDecision(review);
-      showDecided(review.entry);
-    }
+    const touched = new Set([...some, ...some.flatMap(sharersOf)]);
+    const views = [...touched].flatMap((review) => review.views).filter((view) => view.panel);
+    views.forEach(showDecision);
+    for (const answer of new Set(views.map((view) => view.answer))) answer.redraw();
+    for (const entry of new Set(views.map((view) => view.entry))) showDecided(entry);
+    swatches.filter((swatch) => swatch.reviews.some((review) => touched.has(review))).forEach(showSwatch);
     this.#report(news);
   }
 
@@ -68,52 +88,66 @@ export class Review {
 
   #catchUp() {
     recall();
-    this.#redraw([...reviews.values()]);
+    this.#redraw(reviews);
   }
 
-  #decide(review, decision) {
-    if (review.decision !== decision) this.#history.push({ review, decision: review.decision });
-    review.decision = decision;
-    this.#changed([review]);
-    // A verified fix is not in the queue, so deciding on it leaves the reader where they are.
-    if (!review.doubted.length) return;
-    const queue = this.list.entries.flatMap(reviewsOf);
-    const at = queue.indexOf(review);
-    const next = [...queue.slice(at), ...queue.slice(0, at)].find(isOpen);
+  /** The questions in the list as it is filtered, and then the colours. */
+  #queue() {
+    const asked = this.list.entries
+      .flatMap(viewsOf)
+      .filter((one) => one.review.swatch === undefined || one.question.wordings);
+    return [...asked, ...swatches];
+  }
+
+  #decide(subject, decision) {
+    const own = reviewsIn(subject);
+    const before = own.map((review) => review.decision);
+    if (before.some((one) => one !== decision)) this.#history.push({ subject, before });
+    for (const review of own) review.decision = decision;
+    this.#changed(own);
+    // A verified fix in the list is not in the queue, so deciding on it leaves the reader where they are.
+    if (subject.review && !subject.review.doubted.length) return;
+    const queue = this.#queue();
+    const at = Math.max(queue.indexOf(subject), 0);
+    const next = [...queue.slice(at), ...queue.slice(0, at)].find(isWaiting);
     if (!next) return byId("review-save").focus();
-    review.entry.element.open = companionsOf(review.entry).includes(next.entry);
+    if (subject.entry) subject.entry.element.open = companionsOf(subject.entry).includes(next.entry);
     this.#goTo(next);
   }
 
-  /** Takes back the decision on `review` if it has one, and otherwise the last that was made. */
-  #undo(review) {
-    const step = review?.decision ? { review, decision: null } : this.#history.pop();
+  /** Takes back the decision on `subject` if it has one, and otherwise the last that was made. */
+  #undo(subject) {
+    const isDecided = subject && (subject.reviews ? decisionOn(subject) : subject.review.decision);
+    const step = isDecided ? { subject, before: [] } : this.#history.pop();
     if (!step) return this.#report("There is nothing to undo.");
-    if (step.review === review) this.#history = this.#history.filter((other) => other.review !== review);
-    step.review.decision = step.decision;
-    this.#changed([step.review]);
-    if (!this.list.entries.includes(step.review.entry)) this.filters.set({});
-    this.#goTo(step.review);
+    if (isDecided) this.#history = this.#history.filter((other) => other.subject !== subject);
+    reviewsIn(step.subject).forEach((review, at) => (review.decision = step.before[at] ?? null));
+    this.#changed(reviewsIn(step.subject));
+    if (step.subject.entry && !this.list.entries.includes(step.subject.entry)) this.filters.set({});
+    this.#goTo(step.subject);
   }
 
   #start() {
-    const open = () => this.list.entries.flatMap(reviewsOf).find(isOpen);
-    if (![...reviews.values()].some(isOpen)) return this.#report("Nothing is left to review.");
-    if (!open()) this.filters.set({ decision: "undecided" });
-    this.#goTo(open());
+    const next = () => this.#queue().find(isWaiting);
+    if (!next() && reviews.some(isOpen)) this.filters.set({ decision: "undecided" });
+    if (next()) this.#goTo(next());
+    else this.#report("Nothing is left to review.");
   }
 
-  #goTo(review) {
-    this.list.reveal(review.entry);
-    review.panel.closest("details").open = true;
-    const answer = review.panel.closest(".answer");
-    if (answer.previousElementSibling) answer.scrollIntoView();
-    review.panel.focus();
+  #goTo(subject) {
+    if (subject.entry) {
+      this.list.reveal(subject.entry);
+      subject.panel.closest("details").open = true;
+    }
+    // The panel holds the picture and the buttons. Focusing would bring only a part of it into view.
+    subject.panel.scrollIntoView({ block: "nearest" });
+    subject.panel.focus({ preventScroll: true });
   }
 
-  #reviewAround(element) {
-    const panel = element.closest(".answer")?.querySelector(".decide");
-    return panel && [...reviews.values()].find((review) => review.panel === panel);
+  #subjectAround(element) {
+    const panels = [element.closest(".decide"), ...(element.closest(".answer")?.querySelectorAll(".decide") ?? [])];
+    const subjects = panels.filter(Boolean).map((panel) => subjectOf.get(panel));
+    return panels[0] ? subjects[0] : (subjects.find(isWaiting) ?? subjects[0]);
   }
 
   #clicked(event) {
@@ -124,15 +158,29 @@ export class Review {
       return this.#justDecided.focus({ preventScroll: true });
     }
     const { decision } = event.target.dataset;
-    if (decision) this.#decide(this.#reviewAround(event.target), decision);
+    if (decision) this.#decide(this.#subjectAround(event.target), decision);
     this.#justDecided = decision && document.activeElement;
   }
 
   #corrected(input) {
-    const review = this.#reviewAround(input);
+    const { review } = this.#subjectAround(input);
     if (input.value === input.defaultValue) delete review.corrections[input.dataset.wording];
     else review.corrections[input.dataset.wording] = input.value;
-    if (review.decision === "accept") this.#changed([review]);
+    this.#changed([review]);
+  }
+
+  #shaded(input) {
+    const [was, now] = [input.dataset.shade, `#${input.value.trim().replace(/^#/, "").toLowerCase()}`];
+    if (!/^#[0-9a-f]{6}$/.test(now)) return;
+    const writes = (review) => Object.values(review.views[0].answer.colours ?? {}).includes(was);
+    const own = this.#subjectAround(input).reviews.filter(writes);
+    // One edit cannot have two colours, so the fixes that share it follow.
+    const all = [...new Set([...own, ...own.flatMap(sharersOf).filter((other) => other.shades[was])])];
+    for (const review of all) {
+      if (now === was) delete review.shades[was];
+      else review.shades[was] = now;
+    }
+    this.#changed(all);
   }
 
   #pressed(event) {
@@ -140,23 +188,23 @@ export class Review {
     if (event.ctrlKey || event.metaKey || event.altKey || event.isComposing) return;
     const key = event.key.toLowerCase();
     const entry = this.list.entries.find((one) => one.element?.contains(target));
-    const own = entry ? reviewsOf(entry) : [];
-    const review = this.#reviewAround(target) ?? own.find(isOpen) ?? own[0];
-    if (target.dataset.wording) {
-      if (key === "escape") review.panel.focus();
-      if (key === "enter" && !event.repeat) this.#decide(review, "accept");
-      if (key !== "enter") return;
+    const own = entry ? viewsOf(entry) : [];
+    const subject = this.#subjectAround(target) ?? own.find(isWaiting) ?? own[0];
+    if (target.matches("input")) {
+      if (key === "escape") subject?.panel.focus();
+      if (key !== "enter" || target.type !== "text") return;
+      if (!event.repeat) this.#decide(subject, "accept");
     } else if (entry && (key === "j" || key === "k")) {
       const next = this.list.entries[this.list.entries.indexOf(entry) + (key === "j" ? 1 : -1)];
       if (next) entry.element.open = false;
       if (next) this.list.reveal(next);
-    } else if (key === "u" && reviews.size && !event.repeat) {
-      this.#undo(review);
-    } else if (review && (key in KEYS || key === "e") && !event.repeat) {
+    } else if (key === "u" && reviews.length && !event.repeat) {
+      this.#undo(subject);
+    } else if (subject && (key in KEYS || key === "e") && !event.repeat) {
       // A fix that is not on show is opened, never decided unseen.
-      if (review.panel.closest("details:not([open])")) this.#goTo(review);
-      else if (key === "e") review.panel.querySelector("input")?.focus();
-      else this.#decide(review, KEYS[key]);
+      if (subject.panel.closest("details:not([open])")) this.#goTo(subject);
+      else if (key === "e") subject.panel.querySelector("[type=text]")?.focus();
+      else this.#decide(subject, KEYS[key]);
     } else {
       return;
     }

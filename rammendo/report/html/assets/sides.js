@@ -57,40 +57,50 @@ function inState({ state, stateBefore, stateAfter }) {
   return h("div.sides", null, one("Before", stateBefore), one("After", stateAfter));
 }
 
-export function beforeAndAfter(entry, answer) {
-  const [old, fresh] = answer.edits ? [] : markupDiff(entry.html, answer.after);
+/** `now` is the answer with the reader's corrections. */
+export function beforeAndAfter(entry, answer, now) {
+  const [old, fresh] = answer.edits ? [] : markupDiff(entry.html, now.after);
+  // Then each element has a question of its own, with its picture and its words.
+  const isDivided = answer.views.length > 1;
   const named = answer.verdicts.find((verdict) => verdict.outcome === "needs_review") ?? answer.verdicts[0];
   const hasName = answer.edits
-    ? named.nameBefore !== named.nameAfter
+    ? named.nameBefore !== named.nameAfter && !isDivided
     : named.nameBefore !== undefined || named.nameAfter !== undefined;
   // The picture is of the first occurrence, with the fix that counts in the first epoch.
   const pictured = answer.epoch === 1 && !answer.replaced && answer.verdicts.some((one) => one.places.includes(0));
-  const { before, after, problem } = entry.picture ?? {};
+  const { after, problem } = entry.picture ?? {};
+  const isAsked = answer.views.some(({ review, question }) => review.doubted.length && question.picture);
+  const onlyNames =
+    !answer.colours && answer.wordings?.every(([holder]) => holder.startsWith("aria-") || holder === "alt");
+  const isSeenAlready = isAsked && (onlyNames || (pictured && after === entry.picture?.before));
+  const before = !isSeenAlready && entry.picture?.before;
   const why = pictured
     ? (problem ?? "the fix was not put into the page")
     : "one is taken only of the first answer for the first occurrence";
   const first = before && picture(before, "before the fix");
   const second =
     pictured && after ? picture(after, "after the fix") : h("p.picture.small", null, `No picture: ${why}.`);
+  const name = now.name(named.nameAfter);
   const sides = [
     side("Before", first, old, hasName && accessibleName(named.nameBefore)),
     side(
       "After",
       before && second,
       fresh,
-      hasName && accessibleName(named.nameAfter, NAME_SOURCES[named.nameFromPage]),
+      hasName && accessibleName(name, name === named.nameAfter ? NAME_SOURCES[named.nameFromPage] : "(your words)"),
     ),
   ];
   return [
     (before || old || hasName) && h("div.sides.paired", null, sides),
     pictured && inState(entry.picture ?? {}),
     answer.edits &&
+      !isDivided &&
       h(
         "div.sides",
         null,
         side(entry.places.length > 1 ? "The first element" : "The element", codeBlock(folded(entry.html))),
       ),
-    answer.edits && [h("p.label", null, counted(answer.edits.length, "edit")), editList(answer.edits)],
-    !before && h("p.small", null, whyNoPicture(entry)),
+    answer.edits && [h("p.label", null, counted(answer.edits.length, "edit")), editList(now.edits)],
+    !entry.picture?.before && h("p.small", null, whyNoPicture(entry)),
   ];
 }
