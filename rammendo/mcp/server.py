@@ -15,6 +15,7 @@ from pydantic import Field
 from rammendo import __version__
 from rammendo.ask.offline import edits_reply
 from rammendo.mcp import answers
+from rammendo.mcp.change_answer import change_result
 from rammendo.mcp.session import ServerOptions, Session
 from rammendo.mcp.work import WorkThread
 from rammendo.report.cause_list import find_cause
@@ -143,12 +144,13 @@ def make_server(options: ServerOptions, session: Session, thread: WorkThread) ->
     async def check_change(context: Context, roots: Roots, run: Run, offset: Offset = 0) -> CallToolResult:
         """Scans the run's pages again after the source has changed, with those that its folders have gained.
 
-        Gives what is new, worse and fixed, a trial for each fixed finding and each page, and the new run.
+        Read `byCause`: the harms, and the causes that are new, worse or gone, each gone one with its trial.
+        show_cause takes a new cause with the new `run`. The other keys list the same by finding and by page.
         With an `offset` it gives more of the last check, and does not scan.
         """
 
         async def work(progress: Progress) -> CallToolResult:
-            return _result(answers.change_result(await session.check(session.open(run), not offset, progress), offset))
+            return _result(change_result(await session.check(session.open(run), not offset, progress), offset))
 
         return await answer(context, roots, work)
 

@@ -118,6 +118,9 @@ def test_a_built_site_is_traced_to_its_token_and_a_new_page_is_checked(tmp_path)
         (tmp_path / "pages/join.html").write_text(page('<img src="a.png"> <a href="/later">Later</a>'))
         checked = (await client.call_tool("check_change", run)).structured_content
         assert (checked["trials"], checked["counts"]["new"]) == ({"verified": 1}, 1)
+        [fixed], [new] = checked["byCause"]["fixed"], checked["byCause"]["new"]
+        assert (fixed["cause"], fixed["trial"]) == (scanned["causes"][0]["id"], "verified")
+        assert (new["rule"], new["somePages"]) == ("image-alt", ["public/join.html"])
         assert checked["newLinksNotScanned"] == ["http://public.rammendo.localhost/later"]
         (tmp_path / "styles/_tokens.scss").unlink()
         assert "FileNotFoundError" in (await client.call_tool("check_change", run)).content[0].text

@@ -50,6 +50,9 @@ def test_a_model_gets_only_what_the_rules_leave(tmp_path):
     ]
     assert (account["fixed"], account["fixedUnreviewed"], account["written"]) == (3, 1, True)
     assert 'alt="A rye loaf"' in (site / "index.html").read_text() and "#767676" in (site / "site.css").read_text()
+    report = (tmp_path / "out/rules-1/report.html").read_text()
+    assert "before fixes were written" in report and "The site is unchanged" not in report and "site.css:1:" in report
+    assert "before fixes were written" in " ".join(rammendo("show", tmp_path / "out/rules-1").stdout.split())
     rammendo("audit", tmp_path / "out/model-1")
 
 

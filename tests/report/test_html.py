@@ -148,8 +148,10 @@ def test_reviewing_by_keyboard_saves_what_patch_reads(visit, run):
     page.get_by_role("button", name="Clear").press("Enter")
     expect(page.locator("#review-progress")).to_contain_text("0 fixes accepted")
     page.get_by_role("button", name="Review next").press("Enter")
-    rejected = page.locator(".entry:focus-within .places").inner_text()
-    page.keyboard.type("aur" + "a" * (len(due) - 1))
+    shown = page.locator(".entry:focus-within .places").inner_text()
+    [html] = {one["html"] for one in records(run, "findings") if one["id"] in shown}
+    rejected = {one["id"] for one in records(run, "findings") if one["html"] == html}
+    page.keyboard.type("auraa")  # the logo is on two pages, and is asked about once
     expect(page.locator("#review-progress")).to_contain_text("0 findings to review")
     texts = {(reply["findingIds"][0], reply["epoch"]): reply["text"] for reply in records(run, "replies")}
     expected = [
