@@ -5,13 +5,11 @@ from collections.abc import Sequence
 from rammendo.judge import outcomes
 from rammendo.judge.experiment import Experiment
 from rammendo.judge.names import filler_in
-from rammendo.model.reasons import Reason, ReasonCode
+from rammendo.model.reasons import MAY_BE_HARM, Reason, ReasonCode
 from rammendo.model.records import Finding
 from rammendo.model.results import Result
 
 SHOWN = 3
-# These are no changes for a remedy to explain.
-SAYS_WHY_ITSELF = (ReasonCode.POSSIBLE_HARM, ReasonCode.OTHER_EFFECT, ReasonCode.SCRIPT_MAY_NOTICE)
 
 
 def adds_code_or_a_remote_resource(_: Finding, trial: Experiment) -> Reason | None:
@@ -61,7 +59,7 @@ def leaves_something_to_a_person(finding: Finding, trial: Experiment) -> Reason 
     if found.to_confirm:
         words = _listed(found.to_confirm, "; and that ")
         parts.append(Reason(ReasonCode.TO_CONFIRM, f"a person must confirm that {words}"))
-    doubts = [reason for reason in found.unexplained if reason.code in SAYS_WHY_ITSELF]
+    doubts = [reason for reason in found.unexplained if reason.code in MAY_BE_HARM]
     if doubts:
         parts.append(Reason(doubts[0].code, _listed([reason.words for reason in doubts], "; and ")))
     if others := [reason for reason in found.unexplained if reason not in doubts]:

@@ -131,6 +131,10 @@ class ReasonCode(StrEnum):
 GAINS = frozenset(code for code in ReasonCode if code.endswith("_gained"))
 
 
+# Using the page has neither shown harm nor ruled it out.
+MAY_BE_HARM = (ReasonCode.POSSIBLE_HARM, ReasonCode.OTHER_EFFECT, ReasonCode.SCRIPT_MAY_NOTICE)
+
+
 class Reason(NamedTuple):
     code: ReasonCode
     words: str

@@ -8,7 +8,7 @@ from rammendo.judge.describe import untried_rule
 from rammendo.judge.rule_use import untried_selectors
 from rammendo.judge.trial import TrialResult
 from rammendo.judge.verdict import Outcome
-from rammendo.model.reasons import Reason, ReasonCode
+from rammendo.model.reasons import MAY_BE_HARM, Reason, ReasonCode
 from rammendo.model.records import Page
 from rammendo.model.values import PASSING, Trial, gravity
 from rammendo.store.frozen import FrozenPage
@@ -48,17 +48,29 @@ class JoinedTrials:
         """By finding id."""
         damage = min(self._damage(), key=lambda one: (gravity(one[0]), one[1].words), default=None)
         untried = untried_selectors(result.rule_use for _, result in self.results)
+        doubt = min(self._doubts(), default=None)
+        notes = tuple(sorted({note for _, result in self.results for note in result.notes}, key=lambda one: one.detail))
         for _, result in self.results:
             for finding_id, outcome in result.outcomes.items():
                 trial, reason = outcome.trial, Reason(outcome.reason_code, outcome.reason + self.left_out)
                 if trial in PASSING and damage:
                     trial, reason = damage
+                elif trial is Trial.VERIFIED and doubt:
+                    trial, reason = Trial.NEEDS_REVIEW, doubt
                 elif trial in PASSING and untried:
-                    doubt = untried_rule(untried[0], "it matches nothing on any page") + self.left_out
-                    words = doubt if trial is Trial.VERIFIED else f"{outcome.reason}; and {doubt}"
+                    why = untried_rule(untried[0], "it matches nothing on any page") + self.left_out
+                    words = why if trial is Trial.VERIFIED else f"{outcome.reason}; and {why}"
                     trial, reason = Trial.NEEDS_REVIEW, Reason(ReasonCode.STYLE_RULE_NOT_TRIED, words)
-                joined = {"trial": trial, "reason": reason.words, "reason_code": reason.code}
+                joined = {"trial": trial, "reason": reason.words, "reason_code": reason.code, "notes": notes}
                 yield finding_id, outcome.model_copy(update=joined)
+
+    def _doubts(self) -> Iterator[Reason]:
+        """What may be harm on any page is for a person to decide, on every page."""
+        for url, result in self.results:
+            of_findings = [Reason(one.reason_code, one.reason) for one in result.outcomes.values()]
+            for reason in (*of_findings, *(reason for _, reason in result.page)):
+                if reason.code in MAY_BE_HARM:
+                    yield reason.led_by(f"on {url}, which the same edits reach:")
 
     def _damage(self) -> Iterator[tuple[Trial, Reason]]:
         for url, result in self.results:

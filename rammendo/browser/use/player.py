@@ -34,8 +34,11 @@ class Player:
         self._new_tab, self._frame = new_tab, frame
         self._tab: RunningTab | None = None
         self._world: World
-        # The performance and the width that the tab shows, untouched. None if it must be loaded again.
+        # The performance and the width that the tab shows. None if it must be loaded again.
         self._showing: tuple[Performance, int | None] | None = None
+        self._to_undo: Action | None = None
+        # By the numbers of the frozen page, the types of event that elements listen for. It is read once.
+        self._listeners: dict[str, list[str]] = {}
 
     async def close(self) -> None:
         tab, self._tab, self._showing = self._tab, None, None
@@ -48,17 +51,13 @@ class Player:
             return await self._within(LOAD_DEADLINE, lambda: self._load(performance, width))
         except TimeoutError:
             raise CannotRun(f"it did not come to rest within {LOAD_DEADLINE} s") from None
-        except (ScriptError, BrowserError) as error:
-            if not (self._tab and self._tab.is_alive):
-                raise
-            await self.close()
-            raise CannotRun(f"it could not be followed as it loaded: {first_line(error)}") from None
 
     async def controls(self, performance: Performance, width: int | None = None) -> tuple[list[Control], set[str]]:
         """What is on screen to be tried, and the types of event that the page listens for anywhere."""
         await self._show(performance, width)
         by_element, anywhere = await self.tab.listeners(self._world)
-        await self._world.call("setListeners", {str(index): types for index, types in by_element.items()})
+        by_place = {str(index): types for index, types in by_element.items()}
+        self._listeners |= await self._world.call("setListeners", by_place)
         return _controls(await self._world.call("controls")), anywhere
 
     async def describe(self, performance: Performance, nodes: Sequence[int]) -> list[Control]:
@@ -69,20 +68,13 @@ class Player:
     async def perform(self, performance: Performance, action: Action, whole: bool = False) -> Effect:
         """With `whole`, the effect holds the state that the page ends in."""
         await self._show(performance, action.width)
-        self._showing = None
-        effect = None
+        self._to_undo = action
         try:
-            effect = await self._within(ACTION_DEADLINE, lambda: self._perform(action, whole))
-            if await self._within(ACTION_DEADLINE, lambda: self._put_back(action)):
-                self._showing = (performance, action.width)
+            return await self._within(ACTION_DEADLINE, lambda: self._perform(action, whole))
         except TimeoutError:
-            return effect or Effect(facts=(Fact("hang"),))
-        except (ScriptError, BrowserError) as error:
-            if not self.tab.is_alive:
-                raise
-            await self.close()
-            return effect or Effect(facts=(Fact("unknown", value=first_line(error)),))
-        return effect
+            return Effect(facts=(Fact("hang"),))
+        except CannotRun as why:
+            return Effect(facts=(Fact("unknown", value=str(why)),))
 
     def start_afresh(self) -> None:
         """The next action meets a page that no other has touched."""
@@ -102,13 +94,25 @@ class Player:
                 await self._tab.stop_scripts()
             await self.close()
             raise
+        except (ScriptError, BrowserError) as error:
+            if not (self._tab and self._tab.is_alive):
+                raise
+            await self.close()
+            raise CannotRun(f"the page could not be followed: {first_line(error)}") from None
 
     async def _show(self, performance: Performance, width: int | None) -> None:
-        if self._showing != (performance, width):
+        if self._showing != (performance, width) or not await self._is_put_back():
             await self.load(performance, width)
 
+    async def _is_put_back(self) -> bool:
+        action, self._to_undo = self._to_undo, None
+        try:
+            return action is None or await self._within(ACTION_DEADLINE, lambda: self._put_back(action))
+        except (TimeoutError, CannotRun):
+            return False
+
     async def _load(self, performance: Performance, width: int | None) -> Loaded:
-        self._showing = None
+        self._showing = self._to_undo = None
         if self._tab is None:
             self._tab = self._new_tab()
             await self._tab.open()
@@ -116,7 +120,7 @@ class Player:
         has_all_style_edits = await world.call("hasAllStyleEdits")
         tree, sought = await world.call("tree")
         twins = {str(index): number for index, number in performance.number(tree).items()}
-        await world.call("adopt", twins, performance.late_edits)
+        await world.call("adopt", twins, performance.late_edits, self._listeners)
         if performance.late_edits or performance.style_edits:
             await self.tab.settle(world)
         self._showing = (performance, width)

@@ -30,7 +30,8 @@ def may_submit_otherwise(pair: PagePair, changes: Iterable[c.Change]) -> bool:
 class Choice:
     """With `everything`, the change may bear on any action, as an edit of a script does."""
 
-    def __init__(self, pair: PagePair, changes: Sequence[c.Change], everything: bool) -> None:
+    def __init__(self, pair: PagePair, changes: Sequence[c.Change], everything: bool, credits_gains: bool) -> None:
+        self._credits_gains = credits_gains
         self._pair, self._changes, self._everything = pair, changes, everything
         markup = [change for change in changes if isinstance(change, MARKUP)]
         self.edits_markup = bool(markup)
@@ -56,9 +57,11 @@ class Choice:
             shown = some_of_each_kind(one for one in effect.opened if one.node in around)
             chosen += [action.then(step) for control in shown for step in pointer_inputs(control)]
         own = await self._own_controls(page, walk, around)
-        chosen += [action for control in own for action in _all_actions(control, walk)]
-        # A control beside the edit matters only for what it did before.
-        for control in self._bounded(one for one in self._neighbours(walk) if one not in own):
+        chosen += [Action((step,)) for control in own for step in pointer_inputs(control)]
+        if self._credits_gains:
+            chosen += [Action((Input("key", control, "Enter"),)) for control in own]
+        # Any other action matters only for what it did before.
+        for control in (*own, *self._bounded(one for one in self._neighbours(walk) if one not in own)):
             chosen += [action for action in _all_actions(control, walk) if (await page.effect_of(action)).facts]
         for action in [one for one in dict.fromkeys(chosen) if self._everything or self.edits_markup]:
             if (

@@ -107,7 +107,7 @@ class UseComparison:
     async def _use_both(self) -> None:
         versions, pair, changes = self.versions, self.frozen.pair, self.frozen.changes
         second = versions.second_run(self.page.frame) if versions.second_run else None
-        choice = Choice(pair, changes, everything=versions.scripts_changed or versions.after.thorough)
+        choice = Choice(pair, changes, versions.scripts_changed or versions.after.thorough, not self.is_reply)
         has_scripts = self.page.has_scripts or bool(second and second.has_scripts)
         if not ((has_scripts and choice.may_bear_on_anything) or may_submit_otherwise(pair, changes)):
             return

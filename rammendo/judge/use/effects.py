@@ -54,7 +54,7 @@ class EffectPair:
         if self._old["hang"] or self._old["unknown"]:
             return []
         if self._new["unknown"]:
-            words = f"could no longer be followed: {self._new['unknown'][0].value}"
+            words = f"now ends otherwise, and {self._new['unknown'][0].value}"
             return [Difference(ReasonCode.OTHER_EFFECT, words, is_harm=False)]
         faults = list(self._faults())
         if self._new["hang"]:

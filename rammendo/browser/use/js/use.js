@@ -123,19 +123,22 @@ export function tree() {
 }
 
 /** `twins` gives the nodes of `tree` their numbers in the frozen page. `edits` are made now that scripts have run. */
-export function adopt(twins, edits) {
+export function adopt(twins, edits, listeners) {
   elements = new Map(Object.entries(twins).map(([index, number]) => [number, listing.nodes[index]]));
   numbers = new Map([...elements].map(([number, element]) => [element, number]));
+  listening = new Map(Object.entries(listeners).map(([number, types]) => [elements.get(Number(number)), types]));
   new Editor(elements).apply(edits.filter((edit) => elements.has(edit.node)));
 }
 
 export const body = () => document.documentElement;
 export const listed = () => listing.nodes.filter(isElement);
 
-/** By each element's place in `listed`, the types of event that it listens for. */
+/** By each element's place in `listed`, the types of event that it listens for. Returns them by its number. */
 export function setListeners(events) {
   const all = listed();
   listening = new Map(Object.entries(events).map(([index, types]) => [all[index], types]));
+  const numbered = [...listening].filter(([element]) => numberOf(element) !== null);
+  return toJson(Object.fromEntries(numbered.map(([element, types]) => [numberOf(element), types])));
 }
 
 const describe = (element) => describeControl(element, numberOf(element), listening.get(element));
