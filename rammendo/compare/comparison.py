@@ -122,6 +122,7 @@ def comparison_of(
         contest = compare_fixers(results_of(runs["OLD"]), results_of(runs["NEW"]), changes.unchanged, others)
     if judged:
         (changes.gaps if "harmful" in fail_on else changes.warnings).extend(judged.blind_spots())
+        changes.warnings.extend(judged.fallbacks())
     ruling = rule_on(changes, waivers, min_impact, date.today(), fail_on, judged)
     if missing := ruling.missing_pages:
         first = f"{missing[0].url}, though {changes.missing[missing[0]]}"

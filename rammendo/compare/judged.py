@@ -9,9 +9,10 @@ from pydantic import Field
 from rammendo.compare.broken import Breakage
 from rammendo.compare.changes import Changes, ComparedFinding
 from rammendo.model.reasons import ReasonCode
-from rammendo.model.records import DEFAULT_VARIANT, Model
+from rammendo.model.records import DEFAULT_VARIANT, Model, Note
 from rammendo.model.values import Trial, gravity
 from rammendo.render.words import counted
+from rammendo.report.cautions import NOTE_TITLES
 
 if TYPE_CHECKING:  # a plain diff does not load the browser
     from rammendo.judge.trial import TrialResult
@@ -50,6 +51,8 @@ class JudgedPage(Model):
     reasons: tuple[str, ...]
     # The changes that belong to no fixed finding, the gravest first.
     other_changes: tuple[OtherChange, ...] = ()
+    # Why it was not used with its scripts, or not fully.
+    notes: tuple[Note, ...] = ()
 
 
 class Judged(Model):
@@ -69,6 +72,13 @@ class Judged(Model):
     @property
     def pages_with_harm(self) -> list[str]:
         return [page.url for page in self.pages if page.trial is Trial.HARMFUL]
+
+    def fallbacks(self) -> Iterator[str]:
+        by_kind = defaultdict[str, list[Note]](list)
+        for note in (note for page in self.pages for note in page.notes):
+            by_kind[note.kind].append(note)
+        for kind, notes in sorted(by_kind.items()):
+            yield f"{NOTE_TITLES[kind].capitalize()} ({sum(note.count for note in notes):,}): {notes[0].detail}."
 
     def blind_spots(self) -> Iterator[str]:
         """Where harm could have gone unseen."""
@@ -150,4 +160,5 @@ def _page(
         trial=reasons[0][0] if reasons else None,
         reasons=(*distinct[:MOST_REASONS], *more),
         other_changes=tuple(listed),
+        notes=tuple(note for result in by_variant.values() for note in result.notes),
     )

@@ -28,7 +28,7 @@ NOTE_TITLES = {
     "not_run": "pages had no recording, so fixes were not tried with their scripts",
     "not_reused": "earlier runs gave --since no page",
     "other_judge": "verdicts are from another version of the judge",
-    "replay_differs": "pages did not replay as they were scanned, so fixes were not tried with their scripts",
+    "replay_differs": "pages did not replay as they were scanned, so changes were not tried with their scripts",
     "requests_pending": "pages were scanned with requests still pending",
     "resource_not_frozen": "resources could not be frozen",
     "resources_missing": "pages lacked a script or style sheet",
