@@ -25,7 +25,7 @@ NOTE_TITLES = {
     "no_sandbox": "browsers ran without a sandbox",
     "no_sitemap": "sites have no sitemap",
     "not_recorded": "private pages were not recorded",
-    "not_run": "pages had no recording, so fixes were not tried with their scripts",
+    "not_run": "pages had no recording, so changes were not tried with their scripts",
     "not_reused": "earlier runs gave --since no page",
     "other_judge": "verdicts are from another version of the judge",
     "replay_differs": "pages did not replay as they were scanned, so changes were not tried with their scripts",
