@@ -6,8 +6,9 @@ FRAMES = 100
 FRAME_DEPTH = 8
 RESOURCE_BYTES = 10_000_000
 PAGE_RESOURCE_BYTES = 100_000_000
-# A page's documents, scripts and API answers.
-RECORDING_BYTES = 50_000_000
+# A page's documents, scripts and API answers. A development server's bundle of icons can pass 10 MB.
+RECORDED_BYTES = 25_000_000
+RECORDING_BYTES = 100_000_000
 RECORDED_RESPONSES = 2_000
 
 

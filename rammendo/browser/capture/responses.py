@@ -48,7 +48,7 @@ async def read_responses(finished: Sequence[Response], records: bool) -> Respons
     found, fetched = Responses(), [one for one in finished if one.url.startswith(("http:", "https:"))]
     rendered = {without_fragment(one.url): one for one in fetched if one.ok and _is_rendered(one)}
     drawn_with = [rendered[url] for url in sorted(rendered)]
-    for response, body in await _bodies(drawn_with, limits.PAGE_RESOURCE_BYTES):
+    for response, body in await _bodies(drawn_with, limits.RESOURCE_BYTES, limits.PAGE_RESOURCE_BYTES):
         url = without_fragment(response.url)
         if isinstance(body, str):
             found.notes.append(Note(kind="resource_not_frozen", detail=f"{url[:200]}: {body}"))
@@ -70,7 +70,9 @@ async def _add_the_rest(responses: list[Response], found: Responses) -> None:
         [f"it made more than {limits.RECORDED_RESPONSES:,} requests"] if responses[limits.RECORDED_RESPONSES :] else []
     )
     last: dict[tuple[str, str], tuple[int, bytes]] = {}
-    for response, body in await _bodies(responses[: limits.RECORDED_RESPONSES], limits.RECORDING_BYTES):
+    for response, body in await _bodies(
+        responses[: limits.RECORDED_RESPONSES], limits.RECORDED_BYTES, limits.RECORDING_BYTES
+    ):
         request = (response.request.method, without_cache_busters(response.url))
         if isinstance(body, str):
             left_out.append(f"{response.url[:200]}: {body}")
@@ -81,12 +83,12 @@ async def _add_the_rest(responses: list[Response], found: Responses) -> None:
         found.notes.append(Note(kind="response_not_recorded", detail=left_out[0], count=len(left_out)))
 
 
-async def _bodies(responses: Sequence[Response], room: int) -> list[tuple[Response, bytes | str]]:
+async def _bodies(responses: Sequence[Response], largest: int, room: int) -> list[tuple[Response, bytes | str]]:
     """Each with its body, or why that is left out."""
     found, too_much = list[tuple[Response, bytes | str]](), f"the page's responses pass {limits.mb(room)}"
     for start in range(0, len(responses), READ_AT_ONCE):
         some = responses[start : start + READ_AT_ONCE]
-        for response, body in zip(some, await asyncio.gather(*map(_body, some)), strict=True):
+        for response, body in zip(some, await asyncio.gather(*(_body(one, largest) for one in some)), strict=True):
             if isinstance(body, bytes) and len(body) > room:
                 body = too_much
             elif isinstance(body, bytes):
@@ -95,9 +97,9 @@ async def _bodies(responses: Sequence[Response], room: int) -> list[tuple[Respon
     return found
 
 
-async def _body(response: Response) -> bytes | str:
+async def _body(response: Response, largest: int) -> bytes | str:
     """The browser keeps no body of a failed script or picture, and has none of an answer without content."""
-    body = await body_of(response, limits.RESOURCE_BYTES)
+    body = await body_of(response, largest)
     has_none = not response.ok or response.status == 204 or response.request.method == "HEAD"
     return b"" if isinstance(body, str) and has_none else body
 

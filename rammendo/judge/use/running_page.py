@@ -1,5 +1,6 @@
 """One frame of a recorded page, run as it was scanned. What is learnt by running it is kept for every later trial."""
 
+import re
 from collections import OrderedDict
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
@@ -21,6 +22,7 @@ from rammendo.store.frozen import parse_frozen
 FRAMES_REMEMBERED = 64
 # Every part of a date and of a time is another after this long.
 MUCH_LATER = timedelta(days=400, hours=7, minutes=13, seconds=17)
+NUMBER = re.compile(r"\d[\d.,]*")
 SCRIPT_TYPES = ("", "module", "text/javascript", "application/javascript", "text/ecmascript", "text/babel")
 NO_RECORDING = Note(kind="not_run", detail="it has no recording, being private or from an earlier version")
 
@@ -47,6 +49,15 @@ def tree_of(text: str) -> Tree:
 def numbered_as(frozen: Tree) -> Callable[[str], Mapping[int, int]]:
     """For a Performance. A page is loaded again and again, and mostly gives the very same tree."""
     return lru_cache(maxsize=2)(lambda text: twins_in(tree_of(text), frozen))
+
+
+def _without_numbers(tree: Tree) -> Tree:
+    """The scan may have caught a number as it counted up."""
+    nodes = {
+        number: replace(node, data=NUMBER.sub("0", node.data)) if node.tag == TEXT else node
+        for number, node in tree.nodes.items()
+    }
+    return Tree(nodes, tree.next_number)
 
 
 class RunningPage:
@@ -142,7 +153,7 @@ class RunningPage:
         if recording and len(set(loaded.errors)) > len(recording.errors):
             errors = [error for error in loaded.errors if not any(live in error for live in recording.errors)]
             return f"its replay throws {quoted((errors or loaded.errors)[0], 120)}"
-        differing = Variation.between(self.tree, tree_of(loaded.tree), self.tree)
+        differing = Variation.between(_without_numbers(self.tree), _without_numbers(tree_of(loaded.tree)), self.tree)
         parts = sorted(one for one in differing.parts if one[1] in (TEXT, CHILDREN) and self._is_in_body(one[0]))
         while True:
             noise = self._variation_so_far()
