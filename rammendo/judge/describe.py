@@ -85,6 +85,8 @@ def _aria_state(change: c.AriaState, label: str) -> str:
 def _role(change: c.Role, label: str) -> str:
     noun = role_noun(change.new or change.old or "")
     article = "an" if noun.startswith(tuple("aeiou")) else "a"
+    if change.new and label.startswith(noun):
+        return f"the {label} is now announced as one"
     return f"the {label} is {'now' if change.new else 'no longer'} announced as {article} {noun}"
 
 

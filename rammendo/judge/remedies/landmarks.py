@@ -9,6 +9,7 @@ from rammendo.judge.remedies.base import (
 from rammendo.judge.remedies.naming import claim_naming
 from rammendo.judge.scene import NAMING, Scene
 from rammendo.judge.subtract import changes as c
+from rammendo.judge.subtract.nouns import spaced_text
 from rammendo.model.markup import quoted
 
 LANDMARKS = frozenset("banner complementary contentinfo form main navigation region search".split())
@@ -29,11 +30,13 @@ class Landmarks(Remedy):
         may_lose_role = has_trait(scene.rule, Trait.MAY_LOSE_ROLE) and old in LANDMARKS
         match change:
             case c.Role() if new in LANDMARKS and (old in PLAIN_ROLES or may_lose_role):
-                return Confirm(f"the content of the {pair.label(node)} belongs in a {new} landmark")
+                text = spaced_text(pair.after, node)
+                content = f"content {quoted(text, 40)}" if text else pair.label(node)
+                return Confirm(f"the {content} belongs in a {new} landmark")
             case c.Role(new=None | "sectionheader" | "sectionfooter") if old in LANDMARKS:
                 # A <header> or <footer> stops being the page's own once it is inside another landmark.
                 inside = old in ("banner", "contentinfo") and new is not None
-                return (may_lose_role or inside) and Confirm(f"the {pair.label(node)} is not a {old} landmark")
+                return (may_lose_role or inside) and Confirm(f"the {pair.label(node)} need not be a {old} landmark")
             case c.Role(new="heading") if has_trait(scene.rule, Trait.FIXED_BY_A_HEADING):
                 return Confirm(f"{quoted(pair.after.text(node), 40)} is a heading")
             case c.Attribute(name="role"):

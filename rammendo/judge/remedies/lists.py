@@ -44,13 +44,13 @@ class Lists(Remedy):
             case c.Role() if role in LISTS:
                 return Confirm("the content is a list")
             case c.Role(new=None | "paragraph" | "navigation") if old_role in LISTS and scene.has(c.Retagged, node):
-                return Confirm(f"the {label} is not a list")
+                return Confirm(f"the {label} need not be a list")
             case c.Role(new=None | "paragraph" | "navigation") if old_role in ITEMS:
-                return Confirm(f"the {label} is not an item of a list")
+                return Confirm(f"the {label} need not be an item of a list")
             case c.Attribute(name="role", new=None):
                 return role in LISTS or is_item
             case c.Attribute(name="role", new="presentation" | "none") if has_trait(scene.rule, Trait.MAY_LOSE_ROLE):
-                return node in scene.failing and Confirm(f"the {label} is not an item of a list")
+                return node in scene.failing and Confirm(f"the {label} need not be an item of a list")
             case c.Attribute(name="aria-hidden", new="true") | c.Exposure(exposed=False) if _is_divider(scene, node):
                 return Confirm(f"the empty {label} says nothing")
             case c.TextMoved(split=split) if is_item:

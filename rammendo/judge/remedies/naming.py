@@ -11,6 +11,7 @@ from rammendo.judge.remedies.base import (
 )
 from rammendo.judge.scene import NAMING, Scene
 from rammendo.judge.subtract import changes as c
+from rammendo.judge.subtract.nouns import noun_of
 from rammendo.judge.subtract.text_flow import squeezed
 from rammendo.model.markup import quoted
 
@@ -109,7 +110,9 @@ def claim_naming(change: c.Change, scene: Scene, may_replace: bool = False) -> C
                 return True
             if not new:
                 return Confirm(f"the {pair.label(node)} needs no name")
-            return Confirm(f"{quoted(new)} is a true name for the {pair.label(node)}")
+            # A new element is known by that very name.
+            named = f"new {noun_of(pair.new[node]) or 'block'}" if pair.is_new(node) else pair.label(node)
+            return Confirm(f"{quoted(new)} is a true name for the {named}")
         case c.Description(old=old, new=new):
             loses_words = old not in pair.accessible(node)[1].name
             if not scene.is_near_failing(node) or (loses_words and not may_replace):

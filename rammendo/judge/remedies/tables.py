@@ -11,6 +11,7 @@ from rammendo.judge.remedies.base import (
 from rammendo.judge.remedies.naming import claim_naming
 from rammendo.judge.scene import Scene
 from rammendo.judge.subtract import changes as c
+from rammendo.judge.subtract.nouns import role_noun
 
 CELLS = ("cell", "columnheader", "rowheader", "gridcell", "LayoutTableCell")
 
@@ -29,7 +30,7 @@ class Tables(Remedy):
             case c.Retagged(old="td" | "th", new="td" | "th"):
                 return True
             case c.Role(old=old, new=new) if old in CELLS and new in CELLS:
-                return Confirm(f"the {label} is a {new}")
+                return Confirm(f"the {label} is a {role_noun(new)}")
         return claim_naming(change, scene) if has_trait(scene.rule, Trait.EMPTY_ELEMENT) else None
 
     def why_rule_no_longer_applies(self, scene: Scene, node: int) -> str | None:

@@ -94,7 +94,7 @@ def noun_phrase(tree: Tree, number: int, announced_name: str) -> str:
     element = tree[number]
     if element.namespace == SVG and not tree.own_text(number):
         return _drawing(tree, element)
-    noun, words = _noun(element), announced_name or _words(tree, element)
+    noun, words = noun_of(element), announced_name or _words(tree, element)
     if words:
         return f"{noun or 'block'} {quoted(words, LONGEST_NAME)}"
     if noun and noun != "text":
@@ -103,7 +103,7 @@ def noun_phrase(tree: Tree, number: int, announced_name: str) -> str:
     return f'<{element.tag} class="{element.classes[0]}">' if element.classes else element.label
 
 
-def _noun(element: TreeNode) -> str | None:
+def noun_of(element: TreeNode) -> str | None:
     role = next(iter(element.attributes.get("role", "").split()), "none")
     if role not in ("none", "presentation") and role.isalpha():
         return role_noun(role.lower())
@@ -119,28 +119,34 @@ def _words(tree: Tree, element: TreeNode) -> str:
     if written := attributes.get("aria-label") or attributes.get("alt"):
         return written
     if element.tag in FIELD_TAGS:
-        is_button = _noun(element) == "button"
+        is_button = noun_of(element) == "button"
         own = attributes.get("value") if is_button else _label_text(tree, element)
         return own or attributes.get("placeholder") or attributes.get("name", "")
     if element.tag in NOT_NAMED_BY_TEXT:
         return ""
     headings = (one for one in tree.elements(element.number) if NOUNS.get(one.tag) in ("heading", "caption"))
-    text = _spaced_text(tree, next(headings, element).number)
+    text = spaced_text(tree, next(headings, element).number)
     pictures = (one.attributes.get("alt") for one in tree.elements(element.number))
     address = attributes.get("src") or attributes.get("href", "")
     file = "" if address.startswith(("data:", "#")) else address.partition("?")[0].rpartition("/")[2]
     return text or attributes.get("title") or next(filter(None, pictures), "") or file
 
 
-def _spaced_text(tree: Tree, number: int) -> str:
+def spaced_text(tree: Tree, number: int) -> str:
     """Cells and lines are often written with no white space between them."""
-    parts = []
+    parts, last_block = [], None
     for node in tree.walk(number, (CONTENT, *RAW_TEXT)):
         if node.tag == TEXT:
-            parts.append(node.data)
-        elif node.is_element and NOUNS.get(node.tag) not in ("text", "link"):
+            block = next((one.number for one in tree.ancestors(node.number) if not _is_inline(one)), None)
+            parts += [node.data] if block == last_block else [" ", node.data]
+            last_block = block
+        elif node.tag == "br":
             parts.append(" ")
     return " ".join("".join(parts).split())
+
+
+def _is_inline(element: TreeNode) -> bool:
+    return NOUNS.get(element.tag) in ("text", "link")
 
 
 def _label_text(tree: Tree, field: TreeNode) -> str:
@@ -154,7 +160,7 @@ def _label_text(tree: Tree, field: TreeNode) -> str:
 def _drawing(tree: Tree, part: TreeNode) -> str:
     """A part of a drawing goes by the whole, and an icon by its control."""
     lineage = [part, *tree.ancestors(part.number)]
-    control = next((one for one in lineage if not one.namespace and _noun(one) in ("button", "link")), None)
+    control = next((one for one in lineage if not one.namespace and noun_of(one) in ("button", "link")), None)
     if control:
         return f"icon in the {noun_phrase(tree, control.number, '')}"
     words = _words(tree, next((one for one in lineage if one.tag == "svg"), part))
