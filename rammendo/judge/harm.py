@@ -218,7 +218,7 @@ def _loss_of_content(change: c.Change, pair: PagePair, freedom: Freedom) -> Reas
             return Reason(ReasonCode.ROLE_CHANGED, words)
         case c.Description(old=old, new="") if old not in pair.accessible(node)[1].name:
             return Reason(ReasonCode.DESCRIPTION_LOST, f"the {label} lost its description {quoted(old)}")
-        case c.Field(name="owner", old=old) if old is not None:
+        case c.Field(name="owner", old=old) if old is not None and not is_upgrade:
             owner = "field" if pair.element(node).tag == "label" else "form"
             return Reason(ReasonCode.FIELD_CHANGED, f"the {label} now belongs to another {owner}, or to none")
         case c.Field(name="value" | "type" as name, old=old, new=new) if not _is_idle_button(change, pair, freedom):

@@ -59,6 +59,8 @@ class Look(NamedTuple):
     marks: tuple[Mark, ...] = ()
     # Whether pixels showed that it is covered. They are asked only where that decides something.
     covered: bool = False
+    # Whether the Tab key reaches it whenever it is shown.
+    tabbable: bool = False
 
     @classmethod
     def of(cls, row: list[Any]) -> "Look":

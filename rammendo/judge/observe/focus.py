@@ -46,8 +46,9 @@ def _signs(
     side: Side, focused: Collection[int], nodes: set[int], rest: Measured, now: Measured
 ) -> dict[int, FocusSign]:
     """For each focused element, the clearest of the differences that its focus makes to `nodes`."""
-    # What is not shown cannot take the focus.
-    signs = {node: NO_SIGN for node in nodes & side.elements & {*focused} if now.looks[node].shown}
+    # The state is forced on both pages, though on one of them the element may be unable to take the focus.
+    looks = {node: now.looks[node] for node in nodes & side.elements & {*focused}}
+    signs = {node: NO_SIGN for node, look in looks.items() if look.shown and look.tabbable}
     held: dict[int, list[int]] = {}
     for node in signs:
         for wrapper in islice(side.tree.ancestors(node), FOCUS_WRAPPER_LEVELS):

@@ -85,6 +85,8 @@ class UseComparison:
         return await arrows.reached_by_arrows(stops, pair, player, page), sorted(folded)
 
     async def _is_reached(self, view: StateView) -> bool:
+        if any(self.frozen.pair.new.keys().isdisjoint(switch.nodes) for switch in view.switches):
+            return False  # what brought the state about is gone, as a checkbox is that a button has replaced
         if any(map(reach.needs_use, view.switches)):
             if why := await self.page.why_unusable():
                 self._notes += [why] if self.page.has_scripts else []
@@ -94,12 +96,14 @@ class UseComparison:
 
     async def _scripts_now_answer(self, view: StateView) -> bool:
         """A class that a script sets may have taken over from :focus or :hover. Forcing those then shows nothing."""
-        classes = {name for rule in self.frozen.pair.seen.rules if rule.edited for name in classes_in(rule.selector)}
+        classes = {name for rule in self.frozen.pair.seen.rules for name in classes_in(rule.selector)}
         second = self.versions.second_run(self.page.frame) if self.versions.second_run else None
         if not (classes and second and second.has_scripts) or await second.why_unusable():
             return False
         player, performance = self.versions.after.player(self.page.frame), self._second_performance()
-        for control in await player.describe(performance, view.switches[-1].nodes[:1]):
+        harmed = [harm.change.node for harm in self.frozen.whole.harms if harm.change.state == view.label]
+        triggers = sorted(view.switches[-1].nodes, key=lambda node: node not in harmed)
+        for control in await player.describe(performance, triggers[:1]):
             action = Action((Input("focus" if view.kind == "focus" else "hover", control),))
             return any(one.name in classes for one in (await player.perform(performance, action)).switched)
         return False

@@ -1,6 +1,6 @@
 // One look at the page in one state. It measures, and decides nothing: see judge/subtract/.
 import { allElements, finishAnimations, rootsOf } from "../../js/dom.js";
-import { isExposed } from "./controls.js";
+import { isExposed, isTabbable } from "./controls.js";
 import { marksOf } from "./marks.js";
 import { Painter, boxOf, contentKind, isFilled, isShown, overlap } from "./paint.js";
 import { scrollingOf } from "./scrolling.js";
@@ -104,6 +104,8 @@ function rowOf(element, look, under, painter) {
     look.visuallyHidden,
     invitesUse(element, style),
     marksOf(element, style, look.pseudos, painter),
+    false, // only pixels can say that it is covered
+    isTabbable(element),
   ];
 }
 
