@@ -6,7 +6,7 @@ from rammendo.compare.comparison import as_json
 from rammendo.compare.review import CauseGroup, GoneGroup, review_of
 from rammendo.mcp.answers import DATA, LISTED, PAGE_SIZE, Result, page_of
 from rammendo.mcp.session import Check
-from rammendo.model.records import Page
+from rammendo.model.records import Page, by_gain
 from rammendo.model.values import gravity
 from rammendo.scan.addresses import address_of
 from rammendo.store.frozen import FrozenPage
@@ -63,7 +63,7 @@ def _new_links_not_scanned(check: Check) -> list[str]:
 
 
 def _by_cause(check: Check) -> dict[str, list[Result]]:
-    """A cause that is new or worse is one of the new run's, and one that is gone is the old run's."""
+    """A cause that is new, worse or remaining is one of the new run's, and one that is gone is the old run's."""
     changes, judged = check.comparison.changes, check.comparison.judged
     assert judged is not None
     review = review_of(changes, judged)
@@ -73,6 +73,7 @@ def _by_cause(check: Check) -> dict[str, list[Result]]:
         "worse": list(map(_group, review.worse)),
         "goneButNotFixed": list(map(_gone, review.not_fixed)),
         "fixed": list(map(_gone, review.fixed)),
+        "remaining": _remaining(check),
         "improvements": [
             {"what": what, **_pages(pages)} for kind in review.gains.values() for what, pages in kind.items()
         ],
@@ -86,6 +87,17 @@ def _by_cause(check: Check) -> dict[str, list[Result]]:
             for one in review.others
         ],
     }
+
+
+def _remaining(check: Check) -> list[Result]:
+    """The variants tell an agent that its fix holds by day, say, and not in the dark."""
+    left = {pair.new.id: pair.new for pair in check.comparison.changes.unchanged}
+    found = []
+    for cause in by_gain(check.new.causes()):
+        if own := [left[name] for name in cause.finding_ids if name in left]:
+            variants = sorted({variant for finding in own for variant in finding.variants})
+            found.append({"cause": cause.id, "title": cause.title[:160], "findings": len(own), "variants": variants})
+    return found
 
 
 def _pages(urls: Sequence[str]) -> Result:

@@ -144,7 +144,7 @@ def make_server(options: ServerOptions, session: Session, thread: WorkThread) ->
     async def check_change(context: Context, roots: Roots, run: Run, offset: Offset = 0) -> CallToolResult:
         """Scans the run's pages again after the source has changed, with those that its folders have gained.
 
-        Read `byCause`: the harms, and the causes that are new, worse or gone, each gone one with its trial.
+        Read `byCause`: the harms, and the causes that are new, worse, remaining or gone, each gone one with its trial.
         show_cause takes a new cause with the new `run`. The other keys list the same by finding and by page.
         With an `offset` it gives more of the last check, and does not scan.
         """
