@@ -50,6 +50,7 @@ class Fact(NamedTuple):
     | value, disabled, and ARIA's states such as expanded | That value, unless it is empty or false |
     | focus | The name of what took the focus |
     | navigation, submission, request | Where to |
+    | unanswered | A request for code or data that the recording lacks |
     | sent | The name of a field that a submission holds |
     | dialog, error | The message |
     | unknown | Why the action could not be followed, as when a script replaces the whole document |

@@ -14,9 +14,11 @@ from playwright.async_api import Error as BrowserError
 from rammendo.browser.capture.traffic import without_cache_busters
 from rammendo.store.blobs import Blobs
 from rammendo.store.recording import Exchange, Recording
+from rammendo.util.urls import origin_of
 
 # What a script sends on purpose. Pictures and fonts are fetched once, whichever action first needs them.
 SENT_BY_SCRIPTS = ("Fetch", "XHR", "Ping")
+WAITED_FOR = ("Fetch", "XHR", "Script", "Stylesheet")
 # The browser may keep these between loads of one tab.
 KEPT = ("Script", "Stylesheet", "Image", "Font")
 
@@ -35,9 +37,11 @@ class RecordedNetwork:
         self._idle = asyncio.Event()
         # The frames that show their document, and are kept from leaving it.
         self._arrived: set[str] = set()
-        # How many requests have ended, and each that a script sent, as its method and address.
+        self._origin = origin_of(recording.address) or ""
+        # How many requests have ended. Then those that scripts sent, and those for code or data that was not recorded.
         self.ended = 0
-        self.sent: list[tuple[str, str]] = []
+        self.sent: list[str] = []
+        self.unanswered: list[str] = []
         self.failure: Exception | None = None
 
     async def listen(self) -> None:
@@ -65,7 +69,13 @@ class RecordedNetwork:
         if request["url"].startswith("http") and event.get("loaderId") and event.get("type") not in ("Other", "Media"):
             self._pending.add(event["requestId"])
         if event.get("type") in SENT_BY_SCRIPTS:
-            self.sent.append((request["method"], request["url"]))
+            self.sent.append(self._spelled(request))
+
+    def _spelled(self, request: dict[str, Any]) -> str:
+        """Its method and address. What is sent to another site often describes the element that was clicked."""
+        url = request["url"]
+        address = url.removeprefix(self._origin) if origin_of(url) == self._origin else url.split("?")[0]
+        return f"{request['method']} {address}"
 
     def _on_end(self, event: dict[str, Any]) -> None:
         if event["requestId"] in self._pending:
@@ -105,6 +115,8 @@ class RecordedNetwork:
         if kind == "Document" and event["frameId"] in self._arrived:
             return 204, {}, ""
         if (exchange := self._next_exchange(request["method"], request["url"], kind)) is None:
+            if kind in WAITED_FOR and request["method"] == "GET":
+                self.unanswered.append(self._spelled(request))
             return None
         headers = exchange.headers | allowed | {"cache-control": "max-age=86400" if kind in KEPT else "no-store"}
         if exchange.body is None:

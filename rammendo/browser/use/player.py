@@ -132,13 +132,14 @@ class Player:
             if not await self._approach(step):
                 await self._world.call("start", {"how": "key"}, index == 0, ACTING)
                 return Effect(done=False)
-            tab.errors, tab.dialogs, tab.network.sent = [], [], []
+            tab.errors, tab.dialogs, tab.network.sent, tab.network.unanswered = [], [], [], []
             if not await self._give(step, is_first=index == 0):
                 return Effect(done=False)
             if step.how == "walk":
                 facts += await self._walk(step.key)
         seen = await self._world.call("effect", whole)
-        facts += [Fact("request", value=f"{method} {url}") for method, url in tab.network.sent]
+        facts += [Fact("request", value=request) for request in tab.network.sent]
+        facts += [Fact("unanswered", value=request) for request in tab.network.unanswered]
         facts += [Fact("dialog", value=message) for message in tab.dialogs]
         facts += [Fact("error", value=message) for message in tab.errors]
         own = [] if action.inputs[-1].how == "walk" else seen["facts"]

@@ -59,7 +59,11 @@ class EffectPair:
         faults = list(self._faults())
         if self._new["hang"]:
             return faults
-        return [*faults, *self._lost(), *self._new_departures(), *self._faded(), *self._gained()]
+        found = [*faults, *self._lost(), *self._new_departures(), *self._faded(), *self._gained()]
+        if not self._is_reply and len(self._new["unanswered"]) > len(self._old["unanswered"]) and found:
+            words = f"now waits for {_value(self._new['unanswered'][0])}, which the scan did not record"
+            return [Difference(ReasonCode.OTHER_EFFECT, words, is_harm=False)]
+        return found
 
     def _lost(self) -> Iterator[Difference]:
         for aspect in ("shown", "navigation", "submission", "sent", "dialog", "request", "value", "focus", "announced"):
@@ -90,12 +94,18 @@ class EffectPair:
             return None
         if fact.aspect == "announced" and not self._is_all_that_happened(fact):
             return None
-        # In the source, what an action brings may have been reworded.
-        changes_alike = any((one.value is None) == (fact.value is None) for one in self._new[fact.aspect])
-        is_reworded = changes_alike and (
-            fact.node is None or any(one.node == fact.node for one in self._new[fact.aspect])
+        return Difference(
+            ReasonCode.EFFECT_LOST, f"no longer {_deed(fact)}", self._is_reply or not self._is_redone(fact)
         )
-        return Difference(ReasonCode.EFFECT_LOST, f"no longer {_deed(fact)}", self._is_reply or not is_reworded)
+
+    def _is_redone(self, fact: Fact) -> bool:
+        """Whether the action now does something in its place: it shows other words, keeps more open, or leads away."""
+        now = self._new[fact.aspect]
+        if self._has_more("navigation") or self._has_more("dialog"):
+            return True
+        if fact.value is None:
+            return bool(now)
+        return any(one.value and (fact.node is None or one.node == fact.node) for one in now)
 
     def _is_all_that_happened(self, fact: Fact) -> bool:
         """What is shown too is judged as shown, unless it now stays hidden from assistive technology as a whole."""
@@ -105,13 +115,18 @@ class EffectPair:
         others = self._new[fact.aspect]
         if any(_spelling(other.value) == _spelling(fact.value) for other in others):
             return None
-        # A script that went somewhere may now be a link, and a form that a script sent may now be sent by the browser.
-        does_something_else = any(self._new[aspect] for aspect in DEEDS if aspect != "sent") and fact.aspect != "sent"
-        is_only_a_request = (
-            fact.aspect == "request" and (fact.value or "").startswith("GET") and bool(self._new["shown"])
-        )
-        is_harm = self._is_reply or not (does_something_else or is_only_a_request)
+        if fact.aspect == "sent":
+            is_redone = any(other.node == fact.node for other in others)
+        else:
+            # A script that went somewhere may now be a link, and a message box may now be a message in the page.
+            is_redone = any(map(self._has_more, (*DEEDS, "shown")))
+        # What goes to another site is mostly a count of clicks.
+        is_harm = self._is_reply or not (is_redone or (fact.aspect == "request" and "://" in (fact.value or "")))
         return Difference(ReasonCode.EFFECT_LOST, f"no longer {DEEDS[fact.aspect]} {_value(fact)}", is_harm)
+
+    def _has_more(self, aspect: str) -> bool:
+        was = {_spelling(fact.value) for fact in self._old[aspect]}
+        return any(fact.value and _spelling(fact.value) not in was for fact in self._new[aspect])
 
     def _ends_so(self, fact: Fact) -> bool:
         """Whether the changed page ends as the fact says, however it got there."""
