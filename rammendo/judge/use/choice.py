@@ -1,6 +1,7 @@
 """Chooses the actions that a change can bear on. Only those are done again on the changed page."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import takewhile
 
 from rammendo.browser.use.actions import Action, Control, Effect, Fact, Input
 from rammendo.judge import thresholds
@@ -9,6 +10,7 @@ from rammendo.judge.subtract.pair import PagePair
 from rammendo.judge.use.running_page import RunningPage
 from rammendo.judge.use.walk import FOCUS_EVENTS, KEY_EVENTS, Walk, pointer_inputs, some_of_each_kind
 from rammendo.model.colour import contrast, rgb_of
+from rammendo.model.tree import TEXT
 
 RESTRUCTURING = c.Added | c.Removed | c.Retagged | c.Moved | c.Reordered | c.TextMoved | c.UnshownContent
 MARKUP = RESTRUCTURING | c.Attribute | c.ClassName | c.TextAdded | c.TextChanged
@@ -113,10 +115,18 @@ class Choice:
     async def _own_controls(self, page: RunningPage, walk: Walk, around: set[int]) -> list[Control]:
         """The controls that were edited or hold an edit, and other edited elements, which a script may answer for."""
         controls = [control for control in walk.controls if control.node in around]
-        others = sorted(self._edited - {control.node for control in controls})
+        known = {control.node for control in walk.controls}
+        others = [node for node in sorted(self._edited - known) if not self._starts_with_a_control(node, known)]
         small = [node for node in others if self._pair.old[node].tag not in ("html", "body")]
         described = await page.replay.player(page.frame).describe(page.as_scanned, small) if small else []
         return self._bounded([*controls, *described])
+
+    def _starts_with_a_control(self, node: int, controls: set[int | None]) -> bool:
+        """A click lands on an element's first words. If those are a control's, it says nothing about the element."""
+        tree = self._pair.before
+        first = next((one for one in tree.walk(node) if one.tag == TEXT and one.data.strip()), None)
+        holders = takewhile(lambda one: one.number != node, tree.ancestors(first.number)) if first else ()
+        return any(one.number in controls for one in holders)
 
     def _neighbours(self, walk: Walk) -> Iterator[Control]:
         if self._everything:
