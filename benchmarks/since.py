@@ -19,7 +19,7 @@ from pathlib import Path
 def scan(pages: Path, out: Path, *options: str) -> float:
     command = [sys.executable, "-m", "rammendo", "scan", str(pages), "--dry-run", "--local-only", "--out", str(out)]
     started = time.monotonic()
-    subprocess.run([*command, *options], check=True, capture_output=True)
+    subprocess.run([*command, "--timeout", "300", *options], check=True, stdout=subprocess.DEVNULL)
     return time.monotonic() - started
 
 
