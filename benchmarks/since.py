@@ -23,10 +23,6 @@ def scan(pages: Path, out: Path, *options: str) -> float:
     return time.monotonic() - started
 
 
-def lines(run: Path, name: str, field: str) -> list[object]:
-    return [json.loads(line)[field] for line in (run / f"{name}.jsonl").read_text().splitlines()]
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("site", type=Path)
@@ -37,17 +33,15 @@ def main() -> None:
         scratch, originals = Path(name), sorted(arguments.site.glob("*.html"))
         site = shutil.copytree(arguments.site, scratch / "site", ignore=shutil.ignore_patterns("*.html", ".git"))
         for number, original in zip(range(arguments.pages), cycle(originals), strict=False):
-            (site / f"page-{number}.html").write_bytes(original.read_bytes() + f"<!-- {number} -->".encode())
-        scan(site, scratch / "old")
-        edited = site / "page-0.html"
-        edited.write_bytes(edited.read_bytes().replace(b"</body>", b"<p>Closed on Mondays.</p></body>"))
-        times = []
+            (site / f"{original.stem}-{number}.html").write_bytes(original.read_bytes() + f"<!-- {number} -->".encode())
+        edited, times = site / f"{originals[0].stem}-0.html", []
         for number in range(arguments.rounds):
             full, quick = scratch / f"full-{number}", scratch / f"quick-{number}"
-            times.append((scan(site, full), scan(site, quick, "--since", str(scratch / "old"))))
-            same = lines(full, "findings", "id") == lines(quick, "findings", "id")
-            reused = lines(quick, "pages", "reused").count(True)
-            print(f"full {times[-1][0]:.1f} s, --since {times[-1][1]:.1f} s, {reused} reused, same findings: {same}")
+            seconds = scan(site, full)
+            edited.write_bytes(edited.read_bytes().replace(b"</body>", b"<p>Closed on Mondays.</p></body>"))
+            times.append((seconds, scan(site, quick, "--since", str(full))))
+            reused = json.loads((quick / "summary.json").read_text())["pagesReused"]
+            print(f"full {times[-1][0]:.1f} s, --since {times[-1][1]:.1f} s, {reused} pages reused")
         print(f"--since is {statistics.median(full / quick for full, quick in times):.1f} times as fast.")
 
 

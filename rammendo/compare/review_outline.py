@@ -54,7 +54,9 @@ def tally(review: Review, judged: Judged) -> Words:
     gone = Counter[str]()
     for trial, group, _ in review.fixed:
         gone[GONE[trial]] += len(group.findings)
-    gone["not fixed"] = len(judged.findings) - gone.total()
+    for trial, group, _ in review.not_fixed:
+        gone[_without_credit(trial)] += len(group.findings)
+    gone["silenced by harm"] = len(judged.harmful)
     changed = sum(page.trial is not None for page in judged.pages)
     if not changed:
         return Words(f"No page changed, of the {len(judged.pages):,} compared.")
@@ -83,7 +85,7 @@ class ReviewSections:
         outline.add("worse", "Findings that got worse", self._list(self._gravest_first(review.worse), self._failing))
         outline.add("fixed", "Fixed", self._list(review.fixed, self._fixed))
         outline.add("gains", "Also improved", ItemList(list(self._gains())))
-        outline.add("not-fixed", "Gone, but not fixed", self._list(review.not_fixed, self._not_fixed))
+        outline.add("not-fixed", "Gone, without credit", self._list(review.not_fixed, self._not_fixed))
         outline.add("other-changes", "To review", self._list(review.others, self._others))
         outline.add("pictures", "Before and after", Pictures(list(self._pictures())))
 
@@ -134,8 +136,7 @@ class ReviewSections:
         return self._finding_item(gone.group, GONE[gone.trial], [] if gone.trial is Trial.VERIFIED else self._why(gone))
 
     def _not_fixed(self, gone: GoneGroup) -> ListItem:
-        phrase = "removed" if gone.trial is Trial.NEEDS_REVIEW else GONE.get(gone.trial, "not judged")
-        return self._finding_item(gone.group, phrase, self._why(gone))
+        return self._finding_item(gone.group, _without_credit(gone.trial), self._why(gone))
 
     def _why(self, gone: GoneGroup) -> list[Inline]:
         shown = gone.reasons[: 1 if self.limit else None]
@@ -174,12 +175,14 @@ class ReviewSections:
         # Each kind gets a word before any gets a second, but nothing that is to be checked waits for the routine.
         urgent = [change for change in shared.changes if change.reason_code not in ROUTINE]
         firsts = {change.reason_code: change for change in reversed(shared.changes)}
-        chosen = {*list(dict.fromkeys([*urgent, *sorted(firsts.values(), key=shared.changes.index)]))[:NAMED]}
+        in_turn = dict.fromkeys([*urgent, *sorted(firsts.values(), key=shared.changes.index), *shared.changes])
+        chosen = list(in_turn)[:NAMED]
         named = [cut(change.what, LONGEST_REASON) for change in shared.changes if change in chosen]
         words = _sentence("; ".join(named), longest=None)
         if len(named) == len(shared.changes):
             return ListItem((title, f": {words}"))
-        return ListItem((title, f": {counted(len(shared.changes), 'change')} ({', '.join(parts)})"), [words])
+        of_kinds = f"({', '.join(parts)})" if len(kinds) > 1 else next(iter(kinds))
+        return ListItem((title, f": {counted(len(shared.changes), 'change')} {of_kinds}"), [words])
 
     def _pictures(self) -> Iterator[PicturePair]:
         items = {item.finding.id: item for item in self.changes.fixed}
@@ -200,6 +203,10 @@ class ReviewSections:
         shown = [cut(name, LONGEST_REASON) for name in (names[:NAMED] if self.limit else names)]
         more = f"{separator}and {len(names) - len(shown):,} more" if len(shown) < len(names) else ""
         return separator.join(shown) + more
+
+
+def _without_credit(trial: Trial) -> str:
+    return "removed with a section" if trial is Trial.NEEDS_REVIEW else GONE.get(trial, "not judged")
 
 
 def _sentence(words: str, longest: int | None = LONGEST_REASON) -> str:

@@ -40,6 +40,8 @@ def gain_in(change: c.Change, pair: PagePair) -> Reason | None:
             _is_focus_state(change, pair) and style in NO_RING and old == NO_RING[style]
         ):
             return Reason(ReasonCode.FOCUS_SIGN_GAINED, f"{name} now shows that it has the focus")
+        case c.Visibility(visible=True) if _is_focus_state(change, pair):
+            return Reason(ReasonCode.KEYBOARD_GAINED, f"the focus now reveals {name}")
         case c.Style(name="text-decoration-line", old="none", new="underline", state="") if _is_link(node, pair):
             return Reason(ReasonCode.CUE_GAINED, f"{name} is now underlined")
         case c.Attribute(name=state, old=None, new=str(value)) if state in ANNOUNCED_STATES:
@@ -58,6 +60,9 @@ def _gain_of_new_element(change: c.Change, pair: PagePair) -> Reason | None:
     node, name = change.node, f"the {pair.label(change.node)}"
     holds_old_content = node in pair.heirs or any(one.number in pair.old for one in pair.after.elements(node))
     match change:
+        # A <details> is a group too, but it folds content away.
+        case c.Role() if pair.new[node].tag == "details":
+            return None
         case c.Role(new=role) if holds_old_content and role in CONTROL_ROLES | STRUCTURE_ROLES:
             return Reason(ReasonCode.ROLE_GAINED, f"{name} now has the role {role}")
         case c.TabStop(reached=True) if _is_skip_link(node, pair):
@@ -68,7 +73,8 @@ def _gain_of_new_element(change: c.Change, pair: PagePair) -> Reason | None:
 
 
 def _is_focus_state(change: c.Change, pair: PagePair) -> bool:
-    return any(view.kind == "focus" and view.label == change.state for view in pair.seen.states)
+    views = (view for view in pair.seen.states if view.label == change.state)
+    return any(view.switches and all(one.name.startswith("focus") for one in view.switches) for view in views)
 
 
 def _is_link(node: int, pair: PagePair) -> bool:

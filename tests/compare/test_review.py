@@ -25,6 +25,10 @@ PAGES = {
         page("<button>Sizes</button>", "<style>button:focus { outline: none }</style>"),
         page('<button aria-expanded="false">Sizes</button>'),
     ),
+    "menu-by-focus.html": tuple(
+        page('<div><a href="#">Breads</a><p>Rye</p></div>', f"<style>p {{ display: none }} {shown}</style>")
+        for shown in ("div:hover p { display: block }", "div:hover p, div:focus-within p { display: block }")
+    ),
     "choir.html": (CHOIR.format(""), CHOIR.format("<p>Tenors wanted.</p>")),
     "stray.html": (STRAY.format(""), STRAY.format("<div>Tenors wanted.</div>")),
     "retired.html": (page(f"<p>Bread</p><section><h2>Easter</h2>{SALE}</section>"), page("<p>Bread</p>")),
@@ -61,7 +65,8 @@ def test_credit_goes_by_cause_and_to_what_no_rule_saw_and_never_to_filler(judged
     sections = judged[2]
     [fixed] = sections["Fixed"].strip().splitlines()
     assert "2 really fixed" in fixed and "#aaa" in fixed.replace("\\", "") and '"Prices include tax"' in fixed
-    assert "given filler" in sections["Gone, but not fixed"]
+    assert "given filler" in sections["Gone, without credit"]
+    assert 'focus now reveals the paragraph "Rye"' in sections["Also improved"]
     assert "shows that it has the focus" in sections["Also improved"] and "aria-expanded" in sections["Also improved"]
 
 
