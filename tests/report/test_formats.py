@@ -135,7 +135,7 @@ def test_one_clients_report_holds_nothing_of_another(run, tmp_path, format_name)
 
 
 def test_one_clients_report_holds_only_its_pictures(run):
-    pictures = {one["findingId"]: one["before"] for one in records(run, "pictures")}
+    pictures = {one["findingId"]: one["before"] for one in records(run, "pictures") if one["before"]}
     sites = {one["id"]: one["site"] for one in records(run, "findings")}
     for site in set(sites.values()):
         html = rendered(run, "html", site=site)
