@@ -91,7 +91,7 @@ class Use(Model):
     """What came of using both pages."""
 
     problems: tuple[UseProblem, ...] = ()
-    # The labels of the states that show harm and that no visitor was seen to reach, and of those that the site lacks.
+    # The labels of the states that no visitor was seen to reach, where that matters, and of those that the site lacks.
     unreached: tuple[str, ...] = ()
     absent: tuple[str, ...] = ()
     # The lost Tab stops that an arrow key reaches instead.

@@ -16,5 +16,4 @@ def subtract(pair: PagePair) -> list[Change]:
         *scripts.changes(pair),
         *(Blind(node, why) for node, why in pair.seen.blind),
     ]
-    possible = [change for change in dict.fromkeys(found) if change.state not in pair.seen.use.absent]
-    return styles.without_idle_declarations(possible, pair)
+    return styles.without_idle_declarations(list(dict.fromkeys(found)), pair)

@@ -8,7 +8,7 @@ from rammendo.judge.subtract.pair import PagePair
 
 def changes(pair: PagePair) -> Iterator[Change]:
     met = set()
-    for view in pair.seen.states:
+    for view in pair.states:
         for one, other in view.now_alike:
             if (one, other) not in met:
                 met.add((one, other))

@@ -34,11 +34,11 @@ def required_contrast(look: Look) -> float:
 
 
 def changes(pair: PagePair) -> Iterator[Change]:
-    at_rest = set()
-    for view in pair.seen.states:
+    met = set()
+    for view in pair.states:
         for change in _in_state(pair, view):
-            if change not in at_rest:
-                at_rest.add(change)
+            if change not in met:
+                met.add(change)
                 yield replace(change, state=view.label)
 
 

@@ -32,6 +32,13 @@ class PagePair:
         return self.seen.states[0]
 
     @cached_property
+    def states(self) -> list[StateView]:
+        """A change is named by the first state that shows it, so those that no visitor reaches come last."""
+        use = self.seen.use
+        possible = (view for view in self.seen.states if view.label not in use.absent)
+        return sorted(possible, key=lambda view: view.label in use.unreached)
+
+    @cached_property
     def text(self) -> TextFlow:
         return follow(*self.seen.text)
 

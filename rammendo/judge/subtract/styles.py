@@ -26,7 +26,7 @@ LINE_PROPERTY = re.compile(r"(border|outline)(-top|-right|-bottom|-left)?(-style
 def changes(pair: PagePair) -> Iterator[Change]:
     yield from _rules(pair)
     met = set()
-    for view in pair.seen.states:
+    for view in pair.states:
         for change, follows in _computed(pair, view):
             key = (change.node, change.pseudo, change.name, change.old, change.new)
             if key not in met and not follows:

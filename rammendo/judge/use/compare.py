@@ -49,10 +49,13 @@ class UseComparison:
         views, harms = self.frozen.pair.seen.states, [harm.change for harm in self.frozen.whole.harms]
         absent = {view.label for view in views if reach.is_named_in(view.switches, unused)}
         harmed = {change.state for change in harms}
-        reached = {view.label for view in views if view.label in harmed and await self._is_reached(view)}
+        # The harm of a state that turns out not to be reached may be there in any other that use brings about.
+        by_use = {view.label for view in views if any(map(reach.needs_use, view.switches))}
+        asked = harmed if harmed.isdisjoint(by_use) else harmed | by_use
+        reached = {view.label for view in views if view.label in asked and await self._is_reached(view)}
         by_arrows, folded = list[int](), list[tuple[int, str]]()
         # One harm decides a reply.
-        if not (self.is_reply and reached) and self.versions.runs:
+        if not (self.is_reply and reached & harmed) and self.versions.runs:
             try:
                 await self._use_both()
                 by_arrows, folded = await self._other_ways_to(harms)
@@ -61,7 +64,7 @@ class UseComparison:
         url = self.page.replay.page.frame(self.page.frame).url
         return Use(
             problems=tuple(dict.fromkeys(self._problems)),
-            unreached=tuple(sorted(harmed - reached - {""})),
+            unreached=tuple(sorted(asked - reached - {""})),
             reached_by_arrows=tuple(by_arrows),
             folded=tuple(folded),
             absent=tuple(sorted(absent - reached)),
