@@ -13,6 +13,8 @@ PICTURES = frozenset("canvas embed img math meter object progress svg".split())
 FREE_TEXT_TYPES = frozenset("text email url tel number".split())
 # The roles of what is only read. None is that of a <div> or a <span>.
 READING_ROLES = (None, "paragraph", "heading", "list", "listitem", "blockquote", "article", "image", "figure")
+# Arrows, chevrons, bullets and bars. A plus, a minus or a currency's sign may be part of what a control says.
+ORNAMENT = re.compile(r"[\s<>«»‹›|·•\u2190-\u21ff\u25a0-\u25ff\u2794-\u27bf\u2630]+")
 # These give an element a handler, a state, or a tip that the focus announces.
 SIGNS_OF_USE = re.compile(r"on\w+|aria-(?!label|level).*|title|contenteditable")
 
@@ -75,7 +77,15 @@ def _has_label_outside(pair: PagePair, field: TreeNode, holder: int) -> bool:
 
 def is_spare(pair: PagePair, node: int) -> bool:
     """Whether everyone is better off without it."""
-    return is_duplicate_picture_link(pair, node) or is_spam_trap(pair, node)
+    return is_duplicate_picture_link(pair, node) or is_spam_trap(pair, node) or _is_ornament(pair, node)
+
+
+def _is_ornament(pair: PagePair, node: int) -> bool:
+    """Whether it is only a sign, such as an arrow, in a link or a button that has words as well."""
+    if node not in pair.old or _controls_in(pair, node) or not ORNAMENT.fullmatch(pair.before.text(node)):
+        return False
+    control = next((one for one in pair.before.ancestors(node) if one.tag in CONTROLS), None)
+    return control is not None and any(map(str.isalpha, pair.before.text(control.number)))
 
 
 def has_twin_link(pair: PagePair, node: int) -> bool:

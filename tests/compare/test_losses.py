@@ -62,6 +62,8 @@ CHANGES = {
     "box-over": (NOTE, [("600px", "0;clip-path:circle(0)")], "needs_review", ""),
     "print": ("<style></style><p>Rye</p>", [("<style>", "<style>@media print{p{display:none}}")], "needs_review", "in print"),
     "narrower": ('<input aria-label="Town" style="width:900px">', [("900", "200")], "needs_review", "less than half"),
+    "ornament": ('<a href="/a"><i>«</i> Back</a>', [("<i>", '<i aria-hidden="true">')], "needs_review", "«"),
+    "minus-sign": ('<a href="/a"><i>-</i>5 euros</a>', [("<i>", '<i aria-hidden="true">')], "harmful", "hidden from"),
     "tiny": ('<input aria-label="Town" style="width:900px">', [("900", "1")], "harmful", "shrunk too far"),
     "retired": (f"<h2>Hours</h2><p>Nine to five</p>{SALE}", [(SALE, "")], "needs_review", "was retired"),
     "deleted": (f"<p>Rye</p><div>{PALE}</div>", [(f"<div>{PALE}</div>", "")], "harmful", "was deleted"),
