@@ -1,4 +1,4 @@
-"""Signs that NEW is a broken build. What is gone from such a page is not fixed, and what it lacks was not checked."""
+"""Signs that NEW is a broken build. What such a page lacks was not checked."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -21,6 +21,8 @@ class Breakage(NamedTuple):
     words: str
     # Whether the site itself refuses something in the place of what the page had.
     is_loss: bool = False
+    # Whether findings may have gone though their elements are there, as when a style sheet is missing.
+    hides_findings: bool = True
 
 
 def breakage(old: Snapshot, was: PageEntry, new: Snapshot, now: PageEntry) -> Breakage | None:
@@ -68,7 +70,8 @@ def _thrown(old: RunSnapshot, before: FrozenPage, new: RunSnapshot, after: Froze
     errors, earlier = set(after.recording.errors), set(before.recording.errors)
     try:
         if len(errors) > len(earlier) and _elements(new, after) < _elements(old, before):
-            return Breakage(f"a script throws {quoted(min(errors - earlier), 120)}, and a part of the page is gone")
+            words = f"a script throws {quoted(min(errors - earlier), 120)}, and a part of the page is gone"
+            return Breakage(words, hides_findings=False)
     except DamagedRunError:  # the comparison warns of that itself
         pass
     return None

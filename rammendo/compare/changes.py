@@ -114,7 +114,8 @@ def _compare_page(changes: Changes, old: PageEntry, new: PageEntry) -> None:
         changes.pages_paired.append((old.url, new.url))
         if broken := breakage(changes.old, old, changes.new, new):
             changes.broken[new.url] = broken
-    why_broken = f"in NEW, {changes.broken[new.url].words}" if new.url in changes.broken else ""
+    broken = changes.broken.get(new.url)
+    why_broken = f"in NEW, {broken.words}" if broken and broken.hides_findings else ""
     groups: dict[tuple[str, str], tuple[list[FindingEntry], list[FindingEntry]]] = defaultdict(lambda: ([], []))
     for side, page in enumerate((old, new)):
         for finding in page.findings:
