@@ -1,6 +1,7 @@
 """Chooses the actions that a change can bear on. Only those are done again on the changed page."""
 
-from collections.abc import Iterable, Iterator, Sequence
+import re
+from collections.abc import AsyncIterator, Iterable, Iterator, Sequence
 from itertools import takewhile
 
 from rammendo.browser.use.actions import Action, Control, Effect, Fact, Input
@@ -16,6 +17,7 @@ RESTRUCTURING = c.Added | c.Removed | c.Retagged | c.Moved | c.Reordered | c.Tex
 MARKUP = RESTRUCTURING | c.Attribute | c.ClassName | c.TextAdded | c.TextChanged
 # Keys that do nothing unless a script listens for them.
 SCRIPTED_KEYS = ("Escape", "ArrowDown", "ArrowUp", "ArrowRight", "ArrowLeft")
+WIDGET = re.compile(r"role|tabindex|aria-(expanded|haspopup|controls)")
 TAB_WALKS = (Action((Input("walk", key="Tab"),)), Action((Input("walk", key="Shift+Tab"),)))
 
 
@@ -64,17 +66,39 @@ class Choice:
             chosen += [Action((Input("key", control, "Enter"),)) for control in own]
         # Any other action matters only for what it did before.
         for control in (*own, *self._bounded(one for one in self._neighbours(walk) if one not in own)):
-            chosen += [action for action in _all_actions(control, walk) if (await page.effect_of(action)).facts]
-        for action in [one for one in dict.fromkeys(chosen) if self._everything or self.edits_markup]:
-            if (
-                len(action.inputs) == 1
-                and not KEY_EVENTS.isdisjoint(walk.events)
-                and _opens(await page.effect_of(action))
-            ):
-                chosen += [action.then(Input("key", key=key)) for key in ("Escape", "ArrowDown")]
+            chosen += [action async for action in self._with_effects(control, page, walk)]
+        # The edit may be in something that a control elsewhere opens.
+        for action, effect in walk.effects.items():
+            if len(action.inputs) == 1 and any(fact.node in self._edited for fact in effect.facts):
+                chosen += [one for one in _keys_after(action, effect, walk) if (await page.effect_of(one)).facts]
+        if self._everything and not KEY_EVENTS.isdisjoint(walk.events):
+            chosen.append(Action((Input("key", key="Escape"),)))
         if self._may_change_tab_walk(walk):
             chosen += TAB_WALKS
         return [action for action in dict.fromkeys(chosen) if not _hangs(walk.effects.get(action))]
+
+    async def _with_effects(self, control: Control, page: RunningPage, walk: Walk) -> AsyncIterator[Action]:
+        for step in dict.fromkeys([*pointer_inputs(control), *self._key_inputs(control, walk)]):
+            action = Action((step,))
+            if (effect := await page.effect_of(action)).facts:
+                yield action
+            for further in _keys_after(action, effect, walk):
+                if (await page.effect_of(further)).facts:
+                    yield further
+
+    def _key_inputs(self, control: Control, walk: Walk) -> list[Input]:
+        if not control.focusable or control.node is None:
+            return []
+        lineage = {control.node, *self._pair.above(control.node)}
+        is_heard = any(one.node in lineage and not KEY_EVENTS.isdisjoint(one.events) for one in walk.controls)
+        # A listener on the document serves the widgets of a library, and those say what they are.
+        is_widget = any(WIDGET.fullmatch(name) for name in self._pair.old[control.node].attributes)
+        is_scripted = is_heard or (is_widget and not KEY_EVENTS.isdisjoint(walk.events))
+        keys = ["Enter"] if control.use in ("type", "follow") else ["Enter", "Space"]
+        # On a plain link or button that was not edited, Enter and Space are a click.
+        if not (is_scripted or control.use == "type" or control.node in self._edited):
+            return []
+        return [Input("key", control, key) for key in (*keys, *(SCRIPTED_KEYS if is_scripted else ()))]
 
     def _as_it_was(self, node: int) -> int:
         """A new element is stood for by what it wraps, or else by the element that it is in."""
@@ -86,10 +110,12 @@ class Choice:
     def _bears_on(self, action: Action, effect: Effect, around: set[int], edited: set[int]) -> bool:
         if self._everything:
             return True
+        # A handler that shows nothing can still begin to throw.
+        has_handler = any(step.target and step.target.events for step in action.inputs)
+        if self.lost_something and (effect.ran_scripts or has_handler):
+            return True
         if not effect.facts:
             return False
-        if self.lost_something and effect.ran_scripts:
-            return True
         affected = {*effect.touched, *(fact.node for fact in effect.facts)}
         if not affected.isdisjoint(edited) or not around.isdisjoint(fact.node for fact in effect.facts):
             return True
@@ -131,11 +157,15 @@ class Choice:
     def _neighbours(self, walk: Walk) -> Iterator[Control]:
         if self._everything:
             return iter(walk.controls)
-        before, families = self._pair.before, set()
+        before, near = self._pair.before, set[int]()
         for node in self._edited:
-            form = next((one for one in before.ancestors(node) if one.tag == "form"), None)
-            families.add((form or before.parent_of(node)).number)
-        near = {one.number for family in families for one in before.elements(family)}
+            if form := next((one for one in before.ancestors(node) if one.tag == "form"), None):
+                near.update(one.number for one in before.elements(form.number))
+            # A script walks from one item of a widget to the next, and an item may hold its control.
+            for sibling in before.parent_of(node).children:
+                near.update((sibling, *before[sibling].children))
+        for node in map(self._as_it_was, self.lost_something):
+            near.update(one.number for one in before.elements(node))
         return (control for control in walk.controls if control.node in near and control.use != "follow")
 
     def _bounded(self, controls: Iterable[Control]) -> list[Control]:
@@ -190,13 +220,9 @@ def _hangs(effect: Effect | None) -> bool:
     return bool(effect and any(fact.aspect == "hang" for fact in effect.facts))
 
 
-def _opens(effect: Effect) -> bool:
-    return any(fact.aspect == "focus" or (fact.aspect == "shown" and fact.old is None) for fact in effect.facts)
-
-
-def _all_actions(control: Control, walk: Walk) -> list[Action]:
-    keys = ["Enter"] if control.use in ("type", "follow") else ["Enter", "Space"]
-    if not KEY_EVENTS.isdisjoint(walk.events):
-        keys += SCRIPTED_KEYS
-    steps = [*pointer_inputs(control), *(Input("key", control, key) for key in keys if control.focusable)]
-    return [Action((step,)) for step in dict.fromkeys(steps)]
+def _keys_after(action: Action, effect: Effect, walk: Walk) -> list[Action]:
+    """What a visitor presses once a click has opened something."""
+    opens = any(fact.aspect == "focus" or (fact.aspect == "shown" and fact.old is None) for fact in effect.facts)
+    if action.inputs[-1].how != "click" or not opens or KEY_EVENTS.isdisjoint(walk.events):
+        return []
+    return [action.then(Input("key", key=key)) for key in ("Escape", "ArrowDown")]
