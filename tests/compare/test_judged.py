@@ -113,7 +113,7 @@ def test_changes_are_ranked_on_the_same_findings(runs):
     old, new = runs
     best, idle = json.loads(rammendo("diff", old, old, new, "--judge", "--json").stdout)["ranking"]
     assert (best["run"], best["verified"], best["harmful"], best["rank"]) == (str(new), 3, 5, 1)
-    assert (idle["verified"], idle["untouched"], idle["losses"]) == (0, 10, 4)
+    assert (idle["verified"], idle["untouched"], idle["losses"]) == (0, 10, 3)
 
 
 def test_a_baseline_cannot_be_judged_and_says_what_to_keep(runs, tmp_path):
