@@ -104,9 +104,9 @@ function stateIn(part, before, { switched, kinds }) {
   const name = unescape(part.slice(1));
   const anchor = before.find((other) => /^[.#]/.test(other))?.slice(1);
   const family = (one) => one.split(/[-_]/)[0];
-  // `.toast.gone` is a state unless, like `.btn.btn-link`, both are of one family.
+  // Where use switched nothing, `.toast.gone` is a state unless, like `.btn.btn-link`, both are of one family.
   const qualifies = anchor
-    ? !kinds.has(name) && family(anchor) !== family(name)
+    ? !switched.size && !kinds.has(name) && family(anchor) !== family(name)
     : /^(html|body|:root)$/.test(before[0]);
   const isState = switched.has(name) || STATE_WORD.test(name) || THEME.test(name);
   // Tailwind's `hover:hidden` and `md:in` are utilities, whatever they end in.
