@@ -1,12 +1,11 @@
 """Stands in for the network in a replay: what the run recorded is served, and everything else is refused."""
 
 import base64
-from contextlib import suppress
 from typing import Any
 
 from playwright.async_api import CDPSession
-from playwright.async_api import Error as BrowserError
 
+from rammendo.browser.interception import answer_paused
 from rammendo.store.blobs import Blobs
 from rammendo.store.frozen import FrozenPage
 
@@ -26,15 +25,8 @@ class Archive:
             response = self._response(event)
         except Exception as error:  # raised again by the replay, which could not otherwise see it
             self.failure, response = error, None
-        request = {"requestId": event["requestId"]}
-        with suppress(BrowserError):  # the page dropped the request
-            if response is None:
-                await self._session.send("Fetch.failRequest", {**request, "errorReason": "BlockedByClient"})
-                return
-            status, headers, body = response
-            request["responseHeaders"] = [{"name": name, "value": value} for name, value in headers.items()]
-            request |= {"responseCode": status, "body": base64.b64encode(body).decode()}
-            await self._session.send("Fetch.fulfillRequest", request)
+        encoded = (response[0], response[1], base64.b64encode(response[2]).decode()) if response else None
+        await answer_paused(self._session, event["requestId"], encoded)
 
     def _response(self, event: dict[str, Any]) -> tuple[int, dict[str, str], bytes] | None:
         url, frame_id = event["request"]["url"], event["frameId"]

@@ -4,14 +4,13 @@ import asyncio
 import base64
 from collections import Counter, defaultdict
 from collections.abc import Mapping
-from contextlib import suppress
 from functools import lru_cache
 from typing import Any
 
 from playwright.async_api import CDPSession
-from playwright.async_api import Error as BrowserError
 
 from rammendo.browser.capture.traffic import without_cache_busters
+from rammendo.browser.interception import answer_paused
 from rammendo.store.blobs import Blobs
 from rammendo.store.recording import Exchange, Recording
 from rammendo.util.urls import origin_of
@@ -88,15 +87,7 @@ class RecordedNetwork:
             response = self._response(event)
         except Exception as error:  # raised again by the player, which could not otherwise see it
             self.failure, response = error, None
-        request = {"requestId": event["requestId"]}
-        with suppress(BrowserError):  # the page dropped the request
-            if response is None:
-                await self._session.send("Fetch.failRequest", {**request, "errorReason": "BlockedByClient"})
-            else:
-                status, headers, body = response
-                listed = [{"name": name, "value": value} for name, value in headers.items()]
-                answer = {"responseCode": status, "responseHeaders": listed, "body": body}
-                await self._session.send("Fetch.fulfillRequest", request | answer)
+        await answer_paused(self._session, event["requestId"], response)
         # A body that no script reads is never reported as finished.
         if event["resourceType"] == "Ping" or (response and response[0] >= 400):
             self._on_end({"requestId": event.get("networkId")})

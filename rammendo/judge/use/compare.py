@@ -44,6 +44,11 @@ class UseComparison:
     _problems: list[UseProblem] = field(default_factory=list)
     _notes: list[Note] = field(default_factory=list)
 
+    @property
+    def _second(self) -> RunningPage | None:
+        """This frame in the second scan. None if the change is a fix."""
+        return self.versions.second_run(self.page.frame) if self.versions.second_run else None
+
     async def run(self) -> Use:
         unused = self.page.replay.page.unused_states
         views, harms = self.frozen.pair.seen.states, [harm.change for harm in self.frozen.whole.harms]
@@ -77,7 +82,7 @@ class UseComparison:
         """The lost Tab stops that arrow keys reach, and the hidden elements that a control shows, by state."""
         stops = [one.node for one in harms if isinstance(one, c.TabStop)]
         hidden = [one for one in harms if isinstance(one, c.Visibility | c.Impaired)]
-        second = self.versions.second_run(self.page.frame) if self.versions.second_run else None
+        second = self._second
         if not ((stops or hidden) and second) or await second.why_unusable():
             return [], []
         pair, player, page = self.frozen.pair, self.versions.after.player(self.page.frame), self._second_performance()
@@ -100,7 +105,7 @@ class UseComparison:
     async def _scripts_now_answer(self, view: StateView) -> bool:
         """A class that a script sets may have taken over from :focus or :hover. Forcing those then shows nothing."""
         classes = {name for rule in self.frozen.pair.seen.rules for name in classes_in(rule.selector)}
-        second = self.versions.second_run(self.page.frame) if self.versions.second_run else None
+        second = self._second
         if not (classes and second and second.has_scripts) or await second.why_unusable():
             return False
         player, performance = self.versions.after.player(self.page.frame), self._second_performance()
@@ -113,7 +118,7 @@ class UseComparison:
 
     async def _use_both(self) -> None:
         versions, pair, changes = self.versions, self.frozen.pair, self.frozen.changes
-        second = versions.second_run(self.page.frame) if versions.second_run else None
+        second = self._second
         choice = Choice(pair, changes, versions.scripts_changed or versions.after.thorough, not self.is_reply)
         has_scripts = self.page.has_scripts or bool(second and second.has_scripts)
         if not ((has_scripts and choice.may_bear_on_anything) or may_submit_otherwise(pair, changes)):

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from rammendo.browser.use.actions import Action, Effect, Fact
 from rammendo.judge import thresholds
 from rammendo.judge.harm import ratio
+from rammendo.judge.subtract.marks import required_of_text
 from rammendo.judge.subtract.pair import PagePair
 from rammendo.model.colour import contrast, rgb_of
 from rammendo.model.markup import quoted
@@ -231,9 +232,7 @@ def _fall(before: str, after: str) -> str | None:
     """Each is a Fact's paint. None unless text that could be read is now fainter, and too faint."""
     (old_ink, old_ground, *_), (ink, ground, size, weight) = before.split(), after.split()
     old, new = contrast(rgb_of(old_ink), rgb_of(old_ground)), contrast(rgb_of(ink), rgb_of(ground))
-    is_bold = float(weight) >= thresholds.BOLD_WEIGHT
-    is_large = float(size) >= (thresholds.LARGE_BOLD_TEXT_PX if is_bold else thresholds.LARGE_TEXT_PX)
-    required = thresholds.LOW_CONTRAST if is_large else thresholds.TEXT_CONTRAST
+    required = required_of_text(float(size), int(float(weight)))
     if new < required and new < old - thresholds.CONTRAST_NOISE and old >= thresholds.FAINT_CONTRAST:
         return f"{ratio(new)}; it was {ratio(old)}"
     return None

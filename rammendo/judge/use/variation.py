@@ -34,9 +34,6 @@ class Variation:
             parts.add((numbers[holder], part if holder == node else CHILDREN))
         return cls(frozenset(parts))
 
-    def __or__(self, other: "Variation") -> "Variation":
-        return Variation(self.parts | other.parts)
-
     def covers(self, tree: Tree, node: int, part: str) -> bool:
         """A carousel's state passes through all its slides, so an attribute that varies does so on its siblings too."""
         if (node, part) in self.parts:
