@@ -27,7 +27,9 @@ def main() -> None:
         judge = [*RAMMENDO, "diff", scratch / "element", "--judge"]
         seconds["diff --judge, with nothing changed"] = timed([*judge, scratch / "cause"]).seconds
         options = ("--root", site, "--write", "--local-only", "--out", scratch / "fix")
-        seconds["fix --model rules"] = timed([*RAMMENDO, "fix", site, "--model", "rules", *options]).seconds
+        seconds["fix --model rules"] = timed(
+            [*RAMMENDO, "fix", site, "--model", "rules", "--checks", "axe", *options]
+        ).seconds
         scan([site], scratch / "fixed")
         seconds["diff --judge, of that patch"] = timed([*judge, scratch / "fixed"]).seconds
     rows = [(name, f"{took:.1f}", f"{took / seconds['scan --dry-run']:.1f}") for name, took in seconds.items()]

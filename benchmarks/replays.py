@@ -11,7 +11,7 @@ from pathlib import Path
 
 from harness import print_table
 
-from rammendo.judge.use.running_page import RunningPage
+from rammendo.checks.running.running_page import RunningPage
 from rammendo.model.records import Page
 from rammendo.pipeline.from_run import replay_setup
 from rammendo.store.run import StoredRun
@@ -21,8 +21,9 @@ from rammendo.workers.local import open_local_workers
 
 
 async def measure(run: StoredRun, page: Page, lane: Lane, walks: bool) -> tuple[object, ...]:
-    async with await lane.own_replay(run.blobs, page.frozen or "", ()) as replay:
-        running, started = RunningPage(replay, 0, run.manifest.scan_time), time.monotonic()
+    async with lane.own_replay(run.blobs, page.frozen or "", ()) as replay:
+        replay.scanned = run.manifest.scan_time
+        running, started = RunningPage.of(replay, 0), time.monotonic()
         if why := await running.why_unusable():
             return page.url, why.detail, "", "", "", ""
         if not walks:

@@ -10,6 +10,7 @@ from rammendo.checks.rule import Trait
 from rammendo.checks.rules import has_trait
 from rammendo.model import markup
 from rammendo.model.records import Cause, Finding
+from rammendo.model.records.findings import AXE
 from rammendo.model.values import CauseKind
 
 # Each instance of a component needs an edit of its own. For other causes the elements are only examples.
@@ -132,7 +133,7 @@ class Brief:
         """Those of the parts above that this kind of cause has, under headings."""
         outline = {CauseKind.PARENT: "Its children", CauseKind.OUTLINE: "The page's headings"}
         parts = {
-            "What axe found": self.measurements,
+            "What axe found" if self.first.checker == AXE else "What was done, and what happened": self.measurements,
             "Traced to": self.sources,
             "The rules that apply, in every state": self.styles,
             "Where these declarations are used, passing text too": self.uses,

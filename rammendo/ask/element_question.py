@@ -12,6 +12,7 @@ from rammendo.ask.wording import inert
 from rammendo.checks.rule import Trait
 from rammendo.checks.rules import has_trait, rule_of
 from rammendo.model.records import Finding
+from rammendo.model.records.findings import RAMMENDO
 
 
 @dataclass(frozen=True)
@@ -29,9 +30,10 @@ class ElementQuestion:
         if not evidence.is_about_styles(self.finding.rule) or self.finding.node < 0:
             return ""
         cause = self.pages.cause_of(self.finding)
+        is_text = rule_of(self.finding.rule).cause in ("colour", "link_style", "ink")
         parts = {
             "": evidence.style_rules([self._place]),
-            "This text in each state that will be tried": evidence.state_colours(self._place),
+            "This text in each state that will be tried": evidence.state_colours(self._place) if is_text else "",
             "Where these declarations are used, passing text too": Brief(cause, self.pages).uses if cause else "",
         }
         return _tagged("styles", evidence.under_headings(parts))
@@ -52,7 +54,7 @@ class ElementQuestion:
         rule = rule_of(self.finding.rule)
         about_position, about_headings = Trait.ABOUT_POSITION in rule.traits, rule.remedy == "headings"
         about_family = rule.cause in ("children", "parent", "parent_role")
-        if about_position or about_headings or about_family:
+        if about_position or about_headings or about_family or rule.checker == RAMMENDO:
             yield "The element's selector", self._place.selector
         if about_position or (about_headings and Trait.UNNAMED_PAGE in rule.traits):
             yield "The page's body", outlines.body_outline([self._place])

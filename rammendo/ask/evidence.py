@@ -9,6 +9,7 @@ from rammendo.model.css import with_priority
 from rammendo.model.markup import quoted
 from rammendo.model.records import StyleSource
 from rammendo.model.tree import CONTENT, RAW_TEXT, TEXT, Tree, TreeNode
+from rammendo.style.at_fault import at_fault, is_fault
 from rammendo.style.cascade import ComputedStyle, Match, StyleState
 from rammendo.style.content import role_of
 from rammendo.style.matching import is_link
@@ -70,15 +71,19 @@ def _decorations(matches: Iterable[Match]) -> Iterator[str]:
 
 
 def is_about_styles(rule: str) -> bool:
-    return rule_of(rule).cause in ("colour", "link_style")
+    return rule_of(rule).cause in ("colour", "link_style") or is_fault(rule_of(rule).cause)
 
 
 def style_rules(located: Iterable[Located]) -> str:
-    """The declarations that decide how the texts look: those that win at rest, then those of other states."""
+    """The declarations that decide how the elements look: those that win at rest, then those of other states."""
     lines: list[str] = []
     for one in (one for one in located if is_about_styles(one.finding.rule)):
+        if is_fault(cause := rule_of(one.finding.rule).cause):
+            lines += map(written_text, at_fault(one.survey.faults, one.finding, cause))
+            if cause != "ink":
+                continue
         lines += _colour_rules(one.survey.paints.style(one.finding.node), one.survey.paints.rest)
-        if rule_of(one.finding.rule).cause == "link_style":
+        if cause == "link_style":
             lines += _decorations(one.survey.layout.style(one.finding.node).matches)
     # A line that ends in a comment is about another state, or is not from a sheet.
     plain_first = sorted(dict.fromkeys(lines), key=lambda line: line.endswith("*/"))

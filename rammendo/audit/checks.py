@@ -129,7 +129,8 @@ def spend(run: AuditedRun) -> Iterator[str]:
 
 def controls(run: AuditedRun) -> Iterator[str]:
     yield from run.cheats
-    if run.requests and not run.controls and not run.manifest.settings.dry_run:
+    settings = run.manifest.settings
+    if run.requests and not run.controls and settings.questions.tries_controls and not settings.dry_run:
         yield "controls.jsonl is empty"
 
 

@@ -50,7 +50,8 @@ def scan_flags(local_only: bool, folder_port: int | None = None, loopback_hosts:
 
 def replay_flags() -> list[str]:
     # A replay's frames share one process and one interceptor. Its scripts may run, so no host is ever within reach.
-    return ["--disable-site-isolation-trials", "--host-resolver-rules=MAP * ~NOTFOUND", REPLAY_SCRIPTS, *CONFINED_FLAGS]
+    confined = ["--disable-site-isolation-trials", "--host-resolver-rules=MAP * ~NOTFOUND", *CONFINED_FLAGS]
+    return [*confined, REPLAY_SCRIPTS, "--disable-smooth-scrolling"]
 
 
 class Chromium:

@@ -61,6 +61,14 @@ class World:
         listed = (await self._invoke(name, args, serializationOptions=shallow))["deepSerializedValue"]["value"]
         return [node["value"]["backendNodeId"] for node in listed]
 
+    async def corner(self) -> tuple[float, float]:
+        """Where the frame's window starts in the tab's."""
+        if self.frame_id == await _target_id(self.session):
+            return 0, 0
+        owner = await self.session.send("DOM.getFrameOwner", {"frameId": self.frame_id})
+        box = await self.session.send("DOM.getBoxModel", {"backendNodeId": owner["backendNodeId"]})
+        return box["model"]["content"][0], box["model"]["content"][1]
+
     async def describe(self, node: int) -> dict[str, Any]:
         """What the browser knows of an element, such as the id of the frame that it holds."""
         return dict((await self.session.send("DOM.describeNode", await self.handle("element", node)))["node"])

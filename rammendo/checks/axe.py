@@ -1,4 +1,4 @@
-"""axe-core as a checker. This is the only Python that reads axe's own results."""
+"""axe-core as a checker. Only this file and `opened.py` read axe's own results."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -9,7 +9,7 @@ from rammendo.browser.replay.page import Replay
 from rammendo.browser.session import BrowserProcess
 from rammendo.browser.world import ScriptError, Sessions, World
 from rammendo.checks.catalogue import ListedRule, RuleList
-from rammendo.checks.checker import Checker, OpenReplay
+from rammendo.checks.checker import Checker
 from rammendo.checks.scan_results import ElementMarkup, Observed, ScanResults, Violation
 from rammendo.model.records import Finding, Note
 from rammendo.model.records.findings import AXE
@@ -50,7 +50,7 @@ class Axe(Checker):
         )
         return RuleList(found["version"], tuple(rules), tuple(notes))
 
-    async def scan(self, capture: Capture, open_replay: OpenReplay, rules: tuple[str, ...]) -> ScanResults:
+    async def scan(self, capture: Capture, replay: Replay, rules: tuple[str, ...]) -> ScanResults:
         """axe has run already: in the live page, in the same browser task as the freeze."""
         report = capture.results
         return ScanResults(
@@ -99,11 +99,14 @@ def _violation(result: dict[str, Any], report: dict[str, Any]) -> Violation:
     markup = report["described"][f"{result['frame']}:{result['node']}"] or ElementMarkup(
         selector=result["ancestry"], html=result["brief"], source_kind=SourceKind.AXE_FALLBACK
     )
-    return Violation(
-        **_common_fields(result),
-        impact=result["impact"],
-        tags=rule["tags"],
-        help=rule["help"],
-        help_url=rule["helpUrl"].split("?")[0],
-        markup=markup,
-    )
+    return Violation(**_common_fields(result), **rule_fields(result, rule), markup=markup)
+
+
+def rule_fields(result: dict[str, Any], rule: dict[str, Any]) -> dict[str, Any]:
+    """The fields of a Violation that say how serious it is and where its rule is explained."""
+    return {
+        "impact": result["impact"],
+        "tags": rule["tags"],
+        "help": rule["help"],
+        "help_url": rule["helpUrl"].split("?")[0],
+    }

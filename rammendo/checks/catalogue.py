@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from rammendo.model.records import Note
+from rammendo.model.records.findings import RAMMENDO
 from rammendo.model.settings import ScanSettings
 from rammendo.util.errors import UsageError, suggestion
 
@@ -33,10 +34,15 @@ class Catalogue:
         return [note for listed in self.by_checker.values() for note in listed.notes]
 
     def select(self, settings: ScanSettings) -> tuple[str, ...]:
-        """The rules named by --rules together with those that have one of --tags, less --disable."""
+        """The rules named by --rules together with those that have one of --tags, less --disable.
+
+        Without --checks all, one of our own rules runs only if --rules names it.
+        """
         rules = [rule for listed in self.by_checker.values() for rule in listed.rules]
         self._check_names("rule", settings.rules + settings.disable, {rule.id for rule in rules})
         self._check_names("tag", settings.tags, {tag for rule in rules for tag in rule.tags})
+        if settings.checks != "all":
+            rules = [rule for name, listed in self.by_checker.items() if name != RAMMENDO for rule in listed.rules]
         if settings.rules or settings.tags:
             wanted = set(settings.tags)
             tagged = (rule.id for rule in rules if wanted & set(rule.tags) and wanted >= set(rule.held_back_by))

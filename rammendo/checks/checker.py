@@ -1,7 +1,7 @@
 """What a checker is: something that has rules, and runs them on a page."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 from rammendo.browser.capture.visit import Capture
@@ -13,9 +13,6 @@ from rammendo.checks.scan_results import Observed, ScanResults, Violation
 from rammendo.checks.wcag import criteria_of, tags_of
 from rammendo.model.records import Check, Finding
 from rammendo.model.results import Result, Results
-
-# Gives the frozen page of a scan. It costs a browser, so only a checker that needs the page calls it.
-OpenReplay = Callable[[], Awaitable[Replay]]
 
 
 class Checker(ABC):
@@ -33,11 +30,19 @@ class Checker(ABC):
         `findings` are those that the fix is for. Each of them that now passes must be among the passes.
         """
 
-    async def scan(self, capture: Capture, open_replay: OpenReplay, rules: tuple[str, ...]) -> ScanResults:
-        """The results for a page that was just captured. They come from its frozen copy, so the site is not touched."""
-        replay = await open_replay()
+    async def scan(self, capture: Capture, replay: Replay, rules: tuple[str, ...]) -> ScanResults:
+        """The results for a page that was just captured. They come from its frozen copy, so the site is not touched.
+
+        `replay` is not built yet. That costs a browser, so only a checker that needs the page does it.
+        """
         await replay.build()
-        results = await self.check(replay, rules, ())
+        return await self.described(replay, await self.check(replay, rules, ()))
+
+    def tags_of(self, rule: str) -> tuple[str, ...]:
+        return tags_of(criteria_of(rule))
+
+    async def described(self, replay: Replay, results: Results) -> ScanResults:
+        """The results with all that a finding says of its element."""
         return ScanResults(
             violations=tuple([await self._violation(replay, result) for result in results.violations]),
             undecided=tuple([Observed(**await self._described(replay, result)) for result in results.undecided]),
@@ -49,7 +54,7 @@ class Checker(ABC):
         return Violation(
             **await self._described(replay, result),
             impact=result.impact,
-            tags=tags_of(criteria),
+            tags=self.tags_of(result.rule),
             help=rule_of(result.rule).barrier.what,
             help_url=criteria[0].url if criteria else "",
         )
@@ -57,7 +62,6 @@ class Checker(ABC):
     async def _described(self, replay: Replay, result: Result) -> dict[str, Any]:
         """The result's own fields, with its element's start tag, ancestry and markup."""
         element = await replay.call(result.frame, "describe", result.node)
-        data = {"contrastRatio": result.ratio} if result.ratio else None
-        checks = (Check(id=result.rule, message=result.message, data=data),)
+        checks = (Check(id=result.rule, message=result.message, data=result.data),)
         place = {"checker": self.name, "rule": result.rule, "frame": result.frame, "node": result.node}
         return {**element, **place, "checks": checks}

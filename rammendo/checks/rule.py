@@ -7,7 +7,10 @@ from typing import Literal, NamedTuple
 from rammendo.model.records.findings import AXE
 
 # Where a finding's cause is looked for. scan/causes/ has a tracer for each.
-CauseSource = Literal["colour", "link_style", "wrapper", "outline", "children", "parent", "parent_role", "component"]
+CauseSource = Literal[
+    "colour", "link_style", "wrapper", "outline", "children", "parent", "parent_role", "component",
+    "focus_ring", "field_edge", "box", "ink",
+]  # fmt: skip
 # What the checker measures on a failing element. compare/measures.py has a scale for each.
 Measure = Literal["contrast", "link_contrast", "size", "faulty_attributes"]
 
@@ -35,6 +38,14 @@ class Trait(Flag):
     BLAMES_OUTERMOST = auto()
     # Whether the rule can be decided depends on what happens to overlap, which any reflow changes.
     DEPENDS_ON_LAYOUT = auto()
+
+    # --- How it is found
+
+    # By clicking or pressing keys in the running page, so the frozen one cannot show it.
+    FOUND_BY_USE = auto()
+    # Where it is undecided, the rule with the next trait decides by pixels.
+    SETTLED_BY_PIXELS = auto()
+    SETTLES_BY_PIXELS = auto()
 
     # --- What is wrong
 

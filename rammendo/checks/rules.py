@@ -3,13 +3,17 @@
 The table only names a rule's remedy, cause and repairs. The folders that hold those look them up by the name.
 """
 
+from collections.abc import Iterable
+from dataclasses import replace
+
 from rammendo.checks import barriers as b
 from rammendo.checks.rule import Barrier, Rule, Trait
+from rammendo.model.records.findings import RAMMENDO
 
 T = Trait
 _ROWS = (
-    Rule("color-contrast", "1.4.3", b.FAINT_TEXT, "contrast", T.DEPENDS_ON_LAYOUT, cause="colour",
-         repair="nearest_passing", measure="contrast"),
+    Rule("color-contrast", "1.4.3", b.FAINT_TEXT, "contrast", T.DEPENDS_ON_LAYOUT | T.SETTLED_BY_PIXELS,
+         cause="colour", repair="nearest_passing", measure="contrast"),
     Rule("color-contrast-enhanced", "1.4.6", b.FAINT_TEXT, "contrast", T.DEPENDS_ON_LAYOUT | T.ENHANCED_CONTRAST,
          cause="colour", repair="nearest_passing", measure="contrast"),
 
@@ -167,7 +171,22 @@ _ROWS = (
     Rule("identical-links-same-purpose", "2.4.9", b.AMBIGUOUS_LINKS),
     Rule("table-fake-caption", "1.3.1", b.WRONG_HEADERS),
 )  # fmt: skip
-RULES = {rule.id: rule for rule in _ROWS}
+_OWN_ROWS = (
+    Rule("focus-visible", "2.4.7", b.UNSEEN_FOCUS, "focus_ring", cause="focus_ring", page_repair="draw_ring"),
+    Rule("focus-obscured", "2.4.11", b.COVERED_FOCUS, "scroll_padding", page_repair="pad_scrolling"),
+    Rule("keyboard-trap", "2.1.2", b.TRAPPED_FOCUS, "operable", T.FOUND_BY_USE),
+    Rule("keyboard-operable", "2.1.1", b.MOUSE_ONLY, "operable", T.FOUND_BY_USE | T.FIXED_BY_ANOTHER_ROLE),
+    Rule("dialog-focus", "2.4.3", b.UNGUIDED_DIALOGS, "operable", T.FOUND_BY_USE | T.FIXED_BY_ANOTHER_ROLE),
+    Rule("state-announced", "4.1.2", b.UNTOLD_STATE, "operable", T.FOUND_BY_USE | T.FIXED_BY_ANOTHER_ROLE),
+    Rule("reflow", "1.4.10", b.NO_REFLOW, "growing_box", cause="box", page_repair="let_grow"),
+    Rule("text-resize", "1.4.4", b.NO_LARGER_TEXT, "growing_box", cause="box", page_repair="let_grow"),
+    Rule("text-spacing", "1.4.12", b.CUT_BY_SPACING, "growing_box", cause="box", page_repair="let_grow"),
+    Rule("pixel-contrast", "1.4.3", b.FAINT_TEXT, "scrim", T.SETTLES_BY_PIXELS, cause="ink",
+         page_repair="shade_or_scrim", measure="contrast"),
+    Rule("control-contrast", "1.4.11", b.FAINT_FIELDS, "field_edge", cause="field_edge", page_repair="darken_edge",
+         measure="contrast"),
+)  # fmt: skip
+RULES = {rule.id: rule for rule in _ROWS} | {rule.id: replace(rule, checker=RAMMENDO) for rule in _OWN_ROWS}
 
 
 def rule_of(rule_id: str) -> Rule:
@@ -179,5 +198,14 @@ def has_trait(rule_id: str, trait: Trait) -> bool:
     return trait in rule_of(rule_id).traits
 
 
+def rules_run_by(checker: str) -> list[str]:
+    return [rule.id for rule in RULES.values() if rule.checker == checker]
+
+
 def rules_with(trait: Trait) -> list[str]:
     return [rule.id for rule in RULES.values() if trait in rule.traits]
+
+
+def uses_the_page(rule_ids: Iterable[str]) -> bool:
+    """A run that does also runs axe on what opens."""
+    return any(has_trait(rule_id, Trait.FOUND_BY_USE) for rule_id in rule_ids)

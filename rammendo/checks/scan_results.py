@@ -2,7 +2,8 @@
 
 from collections.abc import Sequence
 
-from rammendo.model.records import Check, Model, Surroundings
+from rammendo.model.records import Check, Model, Note, Surroundings
+from rammendo.model.records.findings import Opening
 from rammendo.model.results import Crash
 from rammendo.model.values import SourceKind
 
@@ -37,17 +38,24 @@ class Violation(Observed):
     help: str
     help_url: str
     markup: ElementMarkup
+    opening: Opening | None = None
 
 
 class ScanResults(Model):
     violations: tuple[Violation, ...] = ()
     undecided: tuple[Observed, ...] = ()
     crashed: tuple[Crash, ...] = ()
+    notes: tuple[Note, ...] = ()
+    # Another checker's undecided results for which this one has its own, each as its rule, frame and node.
+    taken_over: frozenset[tuple[str, int, int]] = frozenset()
 
     @classmethod
     def joined(cls, parts: Sequence["ScanResults"]) -> "ScanResults":
+        taken_over = {key for part in parts for key in part.taken_over}
+        undecided = (result for part in parts for result in part.undecided)
         return cls(
             violations=tuple(result for part in parts for result in part.violations),
-            undecided=tuple(result for part in parts for result in part.undecided),
+            undecided=tuple(one for one in undecided if (one.rule, one.frame, one.node) not in taken_over),
             crashed=tuple(crash for part in parts for crash in part.crashed),
+            notes=tuple(note for part in parts for note in part.notes),
         )

@@ -12,12 +12,12 @@ from rammendo.cli.flags import with_options
 from rammendo.plan.options import Options
 
 if TYPE_CHECKING:
-    from rammendo.pipeline.fix import FixOptions
+    from rammendo.pipeline.fix.command import FixOptions
 
 SITES_HELP = "List files, URLs, HTML files or folders. Default: sites.txt."
 
 
-@with_options(leave_out=["rejudge", "replies", "scope", "shard", "sample", "epochs"])
+@with_options(leave_out=["rejudge", "scope", "shard", "sample", "epochs"])
 def fix(
     options: Options,
     sites: Annotated[
@@ -26,7 +26,8 @@ def fix(
     root: Annotated[Path, typer.Option(metavar="DIR", help="The folder of source files.")] = Path(),
     write: Annotated[bool, typer.Option("--write", help="Also apply the patch.")] = False,
     build: Annotated[
-        str | None, typer.Option(metavar="COMMAND", help="Rebuild the site after each patch, and scan it again.")
+        str | None,
+        typer.Option(metavar="COMMAND", help="Builds the site. Each change is tried in a copy that it builds."),
     ] = None,
     include_unreviewed: Annotated[
         bool, typer.Option("--include-unreviewed", help="Also take the fixes that are needs_review.")
@@ -39,7 +40,7 @@ def fix(
 
     The built-in rules go first, and a --model gets only what they leave. In a pipe, standard output is the patch.
     """
-    from rammendo.pipeline.fix import FixOptions
+    from rammendo.pipeline.fix.command import FixOptions
 
     wanted = FixOptions(root=root, write=write, build=build, include_unreviewed=include_unreviewed, rounds=rounds)
     run_fix(sites or [], options, wanted, as_json, everything)
@@ -49,14 +50,19 @@ def run_fix(sites: Sequence[str], options: Options, wanted: "FixOptions", as_jso
     from rammendo.cli.bars import shown_progress
     from rammendo.cli.outcome import print_json
     from rammendo.patch.edit.diff import as_fields
-    from rammendo.pipeline.fix import PATCH, fix_sites
-    from rammendo.pipeline.fix_outline import fix_outline
-    from rammendo.render.console import console
+    from rammendo.pipeline.build import BuildFailed
+    from rammendo.pipeline.fix.command import PATCH, fix_sites
+    from rammendo.pipeline.fix.outline import fix_outline
+    from rammendo.render.console import console, printable
     from rammendo.render.terminal import print_outline
     from rammendo.store.run import REPORT
 
-    with shown_progress() as progress:
-        diff, account = fix_sites(sites, options, wanted, progress)
+    try:
+        with shown_progress() as progress:
+            diff, account = fix_sites(sites, options, wanted, progress)
+    except BuildFailed as failure:
+        typer.echo(f"Error: {printable(str(failure))}", err=True)
+        raise typer.Exit(exits.GATE_FAILED) from None
     if as_json:
         print_json({**account.model_dump(mode="json"), **as_fields(diff)})
     elif not sys.stdout.isatty():

@@ -53,7 +53,7 @@ def scan(
     min_verified: MinVerified = None,
     as_json: AsJson = False,
 ) -> None:
-    """Load pages, run axe and freeze them; then go on as verify, unless --dry-run."""
+    """Load pages, run the rules and freeze them; then go on as verify, unless --dry-run."""
     from rammendo.pipeline import commands
 
     _refuse_gate_without_verdicts(dry_run, min_verified)
@@ -112,11 +112,12 @@ def demo(
 
     if fix:
         from rammendo.cli.fix import run_fix
-        from rammendo.pipeline.fix import FixOptions
+        from rammendo.pipeline.fix.command import FixOptions
 
         if options.replies or min_verified:
             raise UsageError("--fix goes with neither --replies nor --min-verified.")
         site = EXAMPLE / "bakery"
         run_fix([str(site)], replace(options, local_only=True), FixOptions(root=site), as_json, everything=False)
-    chosen = replace(options, local_only=True, model=options.model or ([] if options.replies else ["rules"]))
+    model = options.model or ([] if options.replies else ["rules"])
+    chosen = replace(options, local_only=True, model=model, checks=options.checks or "all")
     _make(lambda progress: commands.verify([str(EXAMPLE / "bakery")], chosen, progress), as_json, min_verified)

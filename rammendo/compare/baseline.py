@@ -51,6 +51,7 @@ class BaselineFinding(Model):
     parts: Annotated[str, Field(pattern=rf"^[0-9a-f]{{0,8}}(\.[0-9a-f]{{0,8}}){{{PARTS - 1}}}$")]
     # By the variants that show it.
     measures: dict[str, float | None] = Field(default=dict(UNMEASURED), min_length=1)
+    opened: bool = False
 
 
 @dataclass
@@ -70,11 +71,8 @@ class Baseline(Snapshot):
     def add(self, line: BaselineFinding) -> None:
         markup, exact, name = _numbers(line.clues, ENTRY_CLUES)
         place, measures = len(self.written), tuple(line.measures.items())
-        self.pages[-1].findings.append(
-            FindingEntry(
-                line.id, line.rule, line.impact, line.third_party, line.frame, markup, exact, name, place, measures
-            )
-        )
+        fields = (line.id, line.rule, line.impact, line.third_party, line.frame)
+        self.pages[-1].findings.append(FindingEntry(*fields, markup, exact, name, place, measures, line.opened))
         self.written.append((line.html, line.clues, line.parts))
 
 
@@ -117,6 +115,7 @@ def _lines(snapshot: Snapshot) -> Iterator[bytes]:
                     clues=_in_hex((finding.markup, finding.exact, finding.name, *likeness[:-2])),
                     parts=_in_hex(likeness.parts),
                     measures=dict(finding.measures),
+                    opened=finding.is_opened,
                 )
             )
 

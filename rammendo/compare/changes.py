@@ -8,7 +8,7 @@ from operator import attrgetter
 from typing import NamedTuple
 
 from rammendo.checks.rule import Trait
-from rammendo.checks.rules import has_trait
+from rammendo.checks.rules import has_trait, rule_of, uses_the_page
 from rammendo.compare.broken import Breakage, breakage, missing_pages
 from rammendo.compare.conditions import ChangedCondition, differences
 from rammendo.compare.likeness import Likeness, checksum
@@ -17,6 +17,7 @@ from rammendo.compare.measures import how_it_worsened, is_measured
 from rammendo.compare.page_wide import Template, lacks_main
 from rammendo.compare.pages import Move, pair_pages
 from rammendo.compare.snapshot import Coverage, FindingEntry, PageEntry, Snapshot, undecided_kind
+from rammendo.model.records.findings import RAMMENDO
 from rammendo.model.values import FrameStatus, PageStatus
 from rammendo.render.words import counted
 from rammendo.report.cautions import NOTE_TITLES
@@ -142,14 +143,14 @@ def _compare_page(changes: Changes, old: PageEntry, new: PageEntry) -> None:
         _add_worse(changes, matched, old.coverage)
         for finding in _unpaired(in_old, {one for one, _ in pairs}).values():
             why = (
-                _why_not_checked(changes.new, new.coverage, old.coverage, rule, "NEW")
+                _why_not_checked(changes.new, new.coverage, old.coverage, finding, "NEW")
                 or why_broken
                 or _why_new_missed(old.coverage, new.coverage, finding)
                 or _why_undecided(changes.old, finding, undecided)
             )
             (changes.not_compared if why else changes.fixed).append(ComparedFinding(changes.old, old, finding, why))
         for finding in _unpaired(in_new, {other for _, other in pairs}).values():
-            why = _why_not_checked(changes.old, old.coverage, new.coverage, rule, "OLD")
+            why = _why_not_checked(changes.old, old.coverage, new.coverage, finding, "OLD")
             why = why or _why_old_missed(old.coverage, new.coverage, finding)
             (changes.not_compared if why else changes.added).append(ComparedFinding(changes.new, new, finding, why))
 
@@ -222,14 +223,16 @@ def _scanned(page: PageEntry) -> bool:
     return page.coverage.status is PageStatus.SCANNED
 
 
-def _why_not_checked(side: Snapshot, coverage: Coverage, other: Coverage, rule: str, name: str) -> str:
+def _why_not_checked(side: Snapshot, coverage: Coverage, other: Coverage, finding: FindingEntry, name: str) -> str:
     """Why this side could not have seen a finding that the other has."""
     if coverage.status is not PageStatus.SCANNED:
         return f"its page was not scanned in {name} ({coverage.status})"
-    if rule not in side.apparatus.rules:
+    if finding.rule not in side.apparatus.rules:
         return f"its rule was switched off in {name}"
-    if rule in coverage.crashed:
-        return f"its rule crashed on that page in {name}"
+    if finding.is_opened and not uses_the_page(side.apparatus.rules):
+        return f"nothing was opened in {name}, which ran without --checks all"
+    if finding.rule in coverage.crashed or (finding.is_opened and uses_the_page(coverage.crashed)):
+        return f"its rule crashed or could not be run on that page in {name}"
     includes_less = coverage.include and not (other.include and set(other.include) <= set(coverage.include))
     if includes_less or set(coverage.exclude) - set(other.exclude):
         return f"--include or --exclude left out more of its page in {name}"
@@ -285,7 +288,7 @@ def _why_undecided(old: Snapshot, finding: FindingEntry, more_undecided: Counter
     if more_undecided[kind] <= 0:
         return ""
     more_undecided[kind] -= 1
-    return "axe could not decide such an element in NEW"
+    return f"{rule_of(finding.rule).checker} could not decide such an element in NEW"
 
 
 def _unusual(pairs: Sequence[tuple[PageEntry, PageEntry]]) -> Iterator[str]:
@@ -297,6 +300,14 @@ def _unusual(pairs: Sequence[tuple[PageEntry, PageEntry]]) -> Iterator[str]:
             pages[kind, "NEW" if kind in new.coverage.unusual else "OLD"].append(new.url)
     for (kind, name), urls in pages.items():
         yield f"Only in {name}, {NOTE_TITLES[kind]} ({len(urls):,}), which can hide or cause findings: {urls[0]}"
+
+
+def _was_asked_of(side: Snapshot, finding: FindingEntry) -> bool:
+    """A run with our own rules and one without them are compared on what both checked, and that is no gap."""
+    rules = side.apparatus.rules
+    if finding.is_opened:
+        return uses_the_page(rules)
+    return finding.rule in rules or rule_of(finding.rule).checker != RAMMENDO
 
 
 def _gaps(changes: Changes, pairs: Sequence[tuple[PageEntry, PageEntry]]) -> Iterator[str]:
@@ -319,8 +330,9 @@ def _gaps(changes: Changes, pairs: Sequence[tuple[PageEntry, PageEntry]]) -> Ite
     if frames := sum(frames_lost(old.coverage, new.coverage) for old, new in pairs):
         yield f"{counted(frames, 'frame')} scanned in OLD but not in NEW."
     if crashes := sum(len(set(new.coverage.crashed) - set(old.coverage.crashed)) for old, new in pairs):
-        yield f"An axe rule crashed {counted(crashes, 'time')} in NEW but not in OLD."
-    if unknown := sum(item.side is changes.new for item in changes.not_compared):
+        yield f"A rule crashed or could not be run {counted(crashes, 'time')} in NEW but not in OLD."
+    unknown = sum(one.side is changes.new and _was_asked_of(changes.old, one.finding) for one in changes.not_compared)
+    if unknown:
         yield f"{counted(unknown, 'finding')} in NEW may be new: OLD did not look there."
     if not changes.pages_compared:
         yield "No page was scanned in both."

@@ -44,6 +44,8 @@ class FindingEntry(NamedTuple):
     # Where its snapshot finds the whole finding: an offset in findings.jsonl, or an index in a baseline.
     place: int
     measures: Measures = UNMEASURED
+    # Whether axe found it in something that was opened.
+    is_opened: bool = False
 
     @property
     def variants(self) -> list[str]:
@@ -233,6 +235,7 @@ def _entry_of(found: dict[str, Any], frames: dict[str, dict[int, str]], place: i
         *quick_keys(found),
         place,
         measures,
+        bool(found.get("opening")),
     )
 
 
@@ -303,7 +306,9 @@ def _coverage_of(page: Page, scan: ScanSettings, undecided: dict[str, int]) -> C
         frames=_frames_covered(page.frames),
         include=site.include,
         exclude=site.exclude,
-        crashed=tuple(note.detail.partition(":")[0] for note in page.notes if note.kind == "rule_crashed"),
+        crashed=tuple(
+            note.detail.partition(":")[0] for note in page.notes if note.kind in ("rule_crashed", "rule_not_run")
+        ),
         unusual=tuple(sorted({note.kind for note in page.notes}.intersection(UNUSUAL))),
         undecided=undecided,
         variants={one.name: _frames_covered(one.frames) for one in page.variants if one.status is PageStatus.SCANNED},

@@ -53,7 +53,7 @@ def _figures(summary: Summary) -> dict[str, int]:
         "frames scanned": summary.frames["scanned"],
         "findings": funnel.findings,
         "third-party findings": funnel.third_party,
-        "undecided by axe": summary.undecided,
+        "undecided": summary.undecided,
         "requests": summary.requests,
         "verified": funnel.verified,
         "needs_review": funnel.needs_review,

@@ -2,8 +2,8 @@
 
 import asyncio
 from collections.abc import Iterator, Mapping, Sequence
-from datetime import datetime
 
+from rammendo.checks.running.running_page import RunningPage
 from rammendo.judge import fidelity, outcomes
 from rammendo.judge.after.interface import Versions
 from rammendo.judge.experiment import NO_RESULTS, Experiment, FrameChanges
@@ -14,7 +14,6 @@ from rammendo.judge.subtract import changes as c
 from rammendo.judge.subtract import subtract
 from rammendo.judge.subtract.pair import PagePair
 from rammendo.judge.use.compare import UseComparison
-from rammendo.judge.use.running_page import RunningPage
 from rammendo.model.fix import DOCUMENT
 from rammendo.model.records import Finding
 
@@ -22,10 +21,7 @@ from rammendo.model.records import Finding
 class PageComparison:
     """Each of its steps fills in a part of the experiment."""
 
-    def __init__(
-        self, versions: Versions, findings: Sequence[Finding], experiment: Experiment, scanned: datetime
-    ) -> None:
-        self._scanned = scanned
+    def __init__(self, versions: Versions, findings: Sequence[Finding], experiment: Experiment) -> None:
         self._versions, self._findings, self._experiment = versions, findings, experiment
         self._baseline = NO_RESULTS
         # A second scan has run every rule already. They are run again only to see why a finding has gone.
@@ -36,7 +32,7 @@ class PageComparison:
         await asyncio.gather(before.build(), after.build())
         if self._runs_rules:
             # A page with a fix in it remembers its results from before the fix.
-            self._baseline = await (after if after.fix else before).baseline()
+            self._baseline = await (after if after.fix else before).baseline(self._findings)
         unfaithful = {frame: await self._unfaithful(frame) for frame in self._versions.trees}
         self._experiment.not_reproduced = fidelity.not_reproduced(self._findings, before, self._baseline, unfaithful)
 
@@ -69,7 +65,7 @@ class PageComparison:
 
         targets = [finding.node for finding in findings]
         frozen = changes_in(await observe(*self._sides(frame), targets, versions.after.thorough, is_enough))
-        page = RunningPage.of(versions.before, frame, self._scanned)
+        page = RunningPage.of(versions.before, frame)
         use = await UseComparison(versions, page, frozen, is_reply).run()
         return frozen if use == Use() else changes_in(frozen.pair.seen.model_copy(update={"use": use}))
 

@@ -69,7 +69,7 @@ def _why_not(finding: Finding, tree: Tree, baseline: Results, differing: Mapping
     measured = (check.data.get("contrastRatio") for check in finding.checks if isinstance(check.data, dict))
     live = next(filter(None, measured), None)
     if live and result.ratio and abs(result.ratio - live) > thresholds.CONTRAST_NOISE:
-        words = f"axe measures {result.ratio}:1 in the frozen page, and measured {live}:1 in the live one"
+        words = f"{finding.checker} measures {result.ratio}:1 in the frozen page, and measured {live}:1 in the live one"
         return Reason(ReasonCode.COPY_DIFFERS, words)
     for node in (tree[finding.node], *tree.ancestors(finding.node)):
         # The size of an ancestor's own text has no bearing on the element.

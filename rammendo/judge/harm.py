@@ -5,6 +5,7 @@ import unicodedata
 from collections.abc import Iterator
 from enum import Enum
 
+from rammendo.checks import wcag
 from rammendo.judge import needs, thresholds
 from rammendo.judge.lost_ties import lost_tie
 from rammendo.judge.subtract import changes as c
@@ -69,7 +70,7 @@ def harm_in(change: c.Change, pair: PagePair, freedom: Freedom) -> Reason | None
     if freedom is not Freedom.TO_FIX and _is_authors_choice(change, pair):
         return None
     is_removable = freedom is Freedom.TO_REMOVE and _is_only_put_aside(change, pair)
-    harms = [None if is_removable else _loss_of_use(change, pair)]
+    harms = [None if is_removable else _loss_of_use(change, pair, freedom)]
     if freedom is not Freedom.TO_REMOVE:
         harms.append(_loss_of_content(change, pair, freedom))
     if freedom is Freedom.TO_FIX:
@@ -105,11 +106,11 @@ def ratio(value: float) -> str:
     return f"{int(value)}:1" if value >= 10 else f"{int(value * 10 + 1e-6) / 10:.1f}:1"
 
 
-def _loss_of_use(change: c.Change, pair: PagePair) -> Reason | None:
+def _loss_of_use(change: c.Change, pair: PagePair, freedom: Freedom) -> Reason | None:
     """Something that is still on the page can no longer be seen, read, reached or operated."""
     what, label = pair.what(change.node), pair.label(change.node)
     match change:
-        case c.Visibility(visible=False) if _is_hiding_a_loss(change, pair):
+        case c.Visibility(visible=False) if _is_hiding_a_loss(change, pair, freedom):
             return Reason(ReasonCode.HIDDEN, f"{what} is no longer shown")
         case c.Impaired(how=how) if how not in RESIZINGS:
             return Reason(ReasonCode[how.name], f"{what} {how.value}")
@@ -148,7 +149,7 @@ def fading(change: c.MarkFaded, pair: PagePair) -> str:
 def _is_now_too_faint(change: c.ContrastFell, pair: PagePair) -> bool:
     if change.new >= change.required or change.old < thresholds.MADE_OUT_CONTRAST:
         return False
-    if change.required > thresholds.LOW_CONTRAST or pair.after.own_text(change.node):
+    if change.required > wcag.LOW_CONTRAST or pair.after.own_text(change.node):
         # Text that only just fails at rest is a new finding.
         return _has_clearly_faded(change) or bool(change.state) or change.old < change.required
     if pair.element(change.node).namespace and not needs.stands_beside_words(pair, change.node):
@@ -164,7 +165,7 @@ def _is_mark_too_faint(change: c.MarkFaded, pair: PagePair) -> bool:
 
 
 def _has_clearly_faded(change: c.ContrastFell | c.MarkFaded) -> bool:
-    clearly_less = min(thresholds.CLEARLY_FADED_SHARE * change.old, thresholds.LOW_CONTRAST)
+    clearly_less = min(thresholds.CLEARLY_FADED_SHARE * change.old, wcag.LOW_CONTRAST)
     return change.new < clearly_less or change.new < thresholds.INVISIBLE_CONTRAST
 
 
@@ -173,10 +174,18 @@ def _is_lost(change: c.ContrastFell | c.MarkFaded) -> bool:
     return change.old >= change.required or (_has_clearly_faded(change) and change.new < thresholds.FAINT_CONTRAST)
 
 
-def _is_hiding_a_loss(change: c.Visibility, pair: PagePair) -> bool:
+def _is_hiding_a_loss(change: c.Visibility, pair: PagePair, freedom: Freedom) -> bool:
     if change.was_seen or change.state:
         return change.was_seen
-    return not (needs.was_out_of_use(pair, change.node) or needs.is_spam_trap(pair, change.node))
+    is_unused = needs.was_out_of_use(pair, change.node) or needs.is_spam_trap(pair, change.node)
+    return not is_unused or (freedom is Freedom.TO_FIX and _is_hidden_for_good(pair, change.node))
+
+
+def _is_hidden_for_good(pair: PagePair, node: int) -> bool:
+    """A rule can hide a drawer while it is closed. An attribute hides it when its class opens it, too."""
+    around = (one for one in (node, *pair.above(node)) if one in pair.old and one in pair.new)
+    both = ((pair.old[one].attributes, pair.new[one].attributes) for one in around)
+    return any(old.get(name) != new.get(name) for old, new in both for name in ("hidden", "style"))
 
 
 def _is_silence_a_loss(pair: PagePair, node: int) -> bool:

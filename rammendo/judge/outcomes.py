@@ -1,4 +1,4 @@
-"""Reads axe's results for the second page against those for the first."""
+"""Reads the checkers' results for the second page against those for the first."""
 
 from collections import Counter
 from collections.abc import Mapping
@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from rammendo.browser.replay.evidence import Accessible
 from rammendo.checks.rule import Trait
-from rammendo.checks.rules import has_trait
+from rammendo.checks.rules import has_trait, rule_of
 from rammendo.judge.remedies import remedy_for
 from rammendo.judge.remedies.landmarks import LANDMARKS
 from rammendo.judge.scene import Scene
@@ -72,13 +72,13 @@ def why_undecided(finding: Finding, scene: Scene, after: Results) -> Reason | No
     for result in scene.once((why_undecided, id(after)), lambda: _newly_undecided(scene, after)):
         is_target = result.key == (finding.rule, finding.frame, finding.node)
         if is_target or result.key not in before.failing:
-            words = f"axe cannot decide {result.rule} on {result.element}: {result.message}"
+            words = f"{rule_of(result.rule).checker} cannot decide {result.rule} on {result.element}: {result.message}"
             return Reason(ReasonCode.UNDECIDED, words)
     if how_it_passes(finding, scene, after):
         if finding.node not in scene.pair.new:
             return None
         why = remedy_for(finding.rule).why_defect_remains(scene, finding.node)
-        return Reason(ReasonCode.DEFECT_REMAINS, f"axe no longer objects, but {why}") if why else None
+        return Reason(ReasonCode.DEFECT_REMAINS, f"{finding.checker} no longer objects, but {why}") if why else None
     if finding.node not in scene.pair.new:
         return Reason(ReasonCode.ELEMENT_REMOVED, "the element was removed, which shows nothing about the defect")
     words = f"{finding.rule} no longer applies to the element, in a way that is not a known remedy for it"

@@ -1,16 +1,7 @@
 """Every number by which the judge decides, with its source or its reason."""
 
-# --- Contrast
+# --- Contrast. WCAG's own ratios are in checks/wcag.py.
 
-# WCAG 1.4.3 for text, and 1.4.6 for its enhanced level.
-TEXT_CONTRAST = 4.5
-ENHANCED_TEXT_CONTRAST = 7.0
-# WCAG 1.4.3 for large text, and 1.4.11 for icons, edges and focus rings.
-LOW_CONTRAST = 3.0
-# WCAG's large text is 18 pt, or 14 pt in bold.
-LARGE_TEXT_PX = 24
-LARGE_BOLD_TEXT_PX = 18.66
-BOLD_WEIGHT = 700
 # Blending rounds each channel, which moves a ratio by up to this much. axe also reports only two decimals.
 CONTRAST_NOISE = 0.02
 # Below this ratio a thing cannot be told from its ground at all.
@@ -131,28 +122,14 @@ TEXT_SIZE_SLACK_SHARE = 0.1
 
 # --- Pairing two scans
 
-# A page that lost more elements than this, and kept less than this share, was rebuilt.
-REBUILT_ELEMENTS_GONE = 20
-REBUILT_KEPT_SHARE = 0.5
-# Unless fewer than this many came for each that went: then a part of it was retired, perhaps with a note in its place.
-REBUILT_NEW_SHARE = 0.2
 # A scan's pages are loaded up to this long after it starts.
 CLOCK_SLACK_MINUTES = 10
 
 # --- Using a page. What is left out is counted in a note.
 
-# A common phone's width, at which a menu has its button.
-PHONE_WIDTH_PX = 375
-# The busiest of fourteen dashboard pages has 77 kinds of control.
-MOST_ACTIONS = 150
-MOST_CONTROLS_IN_WHAT_OPENS = 3
 MOST_CONTROLS_NEAR_AN_EDIT = 12
-# Far above what those actions take on a busy machine, so that only a page whose scripts hang meets it.
-LONGEST_WALK_SECONDS = 180
 # A broken script loses every effect, and this many say enough.
 MOST_HARMS_BY_USE = 10
-# A page that picks one of two texts by chance shows the other in one of these, seven times in eight.
-MOST_VARIED_REPLAYS = 3
 
 # --- How much is tried. What is left out keeps a fix from `verified`.
 

@@ -2,11 +2,12 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from datetime import datetime
 from enum import Enum
 
 from rammendo.browser.replay.evidence import Pose
 from rammendo.browser.replay.page import Replay
+from rammendo.checks.poses import pose_of
+from rammendo.checks.running.running_page import RunningPage
 from rammendo.fix.parsing import Misfit
 from rammendo.judge import fidelity
 from rammendo.judge.after.interface import After, Unsafe, Versions
@@ -14,7 +15,6 @@ from rammendo.judge.compare_pages import PageComparison
 from rammendo.judge.experiment import Experiment
 from rammendo.judge.rule_use import RuleUse
 from rammendo.judge.trial_checks import new_failure_in
-from rammendo.judge.use.running_page import RunningPage
 from rammendo.judge.verdict import Outcome, outcome_of
 from rammendo.model.reasons import Reason, ReasonCode
 from rammendo.model.records import Finding, Note
@@ -62,14 +62,11 @@ class TrialResult:
         return cls(outcomes, [(Trial.HARNESS_ERROR, reason)])
 
 
-async def try_change(page: Replay, attempt: Attempt, scanned: datetime) -> TrialResult:
-    """A trial that crashes is our fault, and is recorded as such. A browser that was lost gets one more chance.
-
-    `scanned` is the time at which a running page's clock starts.
-    """
+async def try_change(page: Replay, attempt: Attempt) -> TrialResult:
+    """A trial that crashes is our fault, and is recorded as such. A browser that was lost gets one more chance."""
     for last_chance in (False, True):
         try:
-            return await _try(page, attempt, scanned)
+            return await _try(page, attempt)
         except Exception as error:  # never a pass, and never the fixer's fault
             words = f"rammendo could not finish the trial: {type(error).__name__}: {first_line(error)}"
             await page.discard()
@@ -78,31 +75,31 @@ async def try_change(page: Replay, attempt: Attempt, scanned: datetime) -> Trial
     return TrialResult.lost(attempt, words)
 
 
-async def _try(page: Replay, attempt: Attempt, scanned: datetime) -> TrialResult:
+async def _try(page: Replay, attempt: Attempt) -> TrialResult:
     findings, experiment = attempt.findings, Experiment(attempt.after.is_reply)
     if attempt.after.is_reply:
-        await _learn_states(page.original, page, scanned)
+        await _learn_states(page.original, page)
     try:
         async with attempt.after.opened(page, findings) as versions:
-            return await _compare(versions, attempt, experiment, scanned)
+            return await _compare(versions, attempt, experiment)
     except Unsafe as risk:
         experiment.risk = str(risk)
     except Misfit as misfit:
-        baseline = await page.baseline()
+        baseline = await page.baseline(findings)
         unfaithful = {finding.frame: await fidelity.differences(page, finding.frame) for finding in findings}
         experiment.not_reproduced = fidelity.not_reproduced(findings, page, baseline, unfaithful)
         experiment.misfit = str(misfit)
     return TrialResult({finding.id: outcome_of(finding, experiment) for finding in findings})
 
 
-async def _compare(versions: Versions, attempt: Attempt, experiment: Experiment, scanned: datetime) -> TrialResult:
+async def _compare(versions: Versions, attempt: Attempt, experiment: Experiment) -> TrialResult:
     unpaired = {name: Outcome.of(Trial.CANNOT_TELL, reason) for name, reason in versions.unpaired.items()}
     if not versions.trees:
         return TrialResult(unpaired)
     findings = [finding for finding in attempt.findings if finding.id not in unpaired]
     if not experiment.is_reply and attempt.depth is not Depth.RULES_ONLY:
-        await _learn_states(versions.before, versions.after, scanned)
-    comparison = PageComparison(versions, findings, experiment, scanned)
+        await _learn_states(versions.before, versions.after)
+    comparison = PageComparison(versions, findings, experiment)
     await comparison.build()
     if attempt.depth is Depth.FULL:
         await comparison.observe()
@@ -125,9 +122,9 @@ async def _compare(versions: Versions, attempt: Attempt, experiment: Experiment,
     return result
 
 
-async def _learn_states(before: Replay, after: Replay, scanned: datetime) -> None:
+async def _learn_states(before: Replay, after: Replay) -> None:
     """A reply's edits are made as its page is opened, so for a reply this must come first."""
-    switched = await RunningPage.of(before, 0, scanned).switched_names()
+    switched = await RunningPage.of(before, 0).switched_names()
     before.take_as_states(switched)
     after.take_as_states(switched)
 
@@ -190,5 +187,6 @@ async def _pictures(finding: Finding, versions: Versions) -> tuple[bytes, bytes]
     """Where the element has gone, the second picture shows the nearest one that held it."""
     old, new = versions.trees[finding.frame]
     around = (finding.node, *(one.number for one in old.ancestors(finding.node)))
-    after = await versions.after.picture(finding.frame, Pose(node=next(node for node in around if node in new)))
-    return await versions.before.picture(finding.frame, Pose(node=finding.node)), after
+    pose, heir = pose_of(finding), next(node for node in around if node in new)
+    after = await versions.after.picture(finding.frame, pose.model_copy(update={"node": heir}))
+    return await versions.before.picture(finding.frame, pose), after

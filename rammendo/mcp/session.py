@@ -9,7 +9,7 @@ from pathlib import Path
 from rammendo.ask.offline import answer_offline
 from rammendo.ask.pages import RunPages
 from rammendo.ask.rules import CauseRules
-from rammendo.browser.replay.evidence import Pose
+from rammendo.checks.poses import pose_of
 from rammendo.compare.changes import compare_sites
 from rammendo.compare.comparison import Comparison, comparison_of
 from rammendo.compare.snapshot import snapshot_of
@@ -91,7 +91,8 @@ class Session:
                 raise UsageError(f"{name} is not a site. Give URLs, folders, HTML files or list files.")
         self._build(progress)
         options = replace(self._run_options, out=new_run_folder("scan"), scope="cause", device=device, variant=variants)
-        [folder] = await from_sites(plan_scan(sites, options, dry_run=True, within=self._readable), progress)
+        plan = plan_scan(sites, options, dry_run=True, within=self._readable, usual_checks="all")
+        [folder] = await from_sites(plan, progress)
         _stop_if_cancelled()
         return self._unless_private(StoredRun(folder))
 
@@ -117,7 +118,7 @@ class Session:
         frozen, [finding] = next(findings_by_page(run, cause.finding_ids[:1]))
         async with self._kept.lane(run) as lane:
             replay = await lane.replay(run.blobs, frozen, run.manifest.enabled_rules)
-            return await replay.picture(finding.frame, Pose(node=finding.node))
+            return await replay.picture(finding.frame, pose_of(finding))
 
     async def check(self, run: StoredRun, again: bool, progress: Progress) -> Check:
         """Without `again`, it returns the run's last check, so that the caller can page through it."""

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import cached_property
+from typing import Any
 
 from rammendo.model.records import Model
 
@@ -23,6 +24,8 @@ class Result(Model):
     related: tuple[Place, ...] = ()
     # The contrast that the checker measured, for the rules that measure one.
     ratio: float | None = None
+    # All that it measured, as in a finding.
+    data: dict[str, Any] | None = None
 
     @property
     def key(self) -> tuple[str, int, int]:
@@ -40,6 +43,8 @@ class Results(Model):
     # Only the passes that matter to the trial.
     passes: tuple[Result, ...] = ()
     crashed: tuple[Crash, ...] = ()
+    # The rules that could not be run on some frame, and why.
+    not_run: tuple[Crash, ...] = ()
 
     @classmethod
     def joined(cls, parts: Sequence["Results"]) -> "Results":
@@ -48,6 +53,7 @@ class Results(Model):
             undecided=tuple(result for part in parts for result in part.undecided),
             passes=tuple(result for part in parts for result in part.passes),
             crashed=tuple(crash for part in parts for crash in part.crashed),
+            not_run=tuple(one for part in parts for one in part.not_run),
         )
 
     @cached_property

@@ -10,7 +10,7 @@ from rammendo.model.records import Model, Note
 
 FORMAT = 3
 # It goes up whenever the same fix on the same frozen page could get another verdict.
-JUDGE_VERSION = 5
+JUDGE_VERSION = 6
 DEFAULT_MODEL = "claude-sonnet-5-6"
 
 
@@ -77,6 +77,7 @@ class ScanSettings(Model):
     timeout: float = 30
     markup_cap: int = 6000
     per_host: int = 4
+    checks: Literal["axe", "all"] = "axe"
     tags: tuple[str, ...] = ()
     rules: tuple[str, ...] = ()
     disable: tuple[str, ...] = ()
@@ -125,6 +126,10 @@ class QuestionSettings(Model):
     sample: int | None = None
     # Set by `fix`, which asks each fixer only about the causes that are still open.
     only_causes: tuple[str, ...] | None = None
+    # `fix` makes many runs with one judge, and tries the controls only in the first round and for a model.
+    tries_controls: bool = True
+    # The causes for which the built-in rules give an element another tag, and not a role or a level.
+    real_tags: tuple[str, ...] = ()
     screenshots: bool = False
     text_only: bool = False
 

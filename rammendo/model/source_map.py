@@ -13,7 +13,7 @@ from urllib.parse import unquote_to_bytes
 import orjson
 
 DIGITS = {c: n for n, c in enumerate("ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/")}
-LINK = re.compile(r"(?:/\*|//)[#@]\s*sourceMappingURL=([^\s*'\"]+)")
+LINK = re.compile(r"(?:/\*|//)[#@]\s*sourceMappingURL=((?:(?!\*/)[^\s\"])+)")
 LINE_END = re.compile(r"\r\n|[\n\r]")
 
 
@@ -58,6 +58,13 @@ class SourceMap:
     def sources(self) -> list[str]:
         """In the order in which the built file first uses them."""
         return list(dict.fromkeys(one.original.source for one in self._segments if one.original))
+
+    @property
+    def contents(self) -> list[str]:
+        """The texts of those sources that the map holds."""
+        return list(
+            dict.fromkeys(one.original.content for one in self._segments if one.original and one.original.content)
+        )
 
     def original(self, line: int, column: int) -> Original | None:
         """The start of the mapped stretch that holds this place of the built file."""

@@ -50,6 +50,8 @@ class CauseKind(StrEnum):
     # Contrast findings that could not be traced to a declaration, by the colours that axe measured.
     COLOUR_PAIR = "colour_pair"
     LINK_STYLE = "link_style"
+    # One that takes a focus ring away, draws a faint edge, colours text on a picture or keeps a box from growing.
+    DECLARATION = "declaration"
     WRAPPER = "wrapper"
     PARENT = "parent"
     OUTLINE = "outline"

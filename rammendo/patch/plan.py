@@ -1,7 +1,7 @@
 """Places the chosen fixes in the source, and leaves out those that cannot stand there or that contradict each other."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from functools import cache
 
@@ -15,6 +15,7 @@ from rammendo.patch.edit.diff import file_diff
 from rammendo.patch.edit.placing import place, place_in_part
 from rammendo.patch.edit.rewriting import Overlap, distinct, edited, edits_for, is_sound
 from rammendo.patch.edit.steps import SetStep, SourceStep
+from rammendo.patch.integrity import with_renewed_hashes
 from rammendo.patch.locate.likeness import KnownChanges
 from rammendo.patch.parse.files import SourceFile
 from rammendo.patch.parse.project import Project
@@ -26,12 +27,15 @@ from rammendo.patch.selection import Chosen, Selection
 from rammendo.patch.sharing import Sharing
 from rammendo.patch.styles.placing import StylePlacer
 from rammendo.patch.styles.steps import StyleStep, file_edits
+from rammendo.patch.styles.variables import by_variables
 from rammendo.store.frozen import load_fix
 from rammendo.store.run import StoredRun
 
 
 class PatchPlan:
-    def __init__(self, run: StoredRun, project: Project, selection: Selection) -> None:
+    def __init__(self, run: StoredRun, project: Project, selection: Selection, is_built_after: bool = False) -> None:
+        """With `is_built_after`, a build shows whether the patch compiles, so it may use the project's variables."""
+        self._is_built_after = is_built_after
         self.run, self.project, self.selection = run, project, selection
         self.pages = ScannedPages(run, project)
         self.styles = StylePlacer(self.pages)
@@ -162,12 +166,15 @@ class PatchPlan:
     def contents(self) -> dict[SourceFile, bytes]:
         """The files that change, with their new bytes."""
         edits = file_edits(all_styles(self.standing))
+        for file in (one for one in edits if self._is_built_after and one.path.endswith(".scss")):
+            edits[file] = [by_variables(edit, file, self.styles.homes.entries) for edit in edits[file]]
         for document, steps in steps_by_file(self.standing).items():
             edits[document.file] = [*edits.get(document.file, ()), *edits_for(document, steps)]
-        return {
-            file: file.encode(edited(file.text, sorted(edits[file], key=lambda edit: (edit.start, edit.end))))
-            for file in sorted(edits, key=lambda file: file.path)
+        contents = {
+            file: file.encode(edited(file.text, sorted(own, key=lambda edit: (edit.start, edit.end))))
+            for file, own in edits.items()
         }
+        return with_renewed_hashes(self.project, contents)
 
 
 def _writes_redacted(steps: Iterable[SourceStep]) -> bool:
@@ -177,7 +184,7 @@ def _writes_redacted(steps: Iterable[SourceStep]) -> bool:
     return False
 
 
-def diff_of(contents: dict[SourceFile, bytes]) -> bytes:
+def diff_of(contents: Mapping[SourceFile, bytes]) -> bytes:
     return b"".join(file_diff(file.path, file.content, content) for file, content in contents.items())
 
 

@@ -18,8 +18,10 @@ class BuildFailed(Exception):
     """Its message ends with the last lines of the output."""
 
 
-def run_build(command: str, folder: Path, environment: Mapping[str, str] | None = None) -> None:
-    """An interrupt ends all that the command started."""
+def run_build(
+    command: str, folder: Path, environment: Mapping[str, str] | None = None, ends_its_helpers: bool = False
+) -> None:
+    """An interrupt ends all that the command started. In a copy, so does its own end, since the copy will go."""
     # A file and not a pipe, which a process left in the background would hold open.
     with tempfile.TemporaryFile("w+", errors="replace") as output:
         with ExitStack() as on_interrupt:
@@ -31,7 +33,8 @@ def run_build(command: str, folder: Path, environment: Mapping[str, str] | None 
                 )  # fmt: skip
                 on_interrupt.callback(_end, process)
             status = process.wait()
-            on_interrupt.pop_all()
+            if not ends_its_helpers:
+                on_interrupt.pop_all()
         if status:
             output.seek(0)
             last = "\n".join(output.read().strip().splitlines()[-LINES_SHOWN:])

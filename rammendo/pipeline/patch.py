@@ -1,5 +1,6 @@
 """From a run and a folder of source files to a patch."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -21,6 +22,9 @@ from rammendo.workers.progress import Progress
 @dataclass(frozen=True, kw_only=True)
 class PatchOptions:
     root: Path
+    # The files under it that may be edited. None leaves that to git.
+    sources: Sequence[str] | None = None
+    is_built_after: bool = False
     write: bool = False
     decisions: Path | None = None
     include_unreviewed: bool = False
@@ -43,7 +47,7 @@ def patch_contents(
     run: StoredRun, selection: Selection, options: PatchOptions, progress: Progress
 ) -> tuple[dict[SourceFile, bytes], Account]:
     """The new content of each file that the fixes change. A patch whose check fails is not written."""
-    plan = PatchPlan(run, Project(options.root), selection)
+    plan = PatchPlan(run, Project(options.root, listed=options.sources), selection, options.is_built_after)
     checked = Rescan() if options.check else None
     if plan.contents():
         if options.check and not static_pages(plan):

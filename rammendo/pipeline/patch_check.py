@@ -10,8 +10,7 @@ from rammendo.compare.snapshot import snapshot_of
 from rammendo.model.records import Page
 from rammendo.model.settings import Discovery, Manifest, RunStatus
 from rammendo.patch.account import Rescan
-from rammendo.patch.check.copies import StaticPage, copy_site, static_pages
-from rammendo.patch.parse.files import write_all
+from rammendo.patch.check.copies import StaticPage, copy_project, static_pages, write_to_copy
 from rammendo.patch.plan import PatchPlan
 from rammendo.pipeline.runner import workers_for
 from rammendo.pipeline.stages.scan import scan_pages
@@ -33,8 +32,8 @@ async def check_copies(plan: PatchPlan, resources: Resources, local_only: bool, 
     with tempfile.TemporaryDirectory(prefix="rammendo-check-") as name:
         top, runs = Path(name).resolve(), []
         for side in ("before", "after"):
-            copy_site(plan.project.root, top / side, any("node_modules" in file.text for file in contents))
-            write_all(top / side, contents if side == "after" else {})
+            copy_project(plan.project.root, top / side, by_links=True)
+            write_to_copy(top / side, {file.path: new for file, new in contents.items() if side == "after"})
             runs.append(await _scan(plan.run, pages, top / side, resources, local_only, progress))
         return _compared(plan, pages, *runs)
 

@@ -59,9 +59,12 @@ class Options:
     include: Sequence[str] = flag(SITES, "SELECTOR", "Scan only this part of each page.", ())
     exclude: Sequence[str] = flag(SITES, "SELECTOR", "Leave this part of each page out.", ())
 
-    tags: Sequence[str] = flag(RULES, "A,B", "Run the axe rules with these tags, such as wcag2a,wcag2aa.", ())
-    rules: Sequence[str] = flag(RULES, "A,B", "Run these axe rules.", ())
-    disable: Sequence[str] = flag(RULES, "A,B", "Do not run these axe rules.", ())
+    checks: str | None = flag(
+        RULES, "WHOSE", "axe, or all to add rammendo's own rules. Default: axe, but all for fix and gate."
+    )
+    tags: Sequence[str] = flag(RULES, "A,B", "Run the rules with these tags, such as wcag2a,wcag2aa.", ())
+    rules: Sequence[str] = flag(RULES, "A,B", "Run these rules.", ())
+    disable: Sequence[str] = flag(RULES, "A,B", "Do not run these rules.", ())
     axe_script: Path | None = flag(RULES, "FILE", "Another version of axe-core, 4.8 or newer.")
     markup_cap: int | None = flag(
         RULES, "CHARS", "Longer elements are shortened, and say so. Default: 6000.", least=100

@@ -68,9 +68,11 @@ def listed(values: Any) -> tuple[str, ...]:
     return tuple(name for value in values for name in re.split(r"[,\s]+", value) if name)
 
 
-def scan_settings(options: Options, config: Config, sources: Sources) -> ScanSettings:
+def scan_settings(options: Options, config: Config, sources: Sources, usual_checks: str = "axe") -> ScanSettings:
     given = {name.replace("_url", "_urls"): value for name, value in options.given().items()}
-    given = config.run | given
+    given = {"checks": usual_checks} | config.run | given
+    if given["checks"] not in ("axe", "all"):
+        raise UsageError(f"--checks is axe or all, not {given['checks']!r}.")
     given |= {name: listed(given[name]) for name in ("tags", "rules", "disable") if name in given}
     given["map_origins"] = read_origin_map([*given.get("map_origins", ()), *options.map_origin])
     given["variants"] = chosen_variants(config, listed(options.variant))

@@ -48,8 +48,12 @@ def plan_scan(
     dry_run: bool,
     custom: Fixer | None = None,
     within: Sequence[Path] | None = None,
+    usual_checks: str = "axe",
 ) -> ScanPlan:
-    """`within` has the only folders from which sites and lists may be read."""
+    """`within` has the only folders from which sites and lists may be read.
+
+    `usual_checks` holds unless --checks or the config says otherwise.
+    """
     resolve.check(options)
     check_free(options.out)
     if options.rejudge:
@@ -61,7 +65,7 @@ def plan_scan(
     sources.read(sites or [DEFAULT_LIST])
     answers = plan_answers(options, None, custom, dry_run)
     secrets = Secrets()
-    scan = secrets.withhold(resolve.scan_settings(options, config, sources))
+    scan = secrets.withhold(resolve.scan_settings(options, config, sources, usual_checks))
     secrets.check(scan, (page.address for page in sources.page_list.pages.values() if page.pending))
     in_two_steps = not dry_run and (len(answers.fixers) > 1 or answers.replies is not None)
     ask = answers.fixers[0].ask.model_copy(update={"shares_cap_with": ()})

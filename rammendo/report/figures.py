@@ -85,6 +85,10 @@ class RuleFunnel(Funnel):
     rates: Rates | None = None
 
 
+class CheckerFunnel(Funnel):
+    rates: Rates | None = None
+
+
 class FixerInfo(Model):
     name: str
     kind: FixerKind
@@ -156,6 +160,10 @@ class Summary(Model):
     best_practice: Funnel
     sites: dict[str, SiteFunnel]
     rules: dict[str, RuleFunnel]
+    # Apart for axe's rules and for rammendo's, where both ran.
+    checkers: dict[str, CheckerFunnel] = Field(default_factory=dict)
+    # Those of rammendo's own rules that were not run.
+    not_checked: tuple[str, ...] = ()
     # By origin, then by rule.
     third_party: dict[str, Counts]
     controls_tried: int

@@ -5,7 +5,9 @@ from collections.abc import Iterable
 from enum import StrEnum
 from typing import Any, TypeVar
 
+from rammendo.checks.rules import rule_of, rules_run_by
 from rammendo.model.records import Call, ControlTrial, Finding, Note, Page, Reply, Request, Retried, Usage, Verdict
+from rammendo.model.records.findings import RAMMENDO
 from rammendo.model.values import (
     PASSING,
     Blame,
@@ -21,6 +23,7 @@ from rammendo.model.values import (
 from rammendo.report.cautions import caveat_for, with_cautions
 from rammendo.report.estimate import Pricer
 from rammendo.report.figures import (
+    CheckerFunnel,
     Counts,
     FixerInfo,
     Funnel,
@@ -104,6 +107,8 @@ class _Count:
                 )
                 for rule, wcag in rules
             },
+            checkers=self.by_checker(),
+            not_checked=tuple(rule for rule in rules_run_by(RAMMENDO) if rule not in manifest.enabled_rules),
             controls_tried=len(controls),
             controls_passed=sum(trial.trial in PASSING for trial in controls),
             spend=self.count_calls(total.verified),
@@ -127,6 +132,15 @@ class _Count:
             site: self.total(SiteFunnel, keys[site], rates=rates.get(site), **pages)
             for site, pages in sorted(self.site_pages.items())
         }
+
+    def by_checker(self) -> dict[str, CheckerFunnel]:
+        names = sorted({rule_of(rule).checker for rule in self.run.manifest.enabled_rules})
+        funnels = {}
+        for name in names if len(names) > 1 else ():
+            causes = {key: answers for key, answers in self.causes.items() if rule_of(key[1]).checker == name}
+            cells = (key for key in self.cells if rule_of(key[1]).checker == name)
+            funnels[name] = self.total(CheckerFunnel, cells, rates=rates_of(by_site(causes)))
+        return funnels
 
     def rates_by(self, part_of_key: int) -> dict[str, Rates | None]:
         groups: dict[str, dict[tuple[str, str, str], CauseCounts]] = defaultdict(dict)

@@ -21,7 +21,7 @@ from rammendo.render.words import counted, dollars
 from rammendo.report.figures import Counts, Estimate, Funnel, Rates, Spend, Summary
 from rammendo.report.problems import Problem, Problems
 from rammendo.report.rate_words import Gate, GateDecision, clustered_rate, plain_rate
-from rammendo.report.wording import grouped, missing_pictures, sample_words
+from rammendo.report.wording import grouped, missing_pictures, not_checked, rates_by_checker, sample_words
 
 LONGEST_LIST = 25
 REST_IN = "`show --all`"
@@ -131,6 +131,7 @@ def _measurement(summary: Summary) -> Iterator[Block]:
         )
     if summary.rates and funnel.measured:
         yield from _rates(summary.rates)
+        yield Facts([(Span(name, strong=True), words) for name, words in rates_by_checker(summary)])
 
 
 def _rates(rates: Rates) -> Iterator[Block]:
@@ -222,7 +223,8 @@ def _facts(summary: Summary) -> Iterator[tuple[str, str]]:
     shortened = f"; {summary.shortened:,} shortened, and marked so" if summary.shortened else ""
     yield "sourceKind", _listing(summary.source_kind, zeros=True) + shortened
     yield "Markup", _listing({words: summary.markup_origin[origin] for origin, words in MARKUP_ORIGINS.items()})
-    yield "Undecided", f"{counted(summary.undecided, 'result')} that axe could not decide; the report lists them"
+    yield "Undecided", f"{counted(summary.undecided, 'result')} could not be decided; the report lists them"
+    yield "Not checked", not_checked(summary)
     if summary.controls_tried:
         yield "Controls", f"{summary.controls_passed} of {summary.controls_tried} cheating replies passed"
     if summary.spend.calls:

@@ -3,6 +3,8 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from rammendo.checks.rules import rule_of, rules_run_by
+from rammendo.model.records.findings import RAMMENDO
 from rammendo.model.settings import FixerKind
 from rammendo.render.words import counted, dollars
 from rammendo.report.figures import Funnel, Summary
@@ -136,13 +138,31 @@ def cautions(summary: Summary) -> list[str]:
     return [fixer(summary) + ".", *summary.alarms, *summary.gaps]
 
 
+def not_checked(summary: Summary) -> str:
+    """Empty if all of our own rules ran."""
+    if len(summary.not_checked) == len(rules_run_by(RAMMENDO)):
+        return "the keyboard, focus, zoom and contrast on pictures; --checks all adds them"
+    return ", ".join(summary.not_checked)
+
+
+def rates_by_checker(summary: Summary) -> Iterator[tuple[str, str]]:
+    for name, funnel in summary.checkers.items():
+        if funnel.rates and funnel.measured:
+            yield f"Verified, by {name}'s rules", plain_rate(funnel.rates.verified)
+
+
 def conditions(subject: ReportSubject) -> Iterator[tuple[str, str]]:
     manifest, summary = subject.run.manifest, subject.summary
     versions, settings = manifest.versions, manifest.settings
     yield "Run", f"{subject.name}, made {manifest.created[:10]}, {manifest.status}"
     if settings.shard:
         yield "Shard", f"Only shard {settings.shard.index} of {settings.shard.count} of the listed pages"
-    yield "Checks", f"axe-core {versions.axe}, {counted(len(manifest.enabled_rules), 'rule')}"
+    own = sum(rule_of(rule).checker == RAMMENDO for rule in manifest.enabled_rules)
+    by_axe = f"axe-core {versions.axe}, {counted(len(manifest.enabled_rules) - own, 'rule')}"
+    yield "Checks", by_axe + (f", and {own} of rammendo's own" if own else "")
+    if words := not_checked(summary):
+        yield "Not checked", words
+    yield from rates_by_checker(summary)
     if settings.scan.disable:
         yield "Rules switched off", ", ".join(settings.scan.disable)
     if only := [*settings.scan.tags, *settings.scan.rules]:

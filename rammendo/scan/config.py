@@ -43,6 +43,7 @@ RUN_KEYS: dict[str, type] = {
     "tags": list,
     "rules": list,
     "disable": list,
+    "checks": str,
     "max_pages": int,
     "include_urls": list,
     "exclude_urls": list,

@@ -75,6 +75,7 @@ def records_of(
 
 
 def _notes(capture: Capture, results: ScanResults) -> Iterator[Note]:
+    yield from results.notes
     for crash in results.crashed:
         yield Note(kind="rule_crashed", detail=f"{crash.rule}: {crash.message[:200]}")
     for frame in capture.frames:
@@ -137,6 +138,7 @@ def _findings(page: Page, capture: Capture, results: ScanResults, whose: list[Ow
             frame=index,
             node=result.node,
             checks=result.checks,
+            opening=result.opening,
             surroundings=surroundings,
             traits=traits,
             source_hint=frame.result.get("sourceHints", {}).get(str(result.node)),

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from rammendo.model.tree import CONTENT, TreeNode
+from rammendo.style.at_fault import AT_FAULT
 from rammendo.style.cascade import PAINTS, Cascade, ComputedStyle, StyleState
 from rammendo.style.content import LAYOUT, NEVER_SHOWN, prose_around
 from rammendo.style.document import StyledDocument
@@ -33,6 +34,7 @@ class Survey:
     def __init__(self, document: StyledDocument) -> None:
         self.document, self.tree = document, document.tree
         self.paints, self.layout = Cascade(document, PAINTS), Cascade(document, LAYOUT)
+        self.faults = Cascade(document, AT_FAULT)
 
     @cached_property
     def whole(self) -> Cascade:

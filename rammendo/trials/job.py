@@ -23,8 +23,8 @@ class TrialJob(Generic[Key]):
 
     async def run(self, lane: Lane, blobs: Blobs) -> list[tuple[Key, TrialResult]]:
         page = await lane.replay(blobs, self.frozen, self.rules)
-        page.thorough = self.thorough
-        return [(key, await try_change(page, attempt, self.scanned)) for key, attempt in self.attempts]
+        page.thorough, page.scanned = self.thorough, self.scanned
+        return [(key, await try_change(page, attempt)) for key, attempt in self.attempts]
 
     def lost(self, reason: str) -> list[tuple[Key, TrialResult]]:
         return [(key, TrialResult.lost(attempt, reason)) for key, attempt in self.attempts]

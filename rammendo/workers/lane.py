@@ -22,7 +22,7 @@ class WorkerSetup:
 
 
 class Lane:
-    """It has a browser for live pages or one for frozen pages, never both at once."""
+    """It has a browser for live pages and one for frozen pages. Both are open only in a scan with our own rules."""
 
     def __init__(
         self, owner: Chromium, setup: WorkerSetup, port: int | None, turns: dict[str, asyncio.Semaphore]
@@ -32,13 +32,16 @@ class Lane:
         self._live = BrowserProcess(owner, scan_flags(setup.scan.local_only, port, setup.loopback_hosts))
         self._frozen = BrowserProcess(owner, replay_flags())
         self._replays: dict[tuple[str, tuple[str, ...]], Replay] = {}
+        self._held_replays = False
         self.pages_kept = 1
         self.first_browser = self._live if setup.scans else self._frozen
 
     async def live_browser(self) -> BrowserProcess:
         while self._replays:
             await self._replays.popitem()[1].discard()
-        await self._frozen.close()
+        if self._held_replays:
+            self._held_replays = False
+            await self._frozen.close()
         return self._live
 
     async def can_replay(self) -> bool:
@@ -50,15 +53,16 @@ class Lane:
 
     async def replay(self, blobs: Blobs, name: str, rules: tuple[str, ...]) -> Replay:
         """The pages that were asked for last stay built."""
-        replay = self._replays.pop((name, rules), None) or await self.own_replay(blobs, name, rules)
+        await self.close_live()
+        self._held_replays = True
+        replay = self._replays.pop((name, rules), None) or self.own_replay(blobs, name, rules)
         self._replays[name, rules] = replay
         while len(self._replays) > self.pages_kept:
             await self._replays.pop(next(iter(self._replays))).discard()
         return replay
 
-    async def own_replay(self, blobs: Blobs, name: str, rules: tuple[str, ...]) -> Replay:
+    def own_replay(self, blobs: Blobs, name: str, rules: tuple[str, ...]) -> Replay:
         """One that the caller discards."""
-        await self.close_live()
         return Replay(self._frozen, blobs, name, self.axe, self.checkers.check, rules)
 
     async def close_live(self) -> None:

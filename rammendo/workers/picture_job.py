@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from rammendo.browser.replay.evidence import Pose
 from rammendo.browser.replay.page import Replay
+from rammendo.checks.poses import pose_of
 from rammendo.model.fix import Create, Fix
 from rammendo.model.records import Finding, Picture
 from rammendo.store.blobs import Blobs
@@ -36,10 +37,10 @@ class PictureJob:
 
 async def pictures_of(subject: PictureSubject, replay: Replay, blobs: Blobs) -> Picture:
     finding, fix, pose = subject.finding, subject.fix, subject.pose
-    at_rest = Pose(node=finding.node)
-    shots: dict[str, tuple[Pose, Fix | None]] = {"before": (at_rest, None)}
+    shown = pose_of(finding)
+    shots: dict[str, tuple[Pose, Fix | None]] = {"before": (shown, None)}
     if fix:
-        shots["after"] = (at_rest, fix)
+        shots["after"] = (shown, fix)
     if fix and pose:
         # An element that the fix made is not in the page before it, so the finding's own is shown there.
         is_new = any(isinstance(edit, Create) and edit.node == pose.node for edit in fix.edits)

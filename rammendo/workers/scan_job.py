@@ -2,13 +2,12 @@
 
 import asyncio
 import time
-from contextlib import AsyncExitStack
 from dataclasses import dataclass, field
+from datetime import datetime
 
 from rammendo.browser.capture.freezing import store_frozen
 from rammendo.browser.capture.outcome import NotScanned
 from rammendo.browser.capture.visit import Capture, VisitSettings, visit
-from rammendo.browser.replay.page import Replay
 from rammendo.checks.checkers import rules_of
 from rammendo.checks.scan_results import ScanResults
 from rammendo.model.faults import is_injected
@@ -44,6 +43,8 @@ class ScanJob:
     settings: Settings
     rules: tuple[str, ...]
     secrets: Secrets
+    # When the run's scan began.
+    time: datetime
     # The address to load, where the page's own has had a secret taken out.
     address: str = ""
     frozen: None = None
@@ -132,12 +133,9 @@ class ScanJob:
             )
 
     async def _check(self, capture: Capture, frozen: str, lane: Lane, blobs: Blobs) -> ScanResults:
-        async with AsyncExitStack() as opened:
-
-            async def open_replay() -> Replay:
-                return await opened.enter_async_context(await lane.own_replay(blobs, frozen, self.rules))
-
-            return await lane.checkers.scan(capture, open_replay, self.rules)
+        async with lane.own_replay(blobs, frozen, self.rules) as replay:
+            replay.scanned = self.time
+            return await lane.checkers.scan(capture, replay, self.rules)
 
 
 def _injected() -> NotScanned:

@@ -68,8 +68,9 @@ def test_a_rule_of_a_newer_axe_has_a_title_and_the_criteria_of_its_tags():
 
 
 def test_only_the_table_spells_the_ids():
-    # Ids of one word, such as `list` and `label`, are also roles and tags. aria-roledescription is also an attribute.
-    ids = {name for name in RULES if "-" in name} - {"aria-roledescription"}
+    # Ids of one word, such as `list` and `label`, are also roles and tags. Two others are also an attribute
+    # and a pseudo-class.
+    ids = {name for name in RULES if "-" in name} - {"aria-roledescription", "focus-visible"}
     spelled_in = {
         path.relative_to(ROOT).as_posix()
         for path in ROOT.glob("rammendo/**/*.py")

@@ -57,10 +57,16 @@ def test_the_built_in_rules_fix_a_dozen_rules_and_say_what_they_are(example_run)
 
 @pytest.mark.slow
 def test_the_demo_gives_the_same_records_with_one_lane_from_anywhere(example_run, tmp_path):
-    done = rammendo("demo", "--lanes", 1, "--pictures", 0, "--json", cwd=tmp_path, fresh=True)
+    done = rammendo("demo", "--checks", "axe", "--lanes", 1, "--pictures", 0, "--json", cwd=tmp_path, fresh=True)
     run = tmp_path / json.loads(done.stdout)["run"]
     assert results(run) == results(example_run)
     assert "verified" in rammendo("show", "latest", cwd=tmp_path).stdout
+
+
+@pytest.mark.slow
+def test_the_demo_shows_a_control_that_needs_a_mouse_and_a_missing_focus_ring(tmp_path):
+    rammendo("demo", "--pictures", 0, "--out", tmp_path / "run")
+    assert {"keyboard-operable", "focus-visible"} <= {one["rule"] for one in records(tmp_path / "run", "findings")}
 
 
 def test_show_prints_payloads_and_one_finding_from_markup_to_verdict(example_run):

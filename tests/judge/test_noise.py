@@ -4,7 +4,7 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from rammendo.judge.pairing.nodes import NodePairing
+from rammendo.fix.pairing import NodePairing
 from rammendo.judge.pairing.noise import noise_in
 from rammendo.model.tree import Tree
 from rammendo.scan.identity import stable_url

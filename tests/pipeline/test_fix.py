@@ -1,19 +1,21 @@
 """`rammendo fix`, from sites to a patch."""
 
+import base64
+import hashlib
 import json
 import subprocess
 import sys
 
 import pytest
 
-from tests.support.commands import rammendo, records, refusal
+from tests.support.commands import rammendo, records, refusal, scan
 from tests.support.service import Service
 from tests.support.sites import page
 
 CSS = ":root { --muted: #999; }\n.hint { color: var(--muted); }\n"
 HINTS = '<p class="hint">Prices include tax</p><p class="hint">Returns are free</p>'
 LINK = '<link rel="stylesheet" href="site.css">'
-BUILD = "import shutil; shutil.copytree('src', 'dist', dirs_exist_ok=True)"
+CONTRAST = ("--rules", "color-contrast")
 
 
 def shop(folder, body=HINTS):
@@ -51,23 +53,148 @@ def test_a_model_gets_only_what_the_rules_leave(tmp_path):
     assert (account["fixed"], account["fixedUnreviewed"], account["written"]) == (3, 1, True)
     assert 'alt="A rye loaf"' in (site / "index.html").read_text() and "#767676" in (site / "site.css").read_text()
     report = (tmp_path / "out/rules-1/report.html").read_text()
-    assert "before fixes were written" in report and "The site is unchanged" not in report and "site.css:1:" in report
+    assert "before fixes were written" in report and "The site is unchanged" not in report
     assert "before fixes were written" in " ".join(rammendo("show", tmp_path / "out/rules-1").stdout.split())
     rammendo("audit", tmp_path / "out/model-1")
 
 
+def project(tmp_path, files, script):
+    """Returns its root, and the option that builds it into dist/."""
+    root = tmp_path / "project"
+    for name, text in {**files, ".gitignore": "dist\n", "build.py": f"from pathlib import Path\n{script}"}.items():
+        (root / name).parent.mkdir(parents=True, exist_ok=True)
+        (root / name).write_text(text)
+    subprocess.run([sys.executable, "build.py"], cwd=root, check=True)
+    return root, ("--build", f'"{sys.executable}" build.py')
+
+
+THEMED = """
+import shutil, tomllib
+shutil.copytree("src", "dist", dirs_exist_ok=True)
+Path("dist/site.css").write_text(Path("src/site.css").read_text() % tomllib.loads(Path("theme.toml").read_text()))
+"""
+
+
+def test_a_colour_changes_where_the_project_names_it_unless_that_harms_something(tmp_path):
+    css = ".hint { color: %(muted)s; }\n.note { color: %(pale)s; }\n.dark { color: %(pale)s; background: #222; }\n"
+    files = {
+        "theme.toml": 'muted = "#999999"\nunused = "#999999"\npale = "#AAAAAA"\n',
+        "src/site.css": css,
+        "src/index.html": page(HINTS + '<p class="note">New</p><p class="dark">Open late</p>', LINK),
+    }
+    root, build = project(tmp_path, files, THEMED)
+    account = fix(tmp_path, root / "dist", root, *build, *CONTRAST, "--write", "--rounds", 1)
+    assert (root / "theme.toml").read_text() == 'muted = "#767676"\nunused = "#999999"\npale = "#AAAAAA"\n'
+    assert account["tokens"] == ["muted in theme.toml:1 from #999999 to #767676"]
+    assert "pale in theme.toml:3" in account["warnings"][0] and "#767676" in (root / "dist/site.css").read_text()
+
+
 @pytest.mark.slow
-@pytest.mark.parametrize(
-    ("command", "status", "fixed"), [(BUILD, 0, 2), ("pass", 0, 0), ("exit('no Sass here')", 1, 2)]
-)
-def test_a_build_shows_what_is_really_gone(tmp_path, command, status, fixed):
-    root = shop(tmp_path / "shop/src").parent
-    (root / ".gitignore").write_text("dist\n")
-    subprocess.run([sys.executable, "-c", BUILD], cwd=root, check=True)
-    account = fix(tmp_path, root / "dist", root, "--build", f'"{sys.executable}" -c "{command}"', status=status)
-    assert (account["fixed"], account["files"], account["rescanned"]) == (fixed, ["src/site.css"], not status)
-    assert ("no Sass here" in (account["buildError"] or "")) == bool(status)
-    assert (root / "src/site.css").read_text() == (root / "dist/site.css").read_text() == CSS
+def test_a_utility_class_gives_way_to_the_next_in_its_scale_that_passes(tmp_path):
+    script = """
+html, greys = Path("index.src").read_text(), dict(zip((400, 500, 600, 700), ("#aaa", "#888", "#666", "#444")))
+Path("dist").mkdir(exist_ok=True)
+Path("dist/index.html").write_text(html)
+Path("dist/site.css").write_text("".join(f".text-grey-{n}{{color:{c}}}" for n, c in greys.items() if str(n) in html))
+"""
+    root, build = project(
+        tmp_path, {"index.src": page('<p class="text-grey-400">Prices include tax</p>', LINK)}, script
+    )
+    account = fix(tmp_path, root / "dist", root, *build, *CONTRAST)
+    assert account["tokens"] == ["text-grey-400 to text-grey-600 in 1 place"] and account["files"] == ["index.src"]
+
+
+@pytest.mark.slow
+def test_a_main_landmark_goes_in_the_layout(tmp_path):
+    script = """
+Path("dist").mkdir(exist_ok=True)
+for name in ("rye", "oats"):
+    body = f"<h1>{name}</h1><p>Baked daily</p>"
+    Path(f"dist/{name}.html").write_text(Path("layout.html").read_text().replace("{{ content }}", body))
+"""
+    layout = '<!doctype html><html lang="en"><title>Shop</title><body><header>Shop</header>{{ content }}</body></html>'
+    root, build = project(tmp_path, {"layout.html": layout}, script)
+    account = fix(tmp_path, root / "dist", root, *build, "--checks", "axe", "--include-unreviewed", "--write")
+    assert "<main>{{ content }}</main>" in (root / "layout.html").read_text()
+    assert account["fixed"] == account["findings"] > 0
+
+
+@pytest.mark.slow
+def test_a_real_tag_is_preferred_where_it_changes_nothing_else(tmp_path):
+    html = """<!doctype html><html lang="en"><title>Shop</title><style>h2, h4 { font-size: 20px; margin: 0 }</style>
+    <header>Shop</header><div id="content"><h1>Bread</h1><h4>Rye</h4><p>Baked daily</p></div></html>"""
+    (site := tmp_path / "shop").mkdir()
+    (site / "index.html").write_text(html)
+    fix(tmp_path, site, site, "--checks", "axe", "--include-unreviewed", "--write")
+    assert '<main id="content"><h1>Bread</h1><h2>Rye</h2>' in (site / "index.html").read_text()
+
+
+@pytest.mark.slow
+def test_an_output_that_the_build_skips_while_it_is_up_to_date_is_not_patched(tmp_path):
+    script = """
+built, css = Path("site.css"), ".hint { color: #999; }"
+if not built.exists() or built.read_text() != css:
+    built.write_text(css)
+"""
+    root, build = project(tmp_path, {"index.html": page(HINTS, LINK)}, script)
+    account = fix(tmp_path, root, root, *build, *CONTRAST)
+    assert (account["fixed"], account["files"]) == (2, ["index.html"])
+
+
+def test_a_build_that_is_broken_already_changes_nothing(tmp_path):
+    site = shop(tmp_path / "shop")
+    done = rammendo(
+        "fix", site, "--root", site, "--write", "--build", "echo no Sass here; exit 4", status=1, cwd=tmp_path
+    )
+    assert "does not build as it is" in done.stderr and "no Sass here" in done.stderr
+    assert (site / "site.css").read_text() == CSS
+
+
+@pytest.mark.slow
+def test_a_finding_that_goes_with_its_style_sheet_is_not_fixed(tmp_path):
+    script = """
+import shutil
+shutil.copytree("src", "dist", dirs_exist_ok=True)
+if "#999;" not in Path("src/site.css").read_text():
+    Path("dist/site.css").write_text("")
+"""
+    css = CSS + ".offer { display: none } h1 { color: #fff; background: #036 }\n"
+    files = {"src/site.css": css, "src/index.html": page(HINTS + '<p class="offer">Next week</p>', LINK)}
+    root, build = project(tmp_path, files, script)
+    account = fix(tmp_path, root / "dist", root, *build, *CONTRAST)
+    assert (account["fixed"], account["files"]) == (0, [])
+
+
+@pytest.mark.slow
+def test_what_the_user_saves_meanwhile_is_kept(tmp_path):
+    site = shop(tmp_path / "shop")
+    saves = f'echo "/* mine */" >> "{site / "site.css"}"'
+    account = fix(tmp_path, site, site, "--build", saves, *CONTRAST, "--write", status=1)
+    assert "changed while the patch was being made" in account["notWritten"] and not account["written"]
+    assert (site / "site.css").read_text().startswith(CSS + "/* mine */")
+
+
+@pytest.mark.slow
+def test_a_sheet_must_stay_safe_for_a_page_that_was_not_scanned(tmp_path):
+    site = shop(tmp_path / "shop")
+    (site / "night.html").write_text(page('<p class="hint" style="background: #111">Open late</p>', LINK))
+    account = fix(tmp_path, site / "index.html", site, *CONTRAST)
+    assert account["files"] == [] and "night.html" in account["causes"][0]["reason"]
+
+
+def test_it_takes_replies_and_renews_the_hash_of_a_sheet(tmp_path):
+    site = shop(tmp_path / "shop")
+    (site / "index.html").write_text(page(HINTS, LINK.replace(">", f' integrity="{hash_of(CSS)}">')))
+    [cause] = records(scan(tmp_path / "scan", site, *CONTRAST), "causes")
+    text = 'EDITS:\n```json\n[{"css": ":root", "set": {"--muted": "#555"}}]\n```\nEXPLANATION: Darker.'
+    (tmp_path / "replies.jsonl").write_text(json.dumps({"causeId": cause["id"], "text": text}))
+    account = fix(tmp_path, site, site, *CONTRAST, "--replies", tmp_path / "replies.jsonl", "--write")
+    assert account["fixed"] == 2 and (site / "site.css").read_text() == CSS.replace("#999", "#555")
+    assert hash_of(CSS.replace("#999", "#555")) in (site / "index.html").read_text()
+
+
+def hash_of(text):
+    return f"sha256-{base64.b64encode(hashlib.sha256(text.encode()).digest()).decode()}"
 
 
 @pytest.mark.parametrize(

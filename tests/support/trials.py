@@ -16,6 +16,7 @@ from datetime import UTC, datetime
 from functools import cache
 from pathlib import Path
 
+from rammendo.checks.rules import rules_run_by
 from rammendo.fix.replacement import compile_replacement
 from rammendo.judge import trial
 from rammendo.judge.after.edited_copy import EditedCopy, sheet_edits
@@ -105,7 +106,9 @@ def scan_cases(out, cases):
     """The site is gone when this returns."""
     with Site() as site:
         pages = {case.page["name"]: case.page for case in cases}
-        return StoredRun(scan(out, *(publish(site, page) for page in pages.values())))
+        urls = [publish(site, page) for page in pages.values()]
+        own = {page["rule"] for page in pages.values()} & set(rules_run_by("rammendo"))
+        return StoredRun(scan(out, *urls, *(["--checks", "all"] if own else [])))
 
 
 async def on_replays(run, cases, work, lanes=1):
@@ -129,7 +132,8 @@ async def on_replays(run, cases, work, lanes=1):
 async def try_case(case, findings, replay):
     """The outcomes, as they are once the reply's only page has been tried."""
     attempt = Attempt(EditedCopy(case.reply(findings[0])), tuple(findings))
-    return joined_outcomes(attempt.after.reply, await trial.try_change(replay, attempt, SCANNED))
+    replay.scanned = SCANNED
+    return joined_outcomes(attempt.after.reply, await trial.try_change(replay, attempt))
 
 
 def joined_outcomes(reply, result):
@@ -157,7 +161,7 @@ async def page_record(findings, replay):
         "findings": [finding.model_dump(mode="json") for finding in findings],
         "nodes": parse_frozen(replay.blobs.get(replay.page.frame(frame).tree))["nodes"],
         "evidence": evidence.model_dump(mode="json"),
-        "baseline": (await replay.baseline()).model_dump(mode="json"),
+        "baseline": (await replay.baseline(findings)).model_dump(mode="json"),
     }
 
 

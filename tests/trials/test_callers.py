@@ -5,7 +5,7 @@ import pytest
 from rammendo.ask.offline import edits_reply
 from rammendo.patch.decisions import Decisions
 from rammendo.patch.selection import select
-from rammendo.pipeline.fix import FixOptions, fix_sites
+from rammendo.pipeline.fix.command import FixOptions, fix_sites
 from rammendo.pipeline.patch_trials import FurtherTrials
 from rammendo.pipeline.tries import try_once
 from rammendo.plan.options import Options

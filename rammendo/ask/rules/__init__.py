@@ -46,6 +46,7 @@ class CauseRules:
             return self._palettes[cause.site].answer(cause)
         if not (located := self._pages.located(cause)):
             raise Decline("the element is not in the frozen page")
+        by_tag = cause.id in self._pages.run.manifest.settings.questions.real_tags
         match cause.kind:
             case CauseKind.OPACITY:
                 return palette.raise_opacity(located)
@@ -54,9 +55,9 @@ class CauseRules:
             case CauseKind.LINK_STYLE:
                 return palette.underline_links(located)
             case CauseKind.WRAPPER:
-                return add_landmark(cause.elements[0], located[0])
+                return add_landmark(cause.elements[0], located[0], by_tag)
             case CauseKind.PARENT:
                 return repair_parent(cause.elements[0], located[0])
             case CauseKind.OUTLINE:
-                return repair_outline(located)
+                return repair_outline(located, by_tag)
         return repair_instances(located)

@@ -5,11 +5,12 @@ from collections.abc import Callable
 import orjson
 
 from rammendo.ask.pages import Located, distinct_elements
-from rammendo.ask.rules import landmarks, names
+from rammendo.ask.rules import landmarks, names, sheets
 from rammendo.ask.rules.element import repair_for
 from rammendo.ask.rules.repair import Decline, Edit, Edited
 from rammendo.ask.tags import ElementText
 from rammendo.checks.rules import rule_of
+from rammendo.model.records import Finding
 from rammendo.model.reply_edits import MOST_EDITS
 
 # The repairs that read the element's page, by the names that the rule table gives them.
@@ -22,12 +23,18 @@ PAGE_REPAIRS: dict[str, Callable[[Located], Edited]] = {
         names.name_image,
         names.declare_language,
         landmarks.name_landmark,
+        sheets.darken_edge,
+        sheets.draw_ring,
+        sheets.let_grow,
+        sheets.pad_scrolling,
+        sheets.shade_or_scrim,
     )
 }
 
 
 def repair_instances(located: list[Located]) -> Edited:
-    instances = distinct_elements(located)
+    # Where several ask for a shade in one rule, the first stands, so it must be that of the faintest.
+    instances = sorted(distinct_elements(located), key=lambda one: _ratio_of(one.finding))
     edits: list[Edit] = []
     reasons: dict[str, None] = {}
     declined: list[Decline] = []
@@ -65,10 +72,19 @@ def _replacement(place: Located) -> Edited:
     return [{"select": place.selector, "set": changed}], reason
 
 
+def _ratio_of(finding: Finding) -> float:
+    data = finding.checks[0].data if finding.checks else None
+    return data.get("contrastRatio", 0) if isinstance(data, dict) else 0
+
+
 def _joined(edits: list[Edit]) -> list[Edit]:
-    """Elements that get the same attributes share one edit."""
+    """Elements that get the same attributes share one edit, and a style rule is edited or added once."""
     alike: dict[bytes, list[Edit]] = {}
-    for edit in (edit for edit in edits if "set" in edit):
-        alike.setdefault(orjson.dumps(edit["set"]), []).append(edit)
+    styles: dict[object, Edit] = {}
+    for edit in edits:
+        if "select" not in edit:
+            styles.setdefault(edit.get("addCss") or (edit["css"], edit.get("at"), next(iter(edit["set"]))), edit)
+        elif "set" in edit:
+            alike.setdefault(orjson.dumps(edit["set"]), []).append(edit)
     joined = [{**same[0], "select": ", ".join(edit["select"] for edit in same)} for same in alike.values()]
-    return [*joined, *(edit for edit in reversed(edits) if "set" not in edit)]
+    return [*joined, *(edit for edit in reversed(edits) if "select" in edit and "set" not in edit), *styles.values()]

@@ -4,6 +4,7 @@ from rammendo.ask.rules import aria, attributes, colour, structure
 from rammendo.ask.rules.repair import Decline, Repair
 from rammendo.checks.rule import Trait
 from rammendo.checks.rules import has_trait, rule_of
+from rammendo.model.records.findings import RAMMENDO
 
 REPAIRS: dict[str, Repair] = {
     repair.__name__: repair
@@ -37,5 +38,11 @@ def repair_for(rule: str) -> Repair:
     """Raises Decline for a rule that has none."""
     if name := rule_of(rule).repair:
         return REPAIRS[name]
+    if rule_of(rule).checker == RAMMENDO:
+        raise Decline(
+            "it needs a style rule, so use --scope cause"
+            if rule_of(rule).page_repair
+            else "it needs a script, which you or your coding agent must write"
+        )
     needs_words = rule_of(rule).page_repair or has_trait(rule, Trait.NEEDS_WORDS) or has_trait(rule, Trait.WRONG_NAME)
     raise Decline("it needs wording" if needs_words else "no fixed rule covers it")

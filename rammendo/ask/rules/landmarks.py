@@ -15,7 +15,7 @@ TAGS = {"main": "main", "navigation": "nav", "banner": "header", "contentinfo": 
 TAKE_A_ROLE = ("div", "span", "section", "center")
 
 
-def add_landmark(source: ElementSource, place: Located) -> Edited:
+def add_landmark(source: ElementSource, place: Located, by_tag: bool) -> Edited:
     if len(found := place.find(source.selector)) != 1:
         raise Decline("the wrapper is outside the shadow root that holds the finding")
     node, role = found[0], source.role or "region"
@@ -28,6 +28,9 @@ def add_landmark(source: ElementSource, place: Located) -> Edited:
     needs_name = role == "region" or (role == "navigation" and others)
     attributes = {"aria-label": _name(place, node, role)} if needs_name else {}
     has_no_role = not role_of(node) and not landmark_of(tree, node)
+    if by_tag and not source.through and has_no_role and node.tag == "div":
+        named: list[Edit] = [{"select": source.selector, "set": attributes}] if attributes else []
+        return [*named, {"select": source.selector, "tag": TAGS[role]}], f"The wrapper is now a <{TAGS[role]}>."
     if not source.through and has_no_role and (node.tag in TAKE_A_ROLE or "-" in node.tag):
         edit: Edit = {"select": source.selector, "set": {"role": role, **attributes}}
         return [edit], f"The wrapper is now the page's {role} landmark, and looks as it did."

@@ -5,7 +5,7 @@ from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterator
 from functools import lru_cache
-from itertools import islice
+from itertools import islice, pairwise
 from urllib.parse import unquote, urlsplit
 
 from rammendo.ask.pages import Located
@@ -86,6 +86,14 @@ def _control_names(place: Located) -> Iterator[str]:
             yield words
 
 
+def _phrase_in(tree: Tree, node: TreeNode) -> str:
+    """Its text. Raises Decline if that is several texts run together, as a card's title, note and price are."""
+    pieces = [one.data for one in tree.walk(node.number) if one.tag == TEXT and one.data]
+    if any(left[-1].isalnum() and not (right[0].isspace() or right[0] in ":*.,") for left, right in pairwise(pieces)):
+        raise Decline("the text beside it is several texts, and none of them is clearly its name")
+    return tree.text(node.number)
+
+
 def _text_beside(tree: Tree, node: TreeNode, after: bool, reach: int = LABEL_REACH) -> str:
     """The nearest words on one side, with no other field, link or bar between."""
     for at in [node, *tree.ancestors(node.number)][:reach]:
@@ -97,7 +105,7 @@ def _text_beside(tree: Tree, node: TreeNode, after: bool, reach: int = LABEL_REA
                 return ""
             # A caption's own words, without the figure that it may hold.
             if sibling.is_element:
-                text = tree.own_text(sibling.number) or tree.text(sibling.number)
+                text = tree.own_text(sibling.number) or _phrase_in(tree, sibling)
             else:
                 text = sibling.data if sibling.tag == TEXT else ""
             if LETTER.search(text):
@@ -127,10 +135,10 @@ def label_field(place: Located) -> tuple[list[Edit], str]:
     ids = place.survey.document.ids
     if label := _label_beside(tree, node, is_tick_box):
         if label.attributes.get("for") in ids:  # it is tied to another field, which must keep it
-            return _named(place, _tidy(tree.text(label.number)))
+            return _named(place, _tidy(_phrase_in(tree, label)))
         own = node.attributes.get("id", "")
         if ids.get(own, 1) > 1:
-            return _named(place, _tidy(tree.text(label.number)))
+            return _named(place, _tidy(_phrase_in(tree, label)))
         name = own or _new_id(place, label)
         edits: list[Edit] = [{"select": place.survey.document.namer.selector(label.number), "set": {"for": name}}]
         if not own:

@@ -37,7 +37,7 @@ def _evened(outline: list[Heading], levels: list[int]) -> list[int]:
     return mended_levels([min(level, highest[kind]) for kind, level in zip(kinds, levels, strict=True)])
 
 
-def repair_outline(located: list[Located]) -> Edited:
+def repair_outline(located: list[Located], by_tag: bool) -> Edited:
     place = located[0]
     tree, namer = place.survey.tree, place.survey.document.namer
     outline = list(headings(place.survey.layout))
@@ -46,7 +46,7 @@ def repair_outline(located: list[Located]) -> Edited:
     if lacks_top and (top := _page_heading(place, outline)) is not None:
         levels[top] = 1
     edits: list[Edit] = [
-        {"select": namer.selector(heading.node.number), "set": {"aria-level": str(level)}}
+        {"select": namer.selector(heading.node.number), **_at_level(heading, level, by_tag)}
         for heading, level in zip(outline, _evened(outline, mended_levels(levels)), strict=True)
         if level != heading.level and tree.root_of(heading.node.number) == place.root
     ]
@@ -56,7 +56,15 @@ def repair_outline(located: list[Located]) -> Edited:
             if lacks_top
             else "the heading before it is in another frame"
         )
+    if by_tag:
+        # From the last, since a selector may count the tags before it.
+        return edits[::-1], "The headings skip no level now."
     return edits, "The headings skip no level now. aria-level says so without changing how they look."
+
+
+def _at_level(heading: Heading, level: int, by_tag: bool) -> Edit:
+    is_plain = heading.node.tag == f"h{heading.level}" and "aria-level" not in heading.node.attributes
+    return {"tag": f"h{level}"} if by_tag and is_plain else {"set": {"aria-level": str(level)}}
 
 
 def _page_heading(place: Located, outline: list[Heading]) -> int | None:

@@ -23,7 +23,7 @@ def measured(finding: Finding, key: str) -> Any:
     for check in finding.checks:
         if isinstance(check.data, dict) and check.data.get(key) is not None:
             return check.data[key]
-    raise Decline(f"axe did not report {key}")
+    raise Decline(f"the checker did not report {key}")
 
 
 def closest(word: str, known: Iterable[str]) -> str | None:

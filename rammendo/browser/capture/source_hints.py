@@ -41,22 +41,26 @@ async def add_source_hints(world: World, result: dict[str, Any]) -> None:
         with suppress(ValidationError):  # the page can send anything
             chains[text] = _CHAIN.validate_json(text)
     maps: dict[str, tuple[str, SourceMap]] = {}
-    if scripts := {place.script for chain in chains.values() for place in chain if place.script}:
+    places = [place for chain in chains.values() for place in chain]
+    if any(place.framework == "react" for place in places):
         with suppress(TimeoutError, BrowserError, ScriptError):  # without its map, a script gives no hint
             async with asyncio.timeout(DEADLINE):
-                await _read_maps(world, scripts, maps)
+                await _read_maps(world, places, maps)
+    chains = _without_headers(chains, maps)
     hints = {text: next(filter(None, (_hint(place, maps) for place in chain)), None) for text, chain in chains.items()}
     if found := {node: hint.model_dump(mode="json") for node, text in noted.items() if (hint := hints.get(text))}:
         result["sourceHints"] = found
         result["tree"] = f'{result["tree"][:-1]},"sourceHints":{orjson.dumps(found).decode()}}}'
 
 
-async def _read_maps(world: World, scripts: set[str], maps: dict[str, tuple[str, SourceMap]]) -> None:
+async def _read_maps(world: World, places: list[_Noted], maps: dict[str, tuple[str, SourceMap]]) -> None:
     """The debugger knows the map of every script, also of one that a bundler ran with eval()."""
     links: dict[str, str] = {}
+    scripts, files = {place.script for place in places} - {""}, {place.file for place in places}
 
     def note(script: dict[str, Any]) -> None:
-        if script["url"] in scripts and script.get("sourceMapURL"):
+        is_wanted = script["url"] in scripts or any(_is_served_as(file, script["url"]) for file in files)
+        if is_wanted and script.get("sourceMapURL"):
             links[script["url"]] = script["sourceMapURL"]
 
     world.session.on("Debugger.scriptParsed", note)
@@ -71,6 +75,29 @@ async def _read_maps(world: World, scripts: set[str], maps: dict[str, tuple[str,
                 maps[script] = script, inline
             elif origin_of(url := urljoin(script, link)) == origin_of(script):
                 maps[script] = url, SourceMap((await world.call("ownText", url)).encode())
+
+
+def _is_served_as(file: str, url: str) -> bool:
+    path = url.partition("://")[2].partition("/")[2].partition("?")[0]
+    return bool(path) and file.endswith(f"/{path}")
+
+
+def _without_headers(
+    chains: dict[str, list[_Noted]], maps: dict[str, tuple[str, SourceMap]]
+) -> dict[str, list[_Noted]]:
+    """React 18 counts the lines that a bundler put above the file. They are the fewest that put each place on a tag."""
+    places = [place for chain in chains.values() for place in chain if place.file and place.line and place.column]
+    headers = {}
+    for file in {place.file for place in places}:
+        own = {(place.line or 0, place.column or 0) for place in places if place.file == file}
+        for text in (text for url, (_, found) in maps.items() if _is_served_as(file, url) for text in found.contents):
+            fitting = (n for n in range(min(own)[0]) if all(_written_at(text, a - 1 - n, b - 1)[0] for a, b in own))
+            headers[file] = next(fitting, 0)
+
+    def moved(place: _Noted) -> _Noted:
+        return place.model_copy(update={"line": place.line - headers.get(place.file, 0)}) if place.line else place
+
+    return {text: list(map(moved, chain)) for text, chain in chains.items()}
 
 
 def _hint(place: _Noted, maps: dict[str, tuple[str, SourceMap]]) -> SourceHint | None:

@@ -47,6 +47,9 @@ export function flatParent(node) {
   return node.assignedSlot ?? hostParent(node);
 }
 
+/** The element, and then each that it is drawn in. */
+export const lineageOf = (element) => (element ? [element, ...lineageOf(flatParent(element))] : []);
+
 export function closestAcrossRoots(element, selector) {
   for (let at = element; at; at = hostParent(at)) if (at.matches(selector)) return at;
   return null;
@@ -95,3 +98,12 @@ export function isVisible(element) {
   const box = element.getBoundingClientRect();
   return box.width > 0 && box.height > 0;
 }
+
+// In milliseconds. The browser draws no frames for another origin's iframe while that is off the screen.
+const LONGEST_FRAME = 100;
+
+export const nextFrame = () =>
+  new Promise((done) => {
+    requestAnimationFrame(() => done());
+    if (window !== top) setTimeout(done, LONGEST_FRAME);
+  });

@@ -3,6 +3,7 @@
 from typing import Any, Literal, NamedTuple
 
 from rammendo.model.records import Model
+from rammendo.model.records.findings import Switch
 
 # Left, top, width and height, in pixels from the page's corner.
 Box = tuple[int, int, int, int]
@@ -109,16 +110,6 @@ class Control(NamedTuple):
     disabled: bool
     value: str | None
     type: str | None
-
-
-class Switch(NamedTuple):
-    """Turns a pseudo-class, a class or an attribute on or off, on some elements."""
-
-    kind: Literal["pseudo", "class", "attribute"]
-    name: str
-    value: str | None
-    on: bool
-    nodes: tuple[int, ...]
 
 
 class Environment(NamedTuple):

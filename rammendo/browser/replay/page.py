@@ -3,16 +3,18 @@
 import asyncio
 from collections.abc import AsyncIterator, Awaitable, Callable, Hashable, Mapping, Sequence
 from contextlib import AsyncExitStack, asynccontextmanager, nullcontext
+from datetime import UTC, datetime
 from functools import cache, cached_property
 from typing import TYPE_CHECKING, Any
 
 from playwright.async_api import Error as BrowserError
 
 from rammendo.browser import limits
+from rammendo.browser.probe.surface import Surface
 from rammendo.browser.replay.accessibility import read_tree
 from rammendo.browser.replay.archive import Archive
 from rammendo.browser.replay.camera import crops, photograph, photograph_page
-from rammendo.browser.replay.evidence import Accessible, Environment, Pose, Switch
+from rammendo.browser.replay.evidence import Accessible, Environment, Pose
 from rammendo.browser.replay.thawing import open_frame, thaw, until_loaded
 from rammendo.browser.session import BrowserProcess
 from rammendo.browser.use.player import Player
@@ -20,6 +22,7 @@ from rammendo.browser.use.tab import FrameAddress, RunningTab
 from rammendo.browser.world import Sessions, World
 from rammendo.model.fix import Create, Fix, Retag
 from rammendo.model.records import Finding
+from rammendo.model.records.findings import RAMMENDO, Switch
 from rammendo.model.results import Results
 from rammendo.model.tree import Tree
 from rammendo.store.blobs import Blobs
@@ -47,11 +50,11 @@ class Replay:
         numbering: Mapping[int, Sequence[int]] | None = None,
     ) -> None:
         """`numbering` gives, by frame, other numbers to the frozen nodes: those of their twins in another page."""
-        self._process, self.blobs, self.name, self._axe, self._rules = process, blobs, name, axe, rules
-        self._run_rules, self._numbering = run_rules, numbering or {}
+        self._process, self.blobs, self.name, self._axe, self.rules = process, blobs, name, axe, rules
+        self._run_rules, self.numbering = run_rules, numbering or {}
         self._open = AsyncExitStack()
         self._worlds: dict[int, World] = {}
-        self._baseline: Results | None = None
+        self._baselines: dict[frozenset[str], Results] = {}
         self._deadline = limits.analysis_seconds(0)
         self._intact = False
         self._environment = Environment()
@@ -60,7 +63,7 @@ class Replay:
         self._original: Replay | None = None
         self._switched: list[str] = []
         self._players: dict[int, Player] = {}
-        self.tree = cache(lambda frame: self.page.tree(blobs, frame).renumbered(self._numbering.get(frame)))
+        self.tree = cache(lambda frame: self.page.tree(blobs, frame).renumbered(self.numbering.get(frame)))
         self.evidence = cache(lambda frame: self.page.evidence(blobs, frame))
         # The fix that is in the page now.
         self.fix: Fix | None = None
@@ -69,6 +72,10 @@ class Replay:
         # The same for its recording, which outlasts a rebuild.
         self.running: dict[Hashable, Any] = {}
         self.thorough = False
+        # Whether it shows what patched source files would render. Its recording is still that of the scan.
+        self.is_patched = False
+        # When the page was scanned. A running page's clock starts there.
+        self.scanned = datetime.now(UTC)
 
     @cached_property
     def page(self) -> FrozenPage:
@@ -78,8 +85,10 @@ class Replay:
         self, blobs: Blobs, name: str, numbering: Mapping[int, Sequence[int]], rules: tuple[str, ...] | None = None
     ) -> "Replay":
         """Another frozen page in the same browser, for the same rules unless others are given."""
-        rules = self._rules if rules is None else rules
-        return Replay(self._process, blobs, name, self._axe, self._run_rules, rules, numbering)
+        rules = self.rules if rules is None else rules
+        other = Replay(self._process, blobs, name, self._axe, self._run_rules, rules, numbering)
+        other.scanned = self.scanned
+        return other
 
     @property
     def original(self) -> "Replay":
@@ -87,6 +96,7 @@ class Replay:
         if self._original is None:
             self._original = Replay(self._process, self.blobs, self.name, self._axe, self._run_rules, ())
             self._original.tree, self._original.evidence = self.tree, self.evidence
+        self._original.scanned = self.scanned
         return self._original
 
     def take_as_states(self, switched: list[str]) -> None:
@@ -119,7 +129,7 @@ class Replay:
         await self._close()
 
     async def _close(self) -> None:
-        self._worlds, self._baseline, self._intact, self.memo = {}, None, False, {}
+        self._worlds, self._baselines, self._intact, self.memo = {}, {}, False, {}
         await self._open.aclose()
 
     def may_recover(self, error: Exception) -> bool:
@@ -137,12 +147,23 @@ class Replay:
             await self._build(trees)
         self._intact = True
 
-    async def baseline(self) -> Results:
-        """The checkers' results for the page as it was frozen."""
+    async def baseline(self, findings: Sequence[Finding] = ()) -> Results:
+        """The checkers' results for the page as it was frozen. Only axe at rest is run without `findings`."""
         await self.build()
-        if self._baseline is None:
-            self._baseline = await self.rescan(())
-        return self._baseline
+        own = [finding for finding in findings if finding.checker == RAMMENDO or finding.opening]
+        key = frozenset(finding.id for finding in own)
+        if key not in self._baselines:
+            self._baselines[key] = await self.rescan(own)
+        return self._baselines[key]
+
+    def surface(self, frame: int) -> Surface:
+        """A frame of a page that is built, to be measured."""
+
+        async def settle() -> None:
+            await self._until_loaded()
+            await self.call(frame, "settle")
+
+        return Surface(self._tab, self._worlds[frame], settle)
 
     async def call(self, frame: int, name: str, *args: Any) -> Any:
         """Calls an export of replay.js in a page that is built."""
@@ -253,7 +274,7 @@ class Replay:
         """
         await self.build()
         await self.show_in(Environment())
-        return await self._run_rules(self, self._rules, findings)
+        return await self._run_rules(self, self.rules, findings)
 
     async def _build(self, trees: dict[int, str]) -> None:
         context = await self._open.enter_async_context(self._process.context(self.page.view))
@@ -270,13 +291,13 @@ class Replay:
             if frame.parent >= 0:
                 frame_id = (await self._worlds[frame.parent].describe(self.number(frame.parent, frame.node)))["frameId"]
             world = self._worlds[frame.index] = await open_frame(session, archive, frame_id, frame, self._axe)
-            await thaw(world, trees[frame.index], frame.policy, self._numbering.get(frame.index), self._switched)
+            await thaw(world, trees[frame.index], frame.policy, self.numbering.get(frame.index), self._switched)
         if archive.failure:
             raise archive.failure
 
     def number(self, frame: int, node: int) -> int:
         """The number that a frozen node goes by in this replay."""
-        return self._numbering[frame][node] if frame in self._numbering else node
+        return self.numbering[frame][node] if frame in self.numbering else node
 
     async def _until_loaded(self) -> None:
         async with asyncio.timeout(self._deadline):

@@ -27,6 +27,8 @@ class Input(NamedTuple):
     # None for whatever has the focus.
     target: Control | None = None
     key: str = ""
+    # Whether what style sheets alone show for it counts too. That costs a further look at the page.
+    restyles: bool = False
 
 
 class Action(NamedTuple):
@@ -71,6 +73,21 @@ class Switched(NamedTuple):
     kind: Literal["pseudo", "class", "attribute"]
     name: str
     node: int
+    # An attribute's new value, and whether it is there now.
+    value: str | None = None
+    on: bool = True
+
+
+class Aim(Model):
+    """What the pointer met at its target."""
+
+    # False if something else lies over the target.
+    is_reached: bool
+    # Whether a control inside the target took it.
+    is_for_inner_control: bool
+    is_backdrop: bool
+    # The Tab stops in and around the target, the nearest first.
+    key_routes: tuple[Control, ...]
 
 
 class Effect(Model):
@@ -81,6 +98,11 @@ class Effect(Model):
     state: tuple[Fact, ...] = ()
     # The controls that came into view.
     opened: tuple[Control, ...] = ()
+    # The modal that came into view.
+    modal: Control | None = None
+    # Only for a pointer. `renames_target` says whether the target's own words or label changed.
+    aim: Aim | None = None
+    renames_target: bool = False
     # Whether scripts changed the DOM, which of the frozen page's elements they changed, and how.
     ran_scripts: bool = False
     touched: tuple[int, ...] = ()

@@ -2,20 +2,20 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable, Sequence
+from itertools import takewhile
 from typing import Any, NamedTuple, TypeVar
 
+from rammendo.browser.probe.surface import Surface
 from rammendo.browser.session import BrowserError
 from rammendo.browser.use.actions import Action, Control, Effect, Fact, Input
-from rammendo.browser.use.tab import CannotRun, FrameAddress, Performance, RunningTab
+from rammendo.browser.use.keyboard import Keyboard, TabWalk
+from rammendo.browser.use.tab import ACTING, CannotRun, FrameAddress, Performance, RunningTab
 from rammendo.browser.world import ScriptError, World
 from rammendo.util.errors import first_line
 
 T = TypeVar("T")
 # In seconds. They are far above what a page needs on a busy machine, so only a script that never ends meets them.
-LOAD_DEADLINE, ACTION_DEADLINE = 60, 20
-# In the page's milliseconds, as in tab.py. A message that goes away by itself stays longer than this.
-ACTING = {"least": 1000, "longestWait": 1000, "most": 3000, "keepsTimers": False}
-MOST_TAB_STOPS = 150
+LOAD_DEADLINE, ACTION_DEADLINE, WALK_DEADLINE = 60, 20, 120
 TYPED = "123"
 
 
@@ -37,6 +37,8 @@ class Player:
         # The performance and the width that the tab shows. None if it must be loaded again.
         self._showing: tuple[Performance, int | None] | None = None
         self._to_undo: Action | None = None
+        # Whether anything was done to it since it was loaded.
+        self._is_used = False
         # By the numbers of the frozen page, the types of event that elements listen for. It is read once.
         self._listeners: dict[str, list[str]] = {}
 
@@ -68,13 +70,47 @@ class Player:
     async def perform(self, performance: Performance, action: Action, whole: bool = False) -> Effect:
         """With `whole`, the effect holds the state that the page ends in."""
         await self._show(performance, action.width)
-        self._to_undo = action
+        self._to_undo, self._is_used = action, True
         try:
             return await self._within(ACTION_DEADLINE, lambda: self._perform(action, whole))
         except TimeoutError:
             return Effect(facts=(Fact("hang"),))
         except CannotRun as why:
             return Effect(facts=(Fact("unknown", value=str(why)),))
+
+    async def tab_through(self, performance: Performance, key: str) -> TabWalk:
+        """Raises CannotRun."""
+        return await self.use_keys(performance, None, lambda keyboard: keyboard.walk(key), WALK_DEADLINE)
+
+    async def use_keys(
+        self,
+        performance: Performance,
+        action: Action | None,
+        work: Callable[[Keyboard], Awaitable[T]],
+        seconds: float = ACTION_DEADLINE,
+    ) -> T:
+        """Hands over the keyboard, on a page that was just loaded and has had the action. Raises CannotRun."""
+        if self._is_used:
+            self.start_afresh()
+        await (self.perform(performance, action) if action else self._show(performance, None))
+        self.start_afresh()
+        if self._tab is None:
+            raise CannotRun("the page could not be followed")
+        return await self._guarded(seconds, lambda: work(Keyboard(self.tab, self._world)))
+
+    async def measure(self, performance: Performance, work: Callable[[Surface], Awaitable[T]]) -> T:
+        """Hands over the page at rest. `work` must leave it as it was. Raises CannotRun."""
+        await self._show(performance, None)
+        tab, world, self._is_used = self.tab, self._world, True
+
+        async def settle() -> None:
+            await world.call("begin", ACTING)
+            await tab.settle(world, draws_anyway=True)
+
+        # After a key, browsers and libraries show the focus as they do for those who have no mouse.
+        await tab.page.keyboard.press("Tab")
+        await world.call("returnToTop")
+        return await self._guarded(WALK_DEADLINE, lambda: work(Surface(tab.page, world, settle)))
 
     def start_afresh(self) -> None:
         """The next action meets a page that no other has touched."""
@@ -84,6 +120,12 @@ class Player:
     def tab(self) -> RunningTab:
         assert self._tab  # it is asked for only once a page is loaded
         return self._tab
+
+    async def _guarded(self, seconds: float, work: Callable[[], Awaitable[T]]) -> T:
+        try:
+            return await self._within(seconds, work)
+        except TimeoutError:
+            raise CannotRun(f"the page did not answer within {seconds} s") from None
 
     async def _within(self, seconds: float, work: Callable[[], Awaitable[T]]) -> T:
         try:
@@ -112,7 +154,7 @@ class Player:
             return False
 
     async def _load(self, performance: Performance, width: int | None) -> Loaded:
-        self._showing = self._to_undo = None
+        self._showing, self._to_undo, self._is_used = None, None, False
         if self._tab is None:
             self._tab = self._new_tab()
             await self._tab.open()
@@ -136,14 +178,14 @@ class Player:
             if not await self._give(step, is_first=index == 0):
                 return Effect(done=False)
             if step.how == "walk":
-                facts += await self._walk(step.key)
+                facts += _faults_of(await Keyboard(tab, self._world).walk(step.key))
         seen = await self._world.call("effect", whole)
         facts += [Fact("request", value=request) for request in tab.network.sent]
         facts += [Fact("unanswered", value=request) for request in tab.network.unanswered]
         facts += [Fact("dialog", value=message) for message in tab.dialogs]
         facts += [Fact("error", value=message) for message in tab.errors]
         own = [] if action.inputs[-1].how == "walk" else seen["facts"]
-        return Effect.model_validate(seen | {"facts": [*own, *facts], "opened": _controls(seen["opened"])})
+        return Effect.model_validate(seen | {"facts": [*own, *facts]})
 
     async def _approach(self, step: Input) -> bool:
         """What scrolling to the target sets off is no effect of the action. False if the target is not there."""
@@ -159,11 +201,11 @@ class Player:
     async def _give(self, step: Input, is_first: bool = False) -> bool:
         """False if the target cannot be used in that way."""
         page, world = self.tab.page, self._world
-        order = {"how": step.how, "target": step.target and step.target._asdict()}
+        order = {"how": step.how, "target": step.target and step.target._asdict(), "restyles": step.restyles}
         if not (point := await world.call("start", order, is_first, ACTING)):
             return False
         if step.how in ("click", "send", "hover"):
-            left, top = await self.tab.corner_of(world)
+            left, top = await world.corner()
             x, y = left + point[0], top + point[1]
             if step.how == "hover":
                 await page.mouse.move(x, y)
@@ -177,28 +219,6 @@ class Player:
             await page.keyboard.type(TYPED)
         await self.tab.settle(world, draws_anyway=step.how == "scroll")
         return True
-
-    async def _walk(self, key: str) -> list[Fact]:
-        """Presses the key until the focus leaves the page, or comes back to where it has been."""
-        visited: list[dict[str, Any]] = []
-        for presses in range(MOST_TAB_STOPS):
-            await self._world.call("begin", ACTING)
-            if presses:
-                await self.tab.page.keyboard.press(key)
-            else:
-                await self._world.call("focusFirstStop", key != "Tab")
-            await self.tab.settle(self._world)
-            stop = await self._world.call("tabStop", key != "Tab")
-            if stop is None and visited:
-                last = visited[-1]
-                return [Fact("focus lost", last["node"], last["name"])] if last["hasNext"] else []
-            if stop and not stop["holdsStops"] and stop["index"] in (one["index"] for one in visited):
-                went_round = stop["index"] == visited[0]["index"] and not visited[-1]["hasNext"] and len(visited) > 1
-                last = visited[-1]
-                return [] if stop["isModal"] or went_round else [Fact("trap", last["node"], last["name"])]
-            if stop:
-                visited.append(stop)
-        return []
 
     async def _put_back(self, action: Action) -> bool:
         """Tries what a visitor would: Escape, and the same again. False if the page must be loaded anew."""
@@ -216,6 +236,14 @@ class Player:
             if await self._world.call("isAsItWas"):
                 return True
         return False
+
+
+def _faults_of(walk: TabWalk) -> list[Fact]:
+    kept = list(takewhile(lambda stop: not stop.is_dropped, walk.stops))
+    if walk.cycle and len(kept) == len(walk.stops):
+        return [] if walk.cycle[0].is_in_dialog else [Fact("trap", kept[-1].node, kept[-1].name)]
+    is_lost = kept and kept[-1].has_next and (walk.is_whole or len(kept) < len(walk.stops))
+    return [Fact("focus lost", kept[-1].node, kept[-1].name)] if is_lost else []
 
 
 def _controls(described: Sequence[dict[str, Any]]) -> list[Control]:

@@ -30,6 +30,8 @@ MOST_ROUND_TRIPS = 30
 # Loading waits for the timers that the scan waited for.
 LOADING = {"least": 1500, "longestWait": 3000, "most": 10_000, "keepsTimers": True}
 LINGERING = {"least": 7000, "longestWait": 0, "most": 7000, "keepsTimers": True}
+# A message that goes away by itself stays longer than this.
+ACTING = {"least": 1000, "longestWait": 1000, "most": 3000, "keepsTimers": False}
 
 
 class CannotRun(Exception):
@@ -134,14 +136,6 @@ class RunningTab(AsyncExitStack):
                 by_element[index].append(listener["type"])
         return {index: sorted(set(types)) for index, types in by_element.items()}, {one["type"] for one in found}
 
-    async def corner_of(self, world: World) -> tuple[float, float]:
-        """Where the frame's window starts in the tab's."""
-        if world.frame_id == self._top:
-            return 0, 0
-        owner = await self.session.send("DOM.getFrameOwner", {"frameId": world.frame_id})
-        box = await self.session.send("DOM.getBoxModel", {"backendNodeId": owner["backendNodeId"]})
-        return box["model"]["content"][0], box["model"]["content"][1]
-
     async def stop_scripts(self) -> None:
         """Ends a script that would run for ever, so that the tab can be closed without its browser."""
         with suppress(BrowserError, TimeoutError):
@@ -182,7 +176,9 @@ class RunningTab(AsyncExitStack):
     async def _come_to_rest(self, period: Mapping[str, object]) -> None:
         """Each frame has a clock of its own, and one frame's scripts may add another frame."""
         rested: set[str] = set()
-        while waiting := [frame["id"] for frame in await self._frames() if frame["id"] not in rested]:
+        while waiting := [
+            frame["id"] for frame in await self._frames() if not (frame["id"] in rested or frame.get("unreachableUrl"))
+        ]:
             rested.update(waiting)
             for frame_id in waiting:
                 try:

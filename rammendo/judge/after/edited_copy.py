@@ -37,7 +37,7 @@ class EditedCopy:
         if not fix.edits and not findings:
             yield Versions(page, page, {})
             return
-        await page.baseline()
+        await page.baseline(findings)
         await page.original.build()
         tree = page.tree(fix.frame)
         async with page.edited(fix):

@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 from typing import Protocol
 
 from rammendo.browser.replay.page import Replay
+from rammendo.checks.running.running_page import RunningPage
 from rammendo.judge.subtract.changes import Change
-from rammendo.judge.use.running_page import RunningPage
 from rammendo.model.reasons import Reason
 from rammendo.model.records import Finding
 from rammendo.model.results import Result
@@ -28,9 +28,6 @@ class Versions:
     trees: Mapping[int, tuple[Tree, Tree]]
     # Whether a change in a frame is left out: it is the page's own noise, or is judged on other pages.
     ignores: Callable[[int, Change], bool] = lambda frame, change: False
-
-    # Whether the page after can be run. A patched copy cannot, and its fixes were each used before.
-    runs: bool = True
 
     # The rest is known only of a second scan.
     # Its failures that the first scan lacked. Both scans ran every rule, so the trial need not.

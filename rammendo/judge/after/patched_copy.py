@@ -25,5 +25,6 @@ class PatchedCopy:
         for content in self.new_blobs:
             blobs.put(content)
         async with page.beside(blobs, self.frozen, self.twins) as patched:
+            patched.is_patched = True
             trees = {frame: (page.tree(frame), patched.tree(frame)) for frame in self.twins}
-            yield Versions(page, patched, trees, runs=False)
+            yield Versions(page, patched, trees)

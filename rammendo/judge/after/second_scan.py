@@ -5,10 +5,10 @@ from contextlib import asynccontextmanager
 from dataclasses import dataclass, replace
 
 from rammendo.browser.replay.page import Replay
+from rammendo.checks.running.running_page import RunningPage
+from rammendo.checks.running.variation import Variation
 from rammendo.judge.after.interface import Versions
 from rammendo.judge.pairing.scans import Scan, ScanPairing
-from rammendo.judge.use.running_page import RunningPage
-from rammendo.judge.use.variation import Variation
 from rammendo.model.reasons import Reason, ReasonCode
 from rammendo.model.records import Finding
 from rammendo.model.results import Result
@@ -27,19 +27,21 @@ class SecondScan:
     @asynccontextmanager
     async def opened(self, page: Replay, findings: Sequence[Finding]) -> AsyncIterator[Versions]:
         async with page.beside(self.new.blobs, self.new.frozen, {}) as as_scanned:
+            as_scanned.scanned = self.new.time
 
             async def variations(old_frame: int, new_frame: int) -> tuple[Variation, Variation]:
-                old = await RunningPage.of(page, old_frame, self.old.time).variation()
+                old = await RunningPage.of(page, old_frame).variation()
                 if not old.parts:
                     return old, old
-                return old, await RunningPage.of(as_scanned, new_frame, self.new.time).variation()
+                return old, await RunningPage.of(as_scanned, new_frame).variation()
 
             pairing = ScanPairing(self.old, self.new, self.stable_url, variations)
             await pairing.pair()
             async with page.beside(pairing.blobs, pairing.frozen, pairing.numbering) as second:
+                second.scanned = self.new.time
                 yield replace(
                     self._versions(page, second, pairing, findings),
-                    second_run=lambda frame: RunningPage.of(as_scanned, pairing.frames[frame].new_index, self.new.time),
+                    second_run=lambda frame: RunningPage.of(as_scanned, pairing.frames[frame].new_index),
                 )
 
     def _versions(self, page: Replay, second: Replay, pairing: ScanPairing, findings: Sequence[Finding]) -> Versions:

@@ -5,12 +5,13 @@ from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from itertools import islice
 
-from rammendo.browser.replay.evidence import Look, Switch
+from rammendo.browser.replay.evidence import Look
 from rammendo.judge.observe.marks import contrast_of_mark, lines_of
 from rammendo.judge.observe.observation import FocusSign
 from rammendo.judge.observe.side import Measured, Side, Styles
 from rammendo.judge.thresholds import FOCUS_WRAPPER_LEVELS, GREATEST_CONTRAST
 from rammendo.model.colour import contrast, rgb_of
+from rammendo.model.records.findings import Switch
 
 # With these, the focus shows by a shape, which is as clear as the content that has it.
 SHAPING = re.compile(r"text-decoration-line|font-(weight|style)|background-image|filter")

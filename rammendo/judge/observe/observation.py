@@ -4,9 +4,10 @@ from typing import NamedTuple
 
 from pydantic import Field
 
-from rammendo.browser.replay.evidence import Accessible, Box, Control, Environment, Look, Scrolling, Switch
+from rammendo.browser.replay.evidence import Accessible, Box, Control, Environment, Look, Scrolling
 from rammendo.model.reasons import ReasonCode
 from rammendo.model.records import Model, Note
+from rammendo.model.records.findings import Switch
 
 # Some text, and the number of the element that holds it. A leading space parts it from the run before.
 TextPiece = tuple[str, int]

@@ -5,7 +5,8 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from typing import Literal
 
-from rammendo.browser.replay.evidence import Environment, Switch
+from rammendo.browser.replay.evidence import Environment
+from rammendo.checks.wcag import ENHANCED_TEXT_CONTRAST
 from rammendo.judge.observe.focus import compared_signs, wrappers_of_focus
 from rammendo.judge.observe.marks import fainter_parts
 from rammendo.judge.observe.observation import StateView
@@ -15,7 +16,8 @@ from rammendo.judge.observe.side import Measured, Properties, State
 from rammendo.judge.observe.states import environments, is_tried_in, label_of
 from rammendo.judge.observe.styles import looks_different
 from rammendo.judge.observe.viewer import Viewer
-from rammendo.judge.thresholds import ENHANCED_TEXT_CONTRAST, MOST_STATES
+from rammendo.judge.thresholds import MOST_STATES
+from rammendo.model.records.findings import Switch
 
 # Whose states are visited: the rules that set colours, those that show, hide or resize text, or all rules.
 Reach = Literal["colours", "presence", "anything"]

@@ -4,8 +4,9 @@ from collections.abc import Awaitable, Callable, Hashable, Iterable, Iterator, S
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple, TypeVar
 
-from rammendo.browser.replay.evidence import Accessible, Environment, Look, Scrolling, Switch
+from rammendo.browser.replay.evidence import Accessible, Environment, Look, Scrolling
 from rammendo.browser.replay.page import Replay
+from rammendo.model.records.findings import Switch
 from rammendo.model.tree import Tree
 
 T = TypeVar("T")

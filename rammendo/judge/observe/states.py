@@ -4,9 +4,10 @@ import math
 import re
 from collections.abc import Iterable, Iterator
 
-from rammendo.browser.replay.evidence import Environment, Switch
+from rammendo.browser.replay.evidence import Environment
 from rammendo.judge.observe.side import State
 from rammendo.judge.thresholds import MOST_WINDOW_SIZES, NARROWEST_WINDOW_PX, WIDEST_WINDOW_PX
+from rammendo.model.records.findings import Switch
 
 # A container's width is unknown until the page is laid out, so these stand in for what its queries tell apart.
 CONTAINER_WIDTHS = (320, 480, 768, 1024, 1920)

@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from rammendo.browser.replay.evidence import Environment, Look, Scrolling
+from rammendo.checks import wcag
 from rammendo.judge import thresholds
 from rammendo.judge.observe import peers, pixels
 from rammendo.judge.observe.covering import CoverTest
@@ -96,7 +97,7 @@ class Viewer:
                     node in self.layered
                     or ratios[0] is None
                     or ratios[1] is None
-                    or ratios[1] < min(ratios[0], thresholds.TEXT_CONTRAST)
+                    or ratios[1] < min(ratios[0], wcag.TEXT_CONTRAST)
                 ):
                     wanted.append(node)
         wanted.sort(key=lambda node: node not in self.targets)

@@ -9,9 +9,9 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 
-from rammendo.judge.pairing.nodes import NodePairing
+from rammendo.checks.running.variation import CHILDREN
+from rammendo.fix.pairing import NodePairing
 from rammendo.judge.thresholds import CLOCK_SLACK_MINUTES
-from rammendo.judge.use.variation import CHILDREN
 from rammendo.model.tree import TEXT, Tree, TreeNode
 from rammendo.model.volatile import WORD, masked
 

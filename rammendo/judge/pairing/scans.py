@@ -7,11 +7,11 @@ from datetime import datetime
 from functools import cached_property
 from typing import Any
 
-from rammendo.judge.pairing.nodes import NodePairing
+from rammendo.checks.running.variation import Variation
+from rammendo.fix.pairing import NodePairing
 from rammendo.judge.pairing.noise import Noise, Varies, noise_in
 from rammendo.judge.pairing.served import Served
 from rammendo.judge.subtract.changes import AriaState, Attribute, Change, Field
-from rammendo.judge.use.variation import Variation
 from rammendo.model.records import Finding
 from rammendo.model.tree import TreeNode
 from rammendo.store.blobs import Blobs, ScratchBlobs

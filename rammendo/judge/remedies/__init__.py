@@ -3,9 +3,11 @@
 from rammendo.checks.rules import rule_of
 from rammendo.judge.remedies.aria_attributes import AriaAttributes
 from rammendo.judge.remedies.base import Remedy
-from rammendo.judge.remedies.contrast import Contrast
+from rammendo.judge.remedies.boxes import GrowingBox
+from rammendo.judge.remedies.contrast import Contrast, FieldEdge, Scrim
 from rammendo.judge.remedies.focus import HiddenFocus, KeyboardReach, NaturalTabOrder
 from rammendo.judge.remedies.headings import Headings
+from rammendo.judge.remedies.keyboard import FocusRing, Operable, ScrollPadding
 from rammendo.judge.remedies.landmarks import Landmarks
 from rammendo.judge.remedies.language import Language
 from rammendo.judge.remedies.links_in_text import LinksInText
@@ -42,6 +44,12 @@ REMEDIES: dict[str, Remedy] = {
     "captions": Captions(),
     "repeated_ids": RepeatedIds(),
     "values": Values(),
+    "focus_ring": FocusRing(),
+    "scroll_padding": ScrollPadding(),
+    "operable": Operable(),
+    "growing_box": GrowingBox(),
+    "scrim": Scrim(),
+    "field_edge": FieldEdge(),
 }
 
 

@@ -2,6 +2,7 @@ import re
 from collections.abc import Iterator
 from itertools import product
 
+from rammendo.checks import wcag
 from rammendo.checks.rule import Trait
 from rammendo.checks.rules import has_trait
 from rammendo.judge import thresholds
@@ -132,8 +133,8 @@ def _may_take_own_colour(change: c.Style, scene: Scene) -> bool:
 def _is_acceptable_fall(change: c.ContrastFell, scene: Scene) -> bool:
     is_text = bool(scene.pair.after.own_text(change.node))
     required = change.required
-    if has_trait(scene.rule, Trait.ENHANCED_CONTRAST) and required > thresholds.LOW_CONTRAST:
-        required = max(required, thresholds.ENHANCED_TEXT_CONTRAST)
+    if has_trait(scene.rule, Trait.ENHANCED_CONTRAST) and required > wcag.LOW_CONTRAST:
+        required = max(required, wcag.ENHANCED_TEXT_CONTRAST)
     if change.new >= required:
         is_bystander_at_rest = is_text and not change.state and not scene.is_near_failing(change.node)
         return not is_bystander_at_rest or change.new >= thresholds.LEAST_BYSTANDER_CONTRAST_SHARE * change.old
@@ -198,3 +199,40 @@ def _recoloured(scene: Scene) -> set[int]:
 
 def _colours_a_shape(scene: Scene, colour: str) -> bool:
     return not is_grey(rgb_of(colour)) and rgb_of(colour) in {rgb_of(kept) for kept in scene.pair.seen.shape_colours}
+
+
+class Scrim(Contrast):
+    """For text on a picture or a gradient, the same as for other text. A scrim or a shadow behind the text is a change
+    of design, and is left to a person."""
+
+    title = "Contrast on a picture"
+
+    def claim(self, change: c.Change, scene: Scene) -> Claim:
+        behind = ("background-color", "background-image", "box-shadow", "text-shadow")
+        if claim := super().claim(change, scene):
+            return claim
+        if isinstance(change, c.Style) and change.name in behind:
+            return Confirm("the text may have a scrim behind it")
+        return isinstance(change, c.Declared) and change.name in behind
+
+    def why_defect_remains(self, scene: Scene, node: int) -> str | None:
+        return None  # the rule itself has gone by the pixels
+
+
+class FieldEdge(Remedy):
+    """Give a field's border another shade, or give a border to a field that has none."""
+
+    title = "Edges of fields"
+
+    def claim(self, change: c.Change, scene: Scene) -> Claim:
+        match change:
+            case c.Declared(name=name, new=new):
+                return name.startswith("border") or (name.startswith("--") and bool(TOKEN_VALUE.fullmatch(new or "")))
+            case c.Style(node=node, name=name) if name.startswith("border") and "radius" not in name:
+                is_field = scene.pair.new[node].tag in ("input", "select", "textarea") or scene.is_near_failing(node)
+                return is_field or Confirm(f"{scene.pair.what(node)} may take the fields' new border too")
+            case c.ClassName(styled=styled):
+                return styled
+            case c.Reflow():
+                return any(one.name.endswith("-width") for one in scene.of(c.Style))
+        return None

@@ -1,5 +1,6 @@
 import re
 
+from rammendo.checks import wcag
 from rammendo.judge import thresholds
 from rammendo.judge.remedies.base import (
     Claim,
@@ -56,7 +57,7 @@ class LinksInText(Remedy):
         pair = scene.pair
         changed = {one.name: one.new for one in scene.of(c.Style, node) if not one.state}
         colours = [pair.style(number, "color")[1] or "" for number in (node, pair.above(node)[0])]
-        if "color" in changed and contrast(*map(rgb_of, colours)) >= thresholds.LOW_CONTRAST:
+        if "color" in changed and contrast(*map(rgb_of, colours)) >= wcag.LOW_CONTRAST:
             return None
         drawn = [pair.rest.redrawn[one.number] for one in pair.after.elements(node) if one.number in pair.rest.redrawn]
         unseen = changed.keys() <= {"color"} or max(drawn, default=1) < thresholds.LEAST_REDRAWN_SHARE

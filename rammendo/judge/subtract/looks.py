@@ -4,6 +4,8 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from rammendo.browser.replay.evidence import Look, Scrolling
+from rammendo.checks import wcag
+from rammendo.checks.wcag import required_of_text
 from rammendo.judge import thresholds
 from rammendo.judge.observe.observation import Pixels, StateView
 from rammendo.judge.observe.pixels import contrast_of
@@ -21,7 +23,7 @@ from rammendo.judge.subtract.changes import (
     ScrollLocked,
     Visibility,
 )
-from rammendo.judge.subtract.marks import faded_marks, focus_changes, required_of_text
+from rammendo.judge.subtract.marks import faded_marks, focus_changes
 from rammendo.judge.subtract.pair import PagePair
 from rammendo.model.colour import contrast, rgb_of
 
@@ -30,7 +32,7 @@ PICTURE_TAGS = ("img", "svg", "iframe", "object", "video", "canvas")
 
 def required_contrast(look: Look) -> float:
     is_text = look.kind in ("text", "control")
-    return required_of_text(look.font_size, look.font_weight) if is_text else thresholds.LOW_CONTRAST
+    return required_of_text(look.font_size, look.font_weight) if is_text else wcag.LOW_CONTRAST
 
 
 def changes(pair: PagePair) -> Iterator[Change]:
@@ -94,7 +96,7 @@ def _kept(pair: PagePair, view: StateView, node: int, was: Look, now: Look) -> I
         yield Visibility(node, True)
     yield from _contrast(view, node, was, now)
     yield from faded_marks(view, node, was, now)
-    if (ratio := _link_ratio(pair, view, node, 1)) is not None and ratio < thresholds.LOW_CONTRAST:
+    if (ratio := _link_ratio(pair, view, node, 1)) is not None and ratio < wcag.LOW_CONTRAST:
         old = _link_ratio(pair, view, node, 0)
         if old is None or ratio < old - thresholds.CONTRAST_NOISE:
             yield LinkBlends(node, ratio)
@@ -165,7 +167,7 @@ def _is_blurred(old: Pixels, new: Pixels) -> bool:
     """Whether the strongest pixel stands out far less than it did, though the styles give the same colours."""
     before, after = (contrast(rgb_of(one.extreme), rgb_of(one.ground)) for one in (old, new))
     is_much_fainter = after - 1 < thresholds.LEAST_SHARPNESS_SHARE * (before - 1)
-    return before > thresholds.FAINT_CONTRAST and after < thresholds.LOW_CONTRAST and is_much_fainter
+    return before > thresholds.FAINT_CONTRAST and after < wcag.LOW_CONTRAST and is_much_fainter
 
 
 def _is_operable(pair: PagePair, node: int) -> bool:

@@ -3,6 +3,8 @@
 from collections.abc import Iterator
 
 from rammendo.browser.replay.evidence import Look, Mark
+from rammendo.checks import wcag
+from rammendo.checks.wcag import required_of_text
 from rammendo.judge import thresholds
 from rammendo.judge.observe.marks import contrast_of_mark, fainter_parts
 from rammendo.judge.observe.observation import StateView
@@ -19,12 +21,6 @@ DRAWN = {
 }
 
 
-def required_of_text(font_size: float, font_weight: int) -> float:
-    is_bold = font_weight >= thresholds.BOLD_WEIGHT
-    is_large = font_size >= (thresholds.LARGE_BOLD_TEXT_PX if is_bold else thresholds.LARGE_TEXT_PX)
-    return thresholds.LOW_CONTRAST if is_large else thresholds.TEXT_CONTRAST
-
-
 def faded_marks(view: StateView, node: int, was: Look, now: Look) -> Iterator[Change]:
     if view.kind == "disabled":
         return
@@ -38,7 +34,7 @@ def focus_changes(view: StateView) -> Iterator[Change]:
     for node in view.cues_lost:
         signs = view.focus_signs.get(node)
         # A wrapper's ring is no part of the element, and still shows its focus.
-        if not signs or signs[1].contrast < thresholds.LOW_CONTRAST:
+        if not signs or signs[1].contrast < wcag.LOW_CONTRAST:
             yield CueLost(node, focus=view.kind == "focus")
     for node, (old, new) in view.focus_signs.items():
         if node in view.cues_lost:
@@ -47,7 +43,7 @@ def focus_changes(view: StateView) -> Iterator[Change]:
             if new.contrast < thresholds.INVISIBLE_CONTRAST:
                 yield CueLost(node, focus=True)
         else:
-            ratios = old.contrast, new.contrast, thresholds.LOW_CONTRAST
+            ratios = old.contrast, new.contrast, wcag.LOW_CONTRAST
             is_redrawn = new.thickness not in (0, old.thickness)
             change = MarkFaded(node, Drawn.FOCUS_SIGN, *ratios, on_screen=True, is_redrawn=is_redrawn)
             yield from _if_it_matters(change, old.plain and new.plain)
@@ -55,7 +51,7 @@ def focus_changes(view: StateView) -> Iterator[Change]:
 
 def _required(mark: Mark) -> float:
     is_text = DRAWN[mark.part] in (Drawn.PLACEHOLDER, Drawn.GENERATED_TEXT)
-    return required_of_text(mark.size, mark.weight) if is_text else thresholds.LOW_CONTRAST
+    return required_of_text(mark.size, mark.weight) if is_text else wcag.LOW_CONTRAST
 
 
 def _if_it_matters(change: MarkFaded, is_on_plain_ground: bool) -> Iterator[Change]:

@@ -5,11 +5,11 @@ from collections.abc import AsyncIterator, Iterable, Iterator, Sequence
 from itertools import takewhile
 
 from rammendo.browser.use.actions import Action, Control, Effect, Fact, Input
+from rammendo.checks.running.running_page import RunningPage
+from rammendo.checks.running.walk import FOCUS_EVENTS, KEY_EVENTS, MOST_ACTIONS, Walk, pointer_inputs, some_of_each_kind
 from rammendo.judge import thresholds
 from rammendo.judge.subtract import changes as c
 from rammendo.judge.subtract.pair import PagePair
-from rammendo.judge.use.running_page import RunningPage
-from rammendo.judge.use.walk import FOCUS_EVENTS, KEY_EVENTS, Walk, pointer_inputs, some_of_each_kind
 from rammendo.model.colour import contrast, rgb_of
 from rammendo.model.tree import TEXT
 
@@ -144,7 +144,7 @@ class Choice:
         known = {control.node for control in walk.controls}
         others = [node for node in sorted(self._edited - known) if not self._starts_with_a_control(node, known)]
         small = [node for node in others if self._pair.old[node].tag not in ("html", "body")]
-        described = await page.replay.player(page.frame).describe(page.as_scanned, small) if small else []
+        described = await page.replay.player(page.frame).describe(page.performance, small) if small else []
         return self._bounded([*controls, *described])
 
     def _starts_with_a_control(self, node: int, controls: set[int | None]) -> bool:
@@ -170,7 +170,7 @@ class Choice:
 
     def _bounded(self, controls: Iterable[Control]) -> list[Control]:
         some = some_of_each_kind(controls)
-        most = thresholds.MOST_ACTIONS if self._everything else thresholds.MOST_CONTROLS_NEAR_AN_EDIT
+        most = MOST_ACTIONS if self._everything else thresholds.MOST_CONTROLS_NEAR_AN_EDIT
         self.left_out += len(some[most:])
         return some[:most]
 

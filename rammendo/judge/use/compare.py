@@ -6,6 +6,9 @@ from dataclasses import dataclass, field
 from rammendo.browser.use.actions import Action, Control, Input
 from rammendo.browser.use.player import Loaded
 from rammendo.browser.use.tab import CannotRun, Performance
+from rammendo.checks.running.running_page import RunningPage, numbered_as
+from rammendo.checks.running.with_fix import performance_with
+from rammendo.checks.running.words import words_for
 from rammendo.judge import thresholds
 from rammendo.judge.after.interface import Versions
 from rammendo.judge.experiment import FrameChanges
@@ -14,7 +17,6 @@ from rammendo.judge.subtract import changes as c
 from rammendo.judge.use import arrows, reach, rerun, reveal
 from rammendo.judge.use.choice import MARKUP, Choice, may_submit_otherwise
 from rammendo.judge.use.effects import Difference, EffectPair
-from rammendo.judge.use.running_page import RunningPage, numbered_as
 from rammendo.model.css import classes_in
 from rammendo.model.markup import quoted
 from rammendo.model.reasons import ReasonCode
@@ -22,16 +24,6 @@ from rammendo.model.records import Note
 
 # The root element stands for the page as a whole.
 PAGE = 0
-HOW = {
-    "click": "a click on {target}",
-    "hover": "hovering over {target}",
-    "focus": "putting the focus on {target}",
-    "key": "{key} on {target}",
-    "type": "typing in {target}",
-    "send": "filling in the form and pressing {target}",
-    "scroll": "scrolling",
-    "walk": "{key}",
-}
 
 
 @dataclass
@@ -59,8 +51,8 @@ class UseComparison:
         asked = harmed if harmed.isdisjoint(by_use) else harmed | by_use
         reached = {view.label for view in views if view.label in asked and await self._is_reached(view)}
         by_arrows, folded = list[int](), list[tuple[int, str]]()
-        # One harm decides a reply.
-        if not (self.is_reply and reached & harmed) and self.versions.runs:
+        # One harm decides a reply. A patched copy cannot be run, and its fixes were each used before.
+        if not (self.is_reply and reached & harmed) and not self.versions.after.is_patched:
             try:
                 await self._use_both()
                 by_arrows, folded = await self._other_ways_to(harms)
@@ -159,12 +151,12 @@ class UseComparison:
 
     def _second_performance(self) -> Performance:
         """At the first scan's time, so that the clock makes no difference."""
-        return Performance(self.page.as_scanned.time, numbered_as(self.frozen.pair.after))
+        return Performance(self.page.performance.time, numbered_as(self.frozen.pair.after))
 
     async def _load_with_fix(self) -> Performance | None:
         fix = self.versions.after.fix
         assert fix  # a change that runs is a fix or a second scan
-        if (performance := await rerun.performance_with(fix, self.page)) is None:
+        if (performance := await performance_with(fix, self.page)) is None:
             self._doubt_markup("a script makes the element, so its new structure could not be tried with that script")
             return None
         loaded = await self.versions.after.player(fix.frame).load(performance)
@@ -209,7 +201,7 @@ class UseComparison:
         for one in sorted(found, key=lambda one: not one.is_harm)[:1]:
             node = next((node for node in (one.node, *reversed(targets)) if node is not None), PAGE)
             code = one.code if one.is_harm or one.code is ReasonCode.EFFECT_GAINED else ReasonCode.OTHER_EFFECT
-            self._problems.append(UseProblem(node, code, f"{self._words_for(action)} {one.words}", one.is_harm))
+            self._problems.append(UseProblem(node, code, f"{words_for(action, self._name)} {one.words}", one.is_harm))
 
     async def _differences(
         self, action: Action, performance: Performance, afresh: bool, instead: Action | None = None
@@ -231,16 +223,6 @@ class UseComparison:
         instead = Action((*leading, step._replace(key=other)), action.width)
         had_effect = bool((await self.page.effect_of(action)).facts)
         return had_effect and old.role != new.role and not await self._differences(action, performance, True, instead)
-
-    def _words_for(self, action: Action) -> str:
-        steps = [
-            HOW[step.how if step.target or step.how != "key" else "walk"].format(
-                target=self._name(step.target) if step.target else "", key=step.key
-            )
-            for step in action.inputs
-        ]
-        width = f"at a width of {action.width} px, " if action.width else ""
-        return width + "".join(f"after {words}, " for words in steps[:-1]) + steps[-1]
 
     def _name(self, control: Control) -> str:
         given = "" if control.node is None else self.frozen.pair.accessible(control.node)[1].name

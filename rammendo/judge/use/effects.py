@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from rammendo.browser.use.actions import Action, Effect, Fact
+from rammendo.checks.wcag import required_of_text
 from rammendo.judge import thresholds
 from rammendo.judge.harm import ratio
-from rammendo.judge.subtract.marks import required_of_text
 from rammendo.judge.subtract.pair import PagePair
 from rammendo.model.colour import contrast, rgb_of
 from rammendo.model.markup import quoted
@@ -180,9 +180,13 @@ class EffectPair:
         return not any(kind in ("submit", "image") or (tag, kind) == ("button", "") for tag, kind in kinds)
 
     def _faded(self) -> Iterator[Difference]:
+        # Texts that a script makes are known by their words, and those with the same words by their order.
+        made = defaultdict[str, list[Fact]](list)
+        for fact in reversed(self._new["paint"]):
+            made[fact.name] += [fact] if fact.node is None else []
         for fact in self._old["paint"]:
-            same = (one for one in self._new["paint"] if one.node is None and one.name == fact.name)
-            now = next(same, None) if fact.node is None else self._end_by_node.get(("paint", fact.node))
+            twin = made[fact.name].pop() if fact.node is None and made[fact.name] else None
+            now = twin if fact.node is None else self._end_by_node.get(("paint", fact.node))
             if now and fact.value and now.value and (words := _fall(fact.value, now.value)):
                 yield Difference(ReasonCode.CONTRAST_FELL, f"leaves the text {_name(fact)} at {words}", node=fact.node)
         recoloured = [fact for fact in self._old["paint"] if fact.old]

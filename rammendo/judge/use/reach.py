@@ -2,9 +2,9 @@
 
 from collections.abc import Iterable, Sequence
 
-from rammendo.browser.replay.evidence import Switch
 from rammendo.browser.use.actions import Effect, Switched
 from rammendo.model.css import STATE_SELECTOR
+from rammendo.model.records.findings import Switch
 from rammendo.model.tree import Tree
 
 

@@ -7,6 +7,7 @@ from rammendo.browser.replay.evidence import Environment
 from rammendo.browser.use.actions import Action, Control, Input
 from rammendo.browser.use.player import Player
 from rammendo.browser.use.tab import Performance
+from rammendo.checks.running.walk import MOST_ACTIONS
 from rammendo.judge import thresholds
 from rammendo.judge.observe.observation import StateView
 from rammendo.judge.subtract.pair import PagePair
@@ -27,7 +28,7 @@ async def revealed(
     ]
     shown_by: dict[Control, set[int | None]] = {}
     found: set[int] = set()
-    for block in islice(dict.fromkeys(_block_of(node, view, pair) for node in hidden), thresholds.MOST_ACTIONS):
+    for block in islice(dict.fromkeys(_block_of(node, view, pair) for node in hidden), MOST_ACTIONS):
         inside = {one.number for one in pair.after.elements(block)}
         for control in islice(_likely_openers(block, controls, view, pair), thresholds.MOST_OPENERS):
             if control not in shown_by:

@@ -1,6 +1,6 @@
 """What the checkers found, and what they could not decide."""
 
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Literal, NamedTuple
 
 from pydantic import Field
 
@@ -11,8 +11,9 @@ from rammendo.model.values import (
     SourceKind,
 )
 
-# The name of the first checker.
+# The names of the checkers.
 AXE = "axe"
+RAMMENDO = "rammendo"
 
 
 class Check(Model):
@@ -65,6 +66,27 @@ class SourceHint(Model):
     rank: tuple[int, int] | None = None
 
 
+class Switch(NamedTuple):
+    """Turns a pseudo-class, a class or an attribute on or off, on some elements."""
+
+    kind: Literal["pseudo", "class", "attribute"]
+    name: str
+    value: str | None
+    on: bool
+    nodes: tuple[int, ...]
+
+
+class Opening(Model):
+    """How an element that is hidden at rest came into view, such as by opening its menu."""
+
+    # In words.
+    steps: str
+    # The window's width, if it is not the scan's.
+    width: int | None = None
+    # What those steps changed in the page. With these, the frozen page shows the same state.
+    switches: tuple[Switch, ...]
+
+
 class Finding(Record):
     file: ClassVar[str] = "findings.jsonl"
 
@@ -98,6 +120,8 @@ class Finding(Record):
     traits: Traits
     source_hint: SourceHint | None = None
     notes: tuple[Note, ...] = ()
+    # Only where axe found it in a state that using the page reached.
+    opening: Opening | None = None
     # The variants that show it. Empty in a run without --variant.
     variants: tuple[str, ...] = ()
     # What the checker measured in the later of those variants, where it differs from `checks`.

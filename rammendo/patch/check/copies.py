@@ -1,8 +1,8 @@
-"""Copies of a static site for `--check`, and the pages in them that a patch reaches."""
+"""Copies of a project to try a patch in, and the static pages that a patch reaches."""
 
 import os
 import shutil
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
@@ -33,20 +33,32 @@ def static_pages(plan: PatchPlan) -> list[StaticPage]:
     return list(pages.values())
 
 
-def copy_site(root: Path, copy: Path, with_packages: bool) -> None:
+def copy_project(root: Path, copy: Path, by_links: bool) -> None:
+    """All of it but its repository and its runs. With `by_links`, only `write_to_copy` may change the copy."""
+
     def left_behind(folder: str, names: list[str]) -> Iterator[str]:
         for name in names:
-            path, unserved = Path(folder, name), name.startswith(".") or (name == "node_modules" and not with_packages)
-            if name == ".git" or not (path.is_file() or (path.is_dir() and not unserved)) or path == copy.parent:
+            path = Path(folder, name)
+            is_special = not (path.is_symlink() or path.is_file() or path.is_dir())
+            if name == ".git" or is_special or path == copy.parent or (path / "findings.jsonl").is_file():
                 yield name
 
-    shutil.copytree(root, copy, symlinks=True, ignore=lambda *found: [*left_behind(*found)], copy_function=_link)
+    how = _link if by_links else shutil.copy2
+    shutil.copytree(root, copy, symlinks=True, ignore=lambda *found: [*left_behind(*found)], copy_function=how)
     for folder, _, _ in os.walk(copy):
         Path(folder).chmod(0o700)
 
 
+def write_to_copy(copy: Path, contents: Mapping[str, bytes]) -> None:
+    """Each file is made anew, so that a link to the user's own is never written through."""
+    for path, content in contents.items():
+        mode = (copy / path).stat().st_mode
+        (copy / path).unlink()
+        (copy / path).write_bytes(content)
+        (copy / path).chmod(mode)
+
+
 def _link(source: str, copy: str) -> None:
-    """A patched file replaces its link, so the original is never written to."""
     try:
         os.link(source, copy)
     except OSError:

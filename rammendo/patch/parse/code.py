@@ -34,6 +34,7 @@ CURLY = re.compile(
     r"|\{\{\{.*?\}\}\}|\{\{[-~]?\s*(?P<expression>.*?)[-~]?\}\}",
     re.DOTALL,
 )
+GO_END = re.compile(r"(?s)\{\{-?\s*(if|range|with|define|block)\s.*\{\{-?\s*end\s*-?\}\}")
 ERB = re.compile(r"<%(?!%)([=#_-]*)(.*?)[-_]?%>", re.DOTALL)
 PHP = re.compile(
     rf"<\?(?!xml)(=|php)?((?:/\*.*?\*/|(?://|#)(?:(?!\?>)[^\n])*|<<<['\"]?(\w+).*?\n\s*\3\b|{STRING}|(?!\?>).)*+)(?:\?>|\Z)",
@@ -69,6 +70,7 @@ def find_code(text: str, language: SourceLanguage) -> list[Code]:
 
 def _curly(text: str, position: int) -> Iterator[Code]:
     ended = set(re.findall(r"\{%[-+]?\s*end_?(\w+)", text))
+    is_go = bool(GO_END.search(text))
     for found in CURLY.finditer(text, position):
         if found["raw"]:
             yield Code(*found.span("raw"), ())
@@ -78,7 +80,7 @@ def _curly(text: str, position: int) -> Iterator[Code]:
         elif found["statement"] is not None:
             yield Code(*found.span(), _statement(found["statement"], ended))
         else:
-            yield Code(*found.span(), (_mustache((found["expression"] or "").strip()),))
+            yield Code(*found.span(), ((_go if is_go else _mustache)((found["expression"] or "").strip()),))
 
 
 def _statement(code: str, ended: set[str]) -> tuple[Effect, ...]:
@@ -93,6 +95,13 @@ def _statement(code: str, ended: set[str]) -> tuple[Effect, ...]:
         # Another template can fill a block with anything.
         return (Effect.CONDITION,) if name in IN_PLACE else (Effect.DETACH,)
     return () if name in SILENT else (Effect.OUTPUT,)
+
+
+def _go(code: str) -> Effect:
+    """Go's templates, which Hugo has."""
+    effects = {"end": Effect.CLOSE, "else": Effect.BRANCH, "range": Effect.LOOP, "if": Effect.CONDITION}
+    effects |= {"with": Effect.CONDITION, "define": Effect.DETACH, "block": Effect.DETACH}
+    return effects.get(re.split(r"[\s(]", code, maxsplit=1)[0], Effect.OUTPUT)
 
 
 def _mustache(code: str) -> Effect:

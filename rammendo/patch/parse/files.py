@@ -3,6 +3,7 @@
 import os
 import re
 import shutil
+import stat
 import subprocess
 import tempfile
 from collections.abc import Iterator, Mapping
@@ -121,6 +122,8 @@ def write_all(root: Path, contents: Mapping[SourceFile, bytes]) -> None:
             path = root / file.path
             if path.resolve() != path or path.read_bytes() != file.content:
                 raise UsageError(f"{path} changed while the patch was being made. Nothing was written.")
+            if not path.stat().st_mode & stat.S_IWUSR:
+                raise UsageError(f"{path} is read-only. Nothing was written.")
             handle, name = tempfile.mkstemp(dir=path.parent, prefix=".rammendo-")
             staged[path] = Path(name)
             with os.fdopen(handle, "wb") as partial:
@@ -131,7 +134,10 @@ def write_all(root: Path, contents: Mapping[SourceFile, bytes]) -> None:
                 os.chown(name, path.stat().st_uid, path.stat().st_gid)
             shutil.copymode(path, name)
         for path, written in staged.items():
-            written.replace(path)
+            if path.stat().st_nlink > 1:
+                shutil.copyfile(written, path)  # a new file in its place would part it from its hard links
+            else:
+                written.replace(path)
     finally:
         for written in staged.values():
             written.unlink(missing_ok=True)

@@ -59,10 +59,11 @@ def path_of(url: str) -> str:
 
 
 class Project:
-    def __init__(self, root: Path, without: Sequence[Path] = ()) -> None:
-        """`without` has folders that hold no source, such as a build's output."""
+    def __init__(self, root: Path, without: Sequence[Path] = (), listed: Sequence[str] | None = None) -> None:
+        """`without` has folders that hold no source, such as a build's output. `listed` stands in for asking git."""
         self.root = checked_root(root)
-        listed = [path for path in list_files(self.root) if not any(map((self.root / path).is_relative_to, without))]
+        listed = list_files(self.root) if listed is None else listed
+        self.listed = listed = [path for path in listed if not any(map((self.root / path).is_relative_to, without))]
         self.paths = [path for path in listed if _language(path) and not NOT_SOURCE.search(path)]
         self.style_paths = {path for path in listed if path.lower().endswith((".css", ".scss", ".sass", ".less"))}
         # Sources of pages in languages that are not read.
@@ -76,6 +77,10 @@ class Project:
         self._files: dict[str, SourceFile] = {}
         self._static: dict[str, Document] = {}
         self.template = cache(self._template)
+
+    @property
+    def has_sheets_to_compile(self) -> bool:
+        return any(not (path.lower().endswith(".css") or VENDORED.search(path)) for path in self.style_paths)
 
     def file(self, path: str) -> SourceFile:
         if path not in self._files:

@@ -23,6 +23,7 @@ from rammendo.patch.styles.vendors import Vendors
 STYLE_ELEMENT = re.compile(r"(?is)<style\b([^>]*)>(.*?)</style")
 # The share of a file's rules that the served sheet must hold. Where no name ties the two, values must agree too.
 AS_A_COPY, WITH_ITS_NAME, BY_CONTENT = 0.8, 0.5, 0.7
+SOURCE_FOLDERS = ("src", "source", "app")
 FEWEST_DECLARATIONS, DECLARATIONS_COMPARED = 8, 300
 
 
@@ -73,7 +74,7 @@ class Homes:
         return users
 
     def builds_with(self, text: StyleText, known: Build) -> list[Build]:
-        return [known, *(build for build in self._entries if text in build.texts)]
+        return [known, *(build for build in self.entries if text in build.texts)]
 
     def _of(self, sheet: ServedSheet) -> Home:
         if sheet.by_script:
@@ -118,7 +119,7 @@ class Homes:
         return [path for path in sorted(self.project.style_paths) if not self.vendors.owns(path)]
 
     @cached_property
-    def _entries(self) -> list[Build]:
+    def entries(self) -> list[Build]:
         """Of the site's own files, those that no other imports."""
         texts = (self.read(path) for path in self._own if not posixpath.basename(path).startswith("_"))
         builds = [self._build(text) for text in texts if text]
@@ -132,6 +133,7 @@ class Homes:
         stem = _stem(files[0].path if files else address)
         twins = [text for path in self._own if _stem(path) == stem and (text := self.read(path))]
         twins = [text for text in twins if text not in files and _is_twin(text, files, served)]
+        twins = [text for text in twins if not self._is_of_another_site(text, files)]
         source_map, folder = self._map(served, files, address)
         mapped = {self.project.path_for(name, folder) for name in source_map.sources} if source_map else set()
         # A file that is served as it was written is not built from other CSS files.
@@ -140,16 +142,29 @@ class Homes:
 
         def may_be_joined(entry: StyleText) -> bool:
             """Another readable file in the output folder, such as a right-to-left one, is a sibling and no source."""
-            return bool(is_built or (in_output and not OUTPUT_FOLDER.search(entry.path)))
+            is_source = is_built or (in_output and not OUTPUT_FOLDER.search(entry.path))
+            return bool(is_source) and not self._is_of_another_site(entry, files)
 
         builds = [
             build
-            for build in self._entries
+            for build in self.entries
             if build.entry not in (*files, *twins)
             and (build.entry.syntax is not Syntax.CSS or may_be_joined(build.entry))
             if self._is_built_into(build, served, named=self._is_named(build, stem, mapped))
         ]
         return Home((*files, *twins), _in_sheet_order(builds, served), source_map, folder)
+
+    def _is_of_another_site(self, text: StyleText, files: Sequence[StyleText]) -> bool:
+        """Whether whole pages of another folder load it, and no page outside that folder is a copy of one of them."""
+        folder, name = posixpath.split(text.path)
+        top = folder.partition("/")[0]
+        if not files or not top or top == files[0].path.partition("/")[0] or top in SOURCE_FOLDERS:
+            return False
+        pages = {path: self.project.file(path).text for path in self.project.plain_pages}
+        own = [content for path, content in pages.items() if path.startswith(f"{top}/") and name in content]
+        return bool(own) and not any(
+            content in own for path, content in pages.items() if not path.startswith(f"{top}/")
+        )
 
     @staticmethod
     def _is_named(build: Build, stem: str, mapped: set[str | None]) -> bool:
@@ -183,7 +198,7 @@ class Homes:
             same = [text for text in same if _agreement(self._build(text), served, self.vendors) == 1]
         if same:
             return Home((), (self._build(same[0]),)) if len(same) == 1 else Home()
-        builds = [build for build in self._entries if self._is_built_into(build, served, named=False)]
+        builds = [build for build in self.entries if self._is_built_into(build, served, named=False)]
         return Home((), _in_sheet_order(builds, served))
 
     def _served_files(self, address: str, served: StyleText) -> list[StyleText]:

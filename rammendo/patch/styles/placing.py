@@ -14,12 +14,14 @@ from rammendo.patch.styles.builds import Definition, SourcePlace, is_code
 from rammendo.patch.styles.homes import Home, Homes
 from rammendo.patch.styles.overrides import Overrides
 from rammendo.patch.styles.restyle import DeclarationChange, counterpart, edits_in
-from rammendo.patch.styles.rules import RuleKey, StyleText, Syntax
-from rammendo.patch.styles.selectors import overlap, selector_key, split_list
+from rammendo.patch.styles.rules import RuleKey, StyleText, Syntax, WrittenRule
+from rammendo.patch.styles.selectors import overlap, selector_key, split_list, value_key
 from rammendo.patch.styles.sheets import ServedSheet
 from rammendo.patch.styles.sources import in_sources
 from rammendo.patch.styles.steps import StyleStep
 from rammendo.style.colours import parse_colour
+
+PAINTS = ("color", "background", "opacity")
 
 
 class _NotWritten(Exception):
@@ -145,7 +147,12 @@ class StylePlacer:
         for text in home.copies:
             if rule := counterpart(change, text.rules):
                 held = change.held_by(rule)
-                yield _Part(text, (held or rule).start, list(edits_in(text, rule, held, change)))
+                edits = list(edits_in(text, rule, held, change))
+                if edits and text is home.copies[0] and _paints(rule, change) - _paints(change.rule, change):
+                    raise Refusal(
+                        RefusalKind.NO_MATCH, f"the rule for {change.rule.selector} in {text.path} has changed"
+                    )
+                yield _Part(text, (held or rule).start, edits)
             elif text is home.copies[0] and change.rule.owner.is_minified == text.is_minified:
                 raise Refusal(RefusalKind.NO_MATCH, f"the rule for {change.rule.selector} in {text.path} has changed")
             elif text is home.copies[0] or not (home.builds or text.is_minified):
@@ -173,6 +180,13 @@ class StylePlacer:
         same = (one for build in home.builds for one in build.definitions if change.is_old(one.value))
         own = [one for one in same if not self.homes.vendors.owns(one.text.path)]
         return f", and {_feeds(own[0])}" if len(own) == 1 and parse_colour(own[0].value) else ""
+
+
+def _paints(rule: WrittenRule, change: DeclarationChange) -> set[tuple[str, str]]:
+    """What a new colour in the rule is seen against. The fix was judged with those that the scan saw."""
+    others = (one for one in rule.declarations if not overlap(one.name, change.name))
+    is_colour = change.name.startswith(("color", "background"))
+    return {(one.name, value_key(one.value)) for one in others if is_colour and one.name.startswith(PAINTS)}
 
 
 def _variable_edits(written: SourcePlace, definition: Definition, change: DeclarationChange) -> Iterator[TextEdit]:

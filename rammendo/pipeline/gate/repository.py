@@ -93,10 +93,14 @@ class Repository:
                 if (self.root / name / ".git").exists():
                     Repository(self.root / name).lay_out(about.split()[2], target / name)
 
-    def copy_working_tree(self, target: Path) -> None:
-        """With edits and new files, and without what git ignores."""
+    def lend_history(self, target: Path) -> None:
+        """Makes a copy of the working tree a checkout of the same commit."""
         self._start_repository(target, self.git("rev-parse", "HEAD"))
         Repository(target).git("read-tree", "HEAD")
+
+    def copy_working_tree(self, target: Path) -> None:
+        """With edits and new files, and without what git ignores."""
+        self.lend_history(target)
         for name in dict.fromkeys(self._listed("--cached", "--others", "--exclude-standard")):
             source, copy = self.root / name, target / name
             if source.is_symlink() or source.is_file():

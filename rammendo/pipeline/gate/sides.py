@@ -207,7 +207,7 @@ class _Job:
                 raise UsageError(f"There is no {site} in {name}: {hint}.")
         options = replace(self.options, scope="cause", out=self.folder.resolve() / side)
         with chdir(tree / self.here):
-            plan = plan_scan(self.sites, options, dry_run=True)
+            plan = plan_scan(self.sites, options, dry_run=True, usual_checks="all")
         for page in plan.sources.page_list.pages.values():
             if page.pending and not host_of(page.address).endswith(f".{LOCAL_DOMAIN}"):
                 raise UsageError(

@@ -21,7 +21,7 @@ CONTROL_SAMPLE = 5
 def control_sample(run: RunWriter) -> list[str]:
     causes = [(request.finding_ids[0], request.rule, request.site) for request in run.read(Request)]
     order = spread(causes, run.manifest.settings.seed, lambda c: c[0], [lambda c: c[1], lambda c: c[2]])
-    return [finding_id for finding_id, _, _ in order[:CONTROL_SAMPLE]]
+    return [finding_id for finding_id, _, _ in order[:CONTROL_SAMPLE] if run.manifest.settings.questions.tries_controls]
 
 
 async def judge_answers(run: RunWriter, workers: Workers, progress: Progress, retry_crashes: bool) -> None:

@@ -119,7 +119,9 @@ async def _scan_pending(
                 run.append(page.ended(PageStatus.SKIPPED, str(error).removesuffix(".")))
                 progress.advance()
             else:
-                yield ScanJob(page, site, settings, run.manifest.enabled_rules, secrets, address)
+                yield ScanJob(
+                    page, site, settings, run.manifest.enabled_rules, secrets, run.manifest.scan_time, address
+                )
 
     reused = {one.scanned.page.url: one for one in await reuse.take_over(pages, progress)} if reuse else {}
     for visited in reused.values():

@@ -115,7 +115,7 @@ def _conditions(subject: ReportSubject) -> Iterator[tuple[Inline, Inline]]:
     for warning in subject.summary.warnings:
         yield Span("Warning", strong=True), cut(subject.shortened_within(warning), LONGEST_TEXT)
     yield from ((name, cut(value, LONGEST_TEXT)) for name, value in wording.conditions(subject))
-    yield "Undecided", f"{counted(subject.summary.undecided, 'result')} that axe could neither pass nor fail"
+    yield "Undecided", f"{counted(subject.summary.undecided, 'result')} could be neither passed nor failed"
 
 
 def _entries(subject: ReportSubject, room: int) -> Iterator[Block]:

@@ -6,6 +6,7 @@ from functools import cached_property
 from rammendo.model.records import ElementSource
 from rammendo.model.tree import TreeNode, start_tag
 from rammendo.model.values import CauseKind
+from rammendo.style.at_fault import AT_FAULT
 from rammendo.style.cascade import PAINTS, Cascade
 from rammendo.style.content import LAYOUT
 from rammendo.style.document import StyledDocument
@@ -39,6 +40,10 @@ class TracedFrame:
     @cached_property
     def layout(self) -> Cascade:
         return Cascade(self.document, LAYOUT)
+
+    @cached_property
+    def faults(self) -> Cascade:
+        return Cascade(self.document, AT_FAULT)
 
     def source(self, node: TreeNode, through: TreeNode | None = None, role: str | None = None) -> ElementSource:
         selector = self.document.namer.selector

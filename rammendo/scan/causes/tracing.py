@@ -14,6 +14,7 @@ from rammendo.model.records import ElementSource, Finding, Model, Page, StyleSou
 from rammendo.model.values import CauseKind
 from rammendo.scan.causes import elements
 from rammendo.scan.causes.colour import trace_contrast, trace_link
+from rammendo.scan.causes.declarations import trace_declaration
 from rammendo.scan.causes.originals import Originals
 from rammendo.scan.causes.trace import Trace, TracedFrame
 from rammendo.scan.causes.wrappers import Wrappers
@@ -111,6 +112,8 @@ def _traced(
                 return trace_contrast(frame, finding)
             case "link_style":
                 return trace_link(frame, finding)
+            case "focus_ring" | "field_edge" | "box" | "ink":
+                return trace_declaration(frame, finding, source)
             case "wrapper":
                 return wrappers().trace(finding)
             case "outline":

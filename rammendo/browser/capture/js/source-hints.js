@@ -63,7 +63,8 @@ function* react(fiber) {
     const source = at._debugSource; // until React 18
     // The first frame is React's own function, and the second is the JSX that called it.
     const frame = FRAME.exec(at._debugStack?.stack?.split("\n")[2] ?? "");
-    if (source) yield { framework: "react", file: source.fileName, line: source.lineNumber };
+    if (source)
+      yield { framework: "react", file: source.fileName, line: source.lineNumber, column: source.columnNumber };
     else yield frame && { framework: "react", script: frame[1], line: Number(frame[2]), column: Number(frame[3]) };
   }
 }

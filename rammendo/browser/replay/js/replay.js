@@ -3,6 +3,7 @@ import { describer } from "../../capture/js/describe.js";
 import { mergeFrames, runFrame } from "../../js/axe-run.js";
 import { allElements, brief, finishAnimations, flatParent, isElement, rootsOf, tagOf, toJson } from "../../js/dom.js";
 import { fingerprintOf } from "../../js/fingerprint.js";
+import { runProbe } from "../../probe/js/probes.js";
 import { controlsOf } from "./controls.js";
 import { Editor } from "./edit.js";
 import { applies, describeRule, learnStates, makeStatesSwitchable, matchesOf } from "./matches.js";
@@ -79,6 +80,8 @@ export function describe(node) {
   }
 }
 
+export const probe = (name, args) => runProbe(name, { numberOf, elementOf: element }, args);
+
 // --- axe
 
 /** The passes of the `tried` rules are kept for the `targets` and inside the edit, since a fix must be among them. */
@@ -143,6 +146,35 @@ export async function mergeAxe(partials, rules) {
     violations: merged.violations.map(summarise),
     undecided: merged.undecided.map(summarise),
   });
+}
+
+/**
+ * Runs axe on what the switches bring into view, and on the `targets`, in the form that `finish` in capture.js has.
+ * Only the targets' passes are kept.
+ */
+export async function runAxeOnOpened(switches, rules, targets) {
+  const isShown = (one) => one.checkVisibility({ visibilityProperty: true });
+  const hidden = allElements().filter((one) => !isShown(one));
+  const leave = enter(switches, nodes);
+  try {
+    settle();
+    const opened = new Set([...hidden.filter(isShown), ...present(targets).flatMap((one) => allElements(one))]);
+    const include = [...opened].filter((one) => !opened.has(flatParent(one)));
+    if (!include.length) return toJson(null);
+    const keepPass = (_, passed) => targets.includes(numberOf(passed));
+    const context = { include, exclude: [] };
+    const { partial, frames, briefs } = await runFrame({ frame: 0, context, rules, idOf: numberOf, keepPass });
+    const merged = await mergeFrames([partial, ...frames.map(() => null)], rules);
+    for (const result of [...merged.violations, ...merged.undecided]) {
+      result.brief = briefs[result.node] ?? "";
+      for (const check of result.checks) check.related = check.related.slice(0, 10).map(([, node]) => briefs[node]);
+    }
+    return toJson(merged);
+  } finally {
+    leave();
+    settle();
+    restoreScrolling(frozen, built.nodes);
+  }
 }
 
 // --- Compiling a reply
@@ -251,6 +283,8 @@ export function pose(node, fallback, switches) {
     settle();
   }
   posed = spotlight(present([node, ...fallback])[0]);
+  // Our outline would take the place of the focus ring that the picture is to show.
+  if (posed.subject.hasAttribute("rammendo-focus")) posed.outline.cancel();
   return toJson({ isImage: posed.isImage, heightWanted: posed.heightWanted });
 }
 

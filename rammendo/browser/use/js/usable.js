@@ -4,7 +4,7 @@ import { isTabbable } from "../../replay/js/controls.js";
 import { Painter, ownTextNodes, textBoxes } from "../../replay/js/paint.js";
 import { nameOf } from "./notice.js";
 
-const TYPED =
+export const TYPED =
   "textarea, [contenteditable=''], [contenteditable=true], input:not([type]), input:is([type=text], [type=search], [type=email], [type=url], [type=tel], [type=number], [type=password])";
 // The browser answers a click on these with a window of its own, which hides nothing of the page's.
 const PICKED =
@@ -28,7 +28,7 @@ function useOf(element) {
 }
 
 /** The same for elements that one template made, whatever their words. */
-function kindOf(element) {
+export function kindOf(element) {
   const sketch = (one) => [tagOf(one), ...[...one.classList].map((name) => name.replace(/\d+/g, "")).sort()].join(".");
   const names = [...attributesOf(element)].map(({ name }) => name).sort();
   const parent = flatParent(element);
@@ -41,7 +41,11 @@ function looksClickable(element) {
   return getComputedStyle(element).cursor === "pointer" && (!parent || getComputedStyle(parent).cursor !== "pointer");
 }
 
-/** The elements on screen that can take the focus, look clickable, or are among the `listening`. */
+/** Whether it can take the focus, looks clickable, or is among the `listening`. */
+export const isUsable = (element, listening) =>
+  isFocusable(element) || listening.has(element) || element.matches("label") || looksClickable(element);
+
+/** The usable elements that are on screen. */
 export function usableElements(listening) {
   const painter = new Painter();
   const isOnScreen = (element) => {
@@ -53,7 +57,7 @@ export function usableElements(listening) {
       element !== document.body &&
       element.checkVisibility({ visibilityProperty: true }) &&
       !element.matches(`:disabled, ${PICKED}`) &&
-      (isFocusable(element) || listening.has(element) || element.matches("label") || looksClickable(element)) &&
+      isUsable(element, listening) &&
       isOnScreen(element),
   );
 }

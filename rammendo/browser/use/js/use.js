@@ -1,13 +1,26 @@
 // One frame of a running page. It aims each action, lets the page come to rest, and reports what changed.
 import { listNodes } from "../../capture/js/freeze.js";
-import { allElements, attributesOf, finishAnimations, isElement, rootsOf, tagOf, toJson } from "../../js/dom.js";
+import {
+  allElements,
+  attributesOf,
+  finishAnimations,
+  isElement,
+  lineageOf,
+  nextFrame,
+  rootsOf,
+  tagOf,
+  toJson,
+} from "../../js/dom.js";
 import { needsTour, scrollThrough } from "../../js/tour.js";
-import { isTabbable } from "../../replay/js/controls.js";
+import { coverOf, focused, tabStops } from "../../probe/js/focus.js";
+import { runProbe } from "../../probe/js/probes.js";
 import { Editor } from "../../replay/js/edit.js";
 import { entriesOf } from "../../replay/js/served.js";
 import { holdDepartures } from "./departures.js";
+import { keyRoutesOf } from "./key-routes.js";
+import { fillsTheWindow, modalAmong } from "./modal.js";
 import { differences, nameOf, sights, states } from "./notice.js";
-import { describeControl, enterValue, fillIn, keyTargetOf, pointOf, usableElements } from "./usable.js";
+import { describeControl, enterValue, fillIn, isUsable, keyTargetOf, pointOf, usableElements } from "./usable.js";
 
 // Rounds of timers and frames. A page that still changes after them never rests.
 const MOST_ROUNDS = 8;
@@ -27,9 +40,13 @@ let requested = false;
 // How the page was before the action, and before its last step.
 let atRest;
 let step;
+// The modal that the last action opened.
+let modal = null;
+// The last key's event, and the elements that took the focus since.
+let lastKey;
+let focusedSince = [];
 
 const numberOf = (element) => numbers.get(element) ?? null;
-const nextFrame = () => new Promise((done) => requestAnimationFrame(() => nextTask().then(done)));
 const nextTask = () =>
   new Promise((done) => {
     const { port1, port2 } = new MessageChannel();
@@ -49,6 +66,8 @@ const observer = new MutationObserver((records) => {
 observer.observe(document, OBSERVED);
 for (const type of ["input", "toggle", "hashchange"]) addEventListener(type, () => changes++, true);
 document.addEventListener("load", () => changes++, true);
+addEventListener("focus", (event) => event.target !== window && focusedSince.push(event.composedPath()[0]), true);
+addEventListener("keydown", (event) => (lastKey = event), true);
 addEventListener("rammendo:asked", () => (requested = true));
 // These keys would scroll the page, and what scrolling sets off is no effect of the key.
 addEventListener("keydown", (event) => {
@@ -58,15 +77,6 @@ addEventListener("keydown", (event) => {
 });
 holdDepartures((...event) => step?.events.push(event));
 
-function focused() {
-  let element = document.activeElement;
-  while (element?.shadowRoot?.activeElement) element = element.shadowRoot.activeElement;
-  return element === document.body ? null : element;
-}
-
-const tabStops = () =>
-  allElements().filter((one) => isTabbable(one) && one.checkVisibility({ visibilityProperty: true }));
-
 function look() {
   if (seen?.changes !== changes) {
     roots = rootsOf(allElements());
@@ -75,6 +85,8 @@ function look() {
   }
   return { ...seen.sights, ...states(roots) };
 }
+
+export const probe = (name, args) => runProbe(name, { numberOf, elementOf: (node) => elements.get(node) }, args);
 
 // --- Time
 
@@ -94,6 +106,7 @@ export async function settle(drawsAnyway = false) {
     finishAnimations(roots);
     // Observers of size and of scrolling, and the ends of animations, are all told in a frame.
     await nextFrame();
+    await nextTask();
   }
   return toJson(true);
 }
@@ -183,19 +196,37 @@ export function returnToTop() {
  * Notes how the page is, and readies the step: it gives the target the focus, or fills in its form.
  * Returns where the pointer goes, true if the step needs no pointer, or null if the target cannot be used that way.
  */
-export function start({ how, target }, isFirst, period) {
+export function start({ how, target, restyles }, isFirst, period) {
   begin(period);
   const element = target && find(target);
-  step = { before: look(), touched: new Map(), events: [], element, focus: focused() };
+  step = { before: look(), touched: new Map(), events: [], element, focus: focused(), restyles };
   if (isFirst) atRest = { seen: step.before, address: location.href };
   if (how === "scroll") scrollTo({ top: 1.5 * innerHeight, behavior: "instant" });
   if (!target) return toJson(true);
   if (!element) return toJson(null);
   if (how === "send" && element.form) fillIn(element.form);
-  if (["click", "hover", "send"].includes(how)) return toJson(pointOf(element));
+  if (["click", "hover", "send"].includes(how)) return toJson(aimAt(element));
   step.focus = keyTargetOf(element);
   step.focus?.focus({ preventScroll: true, focusVisible: true });
   return toJson(step.focus && true);
+}
+
+const labelOf = (element) => ["aria-label", "title"].map((name) => element.getAttribute(name)) + element.innerText;
+
+/** Returns the point for the pointer, and notes what the pointer will meet there. */
+function aimAt(element) {
+  const point = pointOf(element);
+  const hit = point && element.getRootNode().elementFromPoint(...point);
+  step.label = labelOf(element);
+  step.aim = {
+    isReached: Boolean(hit) && element.contains(hit),
+    isForInnerControl: lineageOf(hit).some(
+      (one) => one !== element && element.contains(one) && isUsable(one, listening),
+    ),
+    isBackdrop: fillsTheWindow(element),
+    keyRoutes: keyRoutesOf(element.contains(hit) ? hit : element).map(describe),
+  };
+  return point;
 }
 
 function wordsFor(element) {
@@ -213,6 +244,7 @@ const fact = (aspect, element, value, old = null) => [
 
 /** What the step did. With `whole`, also how everything is now. */
 export function effect(whole) {
+  if (step.restyles) changes++;
   const [now, focus] = [look(), focused()];
   // The frozen page shows what the focus itself does to colours.
   const changed = differences(step.before, now).filter(
@@ -230,7 +262,16 @@ export function effect(whole) {
     : [];
   const ending = whole ? Object.entries({ ...now, "tab stop": tabStops().map((one) => [one, "true"]) }) : [];
   const all = ending.flatMap(([aspect, own]) => [...own].map((one) => fact(aspect, ...one)));
-  return toJson({ facts, state: all, opened: opened.map(describe), ...touches() });
+  modal = appeared.length ? modalAmong(appeared, step.before.shown.keys(), step.element) : null;
+  return toJson({
+    facts,
+    state: all,
+    opened: opened.map(describe),
+    modal: modal && describe(modal),
+    aim: step.aim,
+    renamesTarget: Boolean(step.aim) && step.label !== labelOf(step.element),
+    ...touches(),
+  });
 }
 
 /** The elements that scripts changed in the step, and the classes and attributes that they switched. */
@@ -238,9 +279,10 @@ function touches() {
   const touched = [...step.touched].filter(([element]) => numberOf(element) !== null);
   const switched = touched.flatMap(([element, old]) =>
     [...old].flatMap(([name, value]) => {
-      if (name !== "class") return value === element.getAttribute(name) ? [] : [["attribute", name, numberOf(element)]];
+      const [node, now] = [numberOf(element), element.getAttribute(name)];
+      if (name !== "class") return value === now ? [] : [["attribute", name, node, now, now !== null]];
       const classes = new Set(value?.split(/\s+/).filter(Boolean)).symmetricDifference(new Set(element.classList));
-      return [...classes].map((one) => ["class", one, numberOf(element)]);
+      return [...classes].map((one) => ["class", one, node, null, element.classList.contains(one)]);
     }),
   );
   const target = document.querySelector(":target");
@@ -248,24 +290,55 @@ function touches() {
   return { touched: touched.map(([element]) => numberOf(element)), switched, ranScripts: step.touched.size > 0 };
 }
 
-export const focusFirstStop = (backwards) =>
-  void tabStops()
-    .at(backwards ? -1 : 0)
-    ?.focus();
+// --- Following the focus
 
-/** The element that has the focus during a walk with the Tab key, and whether the walk may rightly end or turn there. */
+export function beginKey(period) {
+  [lastKey, focusedSince] = [null, []];
+  begin(period);
+}
+
+const indexOf = (element) => listing.ids.get(element) ?? listing.ids.set(element, -listing.ids.size).get(element);
+export const focusStop = (index) => void [...listing.ids].find(([, own]) => own === index)?.[0].focus();
+
+export function focusFirstStop(backwards) {
+  const rank = (element) => (element.tabIndex > 0 ? element.tabIndex : Number.MAX_SAFE_INTEGER);
+  const stops = tabStops().sort((one, other) => rank(one) - rank(other));
+  // Nothing outside a modal takes the focus.
+  for (const stop of backwards ? stops.reverse() : stops) if (!focusedSince.length) stop.focus({ focusVisible: true });
+}
+
+/** The element that took the focus after a key, in the form of `Stop` in keyboard.py. */
 export function tabStop(backwards) {
-  const element = focused();
-  if (!element) return toJson(null);
+  const element = focused() ?? focusedSince.at(-1);
+  if (!element || element === document.body) return toJson(null);
   const stops = tabStops();
-  const holdsStops = /^(i?frame|audio|video|object|embed)$/.test(tagOf(element)) || /date|time/.test(element.type);
-  const isModal = Boolean(element.closest("dialog, [role=dialog], [role=alertdialog], [aria-modal=true]"));
   const isOrdered = !stops.some((one) => one.tabIndex > 0);
   const further = stops.slice(...(backwards ? [0, Math.max(stops.indexOf(element), 0)] : [stops.indexOf(element) + 1]));
-  const hasNext =
-    isOrdered && stops.includes(element) && further.some((one) => !one.closest("[inert]") && one.type !== "radio");
-  const index = listing.ids.get(element) ?? listing.ids.set(element, -listing.ids.size).get(element);
-  return toJson({ index, node: numberOf(element), name: nameOf(element), holdsStops, isModal, hasNext });
+  return toJson({
+    index: indexOf(element),
+    node: numberOf(element),
+    name: nameOf(element),
+    isDropped: !focused(),
+    isByScript: Boolean(lastKey?.defaultPrevented) || focusedSince.length > 1,
+    holdsStops:
+      /^(i?frame|audio|video|object|embed)$/.test(tagOf(element)) || /date|time|month|week/.test(element.type),
+    isInDialog: Boolean(element.closest("dialog, [role=dialog], [role=alertdialog], [aria-modal=true]")),
+    isInModal: isInModal(element),
+    hasNext: isOrdered && stops.includes(element) && further.some((one) => one.type !== "radio"),
+    cover: numberOf(coverOf(element)),
+  });
+}
+
+/** A library may give the focus to its own wrapper around the modal. */
+const isInModal = (element) =>
+  Boolean(modal && element) && (allElements(modal).includes(element) || element.contains(modal));
+
+export function modalNow() {
+  if (!modal) return toJson([false, false]);
+  changes++;
+  const { shown } = look();
+  const isOpen = allElements(modal).some((one) => shown.has(one));
+  return toJson([isOpen, isInModal(focused())]);
 }
 
 // --- Putting the page back

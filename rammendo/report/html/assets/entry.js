@@ -102,7 +102,7 @@ function answersOf(entry) {
 function build(entry) {
   const lines = (texts) => texts?.map((text) => h("p", null, text));
   const about = facts([
-    ["What axe found", lines(entry.found)],
+    ["What was found", lines(entry.found)],
     ["Standard", standards(entry)],
     ["Note", lines(entry.notes)],
     ["Where", h("span.where")],

@@ -1,4 +1,4 @@
-// The elements that axe could neither pass nor fail, by rule.
+// The elements that the checkers could neither pass nor fail, by rule.
 
 import { shared } from "./data.js";
 import { counted, cut, growingList, h, link } from "./dom.js";

@@ -4,11 +4,15 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from rammendo.fix.align import Profile, align
-from rammendo.judge.thresholds import REBUILT_ELEMENTS_GONE, REBUILT_KEPT_SHARE, REBUILT_NEW_SHARE
 from rammendo.model.tree import CONTENT, SHADOW, Tree, TreeNode
 
 ADDRESSES = ("src", "href", "id", "name")
 SHOWN_WITHOUT_TEXT = ("canvas", "iframe", "img", "input", "object", "svg", "textarea", "video")
+# A page that lost more elements than this, and kept less than this share, was rebuilt.
+REBUILT_ELEMENTS_GONE = 20
+REBUILT_KEPT_SHARE = 0.5
+# Unless fewer than this many came for each that went: then a part of it was retired, perhaps with a note in its place.
+REBUILT_NEW_SHARE = 0.2
 
 
 @dataclass(frozen=True)

@@ -3,18 +3,22 @@
 from collections import Counter
 from collections.abc import Sequence
 
-from rammendo.pipeline.fix_account import FixAccount, Status
+from rammendo.pipeline.fix.account import FixAccount, Status
 from rammendo.render.outline import CodeBlock, Facts, ItemList, ListItem, Outline, Span, Tone, Words
 from rammendo.render.words import counted, cut
 
-MOST_SHOWN = 12
-LONGEST_REASON = 300
+MOST_SHOWN = 6
+LONGEST_REASON = 220
 
 
 def fix_outline(account: FixAccount, files: Sequence[tuple[str, str]], everything: bool = False) -> Outline:
     """`files` are those that were made, each with what it is."""
     limit, outline = None if everything else MOST_SHOWN, Outline()
-    proof = "gone in a new scan" if account.rescanned else "by the trial in the frozen pages; not scanned again"
+    proof = (
+        "gone in a new scan, which the judge passes"
+        if account.rescanned
+        else "by the trial in the frozen pages; not scanned again"
+    )
     if account.fixed_unreviewed:
         proof += f"; {account.fixed_unreviewed:,} of them unreviewed"
     headings: list[tuple[Status, str, Tone]] = [
@@ -35,6 +39,8 @@ def fix_outline(account: FixAccount, files: Sequence[tuple[str, str]], everythin
     outline.add(
         "ending",
         "",
+        *(Words(f"Changed {token}.") for token in account.tokens),
+        *(Words(note) for note in account.notes if everything),
         *(Words(f"{file.path} is built from {', '.join(file.built_from)}.") for file in account.built),
         *(Words(Span(f"Warning: {warning}", "review")) for warning in account.warnings),
         *(Words(f"Gap: {gap}", "review") for gap in account.gaps),
@@ -49,7 +55,9 @@ def _causes(account: FixAccount, status: Status, limit: int | None) -> ItemList:
     findings = Counter[tuple[str, str]]()
     for cause in account.causes:
         if cause.status == status:
-            findings[cause.title, cause.reason] += len(cause.finding_ids)
+            findings[f"{cause.location}: {cause.title}" if cause.location else cause.title, cause.reason] += len(
+                cause.finding_ids
+            )
     items = [
         ListItem(title, [] if status == "fixed" else [Span(cut(reason, LONGEST_REASON), quiet=True)], count)
         for (title, reason), count in findings.most_common(limit)
@@ -61,8 +69,7 @@ def _ending(account: FixAccount) -> str:
     cost = f" The model cost ${account.cost:.2f}." if account.cost else ""
     if not account.files:
         return f"No file is changed.{cost}"
-    files, rounds = counted(len(account.files), "file"), counted(sum(one.kept for one in account.rounds), "round")
+    files = counted(len(account.files), "file")
     if account.written:
-        return f"Wrote {files}, after {rounds}.{cost}"
-    next_step = "Nothing was written, because its check failed." if account.failed else "Apply it with --write."
-    return f"The patch changes {files}, after {rounds}.{cost} {next_step}"
+        return f"Wrote {files}.{cost}"
+    return f"The patch changes {files}.{cost} {account.not_written or 'Apply it with --write.'}"

@@ -8,8 +8,15 @@ from dataclasses import dataclass, field
 from rammendo.browser.use.actions import Action, Control, Effect, Input
 from rammendo.browser.use.player import Player
 from rammendo.browser.use.tab import Performance
-from rammendo.judge import thresholds
 from rammendo.model.settings import View
+
+# A common phone's width, at which a menu has its button.
+PHONE_WIDTH_PX = 375
+# The busiest of fourteen dashboard pages has 77 kinds of control.
+MOST_ACTIONS = 150
+MOST_CONTROLS_IN_WHAT_OPENS = 3
+# Far above what those actions take on a busy machine, so that only a page whose scripts hang meets it.
+LONGEST_WALK_SECONDS = 180
 
 HOVER_EVENTS = frozenset({"mouseenter", "mouseover", "pointerenter", "pointerover"})
 FOCUS_EVENTS = frozenset({"focus", "focusin", "blur", "focusout"})
@@ -27,15 +34,19 @@ class Walk:
 
 
 async def take_walk(
-    player: Player, performance: Performance, effect_of: Callable[[Action], Awaitable[Effect]], view: View
+    player: Player,
+    performance: Performance,
+    effect_of: Callable[[Action], Awaitable[Effect]],
+    view: View,
+    wanted: Callable[[Control], bool] | None = None,
 ) -> Walk:
     walk = Walk(*await player.controls(performance))
-    deadline = time.monotonic() + thresholds.LONGEST_WALK_SECONDS
+    deadline = time.monotonic() + LONGEST_WALK_SECONDS
 
     async def try_all(actions: Iterable[Action]) -> dict[Action, Effect]:
         tried = {}
         for action in actions:
-            if len(walk.effects) < thresholds.MOST_ACTIONS and time.monotonic() < deadline:
+            if len(walk.effects) < MOST_ACTIONS and time.monotonic() < deadline:
                 tried[action] = walk.effects[action] = await effect_of(action)
                 if any(fact.aspect in ("hang", "unknown") for fact in tried[action].facts):
                     walk.left_out += 1
@@ -43,12 +54,13 @@ async def take_walk(
                 walk.left_out += 1
         return tried
 
-    first = await try_all([Action((Input("scroll"),)), *_first_actions(walk.controls, None)])
-    await try_all(_further_actions(first))
-    if not view.device and view.width > thresholds.PHONE_WIDTH_PX:
+    scrolling = [] if wanted else [Action((Input("scroll"),))]
+    first = await try_all([*scrolling, *_first_actions(filter(wanted, walk.controls), None)])
+    await try_all(_further_actions(first, wanted))
+    if not view.device and view.width > PHONE_WIDTH_PX:
         known = {control.node for control in walk.controls}
-        narrow, _ = await player.controls(performance, thresholds.PHONE_WIDTH_PX)
-        await try_all(_first_actions([one for one in narrow if one.node not in known], thresholds.PHONE_WIDTH_PX))
+        narrow, _ = await player.controls(performance, PHONE_WIDTH_PX)
+        await try_all(_first_actions((one for one in filter(wanted, narrow) if one.node not in known), PHONE_WIDTH_PX))
     return walk
 
 
@@ -78,18 +90,19 @@ def pointer_inputs(control: Control) -> Iterator[Input]:
         yield Input("focus", control)
 
 
-def _first_actions(controls: list[Control], width: int | None) -> list[Action]:
+def _first_actions(controls: Iterable[Control], width: int | None) -> list[Action]:
     # Links that only lead away come last, so that they are what a large page leaves out.
     ordered = sorted(some_of_each_kind(controls), key=lambda one: one.use == "follow" and not one.events)
     return [Action((step,), width) for control in ordered for step in pointer_inputs(control)]
 
 
-def _further_actions(effects: dict[Action, Effect]) -> Iterator[Action]:
+def _further_actions(effects: dict[Action, Effect], wanted: Callable[[Control], bool] | None) -> Iterator[Action]:
     tried: set[str] = set()
     for action, effect in effects.items():
         if any(fact.aspect == "navigation" and not (fact.value or "").count("#") for fact in effect.facts):
             continue  # an app has gone on to another of its pages, which is scanned by itself
-        fresh = {one.kind: one for one in reversed(effect.opened) if one.kind not in tried and one.use != "follow"}
-        for control in list(reversed(fresh.values()))[: thresholds.MOST_CONTROLS_IN_WHAT_OPENS]:
+        opened = list(filter(wanted, effect.opened))
+        fresh = {one.kind: one for one in reversed(opened) if one.kind not in tried and one.use != "follow"}
+        for control in list(reversed(fresh.values()))[:MOST_CONTROLS_IN_WHAT_OPENS]:
             tried.add(control.kind)
             yield action.then(next(pointer_inputs(control)))

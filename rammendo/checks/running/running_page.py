@@ -2,24 +2,26 @@
 
 import re
 from collections import OrderedDict
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Hashable, Mapping
 from dataclasses import dataclass, field, replace
-from datetime import datetime, timedelta
+from datetime import timedelta
 from functools import cached_property, lru_cache
 
 from rammendo.browser.replay.page import Replay
-from rammendo.browser.use.actions import Action, Effect
-from rammendo.browser.use.player import Loaded
+from rammendo.browser.use.actions import Action, Control, Effect
+from rammendo.browser.use.keyboard import TabWalk
+from rammendo.browser.use.player import Loaded, Player
 from rammendo.browser.use.tab import CannotRun, Performance
-from rammendo.judge.thresholds import MOST_VARIED_REPLAYS
-from rammendo.judge.use.variation import CHILDREN, Variation, twins_in
-from rammendo.judge.use.walk import Walk, take_walk
+from rammendo.checks.running.variation import CHILDREN, Variation, twins_in
+from rammendo.checks.running.walk import Walk, take_walk
 from rammendo.model.markup import quoted
 from rammendo.model.records import Note
 from rammendo.model.tree import TEXT, Tree
 from rammendo.store.frozen import parse_frozen
 
 FRAMES_REMEMBERED = 64
+# A page that picks one of two texts by chance shows the other in one of these, seven times in eight.
+MOST_VARIED_REPLAYS = 3
 # Every part of a date and of a time is another after this long.
 MUCH_LATER = timedelta(days=400, hours=7, minutes=13, seconds=17)
 NUMBER = re.compile(r"\d[\d.,]*")
@@ -36,10 +38,11 @@ class _Known:
     checked: bool = False
     unfaithful: str | None = None
     effects: dict[Action, Effect] = field(default_factory=dict)
-    walk: Walk | None = None
+    walks: dict[Callable[[Control], bool] | None, Walk] = field(default_factory=dict)
+    tab_walks: dict[str, TabWalk] = field(default_factory=dict)
 
 
-_known: OrderedDict[tuple[str, int, datetime], _Known] = OrderedDict()
+_known: OrderedDict[Hashable, _Known] = OrderedDict()
 
 
 def tree_of(text: str) -> Tree:
@@ -61,22 +64,30 @@ def _without_numbers(tree: Tree) -> Tree:
 
 
 class RunningPage:
-    def __init__(self, replay: Replay, frame: int, scanned: datetime) -> None:
-        self.replay, self.frame, self.tree = replay, frame, replay.tree(frame)
-        self.as_scanned = Performance(scanned.timestamp() * 1000, numbered_as(self.tree))
-        key = (replay.name, frame, scanned)
-        self._known = _known[key] = _known.pop(key, _Known())
-        while len(_known) > FRAMES_REMEMBERED:
-            _known.popitem(last=False)
+    def __init__(self, replay: Replay, frame: int, tree: Tree, performance: Performance, known: _Known) -> None:
+        self.replay, self.frame, self.tree, self.performance, self._known = replay, frame, tree, performance, known
 
     @classmethod
-    def of(cls, replay: Replay, frame: int, scanned: datetime) -> "RunningPage":
-        """The same one for each trial, so that its tab need not load the page again."""
-        key = (frame, scanned)
+    def of(cls, replay: Replay, frame: int) -> "RunningPage":
+        """The frame as it was scanned. It is the same one for each trial, so that its tab need not load again."""
+        key = (replay.name, frame, replay.scanned, tuple(replay.numbering.get(frame, ())))
         if key not in replay.running:
-            replay.running[key] = cls(replay, frame, scanned)
+            known = _known[key] = _known.pop(key, _Known())
+            while len(_known) > FRAMES_REMEMBERED:
+                _known.popitem(last=False)
+            tree = replay.tree(frame)
+            performance = Performance(replay.scanned.timestamp() * 1000, numbered_as(tree))
+            replay.running[key] = cls(replay, frame, tree, performance, known)
         page: RunningPage = replay.running[key]
         return page
+
+    def performed_as(self, performance: Performance, tree: Tree) -> "RunningPage":
+        """The same frame with a fix in it. `tree` is the frozen one with that fix."""
+        return RunningPage(self.replay, self.frame, tree, performance, _Known(checked=True))
+
+    @property
+    def player(self) -> Player:
+        return self.replay.player(self.frame)
 
     @cached_property
     def has_scripts(self) -> bool:
@@ -98,6 +109,19 @@ class RunningPage:
             self._known.unfaithful, self._known.checked = await self._how_it_differs(), True
         return Note(kind="replay_differs", detail=self._known.unfaithful) if self._known.unfaithful else None
 
+    async def why_it_does_not_run(self) -> str | None:
+        """None if the recording loads with no more errors than the live page had. It may still show other content."""
+        if (recording := self.replay.page.recording) is None:
+            return NO_RECORDING.detail
+        try:
+            loaded = await self.loaded()
+        except CannotRun as why:
+            return f"its recording does not run: {why}"
+        if len(set(loaded.errors)) > len(recording.errors):
+            errors = [error for error in loaded.errors if not any(live in error for live in recording.errors)]
+            return f"its replay throws {quoted((errors or loaded.errors)[0], 120)}"
+        return None
+
     async def variation(self) -> Variation:
         """What the page varies by itself, going by replays at other times and with other random numbers."""
         if not self.has_scripts or await self.why_unusable():
@@ -113,7 +137,7 @@ class RunningPage:
         """Raises CannotRun."""
         if self._known.loaded is None:
             try:
-                self._known.loaded = await self.replay.player(self.frame).load(self.as_scanned)
+                self._known.loaded = await self.player.load(self.performance)
             except CannotRun as why:
                 self._known.loaded = str(why)
         if isinstance(self._known.loaded, str):
@@ -121,19 +145,24 @@ class RunningPage:
         return self._known.loaded
 
     async def effect_of(self, action: Action, afresh: bool = False) -> Effect:
-        player = self.replay.player(self.frame)
         if afresh:
-            player.start_afresh()
-            return await player.perform(self.as_scanned, action)
+            self.player.start_afresh()
+            return await self.player.perform(self.performance, action)
         if action not in self._known.effects:
-            self._known.effects[action] = await player.perform(self.as_scanned, action)
+            self._known.effects[action] = await self.player.perform(self.performance, action)
         return self._known.effects[action]
 
-    async def walk(self) -> Walk:
-        if self._known.walk is None:
-            player = self.replay.player(self.frame)
-            self._known.walk = await take_walk(player, self.as_scanned, self.effect_of, self.replay.page.view)
-        return self._known.walk
+    async def walk(self, wanted: Callable[[Control], bool] | None = None) -> Walk:
+        """Tries the controls that are `wanted`, or all of them."""
+        if wanted not in self._known.walks:
+            view = self.replay.page.view
+            self._known.walks[wanted] = await take_walk(self.player, self.performance, self.effect_of, view, wanted)
+        return self._known.walks[wanted]
+
+    async def tab_walk(self, key: str = "Tab") -> TabWalk:
+        if key not in self._known.tab_walks:
+            self._known.tab_walks[key] = await self.player.tab_through(self.performance, key)
+        return self._known.tab_walks[key]
 
     async def switched_names(self) -> list[str]:
         """The classes and attributes that using the page switches."""
@@ -145,14 +174,9 @@ class RunningPage:
             return []  # the comparison meets this again, and notes it
 
     async def _how_it_differs(self) -> str | None:
-        try:
-            loaded = await self.loaded()
-        except CannotRun as why:
-            return f"its recording does not run: {why}"
-        recording = self.replay.page.recording
-        if recording and len(set(loaded.errors)) > len(recording.errors):
-            errors = [error for error in loaded.errors if not any(live in error for live in recording.errors)]
-            return f"its replay throws {quoted((errors or loaded.errors)[0], 120)}"
+        if why := await self.why_it_does_not_run():
+            return why
+        loaded = await self.loaded()
         differing = Variation.between(_without_numbers(self.tree), _without_numbers(tree_of(loaded.tree)), self.tree)
         parts = sorted(one for one in differing.parts if one[1] in (TEXT, CHILDREN) and self._is_in_body(one[0]))
         while True:
@@ -178,9 +202,9 @@ class RunningPage:
         number, first = len(self._known.variations) + 1, await self.loaded()
         # Only the first is much later. What shows the time of day is noise too, though the date changes all around it.
         later = MUCH_LATER if number == 1 else number * (MUCH_LATER - timedelta(days=MUCH_LATER.days))
-        varied = replace(self.as_scanned, time=self.as_scanned.time + later.total_seconds() * 1000, variant=number)
+        varied = replace(self.performance, time=self.performance.time + later.total_seconds() * 1000, variant=number)
         try:
-            other = await self.replay.player(self.frame).load(varied)
+            other = await self.player.load(varied)
         except CannotRun:
             other = first  # it says nothing of what varies
         self._known.variations.append(Variation.between(tree_of(first.tree), tree_of(other.tree), self.tree))

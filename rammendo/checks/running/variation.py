@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
-from rammendo.judge.pairing.nodes import NodePairing
+from rammendo.fix.pairing import NodePairing
 from rammendo.model.tree import TEXT, Tree
 
 # What can vary of an element, besides its own TEXT and its attributes.

@@ -1,10 +1,11 @@
 """How `fix` ended for each finding of its first scan. Every finding is counted once."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
+from rammendo.ask.rules import SIGNATURE
 from rammendo.model.records import Cause, Model, Verdict
 from rammendo.model.values import Trial
 from rammendo.patch.account import BuiltFile, FixPlacement
@@ -19,6 +20,7 @@ class Ending:
     # Whether its fix is in the patch, and whether the judge left something in it for a person to confirm.
     patched: bool = False
     unreviewed: bool = False
+    location: str | None = None
 
 
 class CauseEnding(Model):
@@ -28,6 +30,8 @@ class CauseEnding(Model):
     title: str
     status: Status
     reason: str
+    # Where in the source it is, if that is known.
+    location: str | None = None
     finding_ids: tuple[str, ...]
 
 
@@ -47,45 +51,59 @@ class FixAccount(Model):
     fixed_unreviewed: int
     needs_person: int
     left: int
-    # Whether `fixed` goes by a scan of the patched site. Otherwise it goes by the trial in the frozen pages.
+    # Whether `fixed` goes by judging a scan of the patched site, and not only by the trial in the frozen pages.
     rescanned: bool
-    # What that scan found to be new or worse.
+    # What is new, worse or harmed in a site that could only be checked once it was written.
     new: tuple[str, ...]
-    build_error: str | None
+    build_error: str | None = None
     causes: tuple[CauseEnding, ...]
     rounds: tuple[Round, ...]
+    # The colours that were changed where the project names them.
+    tokens: tuple[str, ...] = ()
     files: tuple[str, ...]
     built: tuple[BuiltFile, ...]
-    written: bool
+    written: bool = False
+    # Why --write wrote nothing.
+    not_written: str | None = None
     cost: float
     gaps: tuple[str, ...]
     warnings: tuple[str, ...]
+    # Why a style edit is not where one might expect it.
+    notes: tuple[str, ...] = ()
 
     @property
     def failed(self) -> bool:
-        return bool(self.new or self.build_error)
+        return bool(self.new or self.build_error or self.not_written)
 
 
 def ending_of(verdict: Verdict, placement: FixPlacement | None) -> Ending:
     unreviewed = verdict.trial is Trial.NEEDS_REVIEW
     if placement and placement.status == "left_out":
-        return Ending("needs_person", f"the fix works, but could not be written to the source: {placement.detail}")
+        to_do = f"by hand, {'; '.join(placement.to_do[:2])}. " if placement.to_do else ""
+        why = f"{to_do}The fix works, but could not be written: {placement.detail}"
+        return Ending("needs_person", why, location=placement.location)
     if placement:
         return Ending("fixed", verdict.reason if unreviewed else "", patched=True, unreviewed=unreviewed)
     if unreviewed:
-        return Ending("needs_person", f"a fix is ready for review: {verdict.reason}")
+        return Ending("needs_person", f"--include-unreviewed takes its fix; {verdict.reason}")
     if verdict.trial:
         return Ending("left", f"the fix was {verdict.trial}: {verdict.reason}")
-    return Ending("left", verdict.reason)
+    return Ending("left", verdict.reason.removesuffix(SIGNATURE).strip())
 
 
-def by_cause(causes: Sequence[Cause], endings: Mapping[str, Ending]) -> Iterator[CauseEnding]:
+def by_cause(
+    causes: Sequence[Cause], endings: Mapping[str, Ending], locate: Callable[[Cause], str | None]
+) -> Iterator[CauseEnding]:
     for cause in causes:
         alike = defaultdict(list)
         for finding_id in cause.finding_ids:
             alike[endings[finding_id].status].append(finding_id)
         for status, finding_ids in alike.items():
-            reason = Counter(endings[finding_id].reason for finding_id in finding_ids).most_common(1)[0][0]
             yield CauseEnding(
-                cause_id=cause.id, title=cause.title, status=status, reason=reason, finding_ids=tuple(finding_ids)
+                cause_id=cause.id,
+                title=cause.title,
+                status=status,
+                reason=Counter(endings[finding_id].reason for finding_id in finding_ids).most_common(1)[0][0],
+                location=None if status == "fixed" else endings[finding_ids[0]].location or locate(cause),
+                finding_ids=tuple(finding_ids),
             )
