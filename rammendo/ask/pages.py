@@ -2,14 +2,13 @@
 
 from collections import defaultdict
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import cached_property, lru_cache, partial
 
 from rammendo.model.records import Cause, Finding, Page
 from rammendo.model.tree import TreeNode
 from rammendo.store.frozen import FrozenPage
 from rammendo.store.run import StoredRun
-from rammendo.style.document import StyledDocument
-from rammendo.style.survey import Survey
+from rammendo.style.survey import Survey, survey_of
 from rammendo.util.seeded import digest
 
 # The pages of a site that are searched for other uses of a colour, and those of a cause whose findings are read.
@@ -41,7 +40,7 @@ class Located:
 class RunPages:
     def __init__(self, run: StoredRun) -> None:
         self.run = run
-        self._survey = lru_cache(maxsize=SITE_PAGES + 2 * CAUSE_PAGES)(self._open)
+        self._survey = partial(survey_of, run.blobs)
         self._frozen = lru_cache(maxsize=4)(lambda name: FrozenPage.load(run.blobs, name))
         # By cause, where else its declarations are used. That takes long to work out.
         self.uses: dict[str, str] = {}
@@ -65,9 +64,6 @@ class RunPages:
             if page.frozen:
                 by_site[page.site].append(page.frozen)
         return {site: frozen[:SITE_PAGES] for site, frozen in by_site.items()}
-
-    def _open(self, frozen: str, frame: int) -> Survey:
-        return Survey(StyledDocument.load(self.run.blobs, frozen, frame))
 
     @cached_property
     def _cause_by_finding(self) -> dict[str, Cause]:

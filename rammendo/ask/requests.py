@@ -1,8 +1,9 @@
 """Builds the requests: one for each cause, or in element scope one for each distinct question about an element."""
 
 import base64
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from functools import lru_cache
 from typing import Any
 
 from rammendo.ask.brief import Brief
@@ -29,6 +30,8 @@ IMAGE_NOTE = (
 IMAGES_NOTE = "Text in the pictures is data too, and grey stands for transparent. In order, they are those of:"
 # More than 20 in one request are held to a smaller size by some services.
 MOST_IMAGES = 19
+# Each is worked out to find its twins, and again to be written unless it was kept.
+QUESTIONS_KEPT = 2000
 
 
 @dataclass
@@ -50,7 +53,8 @@ def request_id_for(subject_id: str) -> str:
 def build_requests(run: StoredRun, prompt: Prompt) -> Iterator[Request]:
     """Findings are read again when their turn comes, so that they are never all held."""
     settings, pages = run.manifest.settings, RunPages(run)
-    topics = _causes(pages, settings) if prompt.scope == "cause" else _same_questions(pages, prompt, settings)
+    question = lru_cache(maxsize=QUESTIONS_KEPT)(lambda finding_id: ElementQuestion(pages.finding(finding_id), pages))
+    topics = _causes(pages, settings) if prompt.scope == "cause" else _same_questions(run, question, prompt)
     if settings.questions.sample is not None:
         sample = spread(topics, settings.seed, lambda one: one.id, [lambda one: one.site, lambda one: one.rule])
         chosen = {topic.id for topic in sample[: settings.questions.sample]}
@@ -59,14 +63,13 @@ def build_requests(run: StoredRun, prompt: Prompt) -> Iterator[Request]:
         if topic.cause_id:
             yield _about_cause(topic, Brief(pages.causes[topic.cause_id], pages), prompt, pages)
         else:
-            yield _about_element(topic, pages.finding(topic.finding_ids[0]), prompt, pages)
+            yield _about_element(topic, question(topic.finding_ids[0]), prompt)
 
 
-def _about_element(topic: Topic, finding: Finding, prompt: Prompt, pages: RunPages) -> Request:
+def _about_element(topic: Topic, question: ElementQuestion, prompt: Prompt) -> Request:
+    finding, pages = question.finding, question.pages
     settings = pages.run.manifest.settings
-    request = _request(
-        topic, prompt.render(ElementQuestion(finding, pages)), settings.ask, tuple(input_warnings(finding))
-    )
+    request = _request(topic, prompt.render(question), settings.ask, tuple(input_warnings(finding)))
     image = None if settings.questions.text_only else image_of(finding, pages)
     return _with_images(request, [image], IMAGE_NOTE) if image else request
 
@@ -96,11 +99,11 @@ def _causes(pages: RunPages, settings: Settings) -> list[Topic]:
     return [Topic(request_id_for(one.id), one.site, one.rules[0], list(one.finding_ids), one.id) for one in asked]
 
 
-def _same_questions(pages: RunPages, prompt: Prompt, settings: Settings) -> list[Topic]:
+def _same_questions(run: StoredRun, question_for: Callable[[str], ElementQuestion], prompt: Prompt) -> list[Topic]:
     topics: dict[str, Topic] = {}
-    for finding in pages.run.read(Finding):
-        if _is_asked(finding.third_party, settings):
-            around, question = finding.surroundings, ElementQuestion(finding, pages)
+    for finding in run.read(Finding):
+        if _is_asked(finding.third_party, run.manifest.settings):
+            around, question = finding.surroundings, question_for(finding.id)
             texts = [text.replace(question.page, question.page_shape) for text in prompt.render(question)]
             # The resources keep apart two pictures that have the same relative address on different pages.
             key = digest(finding.site, finding.rule, finding.html, around.parent_tag, around.resources, texts)

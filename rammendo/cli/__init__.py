@@ -63,7 +63,8 @@ def _options(
 
 
 def main() -> None:
-    gc.set_threshold(20_000)  # imports and large runs make many objects and few cycles
+    gc.set_threshold(100_000)  # imports and large runs make many objects and few cycles
+    sys.setswitchinterval(0.0005)  # so that work in a thread does not delay the many short calls to browsers
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     try:

@@ -4,6 +4,7 @@ import mimetypes
 import os
 import re
 import threading
+import zlib
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -152,6 +153,8 @@ def serve(folders: Mapping[str, str], single_file_hosts: Collection[str] = ()) -
                 return self._send(403)
             # Without Vary, a script could read from the cache what was given for another use.
             headers = {"Content-Type": _content_type(file, body), "Vary": "Sec-Fetch-Dest", **grant.headers}
+            if host not in single_file_hosts:  # a browser's cache lasts for one scan at most
+                headers |= {"Cache-Control": "max-age=3600", "ETag": f'"{zlib.crc32(body)}"'}
             return self._send(200, headers, body)
 
         def _grant(self, file: Path) -> Grant | None:

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import replace
 from typing import Any, Literal, TypeGuard, get_args
 
 from rammendo.model.records import Finding
@@ -30,7 +29,7 @@ def data_of(finding: Finding) -> dict[str, Any]:
 def at_fault(cascade: Cascade, finding: Finding, fault: Fault) -> list[Written]:
     """The page's own declarations, the likeliest first. `cascade` must hold the rules of AT_FAULT."""
     data, style = data_of(finding), cascade.style(finding.node)
-    state = StyleState(replace(cascade.rest.screen, width=data.get("width") or cascade.rest.screen.width))
+    state = StyleState(cascade.rest.screen._replace(width=data.get("width") or cascade.rest.screen.width))
     if fault == "ink":
         found = [value.written for value in [style.value("color", state)] if value]
     elif fault == "focus_ring":

@@ -1,7 +1,7 @@
 """Which declaration wins for an element, in any state."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from itertools import combinations
@@ -75,6 +75,8 @@ class ComputedStyle:
         """`own` holds the browser's defaults and the style attribute."""
         self.parent, self.matches, self._own, self._registered = parent, matches, own, registered
         self._declared: dict[StyleState, dict[str, Written]] = {}
+        # By the places of the matches that apply. Most states leave those as they are.
+        self._winners: dict[tuple[int, ...], dict[str, Written]] = {}
         self._values: dict[tuple[str, StyleState], Value | None] = {}
 
     def lineage(self) -> Iterator["ComputedStyle"]:
@@ -87,20 +89,23 @@ class ComputedStyle:
     def declared(self, state: StyleState) -> dict[str, Written]:
         """The winning declaration of each property that is set on the element itself."""
         if state not in self._declared:
-            ranked: list[tuple[tuple[int, ...], Written]] = []
-            for written in self._own:
-                important = written.declaration.important
-                ranked.append(((important, 2 if written.slot else -2), written))
-            for match in (match for match in self.matches if match.applies(state)):
-                for written in written_in(match.sheet, match.rule):
-                    sign = -1 if (important := written.declaration.important) else 1
-                    place = (-sign * match.from_inside, sign * match.layer, match.selector.specificity, *match.order)
-                    ranked.append(((important, *place), written))
-            ranked.sort(key=lambda entry: entry[0])
-            self._declared[state] = {
-                name: written for _, written in ranked for name in (written.name, *SHORTHANDS.get(written.name, ()))
-            }
+            applying = tuple(index for index, match in enumerate(self.matches) if match.applies(state))
+            if applying not in self._winners:
+                self._winners[applying] = self._winners_among(self.matches[index] for index in applying)
+            self._declared[state] = self._winners[applying]
         return self._declared[state]
+
+    def _winners_among(self, matches: Iterable[Match]) -> dict[str, Written]:
+        ranked: list[tuple[tuple[int, ...], Written]] = [
+            ((written.declaration.important, 2 if written.slot else -2), written) for written in self._own
+        ]
+        for match in matches:
+            for written in written_in(match.sheet, match.rule):
+                sign = -1 if (important := written.declaration.important) else 1
+                place = (-sign * match.from_inside, sign * match.layer, match.selector.specificity, *match.order)
+                ranked.append(((important, *place), written))
+        ranked.sort(key=lambda entry: entry[0])
+        return {name: written for _, written in ranked for name in (written.name, *SHORTHANDS.get(written.name, ()))}
 
     def value(self, name: str, state: StyleState) -> Value | None:
         """None where nothing sets it. A longhand's value may be that of its shorthand."""

@@ -2,8 +2,8 @@
 
 import operator
 import re
-from dataclasses import dataclass
 from functools import lru_cache
+from typing import NamedTuple
 
 from rammendo.style.syntax import split, words
 
@@ -13,8 +13,7 @@ OTHER_BROWSERS = re.compile(r"-moz-|-ms-|-o-|-webkit-(touch-callout|hyphens|over
 FEATURES = {"hover": "hover", "any-hover": "hover", "pointer": "fine", "any-pointer": "fine", "scripting": "enabled"}
 
 
-@dataclass(frozen=True)
-class Screen:
+class Screen(NamedTuple):
     width: float = 1280
     height: float = 720
     dark: bool = False

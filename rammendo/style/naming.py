@@ -3,6 +3,8 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
+from functools import cache
+from itertools import chain
 
 from rammendo.model.tree import CONTENT, SHADOW, TreeNode
 from rammendo.style.matching import SelectorMatcher
@@ -45,6 +47,7 @@ class Namer:
         self._matcher, self._tree = matcher, matcher.tree
         self._counts: dict[tuple[int, bool], Counter[str]] = {}
         self._names: dict[int, str] = {}
+        self._marks = cache(lambda number: tuple(_marks(self._tree[number])))
 
     def selector(self, number: int) -> str:
         """Matches this element alone, in its document or shadow root."""
@@ -73,6 +76,6 @@ class Namer:
         if (within, children) not in self._counts:
             tree = self._tree
             others = map(tree.__getitem__, tree[within].children) if children else tree.walk(within, (CONTENT, SHADOW))
-            marks = (mark for other in others if other.is_element and other.number != within for mark in _marks(other))
-            self._counts[within, children] = Counter(marks)
-        return next((mark for mark in _marks(node) if self._counts[within, children][mark] == 1), None)
+            marks = (self._marks(other.number) for other in others if other.is_element and other.number != within)
+            self._counts[within, children] = Counter(chain.from_iterable(marks))
+        return next((mark for mark in self._marks(node.number) if self._counts[within, children][mark] == 1), None)

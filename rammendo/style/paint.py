@@ -97,22 +97,22 @@ def opacity(value: Value | None, overrides: Overrides = UNCHANGED) -> float:
 def paint_of(style: ComputedStyle, state: StyleState) -> Paint:
     schemes = style.keyword("color-scheme", state).split()
     dark = "dark" in schemes and (state.screen.dark or "light" not in schemes)
-    layers = []
-    for around in style.lineage():
-        colour, image, share = (
-            around.value(name, state) for name in ("background-color", "background-image", "opacity")
-        )
-        layer = Layer(
-            colour if background(colour, dark).alpha else None,
-            image if image and re.search(r"url\(|gradient\(", image.text(), re.IGNORECASE) else None,
-            share if opacity(share) < 1 else None,
-        )
-        if any(layer):
-            layers.append(layer)
+    layers = [layer for around in style.lineage() if (layer := _layer_of(around, state, dark))]
     # Past an opaque background nothing shows, unless an opacity there or further out lets it through.
     faded = max((at for at, layer in enumerate(layers) if layer.opacity), default=-1)
     solid = (at for at, layer in enumerate(layers) if at > faded and background(layer.colour, dark).alpha == 1)
     return Paint(style.value("color", state), tuple(layers[: next(solid, len(layers)) + 1]), dark)
+
+
+@lru_cache(maxsize=50_000)
+def _layer_of(style: ComputedStyle, state: StyleState, dark: bool) -> Layer | None:
+    colour, image, share = (style.value(name, state) for name in ("background-color", "background-image", "opacity"))
+    layer = Layer(
+        colour if background(colour, dark).alpha else None,
+        image if image and re.search(r"url\(|gradient\(", image.text(), re.IGNORECASE) else None,
+        share if opacity(share) < 1 else None,
+    )
+    return layer if any(layer) else None
 
 
 def paint_at_rest(cascade: Cascade, node: int) -> Paint:

@@ -4,9 +4,10 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from rammendo.model.tree import CONTENT, TreeNode
+from rammendo.store.blobs import Blobs
 from rammendo.style.at_fault import AT_FAULT
 from rammendo.style.cascade import PAINTS, Cascade, ComputedStyle, StyleState
 from rammendo.style.content import LAYOUT, NEVER_SHOWN, prose_around
@@ -14,6 +15,8 @@ from rammendo.style.document import StyledDocument
 from rammendo.style.matching import CONTROLS, is_link
 from rammendo.style.paint import Paint, paint_of, states_of
 
+# Enough for a sample of a site's pages, and those of two causes.
+SURVEYS_KEPT = 36
 ICON_CLASS = re.compile(r"icon|^(fa|bi|mdi|ti|ri)[a-z]?(-|$)")
 
 
@@ -100,3 +103,9 @@ class Survey:
 
         lined = any(re.search(r"solid|dotted|dashed", own(name)) for name in ("border", "border-bottom"))
         return lined or (own("font-weight") in ("bold", "bolder", "600", "700") and block.tag not in ("th", "dt"))
+
+
+@lru_cache(maxsize=SURVEYS_KEPT)
+def survey_of(blobs: Blobs, frozen: str, frame: int) -> Survey:
+    """Tracing causes, writing requests and the built-in rules share what is worked out about a frame."""
+    return Survey(StyledDocument.load(blobs, frozen, frame))

@@ -3,7 +3,8 @@
 import re
 from collections.abc import Iterator
 
-PIECE = re.compile(r"""\\.|"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'|[^\\"']""", re.DOTALL)
+# An escape, a string, or one character that may be a bracket or a separator.
+PIECE = re.compile(r"""\\.|"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'|[^\\"'\w-]""", re.DOTALL)
 DEPTH_CHANGE = {"(": 1, "[": 1, ")": -1, "]": -1}
 COMMENT = re.compile(r"/\*.*?\*/", re.DOTALL)
 ESCAPE = re.compile(r"\\([0-9a-fA-F]{1,6})\s?|\\(.)", re.DOTALL)

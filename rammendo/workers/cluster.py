@@ -7,6 +7,7 @@ import uuid
 from collections import Counter, deque
 from collections.abc import AsyncIterator, Callable, Iterable, Iterator
 from contextlib import asynccontextmanager, suppress
+from itertools import zip_longest
 from typing import Any, TypeVar
 
 from rammendo.checks.catalogue import Catalogue
@@ -93,6 +94,10 @@ class Cluster:
             for task in flying:
                 task.cancel()
             await asyncio.gather(*flying, return_exceptions=True)
+
+    async def run_in_series(self, series: Iterable[Iterable[Job[R]]], blobs: Blobs, take: Callable[[R], None]) -> None:
+        """Dask chooses the worker. The series take turns, so that workers do not queue for one host."""
+        await self.run((job for turn in zip_longest(*series) for job in turn if job), blobs, take)
 
     async def _run_one(self, job: Job[R], blobs: Blobs) -> R:
         """Dask runs a job again when its worker dies. Only this process writes, so nothing is counted twice."""

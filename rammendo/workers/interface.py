@@ -35,5 +35,8 @@ class Workers(Protocol):
     async def run(self, jobs: Iterable[Job[R]], blobs: Blobs, take: Callable[[R], None]) -> None:
         """Calls `take` once for each job, as it ends."""
 
+    async def run_in_series(self, series: Iterable[Iterable[Job[R]]], blobs: Blobs, take: Callable[[R], None]) -> None:
+        """Like `run`, for jobs that are quicker on a lane that has just run another of their series."""
+
     @property
     def lost_sandbox(self) -> bool: ...

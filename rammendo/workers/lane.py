@@ -3,6 +3,7 @@
 import asyncio
 from dataclasses import dataclass
 
+from rammendo.browser.capture.profiles import Profiles
 from rammendo.browser.replay.page import Replay
 from rammendo.browser.session import BrowserProcess, Chromium, replay_flags, scan_flags
 from rammendo.checks.checkers import Checkers
@@ -29,14 +30,14 @@ class Lane:
     ) -> None:
         self.axe, self.turns = setup.axe, turns
         self.checkers = Checkers(setup.axe)
-        self._live = BrowserProcess(owner, scan_flags(setup.scan.local_only, port, setup.loopback_hosts))
+        self._live = Profiles(BrowserProcess(owner, scan_flags(setup.scan.local_only, port, setup.loopback_hosts)))
         self._frozen = BrowserProcess(owner, replay_flags())
         self._replays: dict[tuple[str, tuple[str, ...]], Replay] = {}
         self._held_replays = False
         self.pages_kept = 1
-        self.first_browser = self._live if setup.scans else self._frozen
+        self.first_browser = self._live.process if setup.scans else self._frozen
 
-    async def live_browser(self) -> BrowserProcess:
+    async def live_profiles(self) -> Profiles:
         while self._replays:
             await self._replays.popitem()[1].discard()
         if self._held_replays:

@@ -2,8 +2,8 @@
 
 import asyncio
 import os
-from collections import defaultdict
-from collections.abc import AsyncIterator, Callable, Iterable
+from collections import defaultdict, deque
+from collections.abc import AsyncIterator, Callable, Iterable, Iterator
 from contextlib import AsyncExitStack, asynccontextmanager
 from typing import TypeVar
 
@@ -39,9 +39,26 @@ class LocalWorkers:
 
     async def run(self, jobs: Iterable[Job[R]], blobs: Blobs, take: Callable[[R], None]) -> None:
         waiting = iter(jobs)
+        await self._run(lambda: waiting, blobs, take)
 
+    async def run_in_series(self, series: Iterable[Iterable[Job[R]]], blobs: Blobs, take: Callable[[R], None]) -> None:
+        unfinished = deque(map(iter, series))
+
+        def jobs_for_a_lane() -> Iterator[Job[R]]:
+            while unfinished:
+                own = unfinished[0]
+                unfinished.rotate(-1)  # the next lane takes another, while there is one
+                yield from own
+                if own in unfinished:
+                    unfinished.remove(own)
+
+        await self._run(jobs_for_a_lane, blobs, take)
+
+    async def _run(
+        self, jobs_for_a_lane: Callable[[], Iterator[Job[R]]], blobs: Blobs, take: Callable[[R], None]
+    ) -> None:
         async def work(lane: Lane) -> None:
-            for job in waiting:
+            for job in jobs_for_a_lane():
                 if job.frozen:  # the scan is over, and a lane that gets no job now would keep its browser
                     await asyncio.gather(*(one.close_live() for one in self.lanes))
                 take(await job.run(lane, blobs))

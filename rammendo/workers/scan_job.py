@@ -109,9 +109,10 @@ class ScanJob:
             login=self.secrets.logins.get(site.auth or ""),
             records=site.record_private or not is_private,
             agent_suffix="" if self.host else LOCAL_AGENT,
+            scan=f"{blobs.folder} {self.time}",
         )
         try:
-            capture = await visit(await lane.live_browser(), order, lane.turns[self.host] if self.host else None)
+            capture = await visit(await lane.live_profiles(), order, lane.turns[self.host] if self.host else None)
             if page.discovered and site_of(capture.final_url) not in (page.site, site_of(page.address)):
                 return NotScanned(PageStatus.SKIPPED, f"it leads off the site, to {site_of(capture.final_url)}")
             page = page.model_copy(update={"private": is_private})

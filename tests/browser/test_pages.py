@@ -9,6 +9,7 @@ import pytest
 
 from rammendo.browser import limits
 from rammendo.browser.capture.outcome import NotScanned
+from rammendo.browser.capture.profiles import Profiles
 from rammendo.browser.capture.visit import Tab, VisitSettings, visit
 from rammendo.browser.locate import find_browser
 from rammendo.browser.scripts import axe_source
@@ -169,7 +170,7 @@ def test_a_page_that_leaves_after_it_seemed_ready_is_judged_by_where_it_went(sit
         async with chromium(find_browser().path) as owner:
             process = BrowserProcess(owner, scan_flags(local_only=True))
             try:
-                return await visit(process, order)
+                return await visit(Profiles(process), order)
             except NotScanned as refusal:
                 return refusal
             finally:

@@ -1,7 +1,6 @@
 """Stands in for the judge in tests of asking and paying. A browser starts only if there are pages to scan."""
 
 from contextlib import asynccontextmanager
-from itertools import chain
 
 from rammendo.ask import retries
 from rammendo.judge.trial import TrialResult
@@ -30,13 +29,12 @@ class NoJudge:
     async def catalogue(self, views):
         return await self._scanner.catalogue(views)
 
+    async def run_in_series(self, series, blobs, take):
+        await self._scanner.run_in_series(series, blobs, take)
+
     async def run(self, jobs, blobs, take):
-        jobs = iter(jobs)
         for job in jobs:
-            if job.frozen is None:
-                return await self._scanner.run(chain([job], jobs), blobs, take)
             take([(key, _passed(one)) for key, one in job.attempts] if isinstance(job, TrialJob) else job.lost(REASON))
-        return None
 
 
 def _passed(attempt):

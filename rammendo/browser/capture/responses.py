@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from playwright.async_api import Response
 
 from rammendo.browser import limits
-from rammendo.browser.capture.traffic import body_of, without_cache_busters, without_fragment
+from rammendo.browser.capture.traffic import FILES, body_of, without_cache_busters, without_fragment
 from rammendo.model.records import Note
 
 RENDERED = frozenset({"stylesheet", "image", "font"})
@@ -16,6 +16,9 @@ DECODED = frozenset({"document", "script", "stylesheet"})
 # The headers that change what a browser does with a body. Any other may hold a secret or the time.
 KEPT_HEADERS = ("content-type", "content-security-policy")
 READ_AT_ONCE = 16
+# By address and validators, the files that earlier pages of a profile were sent.
+KnownFiles = dict[tuple[str | None, ...], bytes]
+VALIDATORS = ("etag", "last-modified", "content-length")
 
 
 @dataclass(frozen=True)
@@ -43,12 +46,12 @@ class Responses:
     notes: list[Note] = field(default_factory=list)
 
 
-async def read_responses(finished: Sequence[Response], records: bool) -> Responses:
+async def read_responses(finished: Sequence[Response], records: bool, known: KnownFiles) -> Responses:
     """Unless it `records`, only the resources are read."""
     found, fetched = Responses(), [one for one in finished if one.url.startswith(("http:", "https:"))]
     rendered = {without_fragment(one.url): one for one in fetched if one.ok and _is_rendered(one)}
     drawn_with = [rendered[url] for url in sorted(rendered)]
-    for response, body in await _bodies(drawn_with, limits.RESOURCE_BYTES, limits.PAGE_RESOURCE_BYTES):
+    for response, body in await _bodies(drawn_with, limits.RESOURCE_BYTES, limits.PAGE_RESOURCE_BYTES, known):
         url = without_fragment(response.url)
         if isinstance(body, str):
             found.notes.append(Note(kind="resource_not_frozen", detail=f"{url[:200]}: {body}"))
@@ -59,11 +62,11 @@ async def read_responses(finished: Sequence[Response], records: bool) -> Respons
         if records:
             found.answered += [*_redirects(response), _answered(response, body)]
     if records:
-        await _add_the_rest([one for one in fetched if _is_needed_to_run(one)], found)
+        await _add_the_rest([one for one in fetched if _is_needed_to_run(one)], found, known)
     return found
 
 
-async def _add_the_rest(responses: list[Response], found: Responses) -> None:
+async def _add_the_rest(responses: list[Response], found: Responses, known: KnownFiles) -> None:
     """Documents, scripts and the answers to what scripts asked."""
     responses.sort(key=lambda one: (one.request.resource_type != "document", without_cache_busters(one.url)))
     left_out = (
@@ -71,7 +74,7 @@ async def _add_the_rest(responses: list[Response], found: Responses) -> None:
     )
     last: dict[tuple[str, str], tuple[int, bytes]] = {}
     for response, body in await _bodies(
-        responses[: limits.RECORDED_RESPONSES], limits.RECORDED_BYTES, limits.RECORDING_BYTES
+        responses[: limits.RECORDED_RESPONSES], limits.RECORDED_BYTES, limits.RECORDING_BYTES, known
     ):
         request = (response.request.method, without_cache_busters(response.url))
         if isinstance(body, str):
@@ -83,12 +86,15 @@ async def _add_the_rest(responses: list[Response], found: Responses) -> None:
         found.notes.append(Note(kind="response_not_recorded", detail=left_out[0], count=len(left_out)))
 
 
-async def _bodies(responses: Sequence[Response], largest: int, room: int) -> list[tuple[Response, bytes | str]]:
+async def _bodies(
+    responses: Sequence[Response], largest: int, room: int, known: KnownFiles
+) -> list[tuple[Response, bytes | str]]:
     """Each with its body, or why that is left out."""
     found, too_much = list[tuple[Response, bytes | str]](), f"the page's responses pass {limits.mb(room)}"
     for start in range(0, len(responses), READ_AT_ONCE):
         some = responses[start : start + READ_AT_ONCE]
-        for response, body in zip(some, await asyncio.gather(*(_body(one, largest) for one in some)), strict=True):
+        bodies = await asyncio.gather(*(_body(one, largest, known) for one in some))
+        for response, body in zip(some, bodies, strict=True):
             if isinstance(body, bytes) and len(body) > room:
                 body = too_much
             elif isinstance(body, bytes):
@@ -97,11 +103,19 @@ async def _bodies(responses: Sequence[Response], largest: int, room: int) -> lis
     return found
 
 
-async def _body(response: Response, largest: int) -> bytes | str:
+async def _body(response: Response, largest: int, known: KnownFiles) -> bytes | str:
     """The browser keeps no body of a failed script or picture, and has none of an answer without content."""
-    body = await body_of(response, largest)
+    version = (response.url, response.request.resource_type, *map(response.headers.get, VALIDATORS))
+    body = known.get(version) or await body_of(response, largest)
+    if isinstance(body, bytes) and _is_versioned_file(response):
+        known[version] = body
     has_none = not response.ok or response.status == 204 or response.request.method == "HEAD"
     return b"" if isinstance(body, str) and has_none else body
+
+
+def _is_versioned_file(response: Response) -> bool:
+    has_validator = "etag" in response.headers or "last-modified" in response.headers
+    return has_validator and response.status == 200 and response.request.resource_type in FILES
 
 
 def _is_rendered(response: Response) -> bool:

@@ -46,8 +46,6 @@ class Settler:
         self._worlds: dict[str, World] = {}
         self._busy: set[str] = set()
         self.navigations = Navigations(sessions.main_frame_id)
-        self.script_errors: list[str] = []
-        sessions.page.on("pageerror", lambda error: self.script_errors.append(error.message))
 
     async def settle(self, deadline: float) -> Settled:
         parsed_at = idle_since = last_shape = None
@@ -110,10 +108,9 @@ class Settler:
     def _refuse_if_hopeless(self, shown: str, unanswered: list[Request], expired: bool) -> None:
         waiting = [request for request in unanswered if request.resource_type in CONTENT]
         broken = [request for request in self._traffic.broken if request.resource_type in ("script", "fetch", "xhr")]
-        if not waiting and (broken or self.script_errors):
-            cause = (
-                f"{short(broken[0].url)} failed to load" if broken else f"a script threw {self.script_errors[0][:120]}"
-            )
+        errors = self._traffic.errors
+        if not waiting and (broken or errors):
+            cause = f"{short(broken[0].url)} failed to load" if broken else f"a script threw {min(errors)[:120]}"
             raise NotScanned(PageStatus.FAILED, f"the page shows {shown}, and {cause}", transient=bool(broken))
         if expired:
             cause = f", waiting for {short(waiting[0].url)}" if waiting else ""

@@ -4,6 +4,9 @@ import asyncio
 import re
 import time
 from collections import Counter
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Any, Self
 
 from playwright.async_api import Error as BrowserError
 from playwright.async_api import Page, Request, Response
@@ -11,7 +14,7 @@ from playwright.async_api import Page, Request, Response
 from rammendo.browser import limits
 from rammendo.store.frozen import FailedRequest
 from rammendo.util.errors import first_line
-from rammendo.util.urls import LOCAL_DOMAIN, WITHHELD, host_of
+from rammendo.util.urls import LOCAL_DOMAIN, WITHHELD, host_of, origin_of
 
 CONTENT = frozenset({"document", "script", "stylesheet", "fetch", "xhr"})
 DECORATION = frozenset({"image", "font"})
@@ -32,6 +35,8 @@ def without_fragment(url: str) -> str:
 
 
 class Traffic:
+    """It listens to the page for the length of a `with` block."""
+
     def __init__(self, page: Page) -> None:
         self._page = page
         self._started: dict[Request, float] = {}
@@ -49,13 +54,36 @@ class Traffic:
         self.withheld: set[str] = set()
         self._error_statuses: dict[Request, int] = {}
         self.has_streams = False
+        self.opened_popup = False
+        # Every request that has not ended, also those that are not worth waiting for.
+        self.unanswered: set[Request] = set()
+        # Those of its documents.
+        self.origins: set[str | None] = set()
+        # Whether the cache may hold one of its frames, or an answer to one of its scripts.
+        self.may_have_cached_data = False
         self.changed = asyncio.Event()
-        page.on("websocket", self._on_stream)
-        page.on("request", self._on_request)
-        page.on("response", self._on_response)
-        page.on("requestfinished", self._on_finished)
-        page.on("requestfailed", self._on_failed)
-        page.on("pageerror", lambda error: self.errors.add(first_line(error)))
+        # Why the tab is gone. Calls to it are then never answered.
+        self.lost: asyncio.Future[str] = asyncio.get_running_loop().create_future()
+        self._listeners: dict[Any, Callable[[Any], Any]] = {
+            "websocket": self._on_stream,
+            "request": self._on_request,
+            "response": self._on_response,
+            "requestfinished": self._on_finished,
+            "requestfailed": self._on_failed,
+            "pageerror": lambda error: self.errors.add(first_line(error)),
+            "popup": self._on_popup,
+            "crash": lambda _: self._lose("the tab crashed"),
+            "close": lambda _: self._lose("the browser died, or the page closed itself"),
+        }
+
+    def __enter__(self) -> Self:
+        for event, listener in self._listeners.items():
+            self._page.on(event, listener)
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        for event, listener in self._listeners.items():
+            self._page.remove_listener(event, listener)
 
     def is_main(self, request: Request) -> bool:
         try:
@@ -94,10 +122,20 @@ class Traffic:
         }
         return tuple(sorted(found, key=lambda one: (one.url, one.method, one.kind, one.status or 0)))
 
+    def _lose(self, reason: str) -> None:
+        if not self.lost.done():
+            self.lost.set_result(reason)
+
+    async def _on_popup(self, popup: Page) -> None:
+        self.opened_popup = True
+        with suppress(BrowserError):
+            await popup.close()
+
     def _on_stream(self, _: object) -> None:
         self.has_streams = True
 
     def _on_request(self, request: Request) -> None:
+        self.unanswered.add(request)
         if request.resource_type in ("fetch", "xhr"):
             shape = (without_cache_busters(request.url), request.post_data_buffer)
             self._seen[shape] += 1
@@ -112,9 +150,14 @@ class Traffic:
         if response.headers.get("content-type", "").startswith(STREAMS):
             self._on_stream(request)
             self._started.pop(request, None)
+        is_redirect = 300 <= response.status < 400 and "location" in response.headers
         if request.resource_type == "document":
             self.documents[without_fragment(response.url)] = response
-        is_redirect = 300 <= response.status < 400 and "location" in response.headers
+            if not is_redirect:
+                self.origins.add(origin_of(response.url))
+        is_data = request.resource_type not in FILES and not (self.is_main(request) and self.main is None)
+        if is_data and "no-store" not in response.headers.get("cache-control", ""):
+            self.may_have_cached_data = True
         if self.is_main(request) and not is_redirect:
             self.main, self.main_failure = response, None
             # The old document's requests end with it, and not always with an event.
@@ -131,12 +174,14 @@ class Traffic:
         self.changed.set()
 
     def _on_finished(self, request: Request) -> None:
+        self.unanswered.discard(request)
         self._started.pop(request, None)
         if response := self._responses.pop(request, None):
             self.finished.append(response)
         self.changed.set()
 
     def _on_failed(self, request: Request) -> None:
+        self.unanswered.discard(request)
         self._started.pop(request, None)
         if request.failure != "net::ERR_ABORTED":
             if self.is_main(request):

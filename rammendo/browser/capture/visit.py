@@ -7,24 +7,22 @@ from dataclasses import dataclass, field
 from typing import Any, cast
 
 from playwright.async_api import Error as BrowserError
-from playwright.async_api import Page
 from playwright.async_api import TimeoutError as BrowserTimeout
 
 from rammendo.browser.capture import walls
 from rammendo.browser.capture.frames import CapturedFrame, FrameScan
 from rammendo.browser.capture.outcome import NotScanned
+from rammendo.browser.capture.profiles import BlankTab, Profiles, ProfileSettings
 from rammendo.browser.capture.responses import Answered, Resource, read_responses
 from rammendo.browser.capture.settle import Settled, Settler, short
 from rammendo.browser.capture.steps import send_headers, take_step
-from rammendo.browser.capture.traffic import Traffic
-from rammendo.browser.scripts import bundle
-from rammendo.browser.session import START_DEADLINE, BrowserProcess
-from rammendo.browser.world import ScriptError, Sessions, World
+from rammendo.browser.world import ScriptError, World
 from rammendo.model.records import Note
 from rammendo.model.settings import SiteSettings, Step
 from rammendo.model.values import PageStatus
 from rammendo.store.frozen import FailedRequest
 from rammendo.util.errors import first_line
+from rammendo.util.urls import origin_of
 
 # How long an error page gets to show whether it is a bot check.
 ERROR_PAGE_DEADLINE = 3
@@ -50,6 +48,8 @@ class VisitSettings:
     login: dict[str, Any] | None = None
     # Whether to keep what the page needs to run again.
     records: bool = True
+    # Names the scan. Files may change between two scans, so those never share a cache.
+    scan: str = ""
 
 
 @dataclass
@@ -73,48 +73,41 @@ class Capture:
 
 
 async def visit(
-    process: BrowserProcess, order: VisitSettings, turn: AbstractAsyncContextManager[Any] | None = None
+    profiles: Profiles, order: VisitSettings, turn: AbstractAsyncContextManager[Any] | None = None
 ) -> Capture:
     """Raises NotScanned. `turn` is held while the page loads, to limit the loads at once from one host."""
-    options = {"storage_state": order.login, "ignore_https_errors": order.site.insecure}
     try:
-        async with process.context(order.site.view, order.agent_suffix, **options) as context:
-            async with process.while_alive(START_DEADLINE):
-                await context.add_init_script(f"{bundle('watch')}.watch(); {bundle('internals')}.serveInternals()")
-                await context.add_init_script(f"{bundle('source-hints')}.serveSourceHints()")
-                page = await context.new_page()
-                tab = Tab(page, await Sessions.attach(page), order)
-            return await tab.run(turn or nullcontext())
+        async with profiles.tab(_profile_for(order)) as blank:
+            return await Tab(blank, order).run(turn or nullcontext())
     except ScriptError as error:
         raise NotScanned(PageStatus.FAILED, f"the scan threw in the page: {first_line(error)}") from error
     except (BrowserError, TimeoutError) as error:
-        reason = f"the browser failed: {first_line(error)}" if process.alive else "the browser died"
+        reason = f"the browser failed: {first_line(error)}" if profiles.process.alive else "the browser died"
         raise NotScanned(PageStatus.FAILED, reason, transient=True) from error
 
 
+def _profile_for(order: VisitSettings) -> ProfileSettings:
+    """A login, headers and steps all leave more in a profile than a wipe removes."""
+    is_plain = not (order.login or order.headers or order.site.steps)
+    shared_by = (order.scan, origin_of(order.address)) if is_plain else None
+    return ProfileSettings(order.site.view, order.agent_suffix, order.site.insecure, order.login, shared_by)
+
+
 class Tab:
-    def __init__(self, page: Page, sessions: Sessions, order: VisitSettings) -> None:
-        self._page, self._sessions, self._order = page, sessions, order
-        self._traffic = Traffic(page)
-        self._settler = Settler(sessions, self._traffic, order.timeout, self._check_response)
+    def __init__(self, blank: BlankTab, order: VisitSettings) -> None:
+        self._page, self._sessions, self._order = blank.sessions.page, blank.sessions, order
+        self._traffic, self._known_files = blank.traffic, blank.files
+        self._settler = Settler(self._sessions, self._traffic, order.timeout, self._check_response)
         # The site's steps that were taken since the last document came.
         self._steps_in_page: list[Step] = []
-        self._lost: asyncio.Future[str] = asyncio.get_running_loop().create_future()
-        page.on("crash", lambda _: self._lose("the tab crashed"))
-        page.on("close", lambda _: self._lose("the browser died, or the page closed itself"))
-        page.on("popup", _close_popup)
-
-    def _lose(self, reason: str) -> None:
-        if not self._lost.done():
-            self._lost.set_result(reason)
 
     async def run(self, turn: AbstractAsyncContextManager[Any]) -> Capture:
         # Calls to a crashed tab are never answered, so the work races against its loss.
         work: asyncio.Future[Any] = asyncio.ensure_future(self._work(turn))
         try:
-            await asyncio.wait([work, self._lost], return_when=asyncio.FIRST_COMPLETED)
-            if self._lost.done():
-                raise NotScanned(PageStatus.FAILED, self._lost.result(), transient=True)
+            await asyncio.wait([work, self._traffic.lost], return_when=asyncio.FIRST_COMPLETED)
+            if self._traffic.lost.done():
+                raise NotScanned(PageStatus.FAILED, self._traffic.lost.result(), transient=True)
             return cast(Capture, work.result())
         except NotScanned as refusal:
             if response := self._traffic.main:
@@ -167,7 +160,7 @@ class Tab:
             main = self._traffic.main
             error = main and walls.refusal_in_response(main.status, main.headers)
             raise error or NotScanned(PageStatus.NOT_HTML, "it is empty")
-        responses = await read_responses(self._traffic.finished, order.records)
+        responses = await read_responses(self._traffic.finished, order.records, self._known_files)
         missing = sorted({short(r.url) for r in self._traffic.broken if r.resource_type in ("stylesheet", "script")})
         if missing:
             more = f" and {len(missing) - 1} more" if len(missing) > 1 else ""
@@ -250,8 +243,3 @@ class Tab:
                     text = await frames[0].inner_text("body")
                 face |= {"text": text[:2000], "textLength": len(text)}
         return face
-
-
-async def _close_popup(popup: Page) -> None:
-    with suppress(BrowserError):
-        await popup.close()

@@ -3,11 +3,12 @@
 from collections import defaultdict
 from collections.abc import Awaitable, Callable, Iterator, Sequence
 from functools import partial
-from itertools import count, zip_longest
+from itertools import count
 
 from rammendo.model.records import Note, Page
 from rammendo.model.settings import ScanSettings, Shard
 from rammendo.model.values import PageStatus
+from rammendo.pipeline.stages.read_ahead import reading_ahead
 from rammendo.pipeline.stages.reuse import Reuse
 from rammendo.scan.addresses import address_of
 from rammendo.scan.discovery import PageDiscovery
@@ -85,12 +86,7 @@ async def _scan_pending(
     run: RunWriter, workers: Workers, secrets: Secrets, progress: Progress, reuse: Reuse | None
 ) -> None:
     settings = run.manifest.settings
-    by_site = defaultdict(list)
-    for page in run.read(Page):
-        if page.pending:
-            by_site[page.site].append(page)
-    # Sites take turns, so that lanes do not queue for one host.
-    pages = [page for turn in zip_longest(*by_site.values()) for page in turn if page]
+    pages = [page for page in run.read(Page) if page.pending]
     if not pages:
         return
     if settings.seed % 2:  # so that `sweep` can show that the order does not matter
@@ -106,12 +102,8 @@ async def _scan_pending(
         else:
             _keep(run, visited)
 
-    def take_scanned(visited: Visited) -> None:
-        take(visited)
-        progress.advance()
-
-    def jobs() -> Iterator[ScanJob]:
-        for page in pages:
+    def jobs(of_one_site: list[Page]) -> Iterator[ScanJob]:
+        for page in of_one_site:
             try:
                 site = secrets.site_for(settings.scan, page.address)
                 address = secrets.address_to_load(settings.scan, page.address)
@@ -128,7 +120,17 @@ async def _scan_pending(
         take(visited)
     if pages := [page for page in pages if page.url not in reused]:
         progress.stage("Scanning pages", len(pages))
-        await workers.run(jobs(), run.blobs, take_scanned)
+        by_site = defaultdict(list)
+        for page in pages:
+            by_site[page.site].append(page)
+        with reading_ahead(run.blobs) as read_ahead:
+
+            def take_scanned(visited: Visited) -> None:
+                take(visited)
+                read_ahead(visited.scanned)
+                progress.advance()
+
+            await workers.run_in_series(map(jobs, by_site.values()), run.blobs, take_scanned)
     if redirected:
         _keep_distinct(run, redirected)
 

@@ -3,12 +3,13 @@
 from rammendo.model.colour import Colour, contrast
 from rammendo.model.records import Finding
 from rammendo.model.values import CauseKind
-from rammendo.scan.causes.trace import Trace, TracedFrame
+from rammendo.scan.causes.trace import Trace, element_source
 from rammendo.scan.identity import stable_url
 from rammendo.style.content import prose_link_selector
 from rammendo.style.measured import MeasuredContrast, measured_contrast
 from rammendo.style.origins import Origin, origin_of_colour
 from rammendo.style.paint import Paint, opacity, paint_at_rest
+from rammendo.style.survey import Survey
 from rammendo.style.values import INLINE, Written
 
 # Text at least this light is read as white. It is mended by darkening what is behind it.
@@ -16,7 +17,7 @@ NEARLY_WHITE = 0.8
 TITLES = {CauseKind.TEXT_COLOUR: "the text colour", CauseKind.BACKGROUND_COLOUR: "the background colour"}
 
 
-def trace_contrast(frame: TracedFrame, finding: Finding) -> Trace:
+def trace_contrast(frame: Survey, finding: Finding) -> Trace:
     if not (measured := measured_contrast(finding)):
         return _untraced(frame, finding, None, "axe reported no colours")
     paint = paint_at_rest(frame.paints, finding.node)
@@ -44,14 +45,14 @@ def _is_white_on_colour(text: Colour, measured: MeasuredContrast) -> bool:
     return is_white and not ground_is_white and contrast(text, measured.ground) < measured.needed
 
 
-def _of_colour(frame: TracedFrame, finding: Finding, kind: CauseKind, origin: Origin) -> Trace:
+def _of_colour(frame: Survey, finding: Finding, kind: CauseKind, origin: Origin) -> Trace:
     colour, name = origin.colour, origin.written.name
     spelled = colour.hex + (f" at {colour.alpha:.0%}" if colour.alpha < 1 and not name.startswith("--") else "")
     token = f"{name} ({spelled})" if name.startswith("--") else spelled
     return _at(frame, finding, kind, f"{TITLES[kind]} {token}", origin.written, token)
 
 
-def _at(frame: TracedFrame, finding: Finding, kind: CauseKind, title: str, written: Written, token: str) -> Trace:
+def _at(frame: Survey, finding: Finding, kind: CauseKind, title: str, written: Written, token: str) -> Trace:
     """A sheet that spells one colour in several rules was most likely built from one variable."""
     slot, url = written.slot, written.sheet and written.sheet.url
     if slot and slot.at == INLINE:
@@ -62,13 +63,13 @@ def _at(frame: TracedFrame, finding: Finding, kind: CauseKind, title: str, writt
     return Trace(kind, f"{title} of {slot and slot.selector[:60]}", (*(slot or ()), title), written=written)
 
 
-def _untraced(frame: TracedFrame, finding: Finding, measured: MeasuredContrast | None, why: str) -> Trace:
+def _untraced(frame: Survey, finding: Finding, measured: MeasuredContrast | None, why: str) -> Trace:
     title = f"the colours {measured.text.hex} on {measured.ground.hex}" if measured else "text with too little contrast"
-    element = frame.source(frame.tree[finding.node])
+    element = element_source(frame, frame.tree[finding.node])
     return Trace(CauseKind.COLOUR_PAIR, title, (title,), instance=element.selector, element=element, untraced=why)
 
 
-def trace_link(frame: TracedFrame, finding: Finding) -> Trace:
+def trace_link(frame: Survey, finding: Finding) -> Trace:
     link = frame.tree[finding.node]
     selector = prose_link_selector(frame.tree, link)
     decoration = frame.layout.style(link.number).value("text-decoration-line", frame.layout.rest)
@@ -77,5 +78,5 @@ def trace_link(frame: TracedFrame, finding: Finding) -> Trace:
         f"links in running text that only their colour marks ({selector})",
         (selector,),
         written=decoration.written if decoration and decoration.written.slot else None,
-        element=frame.source(link).model_copy(update={"selector": selector}),
+        element=element_source(frame, link).model_copy(update={"selector": selector}),
     )

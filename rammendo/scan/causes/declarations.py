@@ -3,9 +3,10 @@
 from rammendo.model.records import Finding
 from rammendo.model.values import CauseKind
 from rammendo.scan.causes.elements import trace_component
-from rammendo.scan.causes.trace import Trace, TracedFrame
+from rammendo.scan.causes.trace import Trace
 from rammendo.scan.identity import stable_url
 from rammendo.style.at_fault import Fault, at_fault, data_of
+from rammendo.style.survey import Survey
 from rammendo.style.values import INLINE
 
 TITLES = {
@@ -16,7 +17,7 @@ TITLES = {
 }
 
 
-def trace_declaration(frame: TracedFrame, finding: Finding, fault: Fault) -> Trace:
+def trace_declaration(frame: Survey, finding: Finding, fault: Fault) -> Trace:
     written = next(iter(at_fault(frame.faults, finding, fault)), None)
     if not (written and written.slot and written.slot.at != INLINE):
         return trace_component(frame, finding)

@@ -7,13 +7,14 @@ from rammendo.checks.rules import has_trait, rule_of
 from rammendo.model.records import Finding
 from rammendo.model.tree import TreeNode
 from rammendo.model.values import CauseKind
-from rammendo.scan.causes.trace import Trace, TracedFrame
+from rammendo.scan.causes.trace import Trace, element_source
 from rammendo.style.content import headings, role_of
 from rammendo.style.naming import label_of, plain_classes
+from rammendo.style.survey import Survey
 from rammendo.util.seeded import digest
 
 
-def parent_at_fault(frame: TracedFrame, finding: Finding) -> TreeNode:
+def parent_at_fault(frame: Survey, finding: Finding) -> TreeNode:
     node = frame.tree[finding.node]
     above = list(frame.tree.ancestors(node.number))
     if rule_of(finding.rule).cause == "parent_role":
@@ -25,7 +26,7 @@ def parent_at_fault(frame: TracedFrame, finding: Finding) -> TreeNode:
     return above[0] if above else node
 
 
-def trace_parent(frame: TracedFrame, parent: TreeNode) -> Trace:
+def trace_parent(frame: Survey, parent: TreeNode) -> Trace:
     children = [frame.tree[child] for child in parent.children if frame.tree[child].is_element]
     # Edits name the children that are not plain items, so only pages on which those are the same can share them.
     odd = [
@@ -33,22 +34,22 @@ def trace_parent(frame: TracedFrame, parent: TreeNode) -> Trace:
         for child in children
         if child.tag != "li" or role_of(child)
     ]
-    source = frame.source(parent)
+    source = element_source(frame, parent)
     key = (source.selector, parent.tag, role_of(parent))
     return Trace(CauseKind.PARENT, f"the structure of {label_of(parent)}", (*key, digest(odd)), key, element=source)
 
 
-def trace_outline(frame: TracedFrame, page: str) -> Trace:
+def trace_outline(frame: Survey, page: str) -> Trace:
     outline = [(frame.document.namer.selector(one.node.number), one.level) for one in headings(frame.layout)]
     return Trace(CauseKind.OUTLINE, "the levels of the page's headings", (digest(outline),), (page,))
 
 
-def trace_component(frame: TracedFrame, finding: Finding) -> Trace:
+def trace_component(frame: Survey, finding: Finding) -> Trace:
     node = frame.tree[finding.node]
     family = next((one for one in (node, *frame.tree.ancestors(node.number)) if plain_classes(one)), node)
     name = "".join(f".{one}" for one in plain_classes(family)[:1])
     label = node.tag + name if family is node else f"{node.tag} in {family.tag}{name}"
-    source, around = frame.source(node), finding.surroundings
+    source, around = element_source(frame, node), finding.surroundings
     same_anywhere = has_trait(finding.rule, Trait.SAME_FIX_ANYWHERE)
     context = () if same_anywhere else (around.resources, around.text_before[-20:], around.lang)
     whole_page = (around.page_title,) if node.tag in ("html", "body") else ()

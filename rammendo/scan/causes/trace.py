@@ -1,15 +1,11 @@
 """What is known of one finding's cause, before findings are grouped."""
 
 from dataclasses import dataclass
-from functools import cached_property
 
 from rammendo.model.records import ElementSource
 from rammendo.model.tree import TreeNode, start_tag
 from rammendo.model.values import CauseKind
-from rammendo.style.at_fault import AT_FAULT
-from rammendo.style.cascade import PAINTS, Cascade
-from rammendo.style.content import LAYOUT
-from rammendo.style.document import StyledDocument
+from rammendo.style.survey import Survey
 from rammendo.style.values import Written
 
 
@@ -29,27 +25,13 @@ class Trace:
     untraced: str | None = None
 
 
-class TracedFrame:
-    def __init__(self, document: StyledDocument) -> None:
-        self.document, self.tree = document, document.tree
-
-    @cached_property
-    def paints(self) -> Cascade:
-        return Cascade(self.document, PAINTS)
-
-    @cached_property
-    def layout(self) -> Cascade:
-        return Cascade(self.document, LAYOUT)
-
-    @cached_property
-    def faults(self) -> Cascade:
-        return Cascade(self.document, AT_FAULT)
-
-    def source(self, node: TreeNode, through: TreeNode | None = None, role: str | None = None) -> ElementSource:
-        selector = self.document.namer.selector
-        return ElementSource(
-            selector=selector(node.number),
-            through=selector(through.number) if through and through is not node else None,
-            start_tag=start_tag(node)[:200],
-            role=role,
-        )
+def element_source(
+    frame: Survey, node: TreeNode, through: TreeNode | None = None, role: str | None = None
+) -> ElementSource:
+    selector = frame.document.namer.selector
+    return ElementSource(
+        selector=selector(node.number),
+        through=selector(through.number) if through and through is not node else None,
+        start_tag=start_tag(node)[:200],
+        role=role,
+    )

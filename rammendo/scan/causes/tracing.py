@@ -16,10 +16,10 @@ from rammendo.scan.causes import elements
 from rammendo.scan.causes.colour import trace_contrast, trace_link
 from rammendo.scan.causes.declarations import trace_declaration
 from rammendo.scan.causes.originals import Originals
-from rammendo.scan.causes.trace import Trace, TracedFrame
+from rammendo.scan.causes.trace import Trace
 from rammendo.scan.causes.wrappers import Wrappers
 from rammendo.store.run import StoredRun
-from rammendo.style.document import StyledDocument
+from rammendo.style.survey import survey_of
 from rammendo.util.errors import DamagedRunError, first_line
 from rammendo.util.seeded import digest
 
@@ -98,7 +98,7 @@ def _traced(
 ) -> Iterator[tuple[Finding, int, str, Trace]]:
     """Each finding with its shadow root, that root's host, and its trace."""
     try:
-        frame = TracedFrame(StyledDocument.load(run.blobs, page.frozen or "", index))
+        frame = survey_of(run.blobs, page.frozen or "", index)
     except DamagedRunError as error:
         yield from ((finding, DOCUMENT, "", elements.trace_by_markup(finding, str(error))) for finding in findings)
         return

@@ -10,10 +10,11 @@ from rammendo.checks.rules import has_trait
 from rammendo.model.records import Finding
 from rammendo.model.tree import CONTENT, RAW_TEXT, TEXT, TreeNode
 from rammendo.model.values import CauseKind
-from rammendo.scan.causes.trace import Trace, TracedFrame
+from rammendo.scan.causes.trace import Trace, element_source
 from rammendo.style.content import body_of, is_announced, landmark_of
 from rammendo.style.matching import CONTROLS
 from rammendo.style.naming import label_of
+from rammendo.style.survey import Survey
 
 # These cannot stand inside the main landmark.
 TOP_LEVEL = frozenset({"banner", "contentinfo", "main"})
@@ -47,7 +48,7 @@ def _own_weight(node: TreeNode) -> int:
 class Wrappers:
     """Divides one frame's stray content between the main landmark and the blocks around it."""
 
-    def __init__(self, frame: TracedFrame, findings: Sequence[Finding]) -> None:
+    def __init__(self, frame: Survey, findings: Sequence[Finding]) -> None:
         self._frame, self._tree = frame, frame.tree
         # By element: the stray content inside it, the part of that in links, the links, and the landmarks.
         self._weight, self._linked, self._links = Counter[int](), Counter[int](), Counter[int]()
@@ -83,7 +84,7 @@ class Wrappers:
 
     def _trace(self, first: TreeNode, last: TreeNode | None, role: str | None) -> Trace:
         if first.number not in self._traces:
-            source = self._frame.source(first, last, role)
+            source = element_source(self._frame, first, last, role)
             where = label_of(first) + (f" to {label_of(last)}" if last and source.through else "")
             title = f"no {role + ' ' if role else ''}landmark around {where}"
             key = (source.selector, source.through, role, first.tag)
