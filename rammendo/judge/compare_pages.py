@@ -46,11 +46,11 @@ class PageComparison:
             frames = {frame: await self._outlines(frame) for frame in versions.trees}
             experiment.new_failures = outcomes.new_failures(self._baseline, experiment.results, frames)
 
-    async def observe(self) -> None:
+    async def observe(self, repeats_actions: bool = True) -> None:
         for frame in self._versions.trees:
-            self._experiment.frames[frame] = await self._observed(frame)
+            self._experiment.frames[frame] = await self._observed(frame, repeats_actions)
 
-    async def _observed(self, frame: int) -> FrameChanges:
+    async def _observed(self, frame: int, repeats_actions: bool) -> FrameChanges:
         versions, findings = self._versions, [finding for finding in self._findings if finding.frame == frame]
         unfaithful, is_reply = await self._unfaithful(frame), self._experiment.is_reply
 
@@ -66,7 +66,7 @@ class PageComparison:
         targets = [finding.node for finding in findings]
         frozen = changes_in(await observe(*self._sides(frame), targets, versions.after.thorough, is_enough))
         page = RunningPage.of(versions.before, frame)
-        use = await UseComparison(versions, page, frozen, is_reply).run()
+        use = await UseComparison(versions, page, frozen, is_reply).run(repeats_actions)
         return frozen if use == Use() else changes_in(frozen.pair.seen.model_copy(update={"use": use}))
 
     def _sides(self, frame: int) -> tuple[Side, Side]:

@@ -1,7 +1,7 @@
 """The one trial: a page before, a page after, and the findings at stake. A bystander is a page with none."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import Enum
 
 from rammendo.browser.replay.evidence import Pose
@@ -18,7 +18,7 @@ from rammendo.judge.trial_checks import new_failure_in
 from rammendo.judge.verdict import Outcome, outcome_of
 from rammendo.model.reasons import Reason, ReasonCode
 from rammendo.model.records import Finding, Note
-from rammendo.model.values import Trial, gravity
+from rammendo.model.values import PASSING, Trial, gravity
 from rammendo.store.frozen import store_fix
 from rammendo.util.errors import first_line
 
@@ -27,6 +27,8 @@ REBUILT = Reason(ReasonCode.REBUILT, "most of the page was rebuilt or emptied, s
 
 class Depth(Enum):
     FULL = "full"
+    # A control need only be rejected. So actions are repeated on the running page only if it passes without them.
+    FROZEN_FIRST = "frozen first"
     # Running the rules costs a fraction of a full trial, and shows most clashes between fixes.
     RULES_FIRST = "rules first"
     RULES_ONLY = "rules only"
@@ -66,7 +68,10 @@ async def try_change(page: Replay, attempt: Attempt) -> TrialResult:
     """A trial that crashes is our fault, and is recorded as such. A browser that was lost gets one more chance."""
     for last_chance in (False, True):
         try:
-            return await _try(page, attempt)
+            result = await _try(page, attempt)
+            if attempt.depth is Depth.FROZEN_FIRST and any(one.trial in PASSING for one in result.outcomes.values()):
+                return await _try(page, replace(attempt, depth=Depth.FULL))
+            return result
         except Exception as error:  # never a pass, and never the fixer's fault
             words = f"rammendo could not finish the trial: {type(error).__name__}: {first_line(error)}"
             await page.discard()
@@ -101,8 +106,8 @@ async def _compare(versions: Versions, attempt: Attempt, experiment: Experiment)
         await _learn_states(versions.before, versions.after)
     comparison = PageComparison(versions, findings, experiment)
     await comparison.build()
-    if attempt.depth is Depth.FULL:
-        await comparison.observe()
+    if attempt.depth in (Depth.FULL, Depth.FROZEN_FIRST):
+        await comparison.observe(repeats_actions=attempt.depth is Depth.FULL)
         if not _is_decided_by_harm(experiment):
             await comparison.run_rules()
     else:

@@ -7,7 +7,7 @@ from functools import cache
 from itertools import count
 
 from rammendo.judge.after.edited_copy import EditedCopy, sheet_edits
-from rammendo.judge.trial import Attempt, TrialResult
+from rammendo.judge.trial import Attempt, Depth, TrialResult
 from rammendo.judge.verdict import Outcome
 from rammendo.model.reasons import ReasonCode
 from rammendo.model.records import ControlTrial, Finding, Verdict
@@ -38,6 +38,7 @@ class Candidate:
     read: Callable[[Finding], tuple[Judged, Replacement | EditList | None]]
     # The reply, if it is a list of edits. That is tried once for all its findings on a page.
     edits: EditList | None = None
+    depth: Depth = Depth.FULL
 
 
 class Planner:
@@ -136,7 +137,7 @@ class Planner:
                         root = tree_of(finding.frame).root_of(finding.node) if finding.node >= 0 else finding.node
                         by_root[candidate, finding.frame, root].append(finding)
                     else:
-                        yield candidate, Attempt(EditedCopy(reply), (finding,))
+                        yield candidate, Attempt(EditedCopy(reply), (finding,), candidate.depth)
         for (candidate, *_), together in by_root.items():
             if candidate.edits:
                 yield candidate, Attempt(EditedCopy(candidate.edits), tuple(together))

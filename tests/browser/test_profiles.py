@@ -19,8 +19,8 @@ KEPT = {"Cache-Control": "max-age=600", "ETag": '"1"'}
 SCRIPT = {"Content-Type": "text/javascript"}
 # Each script asks for /hold until it is done, so that the scan waits for it.
 HELD = "<script>(async () => {{ let i = 0; const hold = setInterval(() => document.body.dataset.n = i++, 10); {}; clearInterval(hold) }})()</script>"  # noqa: E501
-READ_ALL = """
-const shared = new SharedWorker("/shared.js");
+SHARED = 'new SharedWorker("data:text/javascript,let n = 0; onconnect = e => e.ports[0].postMessage(n++)")'
+READ_ALL = f"const shared = {SHARED};" + """
 document.title = JSON.stringify({
   cookie: document.cookie, local: localStorage.length, session: sessionStorage.length, name: window.name,
   history: history.length, state: history.state, referrer: document.referrer,
@@ -39,7 +39,7 @@ await (await fetch("/api")).text(); await (await fetch("/login")).text();
 onpagehide = () => { localStorage.b = sessionStorage.b = "1"; navigator.sendBeacon("/login") }"""
 WRITERS = {
     "storage": WRITE_ALL,
-    "shared worker": 'await new Promise(done => new SharedWorker("/shared.js").port.onmessage = done)',
+    "shared worker": f"await new Promise(done => {SHARED}.port.onmessage = done)",
     "worker": 'await new Promise(done => new Worker("/worker.js").onmessage = done)',
     "frame of another origin": 'await new Promise(done => { onmessage = done; frame.src = frame.dataset.src + "#a" })',
     "late answer": 'navigator.sendBeacon("/hang")',
@@ -75,7 +75,6 @@ def test_no_page_changes_the_next(site, writer):
     )
     site.add("/api", lambda request: Response(request.headers.get("Cookie", "nobody"), headers=KEPT))
     site.add("/login", Response(headers={"Set-Cookie": "id=7; HttpOnly; Max-Age=600"}))
-    site.add("/shared.js", Response("let n = 0; onconnect = e => e.ports[0].postMessage(n++)", headers=SCRIPT))
     site.add("/worker.js", Response("postMessage(0); setInterval(() => indexedDB.open('w'), 5)", headers=SCRIPT))
     writing = site.add("/write", page(frame + HELD.format(WRITERS[writer])))
     reading = site.add("/read", page(frame + HELD.format(READ_ALL)))

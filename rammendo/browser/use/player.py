@@ -143,13 +143,13 @@ class Player:
             raise CannotRun(f"the page could not be followed: {first_line(error)}") from None
 
     async def _show(self, performance: Performance, width: int | None) -> None:
-        if self._showing != (performance, width) or not await self._is_put_back():
+        if self._showing != (performance, width) or not await self._is_put_back(performance):
             await self.load(performance, width)
 
-    async def _is_put_back(self) -> bool:
+    async def _is_put_back(self, performance: Performance) -> bool:
         action, self._to_undo = self._to_undo, None
         try:
-            return action is None or await self._within(ACTION_DEADLINE, lambda: self._put_back(action))
+            return action is None or await self._within(ACTION_DEADLINE, lambda: self._put_back(action, performance))
         except (TimeoutError, CannotRun):
             return False
 
@@ -220,21 +220,28 @@ class Player:
         await self.tab.settle(world, draws_anyway=step.how == "scroll")
         return True
 
-    async def _put_back(self, action: Action) -> bool:
-        """Tries what a visitor would: Escape, and the same again. False if the page must be loaded anew."""
-        first = action.inputs[0]
+    async def _put_back(self, action: Action, performance: Performance) -> bool:
+        """Tries what a visitor would: nothing, Escape, and the same again. False if the page must be loaded anew.
+
+        A way that has failed costs about as much as a load, so later only the one that worked is tried.
+        """
+        first, known = action.inputs[0], performance.ways_back
+        ways: list[Input | None] = [None, Input("key", key="Escape"), first] if first.how in ("click", "key") else [None]
+        if not (ways := known.get(action, ways)):
+            return False
         if any(step.how == "hover" for step in action.inputs):
             await self.tab.page.mouse.move(-1, -1)
         if first.how in ("scroll", "walk"):
             await self._world.call("returnToTop")
-        undoings = [Input("key", key="Escape"), first] if first.how in ("click", "key") else []
-        for undoing in [None, *undoings]:
+        for undoing in ways:
             if undoing and not await self._give(undoing):
                 continue
             await self._world.call("tidy")
             await self.tab.settle(self._world, draws_anyway=first.how == "scroll")
             if await self._world.call("isAsItWas"):
+                known[action] = [undoing]
                 return True
+        known[action] = []
         return False
 
 

@@ -16,6 +16,7 @@ from rammendo.browser.capture.steps import take_step
 from rammendo.browser.capture.traffic import without_fragment
 from rammendo.browser.scripts import bundle
 from rammendo.browser.session import BrowserProcess
+from rammendo.browser.use.actions import Action, Input
 from rammendo.browser.use.network import RecordedNetwork
 from rammendo.browser.world import ScriptError, Sessions, World
 from rammendo.model.settings import View
@@ -59,6 +60,8 @@ class Performance:
     documents: Mapping[str, str] = field(default_factory=dict)
     style_edits: Sequence[Mapping[str, Any]] = ()
     late_edits: Sequence[Mapping[str, Any]] = ()
+    # By action, the inputs that are worth trying to undo it. The performances that are made from this one share them.
+    ways_back: dict[Action, list[Input | None]] = field(default_factory=dict)
 
 
 class RunningTab(AsyncExitStack):

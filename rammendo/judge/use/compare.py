@@ -1,7 +1,7 @@
 """Whatever a visitor could do before a change, by mouse and by key, must still be possible after it."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from rammendo.browser.use.actions import Action, Control, Input
 from rammendo.browser.use.player import Loaded
@@ -41,7 +41,7 @@ class UseComparison:
         """This frame in the second scan. None if the change is a fix."""
         return self.versions.second_run(self.page.frame) if self.versions.second_run else None
 
-    async def run(self) -> Use:
+    async def run(self, repeats_actions: bool) -> Use:
         unused = self.page.replay.page.unused_states
         views, harms = self.frozen.pair.seen.states, [harm.change for harm in self.frozen.whole.harms]
         absent = {view.label for view in views if reach.is_named_in(view.switches, unused)}
@@ -52,7 +52,7 @@ class UseComparison:
         reached = {view.label for view in views if view.label in asked and await self._is_reached(view)}
         by_arrows, folded = list[int](), list[tuple[int, str]]()
         # One harm decides a reply. A patched copy cannot be run, and its fixes were each used before.
-        if not (self.is_reply and reached & harmed) and not self.versions.after.is_patched:
+        if repeats_actions and not (self.is_reply and reached & harmed) and not self.versions.after.is_patched:
             try:
                 await self._use_both()
                 by_arrows, folded = await self._other_ways_to(harms)
@@ -151,7 +151,7 @@ class UseComparison:
 
     def _second_performance(self) -> Performance:
         """At the first scan's time, so that the clock makes no difference."""
-        return Performance(self.page.performance.time, numbered_as(self.frozen.pair.after))
+        return replace(self.page.performance, number=numbered_as(self.frozen.pair.after))
 
     async def _load_with_fix(self) -> Performance | None:
         fix = self.versions.after.fix

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator
 from functools import lru_cache, partial
 
 from rammendo.ask.controls import CONTROLS
+from rammendo.judge.trial import Depth
 from rammendo.judge.verdict import edit_list_in, read
 from rammendo.model.records import Answer, ControlTrial, Finding, Reply, Request, Retried, Verdict
 from rammendo.model.reply import EditList, Replacement
@@ -87,7 +88,7 @@ def _untried_controls(run: RunWriter, retry_crashes: bool) -> Iterator[Candidate
     for finding_id in control_sample(run):
         for name in CONTROLS:
             if (finding_id, name) not in done:
-                yield Candidate([finding_id], [finding_id], partial(_read_control, name))
+                yield Candidate([finding_id], [finding_id], partial(_read_control, name), depth=Depth.FROZEN_FIRST)
 
 
 def _read_control(name: str, finding: Finding) -> tuple[ControlTrial, Replacement | EditList | None]:
