@@ -16,7 +16,7 @@ from pathlib import Path
 
 from harness import RAMMENDO, generate, print_table, timed
 
-from rammendo.model.records import Call, ControlTrial, Finding, Page, Record, Reply, Request, Verdict
+from rammendo.model.records import Call, Cause, ControlTrial, Finding, Page, Record, Reply, Request, Verdict
 from rammendo.model.settings import RunStatus
 from rammendo.report.summary import summarise
 from rammendo.store.run import StoredRun
@@ -65,7 +65,7 @@ def pages(scratch: Path, size: int) -> None:
 def _copies(source: StoredRun, times: int) -> Iterator[Record]:
     """The run's records over and over, as if of that many sites, so that a large run needs no large scan."""
     calls = 0
-    for kind in (Page, Finding, Request, Reply, Verdict, ControlTrial, Call):
+    for kind in (Page, Finding, Cause, Request, Reply, Verdict, ControlTrial, Call):
         originals: Sequence[Record] = list(source.read(kind))
         for copy in range(1 if kind is ControlTrial else times):
             for record in originals:

@@ -3,7 +3,7 @@
 The frozen page is given the classes and attributes that the action switched. So each finding has an element there.
 """
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from typing import Any
 
@@ -29,16 +29,25 @@ async def scan_opened(replay: Replay, rules: Sequence[str], at_rest: ScanResults
     """Each finding is counted once, with the first steps that led to it. Only the top frame is used."""
     page = RunningPage.of(replay, 0)
     has_details = any(one.tag == "details" for one in page.tree.elements())
-    if not (page.has_scripts or has_details) or await page.why_it_does_not_run():
-        return ScanResults()  # the rules that use the page have noted why
+    if not (page.has_scripts or has_details):
+        return ScanResults()
+    if why := await page.why_it_does_not_run():
+        return ScanResults(notes=(Note(kind="opened_not_scanned", detail=f"nothing was opened, since {why}"),))
     rules = [one for one in rules if not rule_of(one).traits & OF_THE_WHOLE_PAGE and rule_of(one).cause != "outline"]
     known = {(one.rule, one.node) for one in (*at_rest.violations, *at_rest.undecided) if one.frame == 0}
-    violations, undecided, made_by_scripts = [], [], 0
+    violations, undecided, left_out = [], [], Counter[str]()
+    scanned = set[int | None]()
     for action, effect in (await page.walk(is_pressed)).effects.items():
         appeared = [fact for fact in effect.facts if fact.aspect == "shown" and fact.old is None]
-        made_by_scripts += any(fact.node is None for fact in appeared)
-        if len(action.inputs) > 1 or all(fact.node is None for fact in appeared):
+        if any(fact.node is None for fact in appeared):
+            left_out["a script makes it as it opens"] += 1
+        if not (frozen := {fact.node for fact in appeared} - {None}):
             continue
+        if len(action.inputs) > 1:
+            if not frozen <= scanned:
+                left_out["it opens only inside something else that is opened"] += 1
+            continue
+        scanned |= frozen
         opening = _opening(action, effect)
         report = await _run(replay, opening, rules, []) or {"violations": [], "undecided": []}
         for result in (*report["violations"], *report["undecided"]):
@@ -50,8 +59,7 @@ async def scan_opened(replay: Replay, rules: Sequence[str], at_rest: ScanResults
                 violations.append(_violation(fields, result, report["rules"][result["rule"]], opening))
             else:
                 undecided.append(Observed(**fields))
-    note = Note(kind="opened_not_scanned", detail="a script makes it as it opens", count=made_by_scripts)
-    notes = (note,) if made_by_scripts else ()
+    notes = tuple(Note(kind="opened_not_scanned", detail=why, count=count) for why, count in left_out.items())
     return ScanResults(violations=tuple(violations), undecided=tuple(undecided), notes=notes)
 
 

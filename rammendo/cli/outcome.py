@@ -14,7 +14,7 @@ from rammendo.report.figures import Summary
 from rammendo.report.problems import Problems
 from rammendo.report.rate_words import GateDecision, gate
 from rammendo.report.stored import summary_of, was_written
-from rammendo.report.summary_outline import cautions_outline, gate_line, summary_outline
+from rammendo.report.summary_outline import brief_outline, cautions_outline, gate_line, summary_outline
 from rammendo.store.run import REPORT, StoredRun
 
 
@@ -23,7 +23,7 @@ def print_json(value: object) -> None:
 
 
 def print_summaries(
-    runs: Sequence[StoredRun], as_json: bool, everything: bool = False, least: float | None = None
+    runs: Sequence[StoredRun], as_json: bool, everything: bool = False, least: float | None = None, brief: bool = False
 ) -> list[Summary]:
     summaries = [summary_of(run) for run in runs]
     out, err = console(), console(stderr=True)
@@ -32,9 +32,8 @@ def print_summaries(
         print_json(shaped[0] if len(shaped) == 1 else shaped)
     for run, summary in zip(runs, summaries, strict=True):
         if not as_json:
-            print_outline(
-                summary_outline(Problems(run, summary, written=was_written(run)), str(run.folder), everything), out
-            )
+            problems, name = Problems(run, summary, written=was_written(run)), str(run.folder)
+            print_outline(brief_outline(problems, name) if brief else summary_outline(problems, name, everything), out)
         print_outline(cautions_outline(summary), err, wrap=False)
     if len(runs) > 1 and not as_json:
         from rammendo.cli.presenter import Presenter
@@ -61,7 +60,7 @@ def status_of(summaries: Sequence[Summary], least: float | None) -> int:
 
 def conclude(folders: Sequence[Path], as_json: bool, least: float | None = None) -> int:
     runs = [StoredRun(folder) for folder in folders]
-    summaries = print_summaries(runs, as_json, least=least)
+    summaries = print_summaries(runs, as_json, least=least, brief=True)
     # Resuming one run resumes those that share its cap.
     first = next((index for index, summary in enumerate(summaries) if _is_unfinished(summary)), 0)
     console(stderr=True).print(plain(f"\n{_next_step(runs[first], summaries[first])}", "dim"), soft_wrap=True)
@@ -85,8 +84,11 @@ def _next_step(run: StoredRun, summary: Summary) -> str:
     if _is_unfinished(summary):
         higher = " --max-cost USD" if run.manifest.stopped_by is StopReason.CAP else ""
         return f"To finish it: rammendo resume {name}{higher}"
+    steps = {"See all figures": f"rammendo show {name}"}
     if summary.dry_run:
-        return f"Read the requests: rammendo show {name} --requests\nSend them:         rammendo verify {name}"
-    report = f"Open the report:   {run.folder / REPORT}\n" if (run.folder / REPORT).is_file() else ""
-    patch = f"\nSee the patch:     rammendo patch {name} --root DIR" if summary.funnel.verified else ""
-    return f"{report}List the findings: rammendo show {name} --findings{patch}"
+        steps |= {"Read the requests": f"rammendo show {name} --requests", "Send them": f"rammendo verify {name}"}
+    if (run.folder / REPORT).is_file():
+        steps["Open the report"] = str(run.folder / REPORT)
+    if summary.funnel.verified:
+        steps["See the patch"] = f"rammendo patch {name} --root DIR"
+    return "\n".join(f"{step + ':':<18} {command}" for step, command in steps.items())

@@ -113,6 +113,7 @@ class ReasonCode(StrEnum):
     OTHER_EFFECT = "other_effect"
     POSSIBLE_HARM = "possible_harm"
     STYLE_RULE_NOT_TRIED = "style_rule_not_tried"
+    VARIANT_NOT_TRIED = "variant_not_tried"
     SCRIPT_MAY_NOTICE = "script_may_notice"
     NOT_OBSERVED = "not_observed"
 

@@ -38,7 +38,9 @@ class FixPlacement(Model):
     location_kind: Literal["element", "component", "enclosing"] | None = None
     # It is written on a package's component, and only a scan of the rebuilt site shows that it reaches the element.
     unconfirmed: bool = False
-    # For one that is left out: the fix in words.
+    # The source of its page, if that is in a language which cannot be edited. The next build would undo the fix.
+    also_edit: str | None = None
+    # For such a fix, and for one that is left out: the fix in words.
     to_do: tuple[str, ...] = ()
     source: SourceLanguage | None = None
     reason: RefusalKind | None = None
@@ -130,18 +132,17 @@ def account_of(plan: PatchPlan, files: list[str], written: bool, check: Rescan |
         written=written,
         fixes=tuple(fixes),
         check=check,
-        warnings=(*warnings, *plan.selection.warnings, *unread, *_lost_in_a_build(plan, files), *unjudged),
+        warnings=(*warnings, *plan.selection.warnings, *unread, *unjudged),
         unjudged=plan.unjudged,
         built=tuple(_built(plan, files)),
         notes=tuple(_notes(plan)),
     )
 
 
-def _lost_in_a_build(plan: PatchPlan, files: list[str]) -> Iterator[str]:
-    sources = {PurePosixPath(path).stem: path for path in plan.project.unparsed}
-    for path in (path for path in files if path in plan.project.pages):
-        if source := sources.get(PurePosixPath(path).stem):
-            yield f"{path} seems to be built from {source}, which rammendo cannot edit. Make the same edits there."
+def _unparsed_source(plan: PatchPlan, proposal: Proposal) -> str | None:
+    pages = (step.document.file.path for step in proposal.steps if step.document.static)
+    names = {PurePosixPath(path).stem for path in pages}
+    return next((path for path in plan.project.unparsed if PurePosixPath(path).stem in names), None)
 
 
 def _notes(plan: PatchPlan) -> Iterator[str]:
@@ -180,6 +181,7 @@ def _placement(plan: PatchPlan, proposal: Proposal) -> FixPlacement:
     finding, verdict, refusal = proposal.chosen.finding, proposal.chosen.verdict, proposal.refusal
     location = plan.pages.finder(proposal.frame).location(proposal.target)
     places = {location_of(step.element) for step in proposal.steps} | {step.location for step in proposal.styles}
+    also_edit = None if refusal else _unparsed_source(plan, proposal)
     return FixPlacement(
         finding_id=finding.id,
         epoch=verdict.epoch,
@@ -190,7 +192,8 @@ def _placement(plan: PatchPlan, proposal: Proposal) -> FixPlacement:
         location=str(location) if location else None,
         location_kind=location.kind if location else None,
         unconfirmed=not refusal and any(step.element.is_component for step in proposal.steps),
-        to_do=tuple(dict.fromkeys(described(proposal.fix, proposal.changes))) if refusal else (),
+        to_do=tuple(dict.fromkeys(described(proposal.fix, proposal.changes))) if refusal or also_edit else (),
+        also_edit=also_edit,
         source=_language(proposal),
         reason=refusal.reason if refusal else None,
         detail=refusal.detail if refusal else None,

@@ -15,7 +15,7 @@ PLACES = {"element": "", "component": "rendered by the component at ", "enclosin
 def account_outline(account: Account, run: str) -> Outline:
     """`run` is the run's name, as a command would take it."""
     outline = Outline()
-    outline.add("left-out", "", ItemList(list(_left_out(account))))
+    outline.add("left-out", "", ItemList([*_left_out(account), *_also_to_edit(account)]))
     outline.add("notes", "", *map(Words, _notes(account)))
     outline.add(
         "totals",
@@ -40,6 +40,15 @@ def _left_out(account: Account) -> Iterator[ListItem]:
         others = f" and {len(fixes) - 1:,} more" if len(fixes) > 1 else ""
         heading = (Span("Left out", "review"), f" {first.finding_id} ({first.rule} on {first.url}){others}")
         yield ListItem(heading, list(_why_and_where(fixes)))
+
+
+def _also_to_edit(account: Account) -> Iterator[ListItem]:
+    by_source = defaultdict[str, dict[str, None]](dict)
+    for fix in account.fixes:
+        if fix.also_edit:
+            by_source[fix.also_edit].update(dict.fromkeys(fix.to_do))
+    for source, edits in by_source.items():
+        yield ListItem((Span("Also edit", "review"), f" {source}, or the next build undoes these"), list(edits))
 
 
 def _why_and_where(fixes: Sequence[FixPlacement]) -> Iterator[str]:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from rammendo.patch.edit.steps import SetStep, SourceStep, SpliceStep
+from rammendo.patch.edit.steps import RenameStep, SetStep, SourceStep, SpliceStep
 from rammendo.patch.locate.finder import SourceFinder
 from rammendo.patch.parse.page import Node
 from rammendo.patch.parse.source import Element
@@ -32,6 +32,10 @@ class Sharing:
 
     def check(self, proposal: Proposal, finder: SourceFinder) -> None:
         """Raises Refusal."""
+        for step in proposal.steps:
+            if step.element.in_loop and _is_one_to_a_page(step):
+                detail = "a page may have only one such element, and the loop can make several"
+                raise Refusal(RefusalKind.IN_LOOP, detail, [step.element])
         if proposal.is_local and proposal.element:
             self._check_local(proposal, proposal.element, finder)
         else:
@@ -111,6 +115,12 @@ class Sharing:
             return True
         keys = ((proposal.frame, above.number, proposal.chosen.finding.rule) for above in (node, *node.ancestors()))
         return any(step.key in self.offered[key].keys for key in keys if key in self.offered)
+
+
+def _is_one_to_a_page(step: SourceStep) -> bool:
+    if isinstance(step, SetStep):
+        return (step.slot[0], step.value) in (("role", "main"), ("aria-level", "1"))
+    return isinstance(step, RenameStep) and step.tag.lower() in ("main", "h1")
 
 
 def _restyles(step: SourceStep) -> bool:

@@ -1,13 +1,15 @@
 """A run as the site's owner asks about it: what is wrong, whom it shuts out, and what to fix first."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from rammendo.checks.rule import Barrier
 from rammendo.checks.rules import rule_of
 from rammendo.model.records import Cause, Finding, Verdict
-from rammendo.model.values import IMPACTS, PASSING, Trial
+from rammendo.model.records.causes import GAIN
+from rammendo.model.values import IMPACTS, Trial
 from rammendo.render.words import counted
 from rammendo.report.cause_list import place_words, sheet_name
 from rammendo.report.figures import Summary
@@ -26,20 +28,25 @@ class Problem:
     id: str
     site: str
     rule: str
-    # None for findings that the run holds no cause for, which are grouped by their rule.
+    impact: str | None
+    gain: int
+    finding_ids: Sequence[str]
+    pages: Sequence[str]
+    third_party: bool | None
+    # None in a scan that ended before its causes were traced. Its findings are grouped by their rule.
     cause: Cause | None = None
-    # The name of its colour, where the cause's title has none.
-    token: str | None = None
-    findings: int = 0
-    pages: set[str] = field(default_factory=set)
-    gravity: int = -1
-    gain: int = 0
+    tokens: Tokens | None = None
     # Its findings, by the best trial that a fix passed.
-    fixes: Counter[Trial] = field(default_factory=Counter)
+    fixes: dict[Trial, int] = field(default_factory=dict)
 
     @property
-    def impact(self) -> str | None:
-        return IMPACTS[self.gravity] if self.gravity >= 0 else None
+    def findings(self) -> int:
+        return len(self.finding_ids)
+
+    @cached_property
+    def token(self) -> str | None:
+        """The name of its colour, where the cause's title has none."""
+        return self.tokens.of(self.cause) if self.tokens and self.cause else None
 
     @property
     def barrier(self) -> Barrier:
@@ -89,48 +96,37 @@ class Problem:
 class Problems:
     def __init__(self, run: StoredRun, summary: Summary, site: str | None = None, written: bool = False) -> None:
         """`written` says that the fixes which passed are in the site's files already."""
-        self.summary, self.written, self._tokens = summary, written, Tokens(run)
-        # By finding id. A third party's findings have none: the owner cannot fix them.
-        self.of: dict[str, Problem] = {}
+        self.summary, self.written = summary, written
+        every = [problem for problem in _by_cause(run) if site in (None, problem.site)]
+        if sum(problem.findings for problem in every) != summary.funnel.findings:
+            every = [problem for problem in _by_rule(run) if site in (None, problem.site)]
+        verified, to_review = _passed(run)
+        self.to_review = sum(len(to_review.intersection(problem.finding_ids)) for problem in every)
+        # The owner cannot fix a third party's findings.
+        own = [problem for problem in every if not problem.third_party]
+        for problem in own:
+            ready = verified.intersection(problem.finding_ids)
+            waiting = to_review.intersection(problem.finding_ids) - ready
+            problem.fixes = {Trial.VERIFIED: len(ready), Trial.NEEDS_REVIEW: len(waiting)}
+        self.ranked = sorted(own, key=lambda one: (-one.gain, one.site, one.id))
+        self.ready = sum(problem.fixes[Trial.VERIFIED] for problem in own)
         # Findings, by the people that they affect.
         self.people = Counter[str]()
-        causes = {found: cause for cause in run.causes() for found in cause.finding_ids}
-        passed, self.to_review = _passed(run.read(Verdict)), 0
-        problems: dict[tuple[str, str], Problem] = {}
-        for finding in run.read(Finding):
-            if site not in (None, finding.site):
-                continue
-            trials = passed.get(finding.id, set())
-            if Trial.NEEDS_REVIEW in trials:
-                self.to_review += 1
-            if not finding.third_party:
-                self._add(problems, finding, causes.get(finding.id), trials)
-        self.ranked = sorted(problems.values(), key=lambda one: (-one.gain, one.site, one.id))
-        self.ready = sum(problem.fixes[Trial.VERIFIED] for problem in self.ranked)
+        for rule, funnel in summary.rules.items():
+            if findings := funnel.own + funnel.unknown:
+                self.people.update(dict.fromkeys(rule_of(rule).barrier.who, findings))
 
-    def _add(
-        self, problems: dict[tuple[str, str], Problem], finding: Finding, cause: Cause | None, trials: set[Trial]
-    ) -> None:
-        key = (finding.site, cause.id if cause else finding.rule)
-        if key not in problems:
-            name, rule = (cause.id, cause.rules[0]) if cause else (f"cause-{finding.id}", finding.rule)
-            problems[key] = Problem(name, finding.site, rule, cause, self._tokens.of(cause) if cause else None)
-        problem = self.of[finding.id] = problems[key]
-        gravity = IMPACTS.index(finding.impact) if finding.impact in IMPACTS else -1
-        problem.findings += 1
-        problem.pages.add(finding.url)
-        problem.gravity = max(problem.gravity, gravity)
-        problem.gain += 2 ** max(gravity, 0)  # as in Cause.gain
-        if trials:
-            problem.fixes[Trial.VERIFIED if Trial.VERIFIED in trials else Trial.NEEDS_REVIEW] += 1
-        self.people.update(rule_of(finding.rule).barrier.who)
+    @cached_property
+    def of(self) -> dict[str, Problem]:
+        """By finding id."""
+        return {finding_id: problem for problem in self.ranked for finding_id in problem.finding_ids}
 
     @property
     def first(self) -> list[Problem]:
         return self.ranked[:FIRST_FEW]
 
     def headline(self) -> str:
-        summary, own = self.summary, len(self.of)
+        summary, own = self.summary, sum(problem.findings for problem in self.ranked)
         if not summary.pages["scanned"]:
             return "No page was scanned, so nothing is known."
         pages = counted(summary.pages["scanned"], "page")
@@ -181,9 +177,37 @@ def listed(words: Sequence[str], last: str) -> str:
     return f"{', '.join(words[:-1])} {last} {words[-1]}" if len(words) > 1 else "".join(words)
 
 
-def _passed(verdicts: Iterable[Verdict]) -> dict[str, set[Trial]]:
-    trials = defaultdict(set)
-    for verdict in verdicts:
-        if verdict.trial and verdict.trial in PASSING:
-            trials[verdict.finding_id].add(verdict.trial)
-    return trials
+def _by_cause(run: StoredRun) -> Iterator[Problem]:
+    tokens = Tokens(run)
+    for one in run.read(Cause):
+        yield Problem(
+            one.id,
+            one.site,
+            one.rules[0],
+            one.impact,
+            one.gain,
+            one.finding_ids,
+            one.pages,
+            one.third_party,
+            one,
+            tokens,
+        )
+
+
+def _by_rule(run: StoredRun) -> Iterator[Problem]:
+    groups = defaultdict[tuple[str, str, bool | None], list[tuple[str, str, str]]](list)
+    for finding in run.read(Finding):
+        groups[finding.site, finding.rule, finding.third_party].append((finding.id, finding.url, finding.impact or ""))
+    for (site, rule, third_party), findings in groups.items():
+        ids, urls, impacts = zip(*findings, strict=True)
+        gravest = max((one for one in impacts if one in IMPACTS), key=IMPACTS.index, default=None)
+        gain = sum(GAIN.get(one, 1) for one in impacts)
+        yield Problem(f"cause-{ids[0]}", site, rule, gravest, gain, ids, list(dict.fromkeys(urls)), third_party)
+
+
+def _passed(run: StoredRun) -> tuple[set[str], set[str]]:
+    """The ids of the findings that have a verified fix, and of those that have one to review."""
+    ids = defaultdict[str | None, set[str]](set)
+    for verdict in run.fields(Verdict):
+        ids[verdict["trial"]].add(verdict["findingId"])
+    return ids[Trial.VERIFIED], ids[Trial.NEEDS_REVIEW]

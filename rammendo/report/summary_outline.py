@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 
 from rammendo.model.settings import RunStatus
+from rammendo.model.values import SourceKind
 from rammendo.render.outline import (
     Alert,
     Block,
@@ -23,7 +24,7 @@ from rammendo.report.problems import Problem, Problems
 from rammendo.report.rate_words import Gate, GateDecision, clustered_rate, plain_rate
 from rammendo.report.wording import grouped, missing_pictures, not_checked, rates_by_checker, sample_words
 
-LONGEST_LIST = 25
+LONGEST_LIST, BRIEF_LIST = 25, 5
 REST_IN = "`show --all`"
 TONES: dict[str, Tone] = {"verified": "good", "needs_review": "review"}
 GATE_TONES: dict[GateDecision, Tone] = {
@@ -47,6 +48,37 @@ def summary_outline(problems: Problems, name: str, everything: bool = False) -> 
     outline.add("tables", "", *_tables(summary, limit))
     outline.add("facts", "", Facts([(Span(name, strong=True), text) for name, text in _facts(summary) if text]))
     return outline
+
+
+def brief_outline(problems: Problems, name: str) -> Outline:
+    """One screen, for the command that made the run. It leaves out no gap, fallback or fake."""
+    summary = problems.summary
+    outline = Outline(name, _byline(summary))
+    outline.add("site", "", Alert("bad", summary.alarms), Words(Span(problems.headline(), strong=True)))
+    first = [ListItem(_in_one_line(problem, len(summary.sites) > 1)) for problem in problems.first]
+    outline.add("first", "Fix first", ItemList(first, numbered=True))
+    if not summary.dry_run and summary.funnel.findings:
+        outline.add("measurement", "", *_counts(summary))
+    outline.add("missed", "", _not_scanned(summary, BRIEF_LIST))
+    facts = [*_in_sum(summary), *_what_was_not_known(summary), *_controls_and_costs(summary)]
+    outline.add("facts", "", Facts([(Span(name, strong=True), text) for name, text in facts if text]))
+    return outline
+
+
+def _in_one_line(problem: Problem, with_site: bool) -> Inline:
+    where = f" of {problem.site}" if with_site else ""
+    return Span(f"{problem.barrier.what}: ", strong=True), f"{problem.origin}, in {problem.reach}{where}"
+
+
+def _in_sum(summary: Summary) -> Iterator[tuple[str, str]]:
+    funnel = summary.funnel
+    if summary.pages_reused:
+        yield "Reused", f"{counted(summary.pages_reused, 'page')} taken over unchanged, by --since"
+    left = {"in frames of others": funnel.out_of_scope, "not sampled": funnel.not_sampled}
+    yield "Not asked", _listing(left)
+    if sum(summary.source_kind.values()) > summary.source_kind[SourceKind.REFETCHED]:
+        yield "sourceKind", _listing(summary.source_kind)
+    yield "Pictures", missing_pictures(summary) or ""
 
 
 def cautions_outline(summary: Summary) -> Outline:
@@ -103,6 +135,13 @@ def _fix_first(problems: Problems, everything: bool) -> ItemList:
 
 
 def _measurement(summary: Summary) -> Iterator[Block]:
+    yield from _counts(summary)
+    if summary.rates and summary.funnel.measured:
+        yield from _rates(summary.rates)
+        yield Facts([(Span(name, strong=True), words) for name, words in rates_by_checker(summary)])
+
+
+def _counts(summary: Summary) -> Iterator[Block]:
     funnel = summary.funnel
     if not funnel.measured:
         yield Words(Span("No fix was measured.", strong=True))
@@ -129,9 +168,6 @@ def _measurement(summary: Summary) -> Iterator[Block]:
             f"At the first of {summary.attempts} attempts: "
             f"{funnel.first_try_verified:,} verified, {funnel.first_try_needs_review:,} needs_review."
         )
-    if summary.rates and funnel.measured:
-        yield from _rates(summary.rates)
-        yield Facts([(Span(name, strong=True), words) for name, words in rates_by_checker(summary)])
 
 
 def _rates(rates: Rates) -> Iterator[Block]:
@@ -187,8 +223,12 @@ def _tables(summary: Summary, limit: int | None) -> Iterator[Grid]:
         yield _table([heading, *_columns(summary)], [[rule, *_figures(summary, one)] for rule, one in ranked], None)
     origins = [[origin, f"{sum(rules.values()):,}", _listing(rules)] for origin, rules in summary.third_party.items()]
     yield _table(["Third-party origin", "#Findings", "Rules"], origins, limit)
+    yield _not_scanned(summary, limit)
+
+
+def _not_scanned(summary: Summary, limit: int | None) -> Grid:
     missed = [[page.url, page.status, page.reason or ""] for page in summary.not_scanned]
-    yield _table(["Page not scanned", "Status", "Why"], missed, limit)
+    return _table(["Page not scanned", "Status", "Why"], missed, limit)
 
 
 def _by_site(summary: Summary, limit: int | None) -> Grid:
@@ -223,8 +263,17 @@ def _facts(summary: Summary) -> Iterator[tuple[str, str]]:
     shortened = f"; {summary.shortened:,} shortened, and marked so" if summary.shortened else ""
     yield "sourceKind", _listing(summary.source_kind, zeros=True) + shortened
     yield "Markup", _listing({words: summary.markup_origin[origin] for origin, words in MARKUP_ORIGINS.items()})
-    yield "Undecided", f"{counted(summary.undecided, 'result')} could not be decided; the report lists them"
+    yield from _what_was_not_known(summary)
+    yield from _controls_and_costs(summary)
+
+
+def _what_was_not_known(summary: Summary) -> Iterator[tuple[str, str]]:
+    if summary.undecided:
+        yield "Undecided", f"{counted(summary.undecided, 'result')} could not be decided; the report lists them"
     yield "Not checked", not_checked(summary)
+
+
+def _controls_and_costs(summary: Summary) -> Iterator[tuple[str, str]]:
     if summary.controls_tried:
         yield "Controls", f"{summary.controls_passed} of {summary.controls_tried} cheating replies passed"
     if summary.spend.calls:

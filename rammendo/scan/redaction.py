@@ -1,10 +1,11 @@
 """Replaces known secrets wherever they stand, in each of the spellings that a page may give them."""
 
+import base64
 import dataclasses
 import html
 import json
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import Any, TypeVar, cast
 from urllib.parse import quote, quote_plus
 
@@ -12,17 +13,31 @@ from rammendo.model.records import Model
 from rammendo.model.values import REDACTED
 
 T = TypeVar("T")
+APOSTROPHES = ("&#x27;", "&#39;", "&#039;", "&apos;")
+# In bytes. Fewer would turn up by chance in the pictures that a page holds as Base64.
+SHORTEST_IN_BASE64 = 6
 
 
 def _spellings(secret: str) -> set[str]:
-    escaped = html.escape(secret, quote=False)
-    plain = {secret, escaped, escaped.replace('"', "&quot;"), html.escape(secret)}
-    plain |= {
-        quote(secret, "", errors="replace"),
-        quote(secret, errors="replace"),
-        quote_plus(secret, errors="replace"),
-    }
-    return plain | {json.dumps(text, ensure_ascii=False)[1:-1] for text in plain}
+    in_text = html.escape(secret, quote=False)
+    in_attribute = in_text.replace('"', "&quot;")
+    in_markup = {in_text, in_attribute, *(in_attribute.replace("'", sign) for sign in APOSTROPHES)}
+    data = secret.encode(errors="replace")
+    in_address = {quote(data, ""), quote(data), quote_plus(data), quote(data, "!'()*")}
+    in_address |= {re.sub("%..", lambda escape: escape[0].lower(), text) for text in in_address}
+    plain = {secret, *in_markup, *in_address}
+    in_script = {json.dumps(text, ensure_ascii=only_ascii)[1:-1] for text in plain for only_ascii in (False, True)}
+    return {*plain, *in_script, *(text.replace("/", r"\/") for text in in_script), data.hex(), *_in_base64(data)}
+
+
+def _in_base64(data: bytes) -> Iterator[str]:
+    """The letters that the secret alone decides, at each of the three places where it can start in a longer text."""
+    for start in range(3):
+        whole_groups = data[start : len(data) - (len(data) - start) % 3]
+        if len(whole_groups) >= SHORTEST_IN_BASE64:
+            yield base64.b64encode(whole_groups).decode()
+            yield base64.urlsafe_b64encode(whole_groups).decode()
+    yield base64.b64encode(data).decode()
 
 
 class Redactor:

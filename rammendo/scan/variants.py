@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Mapping, Sequence
 
 from rammendo.model.records import DEFAULT_VARIANT, Finding, Note, PageVariant, Undecided
+from rammendo.model.records.findings import VariantPlace
 from rammendo.model.values import PageStatus
 from rammendo.scan.findings import Scanned
 from rammendo.util.seeded import digest
@@ -63,8 +64,15 @@ def _undecided_key(result: Undecided) -> Hashable:
 
 def _also_in(finding: Finding, name: str, seen: Finding) -> Finding:
     measured = {name: seen.checks} if seen.checks != finding.checks else {}
+    place = VariantPlace(
+        frame=seen.frame, node=seen.node, opening=seen.opening, has_same_markup=seen.html == finding.html
+    )
     return finding.model_copy(
-        update={"variants": (*finding.variants, name), "variant_checks": finding.variant_checks | measured}
+        update={
+            "variants": (*finding.variants, name),
+            "variant_checks": finding.variant_checks | measured,
+            "variant_places": finding.variant_places | {name: place},
+        }
     )
 
 

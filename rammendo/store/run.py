@@ -3,9 +3,10 @@
 import copy
 import io
 from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 from pathlib import Path
-from typing import BinaryIO, TypeVar
+from typing import Any, BinaryIO, TypeVar
 
 import orjson
 from pydantic import ValidationError
@@ -102,10 +103,14 @@ class StoredRun:
         """Each file that is not as it was sealed, with what is wrong. No name in run.json is used as a path."""
         known = (kind.file for kind in RECORD_TYPES)
         record_files = [name for name in known if name in self.manifest.sha256 or (self.folder / name).exists()]
-        for name in (*record_files, PROMPT, SUMMARY):
-            if not (self.folder / name).is_file():
+        names = [*record_files, PROMPT, SUMMARY]
+        present = [name for name in names if (self.folder / name).is_file()]
+        with ThreadPoolExecutor() as threads:
+            hashes = dict(zip(present, threads.map(sha256_of, (self.folder / name for name in present)), strict=True))
+        for name in names:
+            if name not in hashes:
                 yield name, "is missing"
-            elif sha256_of(self.folder / name) != self.manifest.sha256.get(name):
+            elif hashes[name] != self.manifest.sha256.get(name):
                 yield name, "does not have the hash in run.json"
 
     def _check_seal(self) -> None:
@@ -144,6 +149,14 @@ class StoredRun:
     def read(self, kind: type[R]) -> Iterator[R]:
         """The records of one file in sorted order, streamed."""
         return (record for _, record in self.located(kind))
+
+    def fields(self, kind: type[Record]) -> Iterator[dict[str, Any]]:
+        """The records as plain JSON, which is several times as fast as `read`."""
+        if not self.sealed:
+            yield from map(orjson.loads, self.current_lines(kind))
+            return
+        with self.open_records(kind, buffering=1 << 20) as file:
+            yield from map(orjson.loads, file)
 
     def located(self, kind: type[R]) -> Iterator[tuple[int, R]]:
         """Each record with its offset, so that a caller can hold that instead and come back with `at`."""

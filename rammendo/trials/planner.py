@@ -18,6 +18,7 @@ from rammendo.trials.by_page import findings_by_page, in_jobs
 from rammendo.trials.job import TrialJob
 from rammendo.trials.sample import Sample, first_and_others
 from rammendo.trials.shared_sheets import JoinedTrials, SheetUsers
+from rammendo.trials.variants import in_later_variants, over_all_variants
 
 Judged = Verdict | ControlTrial
 NOT_SAMPLED = {
@@ -41,6 +42,17 @@ class Candidate:
     depth: Depth = Depth.FULL
 
 
+@dataclass
+class _Pending:
+    """A record that lacks only its trials."""
+
+    record: Judged
+    # By the name of each later variant that shows the finding. `awaited` counts those that are under way.
+    later: dict[str, Outcome | None]
+    awaited: int = 0
+    first: Outcome | None = None
+
+
 class Planner:
     """Run its `jobs`, and hand their results to `take`. Each record goes to `keep` once it is final."""
 
@@ -60,10 +72,11 @@ class Planner:
         self._joined: dict[Candidate, JoinedTrials] = {}
         self._awaited = Counter[Candidate]()
         self._choose(candidates)
-        # The attempts that are under way, and the records that lack only their trial.
         self._keys = count()
+        # The attempts that are under way: each with its page's URL, or with the name of its later variant.
         self._attempts: dict[int, tuple[Candidate, str]] = {}
-        self._records: dict[tuple[Candidate, str], Judged] = {}
+        self._variant_attempts: dict[int, tuple[Candidate, str]] = {}
+        self._pending: dict[tuple[Candidate, str], _Pending] = {}
 
     def _choose(self, candidates: Sequence[Candidate]) -> None:
         by_pages = {one for one in candidates if one.edits or not self._sample.occurrences}
@@ -103,10 +116,15 @@ class Planner:
     ) -> Iterator[TrialJob[int]]:
         planned = [*self._attempts_on(frozen, findings)]
         planned += [(guest, Attempt(EditedCopy(guest.edits))) for guest in guests if guest.edits]
-        keyed = []
+        keyed = defaultdict[str, list[tuple[int, Attempt]]](list)
         for candidate, attempt in planned:
             self._attempts[key := next(self._keys)] = (candidate, url)
-            keyed.append((key, attempt))
+            keyed[frozen].append((key, attempt))
+            for name, later in in_later_variants(attempt):
+                self._variant_attempts[key := next(self._keys)] = (candidate, name)
+                keyed[self._sheet_users.pages[url].frozen_copies()[name]].append((key, later))
+                for finding in later.findings:
+                    self._pending[candidate, finding.id].awaited += 1
         # This page was awaited as one, and its attempts take its place.
         attempts = Counter(candidate for candidate, _ in planned)
         here = {
@@ -116,8 +134,9 @@ class Planner:
             self._awaited[candidate] += attempts[candidate] - 1
             self._finish_if_joined(candidate)
         manifest = self._run.manifest
-        for some in in_jobs(keyed):
-            yield TrialJob(frozen, manifest.enabled_rules, some, manifest.settings.judge.thorough, manifest.scan_time)
+        for copy, on_copy in keyed.items():
+            for some in in_jobs(on_copy):
+                yield TrialJob(copy, manifest.enabled_rules, some, manifest.settings.judge.thorough, manifest.scan_time)
 
     def _attempts_on(self, frozen: str, findings: Sequence[Finding]) -> Iterator[tuple[Candidate, Attempt]]:
         blobs = self._run.blobs
@@ -132,7 +151,7 @@ class Planner:
                 elif finding.id not in self._chosen[candidate]:
                     self._keep(record.model_copy(update=NOT_SAMPLED))
                 else:
-                    self._records[candidate, finding.id] = record
+                    self._pending[candidate, finding.id] = _Pending(record, dict.fromkeys(finding.variants[1:]))
                     if candidate.edits:
                         root = tree_of(finding.frame).root_of(finding.node) if finding.node >= 0 else finding.node
                         by_root[candidate, finding.frame, root].append(finding)
@@ -144,6 +163,9 @@ class Planner:
 
     def take(self, results: Sequence[tuple[int, TrialResult]]) -> None:
         for key, result in results:
+            if key in self._variant_attempts:
+                self._take_variant(*self._variant_attempts.pop(key), result)
+                continue
             candidate, url = self._attempts.pop(key)
             if candidate not in self._joined:
                 self._finish(candidate, result.outcomes)
@@ -152,10 +174,24 @@ class Planner:
             self._awaited[candidate] -= 1
             self._finish_if_joined(candidate)
 
+    def _take_variant(self, candidate: Candidate, name: str, result: TrialResult) -> None:
+        for finding_id, outcome in result.outcomes.items():
+            pending = self._pending[candidate, finding_id]
+            pending.later[name] = outcome
+            pending.awaited -= 1
+            self._keep_if_final(candidate, finding_id)
+
     def _finish_if_joined(self, candidate: Candidate) -> None:
         if not self._awaited[candidate]:
             self._finish(candidate, dict(self._joined.pop(candidate).outcomes()))
 
     def _finish(self, candidate: Candidate, outcomes: dict[str, Outcome]) -> None:
         for finding_id, outcome in outcomes.items():
-            self._keep(self._records.pop((candidate, finding_id)).model_copy(update=dict(outcome)))
+            self._pending[candidate, finding_id].first = outcome
+            self._keep_if_final(candidate, finding_id)
+
+    def _keep_if_final(self, candidate: Candidate, finding_id: str) -> None:
+        pending = self._pending[candidate, finding_id]
+        if pending.first and not pending.awaited:
+            del self._pending[candidate, finding_id]
+            self._keep(pending.record.model_copy(update=dict(over_all_variants(pending.first, pending.later))))

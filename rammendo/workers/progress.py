@@ -1,4 +1,4 @@
-"""How a run tells of its progress. This one is silent; the command line draws bars."""
+"""How a run tells of its progress. This one is silent; the command line draws a bar."""
 
 
 class Progress:
@@ -7,6 +7,9 @@ class Progress:
 
     def advance(self, steps: int = 1) -> None:
         """Steps of the latest stage are done."""
+
+    def status(self, message: str) -> None:
+        """What is being done now, where that has no steps, as in a build."""
 
     def say(self, message: str) -> None:
         """Something that the user should know now."""

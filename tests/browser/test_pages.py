@@ -196,3 +196,10 @@ def test_a_long_article_is_not_held_to_the_deadline_for_loading(site, tmp_path):
     assert len(ARTICLE) > 1_000_000
     run = scan(tmp_path / "run", site.add("/", page(f'{ARTICLE}<img src="end.png">')), "--timeout", 10)
     assert [finding["html"] for finding in records(run, "findings")] == ['<img src="end.png">']
+
+
+def test_a_login_form_in_a_folder_is_the_page_and_no_wall(tmp_path):
+    (tmp_path / "site").mkdir()
+    form = '<title>Sign in</title><main><h1>Sign in</h1><label>Password <input type="password"></label></main>'
+    (tmp_path / "site/index.html").write_text(form)
+    assert [one["status"] for one in records(scan(tmp_path / "run", tmp_path / "site"), "pages")] == ["scanned"]

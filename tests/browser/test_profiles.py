@@ -18,9 +18,11 @@ from tests.support.sites import Response, page
 KEPT = {"Cache-Control": "max-age=600", "ETag": '"1"'}
 SCRIPT = {"Content-Type": "text/javascript"}
 # Each script asks for /hold until it is done, so that the scan waits for it.
-HELD = "<script>(async () => {{ let i = 0; const hold = setInterval(() => document.body.dataset.n = i++, 10); {}; clearInterval(hold) }})()</script>"  # noqa: E501
+HELD = "<script>(async () => {{ let i = 0; const hold = setInterval(() => document.body.dataset.n = i++, 10); {}; clearInterval(hold) }})()</script>"
 SHARED = 'new SharedWorker("data:text/javascript,let n = 0; onconnect = e => e.ports[0].postMessage(n++)")'
-READ_ALL = f"const shared = {SHARED};" + """
+READ_ALL = (
+    f"const shared = {SHARED};"
+    + """
 document.title = JSON.stringify({
   cookie: document.cookie, local: localStorage.length, session: sessionStorage.length, name: window.name,
   history: history.length, state: history.state, referrer: document.referrer,
@@ -30,6 +32,7 @@ document.title = JSON.stringify({
   visitors: await new Promise(done => shared.port.onmessage = event => done(event.data)),
   framed: await new Promise(done => { onmessage = event => done(event.data); frame.src = frame.dataset.src }),
 })"""
+)
 WRITE_ALL = """
 document.cookie = "a=1; max-age=600"; localStorage.a = sessionStorage.a = window.name = "1";
 history.pushState({a: 1}, "", "#a"); navigator.locks.request("a", () => new Promise(() => {}));

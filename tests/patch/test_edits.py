@@ -3,6 +3,9 @@
 import pytest
 
 from rammendo.patch.account import account_of
+from rammendo.patch.account_outline import account_outline
+from rammendo.pipeline.fix.account import ending_of
+from rammendo.render.terminal import as_text
 from tests.support.plans import Fix, patched
 from tests.support.sites import page
 
@@ -60,8 +63,12 @@ def test_a_table_whose_script_sorts_the_rows_and_shows_few():
     assert result.files == {"index.html": expected}
 
 
-def test_a_page_that_is_built_from_a_language_that_is_not_read_gets_a_warning():
+def test_a_page_that_is_built_from_a_language_that_is_not_read_names_the_edit_to_make_there():
     files = {"dist/index.html": page(BODY), "src/index.pug": "h4 A"}
     result = patched(files, page(BODY), Fix("h4", "<h2>A</h2>"))
-    [warning] = account_of(result.plan, list(result.files), False, None, []).warnings
-    assert warning.startswith("dist/index.html seems to be built from src/index.pug")
+    account = account_of(result.plan, list(result.files), False, None, [])
+    [fix] = account.fixes
+    assert (fix.status, fix.also_edit) == ("placed", "src/index.pug")
+    assert all(words in as_text(account_outline(account, "run")) for words in ("Also edit src/index.pug", *fix.to_do))
+    ending = ending_of(result.plan.proposals[0].chosen.verdict, fix)
+    assert (ending.status, ending.location) == ("needs_person", "src/index.pug")

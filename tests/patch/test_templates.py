@@ -235,3 +235,10 @@ def test_routes_that_share_an_html_tag_each_get_their_own_landmark():
     fixes = (Fix("html", edits=edits, page=path, rule="landmark-one-main") for path in views)
     result = patched({"index.html": page('<div id="root"></div>'), **files}, pages, *fixes)
     assert result.files == {name: text.replace('">', '" role="main">', 1) for name, text in files.items()}
+
+
+@pytest.mark.parametrize(("tag", "placed"), [("h1", False), ("h2", True)])
+def test_what_a_page_may_have_once_is_not_written_in_a_loop(tag, placed):
+    files = {"list.j2": page('{% for post in posts %}<h4 class="title">{{ post.title }}</h4>{% endfor %}')}
+    result = patched(files, page('<h4 class="title">Rye</h4>'), Fix("h4", f'<{tag} class="title">Rye</{tag}>'))
+    assert bool(result.files) is placed

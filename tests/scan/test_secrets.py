@@ -1,5 +1,6 @@
 """Credentials stay out of runs, requests and baselines."""
 
+import base64
 import json
 import stat
 
@@ -7,6 +8,7 @@ import pytest
 
 from rammendo.model.records import Page
 from rammendo.model.settings import ScanSettings
+from rammendo.scan.redaction import Redactor
 from rammendo.scan.secret_values import header_secrets, secret_parameters, secrets_in
 from rammendo.scan.secrets import Secrets
 from rammendo.util.errors import UsageError
@@ -144,3 +146,20 @@ def test_a_patch_finds_an_element_with_a_secret_and_never_writes_over_the_secret
     assert result.files == ({"index.html": page(written)} if written else {})
     details = [refusal.detail for refusal in result.refusals]
     assert details == ([] if written else ["it would write REDACTED in place of a secret"])
+
+
+@pytest.mark.parametrize("lead", [b"", b"a", b"a:"])
+def test_a_secret_is_found_in_the_spellings_that_pages_give_it(lead):
+    secret = "r'yé/Loaf+4711?"
+    data = secret.encode()
+    spelled = [
+        "r&#039;yé/Loaf+4711?",
+        "r'y%c3%a9%2fLoaf%2b4711%3f",
+        "r'y\\u00e9\\/Loaf+4711?",
+        data.hex(),
+        base64.b64encode(lead + data + b"!").decode(),
+        base64.urlsafe_b64encode(lead + data).decode(),
+    ]
+    redactor = Redactor([secret])
+    assert [text for text in spelled if "REDACTED" not in redactor.redact(text)] == []
+    assert redactor.redact("r'yé/Loaf") == "r'yé/Loaf"

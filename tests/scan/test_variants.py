@@ -5,10 +5,14 @@ import re
 
 import pytest
 
+from rammendo.judge.verdict import Outcome
+from rammendo.model.reasons import Reason, ReasonCode
+from rammendo.model.values import Trial
 from rammendo.plan.options import Options
 from rammendo.plan.resolve import scan_settings
 from rammendo.scan.config import read_config
 from rammendo.scan.sources import Sources
+from rammendo.trials.variants import over_all_variants
 from rammendo.util.errors import UsageError
 from tests.support.commands import fix_reply, judge, rammendo, records, refusal, scan, summary
 from tests.support.sites import page
@@ -62,6 +66,24 @@ def test_a_fix_is_tried_in_a_variant_that_shows_its_finding(run, tmp_path):
     only = [found for found in records(run, "findings") if found["variants"] in (["phone"], ["menu"])]
     replies = [(found, fix_reply(found["html"], re.sub(r' tabindex="."', "", found["html"]))) for found in only]
     assert [verdict["trial"] for verdict in judge(tmp_path / "run", run, replies)] == ["verified"] * 2
+
+
+def test_a_fix_must_hold_in_every_variant_that_shows_its_finding(run, tmp_path):
+    [hint] = (found for found in records(run, "findings") if "hint" in found["html"])
+    by_day = {"css": ".hint", "set": {"color": "#666"}}
+    by_night = by_day | {"at": "@media (prefers-color-scheme: dark)"}
+    texts = [
+        f"EDITS:\n```json\n{json.dumps(edits)}\n```\nEXPLANATION: Dark." for edits in ([by_day], [by_day, by_night])
+    ]
+    half, whole = judge(tmp_path / "run", run, [(hint, text) for text in texts])
+    assert (half["trial"], whole["trial"]) == ("still_failing", "verified")
+    assert half["reason"].startswith("in the variant dark, color-contrast still fails")
+
+
+@pytest.mark.parametrize("there", [None, Outcome.of(Trial.APPLY_FAILED, Reason(ReasonCode.MISFIT, "no match"))])
+def test_a_fix_that_could_not_be_tried_in_a_variant_is_not_verified(there):
+    joined = over_all_variants(Outcome.of(Trial.VERIFIED, Reason(ReasonCode.PASSES, "")), {"phone": there})
+    assert (joined.trial, joined.reason_code) == ("needs_review", "variant_not_tried")
 
 
 @pytest.mark.slow

@@ -44,7 +44,7 @@ def _passed(attempt):
 
 def _finish_failing_controls(planner, candidate, outcomes, finish=Planner._finish):
     for finding_id, outcome in outcomes.items():
-        if planner._records[candidate, finding_id].control:
+        if planner._pending[candidate, finding_id].record.control:
             outcomes[finding_id] = outcome.model_copy(update={"trial": Trial.HARMFUL})
     finish(planner, candidate, outcomes)
 

@@ -8,6 +8,7 @@ from urllib.parse import urlsplit
 from rammendo.browser import limits
 from rammendo.browser.capture.outcome import NotScanned
 from rammendo.model.values import PageStatus
+from rammendo.util.urls import LOCAL_DOMAIN, host_of
 
 HTML_TYPES = ("text/html", "application/xhtml+xml")
 TRANSIENT_STATUSES = frozenset({408, 429, 500, 502, 503, 504})
@@ -125,7 +126,9 @@ def login_wall(listed: str, face: Mapping[str, Any]) -> NotScanned | None:
             face["password"] and brief and (titled or face["passwordInContent"])
         )
     else:
-        wall = face["password"] and titled and brief and not _is_login_address(listed)
+        # A folder has no server that could put a login form in the place of its page.
+        is_own_form = _is_login_address(listed) or host_of(listed).endswith(LOCAL_DOMAIN)
+        wall = face["password"] and titled and brief and not is_own_form
     if not wall:
         return None
     how = f"it redirects to a login page, {face['url'].split('?')[0]}" if moved else "it shows a login form"

@@ -226,7 +226,9 @@ class Player:
         A way that has failed costs about as much as a load, so later only the one that worked is tried.
         """
         first, known = action.inputs[0], performance.ways_back
-        ways: list[Input | None] = [None, Input("key", key="Escape"), first] if first.how in ("click", "key") else [None]
+        ways: list[Input | None] = (
+            [None, Input("key", key="Escape"), first] if first.how in ("click", "key") else [None]
+        )
         if not (ways := known.get(action, ways)):
             return False
         if any(step.how == "hover" for step in action.inputs):

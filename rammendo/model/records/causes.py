@@ -8,6 +8,9 @@ from rammendo.model.values import (
     CauseKind,
 )
 
+# What one finding counts for, by its impact.
+GAIN = {"minor": 1, "moderate": 2, "serious": 4, "critical": 8}
+
 
 class OriginalPlace(Model):
     """Where a source map says that a declaration was written."""
@@ -58,7 +61,7 @@ class Cause(Record):
     rules: tuple[str, ...]
     # The highest impact among its findings.
     impact: str | None
-    # Its findings, weighted by impact: minor 1, moderate 2, serious 4, critical 8.
+    # Its findings, weighted by GAIN.
     gain: int
     third_party: bool | None
     finding_ids: tuple[str, ...]

@@ -87,6 +87,15 @@ class Opening(Model):
     switches: tuple[Switch, ...]
 
 
+class VariantPlace(Model):
+    """Where a finding is in the frozen page of a later variant."""
+
+    frame: int
+    node: int
+    opening: Opening | None = None
+    has_same_markup: bool
+
+
 class Finding(Record):
     file: ClassVar[str] = "findings.jsonl"
 
@@ -126,9 +135,16 @@ class Finding(Record):
     variants: tuple[str, ...] = ()
     # What the checker measured in the later of those variants, where it differs from `checks`.
     variant_checks: dict[str, tuple[Check, ...]] = Field(default_factory=dict)
+    variant_places: dict[str, VariantPlace] = Field(default_factory=dict)
 
     def key(self) -> tuple[str, str, str, int, int]:
         return (self.url, self.variant, self.rule, self.frame, self.node)
+
+    def in_variant(self, name: str) -> "Finding":
+        """As one of its `variant_places` shows it."""
+        place, checks = self.variant_places[name], self.variant_checks.get(name, self.checks)
+        there = {"frame": place.frame, "node": place.node, "opening": place.opening, "checks": checks}
+        return self.model_copy(update={**there, "variants": (name,), "variant_checks": {}, "variant_places": {}})
 
     @property
     def variant(self) -> str:

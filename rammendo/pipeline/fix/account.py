@@ -82,6 +82,9 @@ def ending_of(verdict: Verdict, placement: FixPlacement | None) -> Ending:
         to_do = f"by hand, {'; '.join(placement.to_do[:2])}. " if placement.to_do else ""
         why = f"{to_do}The fix works, but could not be written: {placement.detail}"
         return Ending("needs_person", why, location=placement.location)
+    if placement and placement.also_edit:
+        why = f"by hand, {'; '.join(placement.to_do[:2])}. The built page has the fix, until the next build"
+        return Ending("needs_person", why, patched=True, location=placement.also_edit)
     if placement:
         return Ending("fixed", verdict.reason if unreviewed else "", patched=True, unreviewed=unreviewed)
     if unreviewed:

@@ -94,7 +94,7 @@ class FixJob:
             state = self._states[-1]
             if not (causes := self._open_causes(state.scan)):
                 break
-            self._scanner.progress.say(f"Round {number}")
+            self._scanner.progress.status(f"Round {number}")
             workspace.show(state.contents)
             self._try(self._by_rules(state.scan, causes))
         self._keep_what_passes()

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 from rammendo.model.reasons import ReasonCode
 from rammendo.model.records import Cause, Verdict
+from rammendo.model.settings import AskSettings
 from rammendo.model.values import PASSING, CauseKind
 from rammendo.patch.account import Account
 from rammendo.patch.selection import Selection, select
@@ -22,7 +23,6 @@ from rammendo.store.run import StoredRun
 from rammendo.util.errors import UsageError
 from rammendo.util.event_loop import run_to_end
 
-DEFAULT_CAP = 5
 # The verdicts of a fix that changed only what its remedy explains.
 ONLY_AS_ASKED = (ReasonCode.PASSES, ReasonCode.TO_CONFIRM)
 
@@ -46,6 +46,7 @@ class Rounds:
         self._how, self._unreviewed = how, how.include_unreviewed
         self.answered: list[StoredRun] = []
         self._offered_tags: set[str] = set()
+        self._is_first_round = True
 
     @property
     def cost(self) -> float:
@@ -58,14 +59,17 @@ class Rounds:
     def by_rules(self, scan: StoredRun, causes: Sequence[Cause]) -> Proposed:
         """The model, if there is one, gets what the rules leave."""
         with_tags = self._passing_with_real_tags(scan, causes)
-        out = self._scanner.out("rules")
-        runs = [self._ask(scan, for_rules(self._options, out), causes, with_tags, tries_controls=out.name == "rules-1")]
+        options = for_rules(self._options, self._scanner.out("rules"))
+        runs = [self._ask(scan, options, causes, with_tags, tries_controls=self._is_first_round)]
+        self._is_first_round = False
         verdicts = {verdict.finding_id: verdict for verdict in runs[0].read(Verdict)}
         # An occurrence is still untried only if its fix failed elsewhere, or waits for a person.
         failed = {name for name, verdict in verdicts.items() if verdict.trial not in PASSING and not verdict.untried}
         left = [one for one in causes if any(name in failed or name not in verdicts for name in one.finding_ids)]
         if self._options.model and left:
-            cap = max(0.0, (DEFAULT_CAP if self._options.max_cost is None else self._options.max_cost) - self.cost)
+            cap = max(
+                0.0, (AskSettings().max_cost if self._options.max_cost is None else self._options.max_cost) - self.cost
+            )
             options = replace(self._options, replies=None, out=self._scanner.out("model"), max_cost=cap)
             runs.append(self._ask(scan, options, left, tries_controls=True))
         proposed = self._placed(runs, causes)

@@ -129,7 +129,7 @@ class TokenSearch:
     def _recoloured(self, some: Sequence[Recolouring]) -> Built:
         contents = self._with({token: one.spelling_for(token) for one in some for token in one.tokens})
         if _key_of(contents) not in self._built:
-            self.scanner.progress.say(f"Trying a new shade of {', '.join(one.tokens[0].name for one in some)}")
+            self.scanner.progress.status("Trying new shades of the tokens")
         return self._show(contents)
 
     def _underlined(self, some: Sequence[Recolouring]) -> Built:

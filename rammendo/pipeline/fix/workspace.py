@@ -60,7 +60,7 @@ class Workspace:
 
     def _build(self) -> None:
         if self.build:
-            self._progress.say("Building a copy")
+            self._progress.status("Building a copy")
             run_build(self.build, self.folder, neutral_environment(), ends_its_helpers=True)
 
 

@@ -190,7 +190,7 @@ class _Job:
             if hint:
                 raise UsageError(f"The pages of {name} need packages. {hint}")
             return
-        self.progress.say(f"Building {name}")
+        self.progress.status(f"Building {name}")
         try:
             run_build(command, tree / self.here, neutral_environment())
         except BuildFailed as failure:

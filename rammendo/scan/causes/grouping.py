@@ -8,13 +8,13 @@ from itertools import groupby
 from typing import NamedTuple
 
 from rammendo.model.records import Cause, Finding, Note, Page
+from rammendo.model.records.causes import GAIN
 from rammendo.model.values import IMPACTS, CauseKind
 from rammendo.scan.causes.originals import Originals
 from rammendo.scan.causes.tracing import PageTracer, TracedFinding
 from rammendo.store.run import StoredRun
 from rammendo.util.seeded import digest
 
-GAIN = {"minor": 1, "moderate": 2, "serious": 4, "critical": 8}
 # Takes the URL and the traces of each page that has findings.
 Keep = Callable[[str, list[TracedFinding]], None]
 

@@ -12,11 +12,12 @@ import {
   toJson,
 } from "../../js/dom.js";
 import { needsTour, scrollThrough } from "../../js/tour.js";
-import { coverOf, focused, tabStops } from "../../probe/js/focus.js";
+import { focused, tabStops } from "../../probe/js/focus.js";
 import { runProbe } from "../../probe/js/probes.js";
 import { Editor } from "../../replay/js/edit.js";
 import { entriesOf } from "../../replay/js/served.js";
 import { holdDepartures } from "./departures.js";
+import { focusFirstOrLast, forgetLastKey, lastStop } from "./focus-trail.js";
 import { keyRoutesOf } from "./key-routes.js";
 import { fillsTheWindow, modalAmong } from "./modal.js";
 import { differences, nameOf, sights, states } from "./notice.js";
@@ -42,9 +43,6 @@ let atRest;
 let step;
 // The modal that the last action opened.
 let modal = null;
-// The last key's event, and the elements that took the focus since.
-let lastKey;
-let focusedSince = [];
 
 const numberOf = (element) => numbers.get(element) ?? null;
 const nextTask = () =>
@@ -66,8 +64,6 @@ const observer = new MutationObserver((records) => {
 observer.observe(document, OBSERVED);
 for (const type of ["input", "toggle", "hashchange"]) addEventListener(type, () => changes++, true);
 document.addEventListener("load", () => changes++, true);
-addEventListener("focus", (event) => event.target !== window && focusedSince.push(event.composedPath()[0]), true);
-addEventListener("keydown", (event) => (lastKey = event), true);
 addEventListener("rammendo:asked", () => (requested = true));
 // These keys would scroll the page, and what scrolling sets off is no effect of the key.
 addEventListener("keydown", (event) => {
@@ -293,40 +289,22 @@ function touches() {
 // --- Following the focus
 
 export function beginKey(period) {
-  [lastKey, focusedSince] = [null, []];
+  forgetLastKey();
   begin(period);
 }
 
 const indexOf = (element) => listing.ids.get(element) ?? listing.ids.set(element, -listing.ids.size).get(element);
 export const focusStop = (index) => void [...listing.ids].find(([, own]) => own === index)?.[0].focus();
 
-export function focusFirstStop(backwards) {
-  const rank = (element) => (element.tabIndex > 0 ? element.tabIndex : Number.MAX_SAFE_INTEGER);
-  const stops = tabStops().sort((one, other) => rank(one) - rank(other));
-  // Nothing outside a modal takes the focus.
-  for (const stop of backwards ? stops.reverse() : stops) if (!focusedSince.length) stop.focus({ focusVisible: true });
-}
+export const focusFirstStop = focusFirstOrLast;
 
-/** The element that took the focus after a key, in the form of `Stop` in keyboard.py. */
+/** In the form of `Stop` in keyboard.py. */
 export function tabStop(backwards) {
-  const element = focused() ?? focusedSince.at(-1);
-  if (!element || element === document.body) return toJson(null);
-  const stops = tabStops();
-  const isOrdered = !stops.some((one) => one.tabIndex > 0);
-  const further = stops.slice(...(backwards ? [0, Math.max(stops.indexOf(element), 0)] : [stops.indexOf(element) + 1]));
-  return toJson({
-    index: indexOf(element),
-    node: numberOf(element),
-    name: nameOf(element),
-    isDropped: !focused(),
-    isByScript: Boolean(lastKey?.defaultPrevented) || focusedSince.length > 1,
-    holdsStops:
-      /^(i?frame|audio|video|object|embed)$/.test(tagOf(element)) || /date|time|month|week/.test(element.type),
-    isInDialog: Boolean(element.closest("dialog, [role=dialog], [role=alertdialog], [aria-modal=true]")),
-    isInModal: isInModal(element),
-    hasNext: isOrdered && stops.includes(element) && further.some((one) => one.type !== "radio"),
-    cover: numberOf(coverOf(element)),
-  });
+  const stop = lastStop(backwards);
+  if (!stop) return toJson(null);
+  const { element, cover, ...facts } = stop;
+  const numbered = { index: indexOf(element), node: numberOf(element), cover: numberOf(cover) };
+  return toJson({ ...facts, ...numbered, isInModal: isInModal(element) });
 }
 
 /** A library may give the focus to its own wrapper around the modal. */
