@@ -63,7 +63,7 @@ class Choice:
         own = await self._own_controls(page, walk, around)
         chosen += [Action((step,)) for control in own for step in pointer_inputs(control)]
         if self._credits_gains:
-            chosen += [Action((Input("key", control, "Enter"),)) for control in own]
+            chosen += [action async for action in _keys_that_may_now_work(own, page)]
         # Any other action matters only for what it did before.
         for control in (*own, *self._bounded(one for one in self._neighbours(walk) if one not in own)):
             chosen += [action async for action in self._with_effects(control, page, walk)]
@@ -180,6 +180,14 @@ class Choice:
             return True
         changes_stops = any(isinstance(change, c.TabStop | c.TabOrder) for change in self._changes)
         return changes_stops and not (KEY_EVENTS | FOCUS_EVENTS).isdisjoint(walk.events)
+
+
+async def _keys_that_may_now_work(controls: Iterable[Control], page: RunningPage) -> AsyncIterator[Action]:
+    """A key on what takes no focus goes to a control in or around it. What that did is for that control to keep."""
+    for control in controls:
+        action = Action((Input("key", control, "Enter"),))
+        if control.focusable or not (await page.effect_of(action)).facts:
+            yield action
 
 
 def _takes_away(change: c.Change) -> bool:

@@ -11,8 +11,13 @@ const LAID_OUT =
 const PAINT =
   /color$|^(background-image|fill|stroke|opacity|display|visibility|filter|(box|text)-shadow|content|transform|scale|outline-(style|width)|(column-rule|text-emphasis)-style|-webkit-text-stroke-width|text-decoration-line|font-(size|weight|style)|border-.*-width)$/;
 
-// What forced colours make of a transparent background.
-const FORCED_CLEAR = "rgba(255, 255, 255, 0)";
+// Values that the browser itself spells in two ways, each with the one that is kept.
+const SAME_AS = new Map([
+  // What forced colours make of a transparent background.
+  ["rgba(255, 255, 255, 0)", "rgba(0, 0, 0, 0)"],
+  // A phone's default for the highlight of a tap. An emulated one has that or a desktop's, by chance.
+  ["rgba(51, 181, 229, 0.4)", "rgba(0, 0, 0, 0.18)"],
+]);
 
 const ownAddress = `url("${location.origin}`;
 let names;
@@ -27,7 +32,7 @@ function read(style, computed, wanted) {
     const text = laidOut ? String(computed.get(name)) : style.getPropertyValue(name);
     if (text === initial[name]) continue;
     // Two scans of one site may be at different origins.
-    const value = text === FORCED_CLEAR ? "rgba(0, 0, 0, 0)" : text.replaceAll(ownAddress, 'url("');
+    const value = SAME_AS.get(text) ?? text.replaceAll(ownAddress, 'url("');
     if (value !== initial[name]) values[name] = value;
   }
   return values;
