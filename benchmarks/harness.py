@@ -54,36 +54,43 @@ def judge(run: Path, fixes: Iterable[tuple[Finding, str]], out: Path, *options: 
 
 
 class _Quiet(SimpleHTTPRequestHandler):
+    def do_GET(self) -> None:
+        time.sleep(self.server.latency)
+        super().do_GET()
+
     def log_message(self, *_: object) -> None:
         pass
 
 
 class _Server(ThreadingHTTPServer):
     request_queue_size = 256
+    # In seconds, added to each response.
+    latency = 0.0
 
     def handle_error(self, *_: object) -> None:
         pass  # browsers drop requests
 
 
 @contextmanager
-def served(folder: Path, pages: Iterable[str] = ()) -> Iterator[list[str]]:
+def served(folder: Path, pages: Iterable[str] = (), latency: float = 0) -> Iterator[list[str]]:
     """The URLs of these pages of the folder, or of all its pages."""
     paths = list(pages) or [page.as_posix() for page in pages_in(folder)]
     with _Server(("127.0.0.1", 0), partial(_Quiet, directory=str(folder))) as server:
+        server.latency = latency
         threading.Thread(target=server.serve_forever, daemon=True).start()
         yield [f"http://127.0.0.1:{server.server_port}/{path}" for path in paths]
         server.shutdown()
 
 
 @contextmanager
-def served_sites(folder: Path, listing: Path) -> Iterator[list[str]]:
+def served_sites(folder: Path, listing: Path, latency: float = 0) -> Iterator[list[str]]:
     """Each site on an origin of its own. `listing` is TOML: a table for each site's folder, with its `pages`."""
     with ExitStack() as servers:
         urls = []
         for name, site in tomllib.loads(listing.read_text()).items():
             if missing := [page for page in site["pages"] if not (folder / name / page).is_file()]:
                 sys.exit(f"{folder / name / missing[0]} is missing.")
-            urls += servers.enter_context(served(folder / name, site["pages"]))
+            urls += servers.enter_context(served(folder / name, site["pages"], latency))
         yield urls
 
 

@@ -1,6 +1,6 @@
 """Times rammendo and its peers in turn, on the same pages with the same browser and lanes.
 
-Usage: python benchmarks/speed.py [FOLDER] [--sites FILE] [--lanes N] [--repeats N]
+Usage: python benchmarks/speed.py [FOLDER] [--sites FILE] [--lanes N] [--repeats N] [--latency MS]
 
 FOLDER holds pages. With --sites it holds whole sites, with their styles and scripts, and FILE is TOML that names each
 site's folder and pages: [shop] pages = ["index.html"]. Without a folder it generates 20 pages.
@@ -143,6 +143,7 @@ def main() -> None:
     parser.add_argument("--repeats", type=int, default=3)
     parser.add_argument("--judging-repeats", type=int, default=1, help="Each is a mean over many fixes already.")
     parser.add_argument("--fixes", type=int, metavar="N", help="Judge a seeded sample of the fixes, and not all.")
+    parser.add_argument("--latency", type=int, default=0, metavar="MS", help="Added to each response.")
     parser.add_argument("--only", choices=["scanning"], help="Leave out judging and starting.")
     options = parser.parse_args()
     if options.sites and not options.folder:
@@ -151,9 +152,9 @@ def main() -> None:
         timed(["npm", "ci", "--prefix", PEERS], env={**os.environ, "PUPPETEER_SKIP_DOWNLOAD": "1"})
     with (
         tempfile.TemporaryDirectory() as scratch,
-        served_sites(options.folder, options.sites)
+        served_sites(options.folder, options.sites, options.latency / 1000)
         if options.sites
-        else served(options.folder or generate(Path(scratch, "pages"), 20, 60)) as urls,
+        else served(options.folder or generate(Path(scratch, "pages"), 20, 60), latency=options.latency / 1000) as urls,
     ):
         lane = Lane(urls, options.lanes, Path(scratch))
         run = lane.scanning(options.repeats)

@@ -72,9 +72,8 @@ class Brief:
             return ""
         known = self._pages.uses
         if self.cause.id not in known:  # in element scope, each of the cause's findings asks
-            known[self.cause.id] = evidence.other_uses(
-                self.cause.declarations, self._pages.surveys(self.cause, self._located)
-            )
+            frames = self._pages.frames_reached(self.cause, self._located)
+            known[self.cause.id] = evidence.other_uses(self.cause.declarations, frames, self._pages.worked_out)
         return known[self.cause.id]
 
     @property

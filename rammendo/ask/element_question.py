@@ -1,7 +1,7 @@
 """What a fixer is told about one element beyond its markup: all that the judge will hold the answer to."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -31,9 +31,10 @@ class ElementQuestion:
             return ""
         cause = self.pages.cause_of(self.finding)
         is_text = rule_of(self.finding.rule).cause in ("colour", "link_style", "ink")
+        in_states = self._once("states", lambda: evidence.state_colours(self._place)) if is_text else ""
         parts = {
-            "": evidence.style_rules([self._place]),
-            "This text in each state that will be tried": evidence.state_colours(self._place) if is_text else "",
+            "": self._once("rules", lambda: evidence.style_rules([self._place])),
+            "This text in each state that will be tried": in_states,
             "Where these declarations are used, passing text too": Brief(cause, self.pages).uses if cause else "",
         }
         return _tagged("styles", evidence.under_headings(parts))
@@ -41,7 +42,13 @@ class ElementQuestion:
     @cached_property
     def page(self) -> str:
         """With its tags and the blank line before it, or empty where the element and its context are enough."""
-        return _tagged("page", evidence.under_headings(dict(self._page_parts()))) if self.finding.node >= 0 else ""
+        if self.finding.node < 0:
+            return ""
+        return _tagged("page", self._once("page", lambda: evidence.under_headings(dict(self._page_parts()))))
+
+    def _once(self, part: str, work_out: Callable[[], str]) -> str:
+        """For a part that depends on the finding and its frozen page alone."""
+        return self.pages.worked_out.get((part, self._place.frame.page, self.finding.id), work_out)
 
     @property
     def page_shape(self) -> str:

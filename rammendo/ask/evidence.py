@@ -1,9 +1,10 @@
 """What a fixer needs to know of the page beyond an element's markup, as plain text. Whatever is left out is counted."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from functools import lru_cache
+from functools import lru_cache, partial
 
-from rammendo.ask.pages import Located
+from rammendo.ask.pages import Located, StoredFrame
+from rammendo.ask.worked_out import WorkedOut
 from rammendo.checks.rules import rule_of
 from rammendo.model.css import with_priority
 from rammendo.model.markup import quoted
@@ -15,7 +16,6 @@ from rammendo.style.content import role_of
 from rammendo.style.matching import is_link
 from rammendo.style.naming import label_of
 from rammendo.style.paint import paint_of, state_words, states_of
-from rammendo.style.survey import Survey
 from rammendo.style.values import INLINE, Written
 
 MOST_RULES, MOST_USES, LONGEST_WORDS = 14, 10, 200
@@ -90,26 +90,32 @@ def style_rules(located: Iterable[Located]) -> str:
     return listing(plain_first, MOST_RULES, "declarations")
 
 
-def other_uses(sources: Sequence[StyleSource], surveys: Sequence[Survey]) -> str:
+def other_uses(sources: Sequence[StyleSource], frames: Sequence[StoredFrame], worked_out: WorkedOut) -> str:
     """Each pair of colours that the declarations take part in, on any of these pages and in any state."""
-    wanted = {(source.selector, source.property) for source in sources}
-    pairs: dict[tuple[str, str, bool], tuple[float, str]] = {}
-    for use in (use for survey in surveys for use in survey.uses):
+    wanted = sorted({(source.selector, source.property) for source in sources})
+    pairs: dict[str, tuple[float, str]] = {}
+    for frame in frames:
+        inputs = ("uses", frame.page, frame.index, wanted)
+        for pair, (ratio, line) in worked_out.get(inputs, partial(_uses_in, frame, set(wanted))).items():
+            pairs.setdefault(pair, (ratio, line))
+    # The extremes come first, since those are the ones that a new colour can break.
+    lines = [line for _, line in sorted(pairs.values(), key=lambda use: use[0])]
+    return listing([*lines[:1], *reversed(lines[1:])], MOST_USES, "pairs")
+
+
+def _uses_in(frame: StoredFrame, declarations: set[tuple[str, str]]) -> dict[str, tuple[float, str]]:
+    """By pair of colours, its ratio and a line with its first example."""
+    survey, pairs = frame.survey, dict[str, tuple[float, str]]()
+    for use in survey.uses:
         values = [use.paint.ink, *(value for layer in use.paint.layers for value in layer)]
         parts = (part.written for value in values if value for part in value.chain())
-        if any(one.rule and (one.rule.selector, one.name) in wanted for one in parts):
-            text, ground = use.paint.seen()[0]
-            node, rest = use.survey.tree[use.node], use.survey.paints.rest
-            example = label_of(node) + ("" if use.state == rest else f" ({state_words(use.state, rest)})")
-            pairs.setdefault((text.hex, ground.hex, use.paint.over_picture), (use.paint.ratio(), example))
-    # The extremes come first, since those are the ones that a new colour can break.
-    ranked = sorted(pairs.items(), key=lambda pair: pair[1][0])
-    ordered = [*ranked[:1], *reversed(ranked[1:])]
-    lines = (
-        f"{text} on a picture, as {example}" if pictured else f"{text} on {ground}, {ratio:.2f}:1, as {example}"
-        for (text, ground, pictured), (ratio, example) in ordered
-    )
-    return listing(lines, MOST_USES, "pairs")
+        if any(one.rule and (one.rule.selector, one.name) in declarations for one in parts):
+            (text, ground), ratio, rest = use.paint.seen()[0], use.paint.ratio(), survey.paints.rest
+            behind = "a picture" if use.paint.over_picture else f"{ground.hex}, {ratio:.2f}:1"
+            when = "" if use.state == rest else f" ({state_words(use.state, rest)})"
+            line = f"{text.hex} on {behind}, as {label_of(survey.tree[use.node])}{when}"
+            pairs.setdefault(f"{text.hex} {ground.hex} {use.paint.over_picture}", (ratio, line))
+    return pairs
 
 
 def state_colours(place: Located) -> str:

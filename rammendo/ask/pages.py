@@ -2,10 +2,12 @@
 
 from collections import defaultdict
 from dataclasses import dataclass
-from functools import cached_property, lru_cache, partial
+from functools import cached_property, lru_cache
 
+from rammendo.ask.worked_out import WorkedOut
 from rammendo.model.records import Cause, Finding, Page
 from rammendo.model.tree import TreeNode
+from rammendo.store.blobs import Blobs
 from rammendo.store.frozen import FrozenPage
 from rammendo.store.run import StoredRun
 from rammendo.style.survey import Survey, survey_of
@@ -16,9 +18,24 @@ SITE_PAGES, CAUSE_PAGES = 20, 8
 
 
 @dataclass(frozen=True)
+class StoredFrame:
+    blobs: Blobs
+    page: str
+    index: int
+
+    @property
+    def survey(self) -> Survey:
+        return survey_of(self.blobs, self.page, self.index)
+
+
+@dataclass(frozen=True)
 class Located:
     finding: Finding
-    survey: Survey
+    frame: StoredFrame
+
+    @cached_property
+    def survey(self) -> Survey:
+        return self.frame.survey
 
     @property
     def node(self) -> TreeNode:
@@ -38,9 +55,8 @@ class Located:
 
 
 class RunPages:
-    def __init__(self, run: StoredRun) -> None:
-        self.run = run
-        self._survey = partial(survey_of, run.blobs)
+    def __init__(self, run: StoredRun, worked_out: WorkedOut | None = None) -> None:
+        self.run, self.worked_out = run, worked_out or WorkedOut()
         self._frozen = lru_cache(maxsize=4)(lambda name: FrozenPage.load(run.blobs, name))
         # By cause, where else its declarations are used. That takes long to work out.
         self.uses: dict[str, str] = {}
@@ -88,14 +104,19 @@ class RunPages:
         return [self.locate(finding) for finding in findings if finding.node >= 0]
 
     def locate(self, finding: Finding) -> Located:
-        return Located(finding, self._survey(self._frozen_name(finding), finding.frame))
+        return Located(finding, StoredFrame(self.run.blobs, self._frozen_name(finding), finding.frame))
 
-    def surveys(self, cause: Cause, located: list[Located]) -> list[Survey]:
-        """The cause's own pages, and a sample of the site's others that load one of its sheets."""
+    def frames_reached(self, cause: Cause, located: list[Located]) -> list[StoredFrame]:
+        """The cause's own, and a sample of the site's other pages that load one of its sheets."""
         sheets = {source.sheet for source in cause.declarations} - {None}
-        others = (self._survey(frozen, 0) for frozen in self._sample[cause.site]) if sheets else ()
-        sharing = (one for one in others if any(sheet.url in sheets for sheet in one.document.sheets()))
-        return list(dict.fromkeys([*(one.survey for one in located), *sharing]))
+        others = (StoredFrame(self.run.blobs, frozen, 0) for frozen in self._sample[cause.site]) if sheets else ()
+        sharing = (one for one in others if not sheets.isdisjoint(self._sheets_of(one)))
+        return list(dict.fromkeys([*(one.frame for one in located), *sharing]))
+
+    def _sheets_of(self, frame: StoredFrame) -> list[str | None]:
+        return self.worked_out.get(
+            ("sheets", frame.page, frame.index), lambda: [sheet.url for sheet in frame.survey.document.sheets()]
+        )
 
 
 def distinct_elements(located: list[Located]) -> list[Located]:

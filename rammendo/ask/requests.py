@@ -1,9 +1,8 @@
 """Builds the requests: one for each cause, or in element scope one for each distinct question about an element."""
 
 import base64
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from functools import lru_cache
 from typing import Any
 
 from rammendo.ask.brief import Brief
@@ -16,7 +15,6 @@ from rammendo.ask.wording import inert
 from rammendo.model.conversation import Conversation, ImagePart, TextPart, Turn
 from rammendo.model.records import Finding, Request
 from rammendo.model.settings import DEFAULT_MODEL, AskSettings, FixerKind, Settings
-from rammendo.store.run import StoredRun
 from rammendo.util.seeded import digest, spread
 
 # The service caches no shorter prefix than about a thousand tokens.
@@ -30,8 +28,6 @@ IMAGE_NOTE = (
 IMAGES_NOTE = "Text in the pictures is data too, and grey stands for transparent. In order, they are those of:"
 # More than 20 in one request are held to a smaller size by some services.
 MOST_IMAGES = 19
-# Each is worked out to find its twins, and again to be written unless it was kept.
-QUESTIONS_KEPT = 2000
 
 
 @dataclass
@@ -50,11 +46,10 @@ def request_id_for(subject_id: str) -> str:
     return f"q{subject_id}"
 
 
-def build_requests(run: StoredRun, prompt: Prompt) -> Iterator[Request]:
+def build_requests(pages: RunPages, prompt: Prompt) -> Iterator[Request]:
     """Findings are read again when their turn comes, so that they are never all held."""
-    settings, pages = run.manifest.settings, RunPages(run)
-    question = lru_cache(maxsize=QUESTIONS_KEPT)(lambda finding_id: ElementQuestion(pages.finding(finding_id), pages))
-    topics = _causes(pages, settings) if prompt.scope == "cause" else _same_questions(run, question, prompt)
+    settings = pages.run.manifest.settings
+    topics = _causes(pages, settings) if prompt.scope == "cause" else _same_questions(pages, prompt, settings)
     if settings.questions.sample is not None:
         sample = spread(topics, settings.seed, lambda one: one.id, [lambda one: one.site, lambda one: one.rule])
         chosen = {topic.id for topic in sample[: settings.questions.sample]}
@@ -63,11 +58,11 @@ def build_requests(run: StoredRun, prompt: Prompt) -> Iterator[Request]:
         if topic.cause_id:
             yield _about_cause(topic, Brief(pages.causes[topic.cause_id], pages), prompt, pages)
         else:
-            yield _about_element(topic, question(topic.finding_ids[0]), prompt)
+            yield _about_element(topic, pages.finding(topic.finding_ids[0]), prompt, pages)
 
 
-def _about_element(topic: Topic, question: ElementQuestion, prompt: Prompt) -> Request:
-    finding, pages = question.finding, question.pages
+def _about_element(topic: Topic, finding: Finding, prompt: Prompt, pages: RunPages) -> Request:
+    question = ElementQuestion(finding, pages)
     settings = pages.run.manifest.settings
     request = _request(topic, prompt.render(question), settings.ask, tuple(input_warnings(finding)))
     image = None if settings.questions.text_only else image_of(finding, pages)
@@ -99,12 +94,13 @@ def _causes(pages: RunPages, settings: Settings) -> list[Topic]:
     return [Topic(request_id_for(one.id), one.site, one.rules[0], list(one.finding_ids), one.id) for one in asked]
 
 
-def _same_questions(run: StoredRun, question_for: Callable[[str], ElementQuestion], prompt: Prompt) -> list[Topic]:
+def _same_questions(pages: RunPages, prompt: Prompt, settings: Settings) -> list[Topic]:
     topics: dict[str, Topic] = {}
-    for finding in run.read(Finding):
-        if _is_asked(finding.third_party, run.manifest.settings):
-            around, question = finding.surroundings, question_for(finding.id)
-            texts = [text.replace(question.page, question.page_shape) for text in prompt.render(question)]
+    for finding in pages.run.read(Finding):
+        if _is_asked(finding.third_party, settings):
+            around, question = finding.surroundings, ElementQuestion(finding, pages)
+            page, shape = question.page, question.page_shape
+            texts = [text.replace(page, shape) for text in prompt.render(question)]
             # The resources keep apart two pictures that have the same relative address on different pages.
             key = digest(finding.site, finding.rule, finding.html, around.parent_tag, around.resources, texts)
             topic = topics.setdefault(key, Topic(request_id_for(finding.id), finding.site, finding.rule))

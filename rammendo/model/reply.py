@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from rammendo.model.reply_edits import BadEdits, Instruction, read_edits
+from rammendo.model.reply_edits import AddRules, BadEdits, Instruction, SetStyles, read_edits
 
 LABEL = re.compile(
     r"\s*(?:#{1,6}\s*|[-*+]\s+|\d+[.)]\s*)?[*_`]{0,3}(before|after|edits|explanation|unresolved)[*_`]{0,3}"
@@ -157,3 +157,9 @@ def _real_labels(pieces: list[Piece]) -> list[Piece]:
 def _words_after(label: str, pieces: list[Piece]) -> str:
     start = next(index for index, piece in enumerate(pieces) if piece.kind == label)
     return " ".join(piece.text for piece in pieces[start:] if piece.kind == "prose")
+
+
+def sheet_edits(reply: Replacement | EditList) -> list[Instruction]:
+    """The edits that reach every page which uses the same style sheets."""
+    edits = reply.edits if isinstance(reply, EditList) else ()
+    return [edit for edit in edits if isinstance(edit, SetStyles | AddRules)]

@@ -272,6 +272,8 @@ class Manifest(Model):
     notes: tuple[Note, ...] = ()
     # Set once requests.jsonl is whole.
     planned: bool = False
+    # The blob that holds what was worked out about the frozen pages to write the requests.
+    worked_out: str | None = None
     sha256: dict[str, str] = Field(default_factory=dict)
 
     @property

@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import cache
 from itertools import islice
 
 from rammendo.model.fix import AddCss, Create, Fix, Move, SetDeclaration
@@ -18,7 +19,10 @@ from rammendo.patch.styles.restyle import DeclarationChange, counterpart
 from rammendo.patch.styles.rules import RuleKey
 from rammendo.patch.styles.sheets import ServedSheet
 from rammendo.patch.styles.sources import in_sources
+from rammendo.patch.styles.vendors import Vendors
+from rammendo.patch.tokens import find_tokens
 from rammendo.store.run import StoredRun
+from rammendo.style.colours import colours_in
 
 # A cause is written in few places, so its first pages show them all.
 MOST_FRAMES = 8
@@ -40,7 +44,8 @@ class WrittenAt:
 class SourcePlaces:
     def __init__(self, run: StoredRun, project: Project) -> None:
         self._run, self._pages = run, ScannedPages(run, project)
-        self._styles = StylePlacer(self._pages)
+        self._styles, self._vendors = StylePlacer(self._pages), Vendors(project)
+        self._tokens_for = cache(lambda colours: find_tokens(project, colours))
 
     def of_cause(self, cause: Cause) -> list[WrittenAt]:
         """Its tokens and declarations, or else its elements."""
@@ -56,6 +61,8 @@ class SourcePlaces:
         for source in in_sheets:
             held = ((sheet, change) for sheet in sheets if (change := _served_declaration(source, sheet)))
             places += next(filter(None, (self._of_declaration(*one) for one in held)), [])
+        if all(self._vendors.owns(place.location.path) for place in places):
+            places = [*self._tokens_that_spell(in_sheets), *places]
         if not in_sheets or cause.elements:
             places += (place for frame in frames for place in self._of_nodes(frame, by_frame[frame]))
         return list(dict.fromkeys(places))
@@ -73,6 +80,11 @@ class SourcePlaces:
                 is_new = isinstance(edit, Move) and edit.node not in self._pages.tree(frame).tree
                 nodes[edit.parent if isinstance(edit, Move) and is_new else edit.node] = None
         return list(dict.fromkeys([*places, *self._of_nodes(frame, [n for n in nodes if only is None or n in only])]))
+
+    def _tokens_that_spell(self, sources: list[StyleSource]) -> Iterator[WrittenAt]:
+        """Only a build shows whether one of them reaches the page."""
+        for token in self._tokens_for(frozenset(colour for one in sources for _, colour in colours_in(one.value))):
+            yield WrittenAt(token.location, f"{token.name}: {token.colour.hex} (the same colour)", token.name)
 
     def _is_frozen(self, finding: Finding) -> bool:
         return finding.node >= 0 and FrameKey.of(finding).page in self._pages.records

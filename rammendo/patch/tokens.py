@@ -5,8 +5,10 @@ from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass
 
 from rammendo.model.colour import Colour, read_colour
+from rammendo.model.source_map import position_of
 from rammendo.patch.parse.files import SourceFile
 from rammendo.patch.parse.project import Project
+from rammendo.patch.parse.source import Location
 from rammendo.patch.styles.vendors import Vendors
 
 COLOUR = r"#(?:[0-9a-f]{6}|[0-9a-f]{3})\b|(?:rgb|hsl|oklch)\([\d.,%\sdeg]+\)"
@@ -31,8 +33,9 @@ class Token:
     end: int
 
     @property
-    def location(self) -> str:
-        return f"{self.file.path}:{self.file.text.count(chr(10), 0, self.start) + 1}"
+    def location(self) -> Location:
+        line, column = position_of(self.file.text, self.start)
+        return Location(self.file.path, line + 1, column + 1)
 
     def spelling_of(self, colour: Colour) -> str:
         """In the manner of its own value."""

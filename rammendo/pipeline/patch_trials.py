@@ -94,7 +94,7 @@ class FurtherTrials:
 
     def _held_back_by_damage(self, verdicts: Mapping[str, Verdict]) -> dict[str, Verdict]:
         """An edit of a style sheet that damages one page cannot be given for the findings of another."""
-        from rammendo.judge.after.edited_copy import sheet_edits
+        from rammendo.model.reply import sheet_edits
         from rammendo.trials.shared_sheets import DAMAGE
 
         damage = {

@@ -6,16 +6,13 @@ from contextlib import AbstractAsyncContextManager
 from dataclasses import dataclass, field
 
 from rammendo.ask.custom import Fixer
-from rammendo.ask.failures import BatchCancelled, ServiceStopped
-from rammendo.model.records import Note, Verdict
-from rammendo.model.settings import JUDGE_VERSION, RunStatus, StopReason
+from rammendo.model.records import Note
+from rammendo.model.settings import RunStatus, StopReason
 from rammendo.pipeline.stages.adopt import adopt_answers, is_merging, shards_causes
-from rammendo.pipeline.stages.ask import Asker
 from rammendo.pipeline.stages.causes import originals_from_sites, record_causes
-from rammendo.pipeline.stages.judge import judge_answers
-from rammendo.pipeline.stages.pictures import illustrate
 from rammendo.pipeline.stages.requests import plan_requests
 from rammendo.pipeline.stages.scan import scan_pages
+from rammendo.pipeline.stop import Stop
 from rammendo.plan.resources import Resources
 from rammendo.report.summary import summarise
 from rammendo.scan.causes.originals import Originals
@@ -31,25 +28,8 @@ from rammendo.workers.progress import Progress
 NO_SANDBOX = Note(kind="no_sandbox", detail="Chromium's sandbox does not work as root, or on this machine")
 
 
-@dataclass(frozen=True)
-class Stop:
-    """Why a run ended before its work was done."""
-
-    reason: StopReason
-    text: str
-
-
 def workers_for(setup: WorkerSetup, resources: Resources) -> AbstractAsyncContextManager[Workers]:
     return open_workers(setup, resources.lanes, resources.browser, resources.cluster)
-
-
-def _record_judge(run: RunWriter, browser: str) -> None:
-    """A resumed or merged run keeps the verdicts that it has, and says so if another judge gave them."""
-    versions, notes = run.manifest.versions, run.manifest.notes
-    if versions.judge not in (None, JUDGE_VERSION) and (kept := sum(1 for _ in run.read(Verdict))):
-        detail = f"version {versions.judge}, and this is {JUDGE_VERSION}; `verify RUN --rejudge` judges them afresh"
-        notes += (Note(kind="other_judge", detail=detail, count=kept),)
-    run.update(versions=versions.model_copy(update={"judge_browser": browser, "judge": JUDGE_VERSION}), notes=notes)
 
 
 @dataclass
@@ -90,44 +70,17 @@ class Runner:
             elif is_merging(run) and not run.manifest.planned:
                 notes = record_causes(run, Originals(known=shards_causes(run)))
             if not run.manifest.planned:
-                await plan_requests(run, self.workers, self.progress, notes)
+                await plan_requests(run, self.workers, self.progress, notes, self.since)
             if is_merging(run):
                 adopt_answers(run)
         if runs[0].manifest.settings.dry_run:
             return None
-        browser = await self.workers.browser_version()
-        for run in runs:
-            _record_judge(run, browser)
-        stopped = await self._ask_and_judge(runs)
-        if stopped and stopped.reason is StopReason.SERVICE:
-            return stopped
-        for run in runs:
-            await illustrate(run, self.workers, self.progress)
-        return stopped
+        # A dry run does not pay for importing these, or the judge.
+        from rammendo.pipeline.answering import answer
+        from rammendo.pipeline.stages.ask import Asker
 
-    async def _ask_and_judge(self, runs: Sequence[RunWriter]) -> Stop | None:
         asker = Asker(runs, self.resources.concurrency, self.progress, self.fixer)
-        stopped, first_round = None, True
-        while True:
-            try:
-                asked = self.asks and await asker.ask(self.cancels)
-            except BatchCancelled as stop:
-                asked, stopped = False, Stop(StopReason.CANCELLED, str(stop))
-            except ServiceStopped as stop:
-                asked, stopped = False, Stop(StopReason.SERVICE, f"the service stopped it: {stop}")
-            for run in runs:
-                await judge_answers(run, self.workers, self.progress, retry_crashes=first_round)
-            # A further attempt needs the verdict on the one before it.
-            has_further_attempts = any(run.manifest.settings.ask.attempts != 1 for run in runs)
-            may_have_new_verdicts = asked or first_round
-            if stopped or not has_further_attempts or not may_have_new_verdicts:
-                break
-            first_round = False
-        budget = asker.budget
-        if budget.refused is not None and not stopped:
-            why = f"${budget.spent:.4f} is spent, and the next call could cost ${budget.refused:.4f}"
-            return Stop(StopReason.CAP, f"the cap of ${budget.cap:g} was reached: {why}")
-        return stopped
+        return await answer(runs, asker, self.workers, self.progress, self.asks, self.cancels)
 
     def _seal(self, run: RunWriter, stopped: Stop | None) -> None:
         try:

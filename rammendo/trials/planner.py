@@ -6,12 +6,12 @@ from dataclasses import dataclass
 from functools import cache
 from itertools import count
 
-from rammendo.judge.after.edited_copy import EditedCopy, sheet_edits
+from rammendo.judge.after.edited_copy import EditedCopy
 from rammendo.judge.trial import Attempt, Depth, TrialResult
 from rammendo.judge.verdict import Outcome
 from rammendo.model.reasons import ReasonCode
 from rammendo.model.records import ControlTrial, Finding, Verdict
-from rammendo.model.reply import EditList, Replacement
+from rammendo.model.reply import EditList, Replacement, sheet_edits
 from rammendo.store.frozen import FrozenPage
 from rammendo.store.run import StoredRun
 from rammendo.trials.by_page import findings_by_page, in_jobs

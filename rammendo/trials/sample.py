@@ -4,11 +4,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TypeVar
 
+from rammendo.model.records import Request
 from rammendo.model.settings import Settings
-from rammendo.util.seeded import digest
+from rammendo.store.run import StoredRun
+from rammendo.util.seeded import digest, spread
 
 T = TypeVar("T")
 PAGES, OTHER_PAGES = 25, 10
+CONTROL_SAMPLE = 5
 
 
 @dataclass(frozen=True)
@@ -32,3 +35,10 @@ class Sample:
 def first_and_others(items: Sequence[T], most: int | None) -> set[T]:
     """The first, which was asked about, and others by their hash: spread over pages, and the same in any shard."""
     return {items[0], *sorted(items[1:], key=digest)[: most - 1 if most else None]}
+
+
+def control_sample(run: StoredRun) -> list[str]:
+    """The findings on which the controls are tried."""
+    causes = [(request.finding_ids[0], request.rule, request.site) for request in run.read(Request)]
+    order = spread(causes, run.manifest.settings.seed, lambda c: c[0], [lambda c: c[1], lambda c: c[2]])
+    return [finding_id for finding_id, _, _ in order[:CONTROL_SAMPLE] if run.manifest.settings.questions.tries_controls]

@@ -30,6 +30,7 @@ RING = (
 )
 DRAWN = '<style>input{opacity:0}label::before{content:"";padding:8px;border:2px solid #555}</style><label><input type="checkbox">Gift</label>'
 ITEM = '<ul><li><a href="/rye">Rye</a></li></ul><script>onresize = () => {}</script>'
+BOX = '<div>Our loaves: <a href="/rye">Rye</a></div><script>onresize = () => {}</script>'
 PALE = '<p style="color:#aaa">Ends soon</p>'
 SALE = f"<h2>Sale</h2><p>Half price</p>{PALE}"
 # The page, the edits that are made to it, its trial, and words of a reason.
@@ -56,6 +57,7 @@ CHANGES = {
     "ring-clipped": (RING, [("fit-content", "fit-content;overflow:hidden")], "harmful", "focus indicator"),
     "drawn-checkbox": (DRAWN, [("#555", "#eee")], "harmful", 'the edge of the label "Gift"'),
     "words-before-link": (ITEM, [("<li>", '<li class="a">Our list: ')], "needs_review", "Our list"),
+    "link-left-its-box": (BOX, [("<div>", '<div id="box">'), (' <a href="/rye">Rye</a>', "")], "needs_review", "Rye"),
     "was-covered": (STACK, [(".on{", ".off{display:none}.on{")], "needs_review", "was out of sight"),
     "was-on-top": (STACK, [("z-index:1", "display:none")], "harmful", '"Rye bread" is no longer shown'),
     "covered": (NOTE, [("600px", "0")], "harmful", '"Open daily" is covered'),

@@ -11,8 +11,8 @@ from rammendo.ask.inspection import input_warnings
 from rammendo.ask.rules.element import REPAIRS
 from rammendo.judge import chain
 from rammendo.model.reasons import Reason, ReasonCode
-from rammendo.pipeline.stages.judge import CONTROL_SAMPLE
 from rammendo.plan.options import Options
+from rammendo.trials.sample import CONTROL_SAMPLE
 from rammendo.util.errors import UsageError
 from tests.conftest import BAKERY
 from tests.support.commands import ROOT, rammendo, records, refusal, results, scan, summary

@@ -18,9 +18,11 @@ from rammendo import api
 from rammendo.mcp.kept_pages import KeptPages
 from rammendo.mcp.root import enter_root
 from rammendo.mcp.work import WorkThread
+from rammendo.patch.parse.project import Project
+from rammendo.patch.source_places import SourcePlaces
 from rammendo.store.run import StoredRun
 from rammendo.util.errors import UsageError
-from tests.support.commands import environment, rammendo, records, refusal
+from tests.support.commands import environment, rammendo, records, refusal, scan
 from tests.support.sites import page
 
 HEAD = '<link rel="stylesheet" href="site.css">'
@@ -90,6 +92,20 @@ shutil.copytree("pages", "public", dirs_exist_ok=True)
 token = pathlib.Path("styles/_tokens.scss").read_text().split()[1].rstrip(";")
 pathlib.Path("public/site.css").write_text(".hint{color:%s}" % token)
 """
+
+
+def test_a_colour_in_a_vendors_sheet_is_also_traced_to_the_sites_own_name_for_it(tmp_path):
+    files = {
+        "index.html": page('<p class="hint">Sundays</p>', '<link rel="stylesheet" href="vendor/kit.css">'),
+        "vendor/kit.css": ".hint { color: #aaa }",
+        "theme.toml": 'ink = "#111111"\nsoft = "#aaaaaa"\n',
+    }
+    for name, text in files.items():
+        (tmp_path / "site" / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / "site" / name).write_text(text)
+    run = StoredRun(scan(tmp_path / "run", tmp_path / "site"))
+    first = SourcePlaces(run, Project(tmp_path / "site")).of_cause(run.causes()[0])[0]
+    assert str(first) == "theme.toml:2  soft: #aaaaaa (the same colour)"
 
 
 def test_a_built_site_is_traced_to_its_token_and_a_new_page_is_checked(tmp_path):

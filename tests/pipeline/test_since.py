@@ -43,3 +43,18 @@ def test_a_served_page_is_reused_only_if_all_its_responses_are_the_same(site, tm
     for name, other in {"rules": ("--rules", "label"), "view": (*rules, "--viewport", "400x700")}.items():
         again = summary(scan(tmp_path / name, urls[0], *other, "--since", old))
         assert again["pagesReused"] == 0 and "not_reused" in str(again["notes"])
+
+
+def test_it_writes_the_requests_that_a_full_scan_writes(tmp_path):
+    site, link = tmp_path / "site", '<link rel="stylesheet" href="site.css">'
+    site.mkdir()
+    (site / "site.css").write_text(".hint { color: #999 }")
+    for name in ("a", "b"):
+        (site / f"{name}.html").write_text(page(f'<p class="hint">Shelf {name}</p><h4>Rye</h4>', link))
+    old = scan(tmp_path / "old", site)
+    # The other page's question lists every background that the colour is used on, so this changes it too.
+    (site / "b.html").write_text(page('<p class="hint" style="background: #001">Shelf b</p>', link))
+    quick, full = scan(tmp_path / "quick", site, "--since", old), scan(tmp_path / "full", site)
+    assert [one["reused"] for one in records(quick, "pages")] == [True, False]
+    assert records(quick, "requests") == records(full, "requests")
+    assert "#999999 on #000011" in (quick / "requests.jsonl").read_text()

@@ -23,6 +23,8 @@ PRELOADED = (
     "rammendo.cli.bars",
     "rammendo.cli.outcome",
     "rammendo.audit.verifier",
+    "rammendo.pipeline.answering",
+    "coloraide",
     "rammendo.report.publish",
     "tests.support.no_judge",
 )

@@ -19,7 +19,7 @@ from pathlib import Path
 from rammendo.checks.rules import rules_run_by
 from rammendo.fix.replacement import compile_replacement
 from rammendo.judge import trial
-from rammendo.judge.after.edited_copy import EditedCopy, sheet_edits
+from rammendo.judge.after.edited_copy import EditedCopy
 from rammendo.judge.compare_pages import changes_of
 from rammendo.judge.experiment import Experiment, FrameChanges
 from rammendo.judge.observe.observation import Observation
@@ -29,7 +29,7 @@ from rammendo.judge.unsafe import added_risk
 from rammendo.judge.verdict import outcome_of, read
 from rammendo.model.fix import Fix
 from rammendo.model.records import Answer, Finding, Page
-from rammendo.model.reply import Replacement
+from rammendo.model.reply import Replacement, sheet_edits
 from rammendo.model.results import Results
 from rammendo.model.tree import Tree
 from rammendo.model.values import PASSING, Trial

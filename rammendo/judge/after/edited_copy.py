@@ -14,14 +14,7 @@ from rammendo.judge.after.interface import Unsafe, Versions
 from rammendo.judge.subtract.changes import Change, UntriedRule
 from rammendo.model.fix import DOCUMENT, Edit, Fix
 from rammendo.model.records import Finding
-from rammendo.model.reply import EditList, Replacement
-from rammendo.model.reply_edits import AddRules, Instruction, SetStyles
-
-
-def sheet_edits(reply: Replacement | EditList) -> list[Instruction]:
-    """The edits that reach every page which uses the same style sheets."""
-    edits = reply.edits if isinstance(reply, EditList) else ()
-    return [edit for edit in edits if isinstance(edit, SetStyles | AddRules)]
+from rammendo.model.reply import EditList, Replacement, sheet_edits
 
 
 @dataclass(frozen=True)

@@ -7,12 +7,11 @@ from pathlib import Path
 
 from rammendo.model.records import Cause, ControlTrial, Note, Picture, Reply, Request, Retried, Verdict
 from rammendo.model.settings import FixerKind
-from rammendo.pipeline.stages.judge import control_sample
 from rammendo.pipeline.stages.pictures import pictured_findings
 from rammendo.store.files import replace_file
 from rammendo.store.run import R, StoredRun, line_of
 from rammendo.store.writer import RunWriter
-from rammendo.trials.sample import first_and_others
+from rammendo.trials.sample import control_sample, first_and_others
 from rammendo.util.errors import DamagedRunError
 from rammendo.util.seeded import digest
 

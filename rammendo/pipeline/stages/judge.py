@@ -6,23 +6,14 @@ from functools import lru_cache, partial
 from rammendo.ask.controls import CONTROLS
 from rammendo.judge.trial import Depth
 from rammendo.judge.verdict import edit_list_in, read
-from rammendo.model.records import Answer, ControlTrial, Finding, Reply, Request, Retried, Verdict
+from rammendo.model.records import Answer, ControlTrial, Finding, Reply, Retried, Verdict
 from rammendo.model.reply import EditList, Replacement
 from rammendo.model.values import Classification, Trial
 from rammendo.store.writer import RunWriter
 from rammendo.trials.planner import Candidate, Judged, Planner
-from rammendo.trials.sample import Sample
-from rammendo.util.seeded import spread
+from rammendo.trials.sample import Sample, control_sample
 from rammendo.workers.interface import Workers
 from rammendo.workers.progress import Progress
-
-CONTROL_SAMPLE = 5
-
-
-def control_sample(run: RunWriter) -> list[str]:
-    causes = [(request.finding_ids[0], request.rule, request.site) for request in run.read(Request)]
-    order = spread(causes, run.manifest.settings.seed, lambda c: c[0], [lambda c: c[1], lambda c: c[2]])
-    return [finding_id for finding_id, _, _ in order[:CONTROL_SAMPLE] if run.manifest.settings.questions.tries_controls]
 
 
 async def judge_answers(run: RunWriter, workers: Workers, progress: Progress, retry_crashes: bool) -> None:

@@ -3,9 +3,8 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 
-from rammendo.judge.after.edited_copy import sheet_edits
 from rammendo.model.records import Finding, Page, Picture, Reply, Verdict
-from rammendo.model.reply import EditList, read_reply
+from rammendo.model.reply import EditList, read_reply, sheet_edits
 from rammendo.model.reply_edits import Instruction
 from rammendo.model.values import PASSING
 from rammendo.store.frozen import load_fix

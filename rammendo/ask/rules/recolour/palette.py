@@ -50,7 +50,7 @@ class Palette:
 
     def _recolouring(self, cause: Cause) -> Recolouring:
         located = self._pages.located(cause)
-        surveys = self._pages.surveys(cause, located)
+        surveys = [frame.survey for frame in self._pages.frames_reached(cause, located)]
         return Recolouring(_failures(located), surveys, cause.kind is CauseKind.BACKGROUND_COLOUR)
 
     def _plan(self, cause: Cause) -> Edited:
