@@ -109,7 +109,7 @@ class ScanJob:
             login=self.secrets.logins.get(site.auth or ""),
             records=site.record_private or not is_private,
             agent_suffix="" if self.host else LOCAL_AGENT,
-            scan=f"{blobs.folder} {self.time}",
+            scan=self.time.isoformat(),
         )
         try:
             capture = await visit(await lane.live_profiles(), order, lane.turns[self.host] if self.host else None)
