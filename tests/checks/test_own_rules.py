@@ -62,6 +62,7 @@ def test_one_declaration_is_one_cause(run):
     assert (cause["declarations"][0]["property"], cause["declarations"][0]["value"]) == ("outline", "none")
 
 
+@pytest.mark.slow
 def test_a_run_without_them_says_so_and_is_compared_on_what_both_ran(site, tmp_path):
     url = site.add("/", page(MOUSE_ONLY + OPENER))
     printed = rammendo("scan", url, "--dry-run", "--local-only", "--out", tmp_path / "axe").stdout
@@ -76,6 +77,7 @@ def test_a_run_without_them_says_so_and_is_compared_on_what_both_ran(site, tmp_p
         assert (diff["new"], diff["fixed"]) == ([], [])
 
 
+@pytest.mark.slow
 def test_rules_and_disable_take_their_names(site, tmp_path):
     url = site.add("/", page(MOUSE_ONLY + '<p style="width: 900px">' + "Baked daily. " * 20))
     named = scan(tmp_path / "named", url, "--rules", "reflow")
@@ -92,6 +94,7 @@ def test_a_page_that_was_not_recorded_is_undecided_and_not_clean(site, tmp_path)
     assert "no recording" in undecided["reason"] and summary(run)["notes"]["rule_not_run"]["count"] == 1
 
 
+@pytest.mark.slow
 def test_what_opens_is_scanned_by_axe_and_its_fix_is_tried_there(site, tmp_path):
     url = site.add("/", page(OPENER))
     rammendo("verify", url, "--checks", "all", "--model", "rules", "--local-only", "--out", tmp_path / "run")
@@ -100,6 +103,7 @@ def test_what_opens_is_scanned_by_axe_and_its_fix_is_tried_there(site, tmp_path)
     assert verdict["trial"] == "verified"
 
 
+@pytest.mark.slow
 def test_the_built_in_repairs_edit_the_sheet_and_pass(site, tmp_path):
     head = """<style>body { font: 1rem/1.2 "Liberation Sans" } .go:focus { outline: 0 } .name { border: 1px solid #ddd }
     .card { width: 280px; height: 42px; overflow: hidden } .hero { color: #fff; background: linear-gradient(#ccc, #eee) }
@@ -119,6 +123,7 @@ def test_the_built_in_repairs_edit_the_sheet_and_pass(site, tmp_path):
     assert summary(tmp_path / "run")["controlsPassed"] == 0
 
 
+@pytest.mark.slow
 def test_a_script_that_gives_a_control_its_keys_is_a_verified_change(site, tmp_path):
     url = site.add("/", page(MOUSE_ONLY))
     old = scan(tmp_path / "old", url, "--checks", "all")

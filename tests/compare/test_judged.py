@@ -9,6 +9,8 @@ import pytest
 from tests.support.commands import rammendo, records, refusal, scan
 from tests.support.sites import Site, page
 
+pytestmark = pytest.mark.slow
+
 PALE = '<p style="color:#aaa">Prices include tax</p>'
 FAQ = '<div class="faq"><h4><button>Delivery</button></h4></div><script>document.querySelector(".faq h4")?.addEventListener("click", () => alert("Two days"))</script>'
 SLIDES = "".join(f'<p class="slide">Slide {word}</p>' for word in ("one", "two", "three"))
@@ -108,7 +110,6 @@ def test_the_gate_names_the_harm_and_the_report_shows_it(judged):
     assert "3 really fixed" in html and html.count("data:image/webp") == 16
 
 
-@pytest.mark.slow
 def test_changes_are_ranked_on_the_same_findings(runs):
     old, new = runs
     best, idle = json.loads(rammendo("diff", old, old, new, "--judge", "--json").stdout)["ranking"]

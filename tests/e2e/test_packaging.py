@@ -13,6 +13,8 @@ from rammendo import api
 from tests.support.commands import ROOT, environment
 from tests.support.sites import page
 
+pytestmark = pytest.mark.slow
+
 
 def python(*args, cwd, **env):
     done = subprocess.run(
@@ -54,7 +56,6 @@ def test_the_lock_files_name_no_registry():
         assert not re.search(r'"resolved"|index-url', lock.read_text()), lock
 
 
-@pytest.mark.slow
 def test_the_example_in_the_api_docs_runs(tmp_path):
     (tmp_path / "site").mkdir()
     (tmp_path / "site/index.html").write_text(page('<a href="/" tabindex="1">Home</a>'))

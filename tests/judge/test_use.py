@@ -80,6 +80,7 @@ def test_using_a_page_sends_the_site_nothing(tmp_path):
     assert verdict["trial"] == "verified" and not {"not_run", "replay_differs"} & notes.keys()
 
 
+@pytest.mark.slow
 def test_a_replay_that_differs_is_counted_and_verifies_no_edit_of_the_markup(tmp_path):
     loads = count()
 
@@ -96,6 +97,7 @@ def test_a_replay_that_differs_is_counted_and_verifies_no_edit_of_the_markup(tmp
     assert notes["replay_differs"]["count"] == 1
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("is_asked_for", [False, True])
 def test_a_private_page_is_recorded_only_on_request_and_without_its_tokens(tmp_path, is_asked_for):
     me = json.dumps({"surname": "Lovelace", "accessToken": TOKEN})
@@ -109,6 +111,7 @@ def test_a_private_page_is_recorded_only_on_request_and_without_its_tokens(tmp_p
     assert ({"not_recorded", "not_run"} <= notes.keys()) is not is_asked_for
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("unused", "trial"), [([], "needs_review"), ([".night"], "verified")])
 def test_a_state_that_the_site_never_has_can_be_named(tmp_path, unused, trial):
     (tmp_path / "rammendo.toml").write_text(f"unused_states = {json.dumps(unused)}")

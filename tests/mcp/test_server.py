@@ -108,6 +108,7 @@ def test_a_colour_in_a_vendors_sheet_is_also_traced_to_the_sites_own_name_for_it
     assert str(first) == "theme.toml:2  soft: #aaaaaa (the same colour)"
 
 
+@pytest.mark.slow
 def test_a_built_site_is_traced_to_its_token_and_a_new_page_is_checked(tmp_path):
     files = {
         "build.py": BUILD,

@@ -15,6 +15,8 @@ from tests.support.commands import scan
 from tests.support.plans import Fix, patched, write_files
 from tests.support.sites import page
 
+pytestmark = pytest.mark.slow
+
 # In each app, line 3 uses a package's component, and line 4 has an element of the app's own.
 USES = '<Meter kind="wool" />\n<img src="a.png" />\n'
 METER = '<div><div role="progressbar" aria-valuenow="1">1</div></div>'

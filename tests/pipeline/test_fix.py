@@ -30,6 +30,7 @@ def fix(tmp_path, site, root, *args, **keywords):
     return json.loads(rammendo("fix", site, *options, *args, **keywords).stdout)
 
 
+@pytest.mark.slow
 def test_it_mends_the_token_and_writes_nothing_unless_told_to(tmp_path):
     site = shop(tmp_path / "shop", HINTS + '<img src="a.png" width="40" height="40">')
     account = fix(tmp_path, site, site)
@@ -182,6 +183,7 @@ def test_a_sheet_must_stay_safe_for_a_page_that_was_not_scanned(tmp_path):
     assert account["files"] == [] and "night.html" in account["causes"][0]["reason"]
 
 
+@pytest.mark.slow
 def test_it_takes_replies_and_renews_the_hash_of_a_sheet(tmp_path):
     site = shop(tmp_path / "shop")
     (site / "index.html").write_text(page(HINTS, LINK.replace(">", f' integrity="{hash_of(CSS)}">')))

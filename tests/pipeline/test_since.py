@@ -1,5 +1,7 @@
 """`--since` takes over a page only if nothing that it loads has changed."""
 
+import pytest
+
 from tests.support.commands import rammendo, records, scan, summary
 from tests.support.sites import Response, page
 
@@ -10,6 +12,7 @@ def sheet(colour):
     return Response(f".hint {{ color: {colour} }}", headers={"Content-Type": "text/css"})
 
 
+@pytest.mark.slow
 def test_a_served_page_is_reused_only_if_all_its_responses_are_the_same(site, tmp_path):
     def using(name):
         return page(PALE, f'<link rel="stylesheet" href="/{name}">')

@@ -17,6 +17,7 @@ STEADY = '<img src="/steady.png">'
 QUICK = ("--local-only", "--rules", "image-alt")
 
 
+@pytest.mark.slow
 def test_it_fires_on_a_page_that_is_flaky_on_purpose(site, tmp_path):
     loads = count()
     url = site.add("/", lambda _: page(STEADY + '<img src="/flaky.png">' * (next(loads) % 2)))

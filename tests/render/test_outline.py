@@ -105,6 +105,7 @@ def test_what_is_left_off_is_counted_in_every_format():
         assert "3 more: see the log" in drawn
 
 
+@pytest.mark.slow
 def test_a_comment_is_cut_from_its_end_until_it_fits_and_says_so():
     def with_lists(*lengths):
         outline = o.Outline("Review")

@@ -19,6 +19,8 @@ from tests.support.commands import fix_reply, made_once, rammendo, records, scan
 from tests.support.reports import OPEN_ALL, SCAN, saved
 from tests.support.sites import page as whole_page
 
+pytestmark = pytest.mark.slow
+
 ANIMALS = ("panda", "bear", "otter")
 CSS = ":root { --brand: #f6c23e }\n.offer { color: #f6c23e }\n.offer:hover { color: #dda20a }\n.hint { color: #aaa }\n"
 BROWN = {"css": ".offer", "set": {"color": "#8a6800"}}

@@ -68,6 +68,7 @@ def test_a_fix_is_tried_in_a_variant_that_shows_its_finding(run, tmp_path):
     assert [verdict["trial"] for verdict in judge(tmp_path / "run", run, replies)] == ["verified"] * 2
 
 
+@pytest.mark.slow
 def test_a_fix_must_hold_in_every_variant_that_shows_its_finding(run, tmp_path):
     [hint] = (found for found in records(run, "findings") if "hint" in found["html"])
     by_day = {"css": ".hint", "set": {"color": "#666"}}

@@ -16,6 +16,8 @@ from tests.support.commands import judge, records, scan
 from tests.support.plans import write_files
 from tests.support.sites import page
 
+pytestmark = pytest.mark.slow
+
 SHEET = '<link rel="stylesheet" href="site.css">'
 # A <header> inside an <article> is no landmark, so when `region` comes to blame it, that is no new failure.
 ARTICLE = """<!doctype html><html lang="en"><title>News</title>

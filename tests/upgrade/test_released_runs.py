@@ -78,6 +78,7 @@ def test_every_record_is_read_with_every_field(name):
             assert all(holds(now, then) for now, then in zip(read, lines, strict=True))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", FORMATS)
 def test_a_run_with_frames_and_retries_is_judged_again_alike(name, tmp_path):
     stored = copied(RUNS / name, tmp_path / "run")
@@ -110,6 +111,7 @@ def test_a_scan_without_evidence_is_not_accused_of_changes(first, tmp_path):
         assert [page["trial"] for page in judged["pages"]] == [None, None]
 
 
+@pytest.mark.slow
 def test_its_decisions_reach_the_patch(release, run):
     patch = rammendo("patch", run, "--root", SHOP / "site", "--decisions", release / "decisions.json").stdout
     added = "".join(line for line in patch.splitlines() if line.startswith("+"))
@@ -130,6 +132,7 @@ def test_the_first_format_gains_its_fixes_and_its_judges_version():
     assert [bool(verdict.fix) for verdict in opened.read(Verdict) if verdict.trial] == [True] * 5
 
 
+@pytest.mark.slow
 def test_judging_again_gives_a_run_of_todays_format_and_minds_the_closed_root(first, tmp_path):
     again = api.verify(first, api.Options(rejudge=True, pictures=0, out=tmp_path / "again"))
     on_widget = {finding.id for finding in again.findings() if "widget" in finding.url}
