@@ -131,3 +131,13 @@ def test_a_script_that_gives_a_control_its_keys_is_a_verified_change(site, tmp_p
     site.add("/", page(MOUSE_ONLY.replace("<div", '<div role="button" tabindex="0"') + keys))
     diff = json.loads(rammendo("diff", old, scan(tmp_path / "new", url, "--checks", "all"), "--judge", "--json").stdout)
     assert [one["trial"] for one in diff["judged"]["findings"]] == ["verified"], diff["judged"]
+
+
+def test_what_opens_only_inside_something_else_is_counted_as_not_scanned(tmp_path):
+    inner = "<details><summary>Abroad</summary><p>Two weeks</p></details>"
+    (tmp_path / "site").mkdir()
+    for name, inside in (("flat", ""), ("nested", inner)):
+        body = f"<details><summary>Delivery</summary><p>Two days</p>{inside}</details>"
+        (tmp_path / f"site/{name}.html").write_text(page(body))
+    run = scan(tmp_path / "run", tmp_path / "site", "--rules", "image-alt,state-announced")
+    assert [[note["kind"] for note in one["notes"]] for one in records(run, "pages")] == [[], ["opened_not_scanned"]]

@@ -226,10 +226,8 @@ class Player:
         A way that has failed costs about as much as a load, so later only the one that worked is tried.
         """
         first, known = action.inputs[0], performance.ways_back
-        ways: list[Input | None] = (
-            [None, Input("key", key="Escape"), first] if first.how in ("click", "key") else [None]
-        )
-        if not (ways := known.get(action, ways)):
+        undoings = [Input("key", key="Escape"), first] if first.how in ("click", "key") else []
+        if not (ways := known.get(action, [None, *undoings])):
             return False
         if any(step.how == "hover" for step in action.inputs):
             await self.tab.page.mouse.move(-1, -1)
