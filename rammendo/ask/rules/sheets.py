@@ -27,9 +27,14 @@ def declarations_at_fault(place: Located) -> list[Written]:
     return at_fault(place.survey.faults, place.finding, cause) if is_fault(cause) else []
 
 
+def _needs_important(written: Written | None) -> bool:
+    """Nothing less outranks an important declaration, or a style attribute."""
+    return bool(written and (written.declaration.important or not written.rule))
+
+
 def _set(place: Located, written: Written | None, values: dict[str, str | None]) -> Edit:
     """In the declaration's own rule. Without one, or for a style attribute, in a rule for the element."""
-    important = bool(written and (written.declaration.important or not written.rule))
+    important = _needs_important(written)
     values = {name: value and with_priority(value, important) for name, value in values.items()}
     if written and written.slot and written.slot.at != INLINE:
         return {"css": written.slot.selector, **({"at": written.slot.at} if written.slot.at else {}), "set": values}
@@ -47,7 +52,7 @@ def draw_ring(place: Located) -> Edited:
     # The ring gets the selector that took it away, so it outranks that one and reaches the same elements.
     matching = [one.selector.text for one in style.matches if written and one.rule is written.rule]
     selector = re.sub(r":focus(-visible)?(?![\w-])$", "", matching[0] if matching else place.selector)
-    ring = with_priority(RING, bool(written and (written.declaration.important or not written.rule)))
+    ring = with_priority(RING, _needs_important(written))
     edit = {"addCss": f"{selector}:focus-visible {{ outline: {ring}; }}"}
     return [edit], "A ring shows the focus to those who use a keyboard, and not after a click."
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 from rammendo.checks.rule import Trait
 from rammendo.checks.rules import has_trait, rule_of
@@ -49,7 +50,7 @@ class State:
             return endings
         return {one.old.id: endings[one.new.id] for one in self.changes.unchanged if one.new.id in endings}
 
-    @property
+    @cached_property
     def score(self) -> tuple[int, int]:
         """Lower is better, and anything new outweighs whatever is gone."""
         return (len(list(faults_in(self.changes))), -len(self.changes.fixed)) if self.changes else (0, 0)

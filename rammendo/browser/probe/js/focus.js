@@ -1,7 +1,7 @@
 // What shows of the focus at each Tab stop, and what lies over it.
 import { allElements, closestAcrossRoots, finishAnimations, flatParent, isVisible } from "../../js/dom.js";
 import { colourOf, contrast } from "../../replay/js/colour.js";
-import { isTabbable } from "../../replay/js/controls.js";
+import { isTabStop } from "../../replay/js/controls.js";
 import { marksOf } from "../../replay/js/marks.js";
 import { Painter, overlap } from "../../replay/js/paint.js";
 import { nameOf } from "../../use/js/notice.js";
@@ -22,11 +22,7 @@ export function focused() {
   return element === document.body ? null : element;
 }
 
-export const tabStops = () =>
-  allElements().filter(
-    (one) =>
-      isTabbable(one) && one.checkVisibility({ visibilityProperty: true }) && !closestAcrossRoots(one, "[inert]"),
-  );
+export const tabStops = () => allElements().filter((one) => isTabStop(one) && !closestAcrossRoots(one, "[inert]"));
 
 const finishAround = (element) => finishAnimations([...new Set([document, element.getRootNode()])]);
 

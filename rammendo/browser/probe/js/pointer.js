@@ -1,6 +1,6 @@
 // Where a pointer may do something with no script's help. These are only places to try.
 import { allElements, isVisible } from "../../js/dom.js";
-import { isTabbable } from "../../replay/js/controls.js";
+import { isTabStop, isTabbable } from "../../replay/js/controls.js";
 import { compoundsOf, splitList, textOf } from "../../replay/js/selectors.js";
 import { rulesByRoot } from "../../replay/js/sheets.js";
 
@@ -40,9 +40,7 @@ export function hoverTriggers({ numberOf }) {
 
 /** The labels on screen whose checkbox or radio button the Tab key does not reach. */
 export function labelsOfHiddenFields({ numberOf }) {
-  const isOutOfReach = (field) =>
-    field?.matches("[type=checkbox]:enabled, [type=radio]:enabled") &&
-    !(isTabbable(field) && field.checkVisibility({ visibilityProperty: true }));
+  const isOutOfReach = (field) => field?.matches("[type=checkbox]:enabled, [type=radio]:enabled") && !isTabStop(field);
   return allElements()
     .filter((one) => one.matches("label") && isVisible(one) && isOutOfReach(one.control))
     .map(numberOf);

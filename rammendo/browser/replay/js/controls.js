@@ -13,6 +13,9 @@ export function isTabbable(element) {
   return (index >= 0 || (Number.isNaN(index) && element.matches(FOCUSABLE))) && !element.matches(":disabled");
 }
 
+/** Whether it is tabbable, and neither `display` nor `visibility` hides it now. */
+export const isTabStop = (element) => isTabbable(element) && element.checkVisibility({ visibilityProperty: true });
+
 export function isExposed(element) {
   for (let at = element; at; at = flatParent(at))
     if (at.getAttribute("aria-hidden")?.toLowerCase() === "true" || at.hasAttribute("inert")) return false;
