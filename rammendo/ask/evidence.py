@@ -13,7 +13,7 @@ from rammendo.model.tree import CONTENT, RAW_TEXT, TEXT, Tree, TreeNode
 from rammendo.style.at_fault import at_fault, is_fault
 from rammendo.style.cascade import ComputedStyle, Match, StyleState
 from rammendo.style.content import role_of
-from rammendo.style.matching import is_link
+from rammendo.style.elements import is_link
 from rammendo.style.naming import label_of
 from rammendo.style.paint import paint_of, state_words, states_of
 from rammendo.style.values import INLINE, Written

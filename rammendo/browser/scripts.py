@@ -4,6 +4,7 @@ import re
 from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
+from typing import Any
 
 from rammendo.util.errors import UsageError
 
@@ -13,6 +14,17 @@ IMPORT = re.compile(r'^import (\{[^}]*\}) from "([\w./-]+\.js)";$', re.MULTILINE
 EXPORT = re.compile(r"^export ((?:async )?(?:function\*?|const|class) (\w+))", re.MULTILINE)
 # The one place where axe names its memoiser. A version without it keeps its own, which is slower, and gets a note.
 MEMOISER = re.compile(r"\(0, ?[\w$]+(?:\.default|\['default'\])\)(?=\([\w$, ]+\)[,;]\s*axe\._memoizedFns\.push)")
+
+
+class ScriptError(Exception):
+    """One of our scripts, or axe, threw."""
+
+
+def checked(response: dict[str, Any]) -> dict[str, Any]:
+    """The result in the browser's answer to a call of a script."""
+    if details := response.get("exceptionDetails"):
+        raise ScriptError(details.get("exception", {}).get("description") or details["text"])
+    return dict(response["result"])
 
 
 @cache

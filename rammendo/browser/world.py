@@ -7,19 +7,9 @@ import orjson
 from playwright.async_api import CDPSession, Frame, Page
 from playwright.async_api import Error as BrowserError
 
-from rammendo.browser.scripts import bundle, with_prelude
+from rammendo.browser.scripts import bundle, checked, with_prelude
 
 CALL = "function (name, args) { return this[name](...JSON.parse(args)); }"
-
-
-class ScriptError(Exception):
-    """One of our scripts, or axe, threw."""
-
-
-def checked(response: dict[str, Any]) -> dict[str, Any]:
-    if details := response.get("exceptionDetails"):
-        raise ScriptError(details.get("exception", {}).get("description") or details["text"])
-    return dict(response["result"])
 
 
 class World:

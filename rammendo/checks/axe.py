@@ -6,8 +6,9 @@ from typing import Any
 
 from rammendo.browser.capture.visit import Capture
 from rammendo.browser.replay.page import Replay
+from rammendo.browser.scripts import ScriptError
 from rammendo.browser.session import BrowserProcess
-from rammendo.browser.world import ScriptError, Sessions, World
+from rammendo.browser.world import Sessions, World
 from rammendo.checks.catalogue import ListedRule, RuleList
 from rammendo.checks.checker import Checker
 from rammendo.checks.scan_results import ElementMarkup, Observed, ScanResults, Violation

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from rammendo.browser.matching.questions import MATCHING
 from rammendo.patch.account import Account, Rescan, account_of
 from rammendo.patch.check.copies import static_pages
 from rammendo.patch.decisions import read_decisions
@@ -35,6 +36,7 @@ class PatchOptions:
 
 
 def make_patch(run: StoredRun, options: PatchOptions, progress: Progress) -> tuple[bytes, Account]:
+    MATCHING.setting = options.browser
     decisions = read_decisions(options.decisions) if options.decisions else None
     selection = select(run, decisions, options.include_unreviewed)
     trials = FurtherTrials(run, selection, decisions, options.include_unreviewed)

@@ -6,12 +6,13 @@ from typing import Any, Literal, TypeGuard, get_args
 
 from rammendo.model.records import Finding
 from rammendo.style.cascade import Cascade, StyleState
+from rammendo.style.switches import FOCUS
 from rammendo.style.values import Written
 
 Fault = Literal["focus_ring", "field_edge", "box", "ink"]
 # The rules that can bear on any of them.
 AT_FAULT = re.compile(r"outline|border|background|height|width|white-space|overflow|font|color", re.IGNORECASE)
-FOCUSED = frozenset({":focus"})
+FOCUSED = frozenset({FOCUS})
 NO_OUTLINE = re.compile(r"\b(none|0|0px|transparent)\b")
 NO_LIMIT = ("auto", "none", "initial", "inherit", "unset", "100%", "0", "normal")
 EDGES = ("border-color", "border", "border-bottom-color", "border-bottom", "background-color")

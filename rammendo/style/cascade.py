@@ -1,22 +1,24 @@
 """Which declaration wins for an element, in any state."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
-from itertools import combinations
+from itertools import chain
 from typing import NamedTuple
 
 from rammendo.model.css import declarations
 from rammendo.model.tree import CONTENT, SHADOW, TreeNode
-from rammendo.style.conditions import Screen, holds
-from rammendo.style.document import PageSheet, StyledDocument, index_of
-from rammendo.style.matching import AT_REST, is_link
-from rammendo.style.selectors import Selector
-from rammendo.style.sheets import CONDITIONS, StyleRule, layer_path
+from rammendo.style.conditions import Screen
+from rammendo.style.document import PageSheet, StyledDocument
+from rammendo.style.elements import is_link
+from rammendo.style.matching import Matched, Selector
+from rammendo.style.sheets import CONDITIONS, QUERIES, StyleRule, layer_path
+from rammendo.style.switches import AT_REST, Switch
 from rammendo.style.values import INLINE, DeclarationSlot, Value, Written, slot_of
 
-# The rules that can bear on colour. Leaving out the others makes matching several times as fast.
+# The rules that can bear on colour. Without the others, many more elements share a style.
 PAINTS = re.compile(r"(?:^|[;{\s/])(?:color|background|opacity|--)", re.IGNORECASE)
 INHERITED = frozenset({"color", "color-scheme", "visibility", "list-style-type"})
 SHORTHANDS = {
@@ -32,34 +34,42 @@ DEFAULTS = {
     "mark": "color: #000; background-color: #ff0",
     **dict.fromkeys(("input", "select", "textarea", "dialog"), FIELD),
 }
-MOST_SWITCHES = 5
-UNLAYERED = 1 << 20
+UNLAYERED = UNSCOPED = 1 << 20
 
 
 class StyleState(NamedTuple):
     screen: Screen
-    on: frozenset[str] = AT_REST
+    on: frozenset[Switch] = AT_REST
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Match:
+    """One selector of a rule, for all the elements that it matches alike."""
+
     sheet: PageSheet
     rule: StyleRule
     selector: Selector
-    # Its sheet's and its own place. A rule that comes from inside the element's shadow root loses to the others.
-    order: tuple[int, int]
+    # What decides between equal specificities: how near its scope's root is, then its sheet's place and its own.
+    order: tuple[int, int, int]
     layer: int
+    # A rule that comes from inside the element's shadow root loses to the others.
     from_inside: bool
     # The sets of the selector's switches under which it matches.
-    when: frozenset[frozenset[str]]
+    when: frozenset[frozenset[Switch]]
 
     @cached_property
     def conditions(self) -> tuple[str, ...]:
         return (*(at for at in self.sheet.at if at.startswith(CONDITIONS)), *self.rule.conditions)
 
+    @cached_property
+    def queries(self) -> tuple[str, ...]:
+        return tuple(condition for condition in self.conditions if condition.lower().startswith(QUERIES))
+
+    def applies_on(self, screen: Screen) -> bool:
+        return all(self.sheet.holds(query, screen) for query in self.queries)
+
     def applies(self, state: StyleState) -> bool:
-        matches = state.on & self.selector.switches in self.when
-        return matches and all(holds(condition, state.screen) for condition in self.conditions)
+        return state.on & self.selector.switches in self.when and (not self.queries or self.applies_on(state.screen))
 
 
 class ComputedStyle:
@@ -77,7 +87,8 @@ class ComputedStyle:
         self._declared: dict[StyleState, dict[str, Written]] = {}
         # By the places of the matches that apply. Most states leave those as they are.
         self._winners: dict[tuple[int, ...], dict[str, Written]] = {}
-        self._values: dict[tuple[str, StyleState], Value | None] = {}
+        self._values: dict[tuple[str, StyleState], tuple[Value | None, bool]] = {}
+        self._nearest: dict[str, ComputedStyle | None] = {}
 
     def lineage(self) -> Iterator["ComputedStyle"]:
         """Itself, then its ancestors."""
@@ -85,6 +96,15 @@ class ComputedStyle:
         while style:
             yield style
             style = style.parent
+
+    @cached_property
+    def _names(self) -> frozenset[str]:
+        """The properties that are set on the element itself in some state."""
+        written = chain(self._own, *(written_in(match.sheet, match.rule) for match in self.matches))
+        return frozenset(name for one in written for name in (one.name, *SHORTHANDS.get(one.name, ())))
+
+    def sets_any(self, names: Iterable[str]) -> bool:
+        return not self._names.isdisjoint(names)
 
     def declared(self, state: StyleState) -> dict[str, Written]:
         """The winning declaration of each property that is set on the element itself."""
@@ -109,31 +129,31 @@ class ComputedStyle:
 
     def value(self, name: str, state: StyleState) -> Value | None:
         """None where nothing sets it. A longhand's value may be that of its shorthand."""
-        passed, found = [], None
-        for style in self.lineage():
-            if (name, state) in style._values:
-                found = style._values[name, state]
-                break
-            passed.append(style)
-            style._values[name, state] = None  # so a custom property that names itself has no value
-            found, inherits = style._own_value(name, state)
+        inherited = name in INHERITED or name.startswith("--")
+        style: ComputedStyle | None = self
+        while style and (style := style._nearest_setting(name) if inherited else style):
+            if (name, state) not in style._values:
+                style._values[name, state] = None, False  # so a custom property that names itself has no value
+                style._values[name, state] = style._own_value(name, state, inherited)
+            found, inherits = style._values[name, state]
             if not inherits:
-                break
-        else:
-            initial = declarations(f"{name}: {self._registered[name]}") if name in self._registered else ()
-            found = Value(Written(initial[0])) if initial else None
-        for style in passed:
-            style._values[name, state] = found
-        return found
+                return found
+            style = style.parent
+        initial = declarations(f"{name}: {self._registered[name]}") if name in self._registered else ()
+        return Value(Written(initial[0])) if initial else None
+
+    def _nearest_setting(self, name: str) -> "ComputedStyle | None":
+        if name not in self._nearest:
+            self._nearest[name] = next((style for style in self.lineage() if name in style._names), None)
+        return self._nearest[name]
 
     def keyword(self, name: str, state: StyleState) -> str:
         value = self.value(name, state)
         return value.text().strip().lower() if value else ""
 
-    def _own_value(self, name: str, state: StyleState) -> tuple[Value | None, bool]:
+    def _own_value(self, name: str, state: StyleState, inherited: bool) -> tuple[Value | None, bool]:
         """The value, or whether the parent's is taken."""
-        inherited = name in INHERITED or name.startswith("--")
-        if not (written := self.declared(state).get(name)):
+        if name not in self._names or not (written := self.declared(state).get(name)):
             return None, inherited
         used = ((other, self.value(other, state)) for other in VARIABLE.findall(written.declaration.value))
         value = Value(written, tuple((other, found) for other, found in used if found))
@@ -154,12 +174,6 @@ def written_in(sheet: PageSheet, rule: StyleRule) -> tuple[Written, ...]:
     return tuple(Written(one, slot_of(rule, one.name), sheet, rule) for one in rule.declarations)
 
 
-@lru_cache(maxsize=5000)
-def _subsets(switches: frozenset[str]) -> list[frozenset[str]]:
-    most = len(switches) if len(switches) <= MOST_SWITCHES else 1
-    return [frozenset(some) for size in range(most + 1) for some in combinations(sorted(switches), size)]
-
-
 class Cascade:
     def __init__(self, document: StyledDocument, declaring: re.Pattern[str] | None = None) -> None:
         """`declaring` keeps only the rules whose text it finds."""
@@ -167,12 +181,10 @@ class Cascade:
         self._declaring = declaring
         self._added: Sequence[PageSheet] = ()
         self._base: Cascade | None = None
-        self._matched: dict[int, list[Match]] = {}
+        self._matched: dict[int, dict[int, list[Match]]] = {}
         self._styles: dict[int, ComputedStyle] = {}
         self._shared: dict[object, ComputedStyle] = {}
-        self._candidates: dict[tuple[int, str], list[Match]] = {}
         self._layers: dict[int, dict[tuple[str, ...], int]] = {}
-        self._names: dict[int, frozenset[str]] = {}
         self._slots: dict[int, dict[str, int]] = {}
 
     def with_added(self, sheets: Sequence[PageSheet]) -> "Cascade":
@@ -180,7 +192,7 @@ class Cascade:
         if not sheets:
             return self
         later = Cascade(self.document, self._declaring)
-        later._added, later._base, later._names, later._shared = sheets, self, self._names, self._shared
+        later._added, later._base, later._shared = sheets, self, self._shared
         return later
 
     def style(self, number: int) -> ComputedStyle:
@@ -212,13 +224,32 @@ class Cascade:
         return next((child for child in node.children[:1] if self.tree[child].tag == SHADOW), None)
 
     def _all_matches(self, node: TreeNode) -> list[Match]:
-        if node.number not in self._matched:
-            found = list(self._base._all_matches(node)) if self._base else []
-            found += self._matches(node, self.tree.root_of(node.number), host=False)
-            if (shadow := self._shadow_of(node)) is not None:
-                found += self._matches(node, shadow, host=True)
-            self._matched[node.number] = found
-        return self._matched[node.number]
+        found = self._base._all_matches(node) if self._base else []
+        for root in (self.tree.root_of(node.number), self._shadow_of(node)):
+            if root is not None:
+                found += self._matches_in(root).get(node.number, ())
+        return found
+
+    def _matches_in(self, root: int) -> dict[int, list[Match]]:
+        """By element, the matches of the root's sheets, or only those of the added sheets if there are any."""
+        if root not in self._matched:
+            by_node = defaultdict(list)
+            for place, (sheet, found) in self._sheets_matched(root):
+                for matched in found:
+                    rule = sheet.parsed.rules[matched.place]
+                    if self._declaring is None or self._declaring.search(rule.body):
+                        order = (-(UNSCOPED if matched.distance is None else matched.distance), place, matched.place)
+                        layer = self._rank(root, sheet, rule)
+                        match = Match(sheet, rule, matched.selector, order, layer, matched.from_inside, matched.when)
+                        for number in matched.nodes:
+                            by_node[number].append(match)
+            self._matched[root] = by_node
+        return self._matched[root]
+
+    def _sheets_matched(self, root: int) -> Iterator[tuple[int, tuple[PageSheet, Iterable[Matched]]]]:
+        own = self.document.matched(root)
+        added = ((sheet, self.document.matcher.match(sheet.parsed, root, None)) for sheet in self._added)
+        return enumerate(added, len(own)) if self._added else enumerate(own)
 
     def _style(self, node: TreeNode, parent: ComputedStyle | None) -> ComputedStyle:
         matches = self._all_matches(node)
@@ -228,7 +259,7 @@ class Cascade:
         if inline and (self._declaring is None or self._declaring.search(inline)):
             selector = self.document.namer.selector(node.number)
             own += [Written(one, DeclarationSlot(INLINE, selector, one.name)) for one in declarations(inline)]
-        key = (parent, *((m.selector, m.order, m.rule, m.when) for m in matches), *own)
+        key = (parent, *matches, *own)
         if key not in self._shared:
             self._shared[key] = ComputedStyle(parent, tuple(matches), tuple(own), self._registered)
         return self._shared[key]
@@ -236,38 +267,6 @@ class Cascade:
     @cached_property
     def _registered(self) -> dict[str, str]:
         return {name: value for sheet in self.document.sheets() for name, value in sheet.parsed.registered.items()}
-
-    def _matches(self, node: TreeNode, root: int, host: bool) -> Iterator[Match]:
-        matcher = self.document.matcher
-        keys = [
-            "*",
-            node.tag.lower(),
-            f"#{node.attributes.get('id', '')}",
-            *sorted(f".{c}" for c in matcher.classes(node)),
-        ]
-        above = self._names.get(self.tree.parent_of(node.number).number) or self._names_around(node)
-        for key in keys[:1] if host else keys:
-            for one in (one for one in self._candidates_for(root, key) if one.selector.needs_above <= above):
-                states = _subsets(one.selector.switches)
-                if when := frozenset(on for on in states if matcher.matches(one.selector, node, on, host)):
-                    yield Match(one.sheet, one.rule, one.selector, one.order, one.layer, host, when)
-
-    def _names_around(self, node: TreeNode) -> frozenset[str]:
-        """The classes and ids of its ancestors."""
-        names = (
-            name for one in self.tree.ancestors(node.number) for name in (one.attributes.get("id", ""), *one.classes)
-        )
-        return self._names.setdefault(self.tree.parent_of(node.number).number, frozenset(names))
-
-    def _candidates_for(self, root: int, key: str) -> list[Match]:
-        if (root, key) not in self._candidates:
-            self._candidates[root, key] = [
-                Match(sheet, rule, selector, (place, order), self._rank(root, sheet, rule), False, frozenset())
-                for place, sheet in enumerate([*self.document.sheets(root), *self._added])
-                if not self._base or sheet in self._added
-                for order, rule, selector in index_of(sheet.parsed, self._declaring).get(key, ())
-            ]
-        return self._candidates[root, key]
 
     def _rank(self, root: int, sheet: PageSheet, rule: StyleRule) -> int:
         if not (path := layer_path(sheet.at) + rule.layer):

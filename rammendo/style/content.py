@@ -9,7 +9,7 @@ from rammendo.model.fix import DOCUMENT
 from rammendo.model.markup import BLOCKS
 from rammendo.model.tree import CONTENT, RAW_TEXT, TEXT, Tree, TreeNode
 from rammendo.style.cascade import Cascade
-from rammendo.style.matching import is_link
+from rammendo.style.elements import is_link
 from rammendo.style.naming import PLAIN_NAME, plain_classes
 from rammendo.style.syntax import escaped
 

@@ -1,9 +1,8 @@
 """One frame of a frozen page, with the style sheets that apply in it."""
 
-import re
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 from typing import Any
 
@@ -11,14 +10,11 @@ from rammendo.model.fix import DOCUMENT
 from rammendo.model.tree import CONTENT, SHADOW, Tree, TreeNode
 from rammendo.store.blobs import Blobs
 from rammendo.store.frozen import FrozenPage, parse_frozen
-from rammendo.style.conditions import Screen
-from rammendo.style.matching import SelectorMatcher
+from rammendo.style.conditions import Screen, holding
+from rammendo.style.matching import Matched, SelectorMatcher
 from rammendo.style.naming import Namer
-from rammendo.style.selectors import Selector, parse_selectors
-from rammendo.style.sheets import ParsedSheet, StyleRule, parse_sheet
+from rammendo.style.sheets import QUERIES, ParsedSheet, parse_sheet
 from rammendo.util.urls import resource_url
-
-RuleIndex = dict[str, list[tuple[int, StyleRule, Selector]]]
 
 
 @dataclass(frozen=True)
@@ -28,18 +24,18 @@ class PageSheet:
     url: str | None = None
     # What its `media` attribute and its imports put around it.
     at: tuple[str, ...] = ()
+    # Its <style> or <link>. The same sheet on another page is equal to it.
+    owner: int | None = field(default=None, compare=False)
+
+    def holds(self, query: str, screen: Screen) -> bool:
+        """For one of its own @media, @supports and @container rules. Chromium is asked about them all at once."""
+        return query in holding(_queries_in(self.parsed, self.at), screen)
 
 
 @lru_cache(maxsize=512)
-def index_of(sheet: ParsedSheet, declaring: re.Pattern[str] | None) -> RuleIndex:
-    """The selectors by their key, each with its rule and that rule's place. `declaring` leaves out other rules."""
-    index: RuleIndex = defaultdict(list)
-    for order, rule in enumerate(sheet.rules):
-        if declaring is None or declaring.search(rule.body):
-            for selector in parse_selectors(rule.resolved):
-                if all(simple.kind != "element" for simple in selector.compounds[-1][1]):
-                    index[selector.key].append((order, rule, selector))
-    return dict(index)
+def _queries_in(sheet: ParsedSheet, around: tuple[str, ...]) -> frozenset[str]:
+    preludes = {*around, *(prelude for rule in sheet.rules for prelude in rule.at)}
+    return frozenset(prelude for prelude in preludes if prelude.lower().startswith(QUERIES))
 
 
 class StyledDocument:
@@ -52,8 +48,10 @@ class StyledDocument:
         frozen: dict[str, Any] | None = None,
     ) -> None:
         """`fetch` gives the text of a linked sheet. `frozen` is all that freeze.js wrote, for the adopted sheets."""
-        self.tree, self.screen, self.matcher = tree, screen or Screen(), SelectorMatcher(tree)
         self._base, self._fetch, self._frozen = base, fetch, frozen or {}
+        self.tree, self.screen = tree, screen or Screen()
+        self.matcher = SelectorMatcher(tree, self._frozen.get("quirks", False))
+        self._matched: dict[int, list[tuple[PageSheet, list[Matched]]]] = {}
         self._sheets: dict[int, list[PageSheet]] = {}
 
     @classmethod
@@ -74,7 +72,7 @@ class StyledDocument:
 
     @cached_property
     def namer(self) -> Namer:
-        return Namer(self.matcher)
+        return Namer(self.tree)
 
     @cached_property
     def ids(self) -> Counter[str]:
@@ -87,6 +85,14 @@ class StyledDocument:
             self._sheets[root] = [*(sheet for owner in owners for sheet in self._owned(owner)), *self._adopted(root)]
         return self._sheets[root]
 
+    def matched(self, root: int) -> list[tuple[PageSheet, list[Matched]]]:
+        """Each of a root's sheets, with what its rules match."""
+        if root not in self._matched:
+            self._matched[root] = [
+                (sheet, list(self.matcher.match(sheet.parsed, root, sheet.owner))) for sheet in self.sheets(root)
+            ]
+        return self._matched[root]
+
     def _owned(self, owner: TreeNode) -> Iterator[PageSheet]:
         attributes = owner.attributes
         if owner.state.get("sheetDisabled"):
@@ -96,19 +102,21 @@ class StyledDocument:
         edited = "\n".join(owner.state["rules"]) if "rules" in owner.state else None
         if owner.tag == "style" and attributes.get("type", "").lower() in ("", "text/css"):
             text = "".join(self.tree[child].data for child in owner.children) if edited is None else edited
-            yield from self._with_imports(PageSheet(parse_sheet(text), None, at), ())
+            yield from self._with_imports(PageSheet(parse_sheet(text), None, at, owner.number), ())
         elif "stylesheet" in (rel := attributes.get("rel", "").lower().split()) and "alternate" not in rel:
             url = resource_url(self._base, attributes.get("href", ""))
             if "disabled" not in attributes and (linked := edited or self._fetch(url)):
                 yield from self._with_imports(
-                    PageSheet(parse_sheet(linked), None if url.startswith("blob:") else url, at), ()
+                    PageSheet(parse_sheet(linked), None if url.startswith("blob:") else url, at, owner.number), ()
                 )
 
     def _with_imports(self, sheet: PageSheet, importers: tuple[str | None, ...]) -> Iterator[PageSheet]:
         for address, at in sheet.parsed.imports:
             url = resource_url(sheet.url or self._base, address)
             if url not in (*importers, sheet.url) and (text := self._fetch(url)):
-                yield from self._with_imports(PageSheet(parse_sheet(text), url, sheet.at + at), (*importers, sheet.url))
+                yield from self._with_imports(
+                    PageSheet(parse_sheet(text), url, sheet.at + at, sheet.owner), (*importers, sheet.url)
+                )
         yield sheet
 
     def _adopted(self, root: int) -> Iterator[PageSheet]:

@@ -6,18 +6,21 @@ from collections.abc import Iterator
 from functools import cache
 from itertools import chain
 
-from rammendo.model.tree import CONTENT, SHADOW, TreeNode
-from rammendo.style.matching import SelectorMatcher
-from rammendo.style.selectors import STATE_CLASS
+from rammendo.model.tree import CONTENT, SHADOW, Tree, TreeNode
 from rammendo.style.syntax import escaped
 
 PLAIN_NAME = re.compile(r"(?!.*\d{3})[a-zA-Z_][\w-]{0,40}")
+# A class that may come and go makes a poor name.
+PASSING_CLASS = re.compile(
+    r"(is|has)-.+|in|(.+[-_])?(active|show|shown|open|opened|selected|current|checked|disabled|focus|focused|hover"
+    r"|expanded|collapsed|toggled|pressed|sticky|scrolled|shrink)"
+)
 TELLING = ("name", "href", "src", "for", "role")
 
 
 def plain_classes(node: TreeNode) -> list[str]:
     """Without those that name a state or that a build made up."""
-    return [name for name in node.classes if PLAIN_NAME.fullmatch(name) and not STATE_CLASS.fullmatch(name)]
+    return [name for name in node.classes if PLAIN_NAME.fullmatch(name) and not PASSING_CLASS.fullmatch(name)]
 
 
 def label_of(node: TreeNode) -> str:
@@ -43,8 +46,9 @@ def _marks(node: TreeNode) -> Iterator[str]:
 
 
 class Namer:
-    def __init__(self, matcher: SelectorMatcher) -> None:
-        self._matcher, self._tree = matcher, matcher.tree
+    def __init__(self, tree: Tree) -> None:
+        self._tree = tree
+        self._places = cache(self._places_of_children)
         self._counts: dict[tuple[int, bool], Counter[str]] = {}
         self._names: dict[int, str] = {}
         self._marks = cache(lambda number: tuple(_marks(self._tree[number])))
@@ -69,8 +73,13 @@ class Namer:
         return " > ".join([anchor or "", *reversed(steps)])
 
     def _step(self, node: TreeNode) -> str:
-        mark = self._unique(node, self._tree.parent_of(node.number).number, children=True)
-        return mark or f"{escaped(node.tag)}:nth-child({self._matcher.place(node)[0] + 1})"
+        parent = self._tree.parent_of(node.number).number
+        mark = self._unique(node, parent, children=True)
+        return mark or f"{escaped(node.tag)}:nth-child({self._places(parent)[node.number]})"
+
+    def _places_of_children(self, parent: int) -> dict[int, int]:
+        elements = (child for child in self._tree[parent].children if self._tree[child].is_element)
+        return {child: place for place, child in enumerate(elements, 1)}
 
     def _unique(self, node: TreeNode, within: int, children: bool = False) -> str | None:
         if (within, children) not in self._counts:

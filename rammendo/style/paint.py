@@ -10,14 +10,15 @@ from typing import NamedTuple
 from rammendo.model.colour import BLACK, CLEAR, WHITE, Colour, contrast
 from rammendo.style.cascade import Cascade, ComputedStyle, StyleState
 from rammendo.style.colours import colours_in, gradient_stops, parse_colour
-from rammendo.style.conditions import Screen, holds, widths_in
-from rammendo.style.matching import AT_REST
+from rammendo.style.conditions import Screen, widths_in
+from rammendo.style.switches import ACTIVE, AT_REST, FOCUS, HOVER, are_actions
 from rammendo.style.values import UNCHANGED, DeclarationSlot, Overrides, Value
 
 DARK_CANVAS = Colour(18, 18, 18)
 MOST_STATES = 40
+LAYER_PROPERTIES = ("background-color", "background-image", "opacity")
 # A pointer that presses also hovers, and gives the focus.
-PRESSED = frozenset({":hover", ":focus", ":active"})
+PRESSED = frozenset({HOVER, FOCUS, ACTIVE})
 SCREEN_ONLY = re.compile(r"width|prefers-color-scheme")
 
 
@@ -97,16 +98,22 @@ def opacity(value: Value | None, overrides: Overrides = UNCHANGED) -> float:
 def paint_of(style: ComputedStyle, state: StyleState) -> Paint:
     schemes = style.keyword("color-scheme", state).split()
     dark = "dark" in schemes and (state.screen.dark or "light" not in schemes)
-    layers = [layer for around in style.lineage() if (layer := _layer_of(around, state, dark))]
+    layers = [layer for around in _painters(style) if (layer := _layer_of(around, state, dark))]
     # Past an opaque background nothing shows, unless an opacity there or further out lets it through.
     faded = max((at for at, layer in enumerate(layers) if layer.opacity), default=-1)
     solid = (at for at, layer in enumerate(layers) if at > faded and background(layer.colour, dark).alpha == 1)
     return Paint(style.value("color", state), tuple(layers[: next(solid, len(layers)) + 1]), dark)
 
 
+@lru_cache(maxsize=5000)
+def _painters(style: ComputedStyle) -> list[ComputedStyle]:
+    """Its own and those around it, as far as they paint anything in some state."""
+    return [around for around in style.lineage() if around.sets_any(LAYER_PROPERTIES)]
+
+
 @lru_cache(maxsize=50_000)
 def _layer_of(style: ComputedStyle, state: StyleState, dark: bool) -> Layer | None:
-    colour, image, share = (style.value(name, state) for name in ("background-color", "background-image", "opacity"))
+    colour, image, share = (style.value(name, state) for name in LAYER_PROPERTIES)
     layer = Layer(
         colour if background(colour, dark).alpha else None,
         image if image and re.search(r"url\(|gradient\(", image.text(), re.IGNORECASE) else None,
@@ -125,23 +132,24 @@ def states_of(style: ComputedStyle, rest: StyleState) -> Iterator[StyleState]:
     # The fewest switches that make a rule match, or stop matching.
     switched = {min(match.when, key=lambda on: (len(on), sorted(on))) for match in matches}
     switched |= {frozenset([one]) for match in matches if AT_REST in match.when for one in match.selector.switches}
-    actions = {on for on in switched if all(one.startswith(":") for one in on)}
-    toggled = {on | action for on in switched - actions for action in (AT_REST, *actions & {frozenset([":hover"])})}
-    ons = {AT_REST, *(on | PRESSED if ":active" in on else on for on in actions), *toggled}
-    conditions = sorted({one for match in matches for one in match.conditions if SCREEN_ONLY.search(one)})
+    actions = {on for on in switched if are_actions(on)}
+    toggled = {on | action for on in switched - actions for action in (AT_REST, *actions & {frozenset([HOVER])})}
+    ons = {AT_REST, *(on | PRESSED if ACTIVE in on else on for on in actions), *toggled}
+    by_screen = {match.queries: match for match in matches if any(map(SCREEN_ONLY.search, match.queries))}
     screens: dict[tuple[bool, ...], Screen] = {}
-    widths = sorted({width for condition in conditions for width in widths_in(condition)})
+    widths = sorted({width for queries in by_screen for query in queries for width in widths_in(query)})
     schemes = bool(style.keyword("color-scheme", rest))
     for dark, width in product((rest.screen.dark, not rest.screen.dark), (rest.screen.width, *widths)):
         screen = Screen(width, rest.screen.height, dark)
-        screens.setdefault((dark and schemes, *(holds(condition, screen) for condition in conditions)), screen)
-    ordered = sorted(ons, key=lambda on: (not all(one.startswith(":") for one in on), len(on), sorted(on)))
+        screens.setdefault((dark and schemes, *(match.applies_on(screen) for match in by_screen.values())), screen)
+    ordered = sorted(ons, key=lambda on: (not are_actions(on), len(on), sorted(on)))
     return (StyleState(screen, on) for screen in screens.values() for on in ordered[:MOST_STATES])
 
 
 def state_words(state: StyleState, rest: StyleState) -> str:
     """Such as ":hover, dark"."""
-    parts = sorted(state.on - (PRESSED - {":active"} if ":active" in state.on else AT_REST))
+    implied = PRESSED - {ACTIVE} if ACTIVE in state.on else AT_REST
+    parts = sorted(switch.name for switch in state.on - implied)
     if state.screen.dark != rest.screen.dark:
         parts.append("dark" if state.screen.dark else "light")
     if state.screen.width != rest.screen.width:

@@ -15,8 +15,10 @@ BOUNDARY = re.compile(
     r"""/\*.*?(?:\*/|\Z)|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'|\\.|url\([^)"']*\)|[{};]""", re.DOTALL | re.IGNORECASE
 )
 IMPORT = re.compile(r"""@import\s*(?:url\(\s*["']?(.*?)["']?\s*\)|["'](.*?)["'])(.*)""", re.IGNORECASE)
-CONDITIONS = ("@media", "@supports", "@container")
-GROUPS = (*CONDITIONS, "@layer", "@scope")
+# The at-rules that decide whether a rule applies. The first three go by the screen and the browser alone.
+QUERIES = ("@media", "@supports", "@container")
+CONDITIONS = (*QUERIES, "@scope")
+GROUPS = (*CONDITIONS, "@layer")
 
 
 @dataclass(eq=False)
@@ -38,6 +40,10 @@ class StyleRule:
     @cached_property
     def conditions(self) -> tuple[str, ...]:
         return tuple(prelude for prelude in self.at if prelude.lower().startswith(CONDITIONS))
+
+    @property
+    def scopes(self) -> list[str]:
+        return [prelude for prelude in self.at if prelude.lower().startswith("@scope")]
 
     @cached_property
     def layer(self) -> tuple[str, ...]:
@@ -107,16 +113,15 @@ def _open(sheet: ParsedSheet, outer: _Block, prelude: str, start: int) -> _Block
             sheet.layers.append(layer_path(at))
     else:
         at = outer.at
-        scopes = [root for one in at if one.lower().startswith("@scope") for root in re.findall(r"\((.*?)\)", one)[:1]]
-        around = f":is({parent.resolved})" if parent else f":where({scopes[-1]})" if scopes else None
-        rule = StyleRule(prelude, _inside(around, prelude) if around else prelude, at, around is not None, start)
+        resolved = _inside(f":is({parent.resolved})", prelude) if parent else prelude
+        rule = StyleRule(prelude, resolved, at, parent is not None, start)
     if rule:
         sheet.rules.append(rule)
     return _Block(prelude, start, at, rule)
 
 
 def _inside(around: str, selectors: str) -> str:
-    itself = re.compile(r"(?<!\\)&|:scope\b")
+    itself = re.compile(r"(?<!\\)&")
     parts = split(selectors, ",")
     return ", ".join(itself.sub(lambda _: around, one) if itself.search(one) else f"{around} {one}" for one in parts)
 

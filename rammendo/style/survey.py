@@ -12,7 +12,7 @@ from rammendo.style.at_fault import AT_FAULT
 from rammendo.style.cascade import PAINTS, Cascade, ComputedStyle, StyleState
 from rammendo.style.content import LAYOUT, NEVER_SHOWN, prose_around
 from rammendo.style.document import StyledDocument
-from rammendo.style.matching import CONTROLS, is_link
+from rammendo.style.elements import CONTROLS, is_link
 from rammendo.style.paint import Paint, paint_of, states_of
 
 # Enough for a sample of a site's pages, and those of two causes.
@@ -55,7 +55,7 @@ class Survey:
         return is_icon or bool(self.tree.own_text(node.number))
 
     def _use(self, node: int, style: ComputedStyle, state: StyleState) -> Use:
-        idle = StyleState(state.screen, frozenset(one for one in state.on if not one.startswith(":")))
+        idle = StyleState(state.screen, frozenset(one for one in state.on if one.kind != "action"))
         return Use(self, node, style, state, paint_of(style, state), paint_of(style, idle))
 
     def at_rest(self, node: int) -> Use:

@@ -1,18 +1,23 @@
-"""The model of the cascade, which needs no browser."""
+"""The cascade of a frozen page, from the matches that Chromium gives."""
+
+import os
+import signal
 
 import pytest
 from selectolax.lexbor import LexborHTMLParser
 
 from rammendo.ask.rules.outline import mended_levels
+from rammendo.browser.matching.questions import MATCHING, MatchingBrowser
 from rammendo.model.tree import Tree
 from rammendo.style.cascade import Cascade
 from rammendo.style.colours import parse_colour
-from rammendo.style.conditions import Screen, holds
+from rammendo.style.conditions import Screen, holding
 from rammendo.style.document import StyledDocument
 from rammendo.style.origins import origin_of_colour
 from rammendo.style.paint import paint_at_rest, state_words
 from rammendo.style.sheets import parse_sheet
 from rammendo.style.survey import Survey
+from rammendo.util.errors import UsageError
 
 
 def document(css, body, sheets=None):
@@ -54,6 +59,13 @@ def paint(css, body='<div class="box"><p id="it" class="hint">Rye</p></div>', sh
         "p { color: #123456 } p, ::-moz-selection { color: red }",
         'p { content: "}"; /* { */ background: url(a{.png); color: #123456 } @keyframes p { p { color: red } }',
         ".box:has(> .hint) :nth-child(2n + 1):last-of-type { color: light-dark(#123456, red) }",
+        "p { color: red } :nth-child(1 of .hint) { color: #123456 } .hint { color: red }",
+        "p { color: #123456 } .box:has(.box .hint) p { color: red }",
+        "p { color: #123456 } @supports (color: no-such-colour) { p { color: red } }",
+        "p { color: #123456 } @scope (body) to (.box) { p { color: red } }",
+        "@scope (.box) { p { color: #123456 } } @scope (body) { p { color: red } } p { color: red }",
+        "@scope (body) { @scope (.box) { > p { color: #123456 } } } @scope { #it { color: red } }",
+        "p:read-only:dir(ltr) { color: #123456 } p { color: red } #it:no-such-state, #it { color: red }",
         '@import "a.css" layer(base); @property --a { initial-value: #123456 } p { color: var(--a) }',
     ],
 )
@@ -100,6 +112,41 @@ def test_a_survey_finds_hidden_text_in_each_state_that_the_rules_name():
     }
 
 
+def test_a_state_ends_the_rules_that_bar_it():
+    css = ".tab:not(.active) { color: #111 } .tab { color: #222 } .active { color: red }"
+    survey = Survey(document(css, '<p class="tab">Rye</p>'))
+    colours = {state_words(use.state, survey.paints.rest): use.paint.text_colour().hex for use in survey.uses}
+    assert colours == {"at rest": "#111111", ".active": "#222222"}
+
+
+def test_a_shadow_roots_rules_reach_its_host_and_no_further():
+    css = ":host(.card) { color: #123456 } :host(.other) p, x-card { color: red }"
+    entries = [[-1, "html", []], [0, "x-card", [["class", "card"]], {"defined": True}], [1, "#shadow", {}]]
+    entries += [[2, "style", []], [3, "#text", css], [2, "p", []], [0, "p", []]]
+    page = StyledDocument(Tree.of(entries))
+    assert [paint_at_rest(Cascade(page), node).text_colour().hex for node in (5, 6)] == ["#123456", "#000000"]
+
+
+def test_matching_runs_nothing_of_the_page():
+    change = "document.querySelector('#it').remove()"
+    page = document("", f'<p id="it">Rye</p><img src="data:," onerror="{change}"><script>{change}</script>')
+    assert page.matcher.select("#it") == page.matcher.select("#it") != []
+
+
+def test_a_browser_that_dies_is_replaced_and_gets_the_page_again():
+    page = document("", '<p id="it">Rye</p>')
+    found = page.matcher.select("#it")
+    os.killpg(MATCHING.start().browser._process.pid, signal.SIGKILL)
+    assert page.matcher.select("#it") == found != []
+
+
+def test_a_browser_that_cannot_start_is_named():
+    browser = MatchingBrowser()
+    browser.setting = "false"
+    with pytest.raises(UsageError, match="matches style rules failed"):
+        browser.ask("describe", "p")
+
+
 @pytest.mark.parametrize(
     ("condition", "expected"),
     [
@@ -109,11 +156,16 @@ def test_a_survey_finds_hidden_text_in_each_state_that_the_rules_name():
         ("@media not all and (prefers-color-scheme: dark)", True),
         ("@media (forced-colors: active)", False),
         ("@supports not (display: grid)", False),
+        ("@supports (display: gird)", False),
+        ("@supports selector(:has(a))", True),
+        ("@media (hover: hover) and (max-device-width: 1024px)", False),
+        ("@media (hover: hover) and (min-aspect-ratio: 3/2)", True),
         ("@container card (min-width: 2000px)", False),
+        ("@container card (min-width: 200px)", True),
     ],
 )
 def test_conditions(condition, expected):
-    assert holds(condition, Screen()) is expected
+    assert bool(holding(frozenset([condition]), Screen())) is expected
 
 
 def test_a_declarations_place():

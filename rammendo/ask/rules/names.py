@@ -12,7 +12,7 @@ from rammendo.ask.pages import Located
 from rammendo.ask.rules.repair import Decline, Edit
 from rammendo.model.tree import CONTENT, TEXT, Tree, TreeNode
 from rammendo.style.document import StyledDocument
-from rammendo.style.matching import CONTROLS
+from rammendo.style.elements import CONTROLS
 
 TOOLTIPS = ("title", "data-original-title", "data-bs-original-title", "data-bs-title", "data-title", "data-tooltip")
 ICON = re.compile(r"(?:fa|bi|mdi|ti|ri|la|glyphicon|icon|lucide|feather|ion)-([a-z][a-z-]*)")

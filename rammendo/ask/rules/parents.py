@@ -5,7 +5,7 @@ from rammendo.ask.rules.repair import Decline, Edit, Edited
 from rammendo.model.records import ElementSource
 from rammendo.model.tree import TreeNode
 from rammendo.style.content import is_announced, role_of
-from rammendo.style.matching import is_focusable
+from rammendo.style.elements import is_focusable
 
 LISTS = ("ul", "ol", "menu")
 ITEM_ROLES = {

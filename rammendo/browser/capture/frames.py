@@ -12,7 +12,8 @@ from rammendo.browser.capture.outcome import NotScanned
 from rammendo.browser.capture.source_hints import add_source_hints
 from rammendo.browser.capture.traffic import Traffic, body_of, without_fragment
 from rammendo.browser.capture.walls import HTML_TYPES, network_failure
-from rammendo.browser.world import ScriptError, Sessions, World
+from rammendo.browser.scripts import ScriptError
+from rammendo.browser.world import Sessions, World
 from rammendo.model.records import Target
 from rammendo.model.values import FrameStatus, PageStatus
 from rammendo.util.errors import first_line

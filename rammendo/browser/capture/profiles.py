@@ -15,9 +15,9 @@ from playwright.async_api import Error as BrowserError
 
 from rammendo.browser.capture.responses import KnownFiles
 from rammendo.browser.capture.traffic import Traffic
-from rammendo.browser.scripts import bundle
+from rammendo.browser.scripts import ScriptError, bundle
 from rammendo.browser.session import START_DEADLINE, BrowserProcess
-from rammendo.browser.world import ScriptError, Sessions, World
+from rammendo.browser.world import Sessions, World
 from rammendo.model.settings import View
 
 # The renderer and Playwright both keep something of each page, so memory would grow without this.

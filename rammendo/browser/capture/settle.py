@@ -14,7 +14,8 @@ from rammendo.browser import limits
 from rammendo.browser.capture.navigation import Navigations
 from rammendo.browser.capture.outcome import NotScanned
 from rammendo.browser.capture.traffic import CONTENT, Traffic
-from rammendo.browser.world import ScriptError, Sessions, World
+from rammendo.browser.scripts import ScriptError
+from rammendo.browser.world import Sessions, World
 from rammendo.model.records import Note
 from rammendo.model.values import PageStatus
 

@@ -10,7 +10,8 @@ import orjson
 from playwright.async_api import Error as BrowserError
 from pydantic import TypeAdapter, ValidationError
 
-from rammendo.browser.world import ScriptError, World
+from rammendo.browser.scripts import ScriptError
+from rammendo.browser.world import World
 from rammendo.model.records import Model, SourceHint
 from rammendo.model.source_map import SourceMap, inline_map, offset_of
 from rammendo.util.urls import origin_of

@@ -16,7 +16,8 @@ from rammendo.browser.capture.profiles import BlankTab, Profiles, ProfileSetting
 from rammendo.browser.capture.responses import Answered, Resource, read_responses
 from rammendo.browser.capture.settle import Settled, Settler, short
 from rammendo.browser.capture.steps import send_headers, take_step
-from rammendo.browser.world import ScriptError, World
+from rammendo.browser.scripts import ScriptError
+from rammendo.browser.world import World
 from rammendo.model.records import Note
 from rammendo.model.settings import SiteSettings, Step
 from rammendo.model.values import PageStatus

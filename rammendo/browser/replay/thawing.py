@@ -8,7 +8,8 @@ from playwright.async_api import CDPSession
 
 from rammendo.browser.capture.traffic import without_fragment
 from rammendo.browser.replay.archive import Archive
-from rammendo.browser.world import ScriptError, World, checked
+from rammendo.browser.scripts import ScriptError, checked
+from rammendo.browser.world import World
 from rammendo.model.fix import DOCUMENT
 from rammendo.store.frozen import FrozenFrame
 

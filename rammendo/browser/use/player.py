@@ -6,11 +6,12 @@ from itertools import takewhile
 from typing import Any, NamedTuple, TypeVar
 
 from rammendo.browser.probe.surface import Surface
+from rammendo.browser.scripts import ScriptError
 from rammendo.browser.session import BrowserError
 from rammendo.browser.use.actions import Action, Control, Effect, Fact, Input
 from rammendo.browser.use.keyboard import Keyboard, TabWalk
 from rammendo.browser.use.tab import ACTING, CannotRun, FrameAddress, Performance, RunningTab
-from rammendo.browser.world import ScriptError, World
+from rammendo.browser.world import World
 from rammendo.util.errors import first_line
 
 T = TypeVar("T")

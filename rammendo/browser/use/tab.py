@@ -14,11 +14,11 @@ from playwright.async_api import Error as BrowserError
 from rammendo.browser.capture.outcome import NotScanned
 from rammendo.browser.capture.steps import take_step
 from rammendo.browser.capture.traffic import without_fragment
-from rammendo.browser.scripts import bundle
+from rammendo.browser.scripts import ScriptError, bundle
 from rammendo.browser.session import BrowserProcess
 from rammendo.browser.use.actions import Action, Input
 from rammendo.browser.use.network import RecordedNetwork
-from rammendo.browser.world import ScriptError, Sessions, World
+from rammendo.browser.world import Sessions, World
 from rammendo.model.settings import View
 from rammendo.store.blobs import Blobs
 from rammendo.store.recording import Recording

@@ -9,9 +9,9 @@ from typing import NamedTuple
 from rammendo import __version__
 from rammendo.browser.capture.visit import Capture
 from rammendo.browser.replay.page import Replay
+from rammendo.browser.scripts import ScriptError
 from rammendo.browser.session import BrowserProcess
 from rammendo.browser.use.tab import CannotRun
-from rammendo.browser.world import ScriptError
 from rammendo.checks.axe import Axe
 from rammendo.checks.catalogue import ListedRule, RuleList
 from rammendo.checks.checker import Checker

@@ -5,19 +5,15 @@ At the end of a sheet, a rule also beats the later rules of its own specificity 
 
 import re
 from collections.abc import Iterator, Sequence
-from functools import cache, lru_cache
+from functools import cache
 
-from rammendo.model.tree import CONTENT, SHADOW
 from rammendo.patch.scanned import FrameKey, ScannedPages
 from rammendo.patch.styles.appending import AddedDeclaration, joined
 from rammendo.patch.styles.rules import WrittenRule
 from rammendo.patch.styles.selectors import overlap, value_key
 from rammendo.patch.styles.sheets import ServedSheet
-from rammendo.style.matching import SelectorMatcher
-from rammendo.style.selectors import Selector, Simple, parse_selectors
+from rammendo.style.matching import DescribedSelector, SelectorMatcher, describe_selectors
 
-# Pseudo-classes that depend on the markup alone.
-STRUCTURAL = re.compile(r"(first|last|only)-(child|of-type)|nth-[\w-]+|root")
 # A rule, and the rank of its sheet in the page.
 Ranked = tuple[int, ServedSheet, WrittenRule]
 
@@ -29,18 +25,17 @@ class Rivals:
 
     def of(self, added: AddedDeclaration, later: Sequence[Ranked]) -> Iterator[AddedDeclaration]:
         """The declarations among `later` that would beat it by their order alone, for the selectors that would."""
-        own = parse_selectors(added.selector)
+        own = describe_selectors(added.selector)
         for rank, sheet, rule in later:
             at = (*sheet.conditions, *rule.at)
             if not rule.selector or _layers(at) != _layers(added.at):
                 continue
-            theirs = parse_selectors(rule.selector)
-            if not {one.specificity for one in theirs} & {one.specificity for one in own}:
-                continue
             for one in rule.declarations:
-                same = (one.name, value_key(one.value)) == (added.name, value_key(added.value))
-                if same or one.important != added.important or not overlap(one.name, added.name):
+                if one.important != added.important or not overlap(one.name, added.name):
                     continue
+                if (one.name, value_key(one.value)) == (added.name, value_key(added.value)):
+                    continue
+                theirs = describe_selectors(rule.selector)
                 if tied := [other.text for other in theirs if any(self._can_meet(sheet, s, other) for s in own)]:
                     order = (rank, rule.start, one.start)
                     yield AddedDeclaration(at, ", ".join(tied), one.name, one.value, one.important, order, rule)
@@ -57,36 +52,18 @@ class Rivals:
                     waiting.append(merged)
         return list(found.values())
 
-    def _can_meet(self, sheet: ServedSheet, one: Selector, other: Selector) -> bool:
+    def _can_meet(self, sheet: ServedSheet, one: DescribedSelector, other: DescribedSelector) -> bool:
         """Whether both can match one element: on this page, or anywhere, as .btn and .btn-danger do."""
-        if one.specificity != other.specificity or _pseudo_element(one) != _pseudo_element(other):
+        if one.specificity != other.specificity or one.pseudo_element != other.pseudo_element:
             return False
-        ours, theirs = _in_any_state(one), _in_any_state(other)
-        is_modifier = len(one.compounds) == 1 and one.key.startswith(".") and other.key.startswith(f"{one.key}-")
-        if ours.compounds == theirs.compounds or (is_modifier and len(ours.compounds[0][1]) == 1):
+        is_one_class = re.fullmatch(r"\.[\w-]+", one.lasting)
+        if one.lasting == other.lasting or (is_one_class and other.lasting.split()[-1].startswith(f"{one.lasting}-")):
             return True
-        return not self._matches(sheet.frame, sheet.root, ours).isdisjoint(
-            self._matches(sheet.frame, sheet.root, theirs)
-        )
+        ours, theirs = (self._matches(sheet.frame, sheet.root, selector.widest) for selector in (one, other))
+        return not ours.isdisjoint(theirs)
 
-    def _select(self, frame: FrameKey, root: int, selector: Selector) -> frozenset[int]:
-        matcher = self._matcher(frame)
-        inside = matcher.tree.elements(root, (CONTENT, SHADOW))
-        return frozenset(node.number for node in inside if matcher.matches(selector, node, selector.switches))
-
-
-@lru_cache(maxsize=20_000)
-def _in_any_state(selector: Selector) -> Selector:
-    """Without its pseudo-element, and without the pseudo-classes that may come to hold."""
-
-    def lasts(simple: Simple) -> bool:
-        return simple.kind != "element" and (simple.kind != "pseudo" or bool(STRUCTURAL.fullmatch(simple.name)))
-
-    return Selector(selector.text, tuple((link, tuple(filter(lasts, own))) for link, own in selector.compounds))
-
-
-def _pseudo_element(selector: Selector) -> list[str]:
-    return [simple.name for simple in selector.compounds[-1][1] if simple.kind == "element"]
+    def _select(self, frame: FrameKey, root: int, selector: str) -> frozenset[int]:
+        return frozenset(self._matcher(frame).select(selector, root))
 
 
 def _layers(at: Sequence[str]) -> list[str]:

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from functools import lru_cache
 
 from rammendo.style.colours import parse_colour
-from rammendo.style.selectors import OLD_PSEUDO_ELEMENTS
 from rammendo.style.syntax import split
 
+OLD_PSEUDO_ELEMENTS = ("before", "after", "first-line", "first-letter")
 ATTRIBUTE = re.compile(r"""\[\s*([\w-]+)\s*([~|^$*]?=)\s*(["']?)(.*?)\3(\s+[is])?\s*\]""")
 # Vue and Svelte add these to the selectors of a component's own <style>.
 SCOPING = re.compile(r"\[data-v-\w+\]|:where\(\.svelte-\w+\)|\.svelte-\w+")

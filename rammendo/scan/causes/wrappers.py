@@ -12,7 +12,7 @@ from rammendo.model.tree import CONTENT, RAW_TEXT, TEXT, TreeNode
 from rammendo.model.values import CauseKind
 from rammendo.scan.causes.trace import Trace, element_source
 from rammendo.style.content import body_of, is_announced, landmark_of
-from rammendo.style.matching import CONTROLS
+from rammendo.style.elements import CONTROLS
 from rammendo.style.naming import label_of
 from rammendo.style.survey import Survey
 

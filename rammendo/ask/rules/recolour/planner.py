@@ -18,6 +18,7 @@ from rammendo.style.measured import MeasuredContrast
 from rammendo.style.origins import Origin, origin_of_colour
 from rammendo.style.paint import Paint, paint_at_rest
 from rammendo.style.survey import Survey, Use
+from rammendo.style.switches import are_actions
 from rammendo.style.values import INLINE, Overrides, Value, Written
 
 # A use that axe did not report, such as a closed menu's, is mended too if it fails about as narrowly as a finding.
@@ -268,7 +269,7 @@ def _is_ordinary(use: Use) -> bool:
     disabled = any(
         re.search(r"(?<!:not\()[.:\[]disabled", slot.selector) for slot in use.paint.slots - use.resting.slots
     )
-    return all(one.startswith(":") for one in use.state.on) and not (disabled or use.paint.over_picture)
+    return are_actions(use.state.on) and not (disabled or use.paint.over_picture)
 
 
 def _bears_on(plan: Restyle, use: Use) -> bool:

@@ -9,7 +9,6 @@ from rammendo.model.colour import Colour
 from rammendo.model.css import with_priority
 from rammendo.style.cascade import ComputedStyle, Match
 from rammendo.style.origins import Origin
-from rammendo.style.selectors import is_theme
 from rammendo.style.survey import Use
 from rammendo.style.values import Value, Written
 
@@ -72,7 +71,7 @@ def _in_theme(use: Use, written: Written, value: str) -> Iterator[NewRule]:
     if (dark := use.state.screen.dark) != use.survey.paints.rest.screen.dark:
         scheme = f"@media (prefers-color-scheme: {'dark' if dark else 'light'})"
         yield NewRule(match.selector.text, written.name, value, (*match.conditions, scheme))
-    for theme in sorted(filter(is_theme, use.state.on)):
+    for theme in sorted(switch.name for switch in use.state.on if switch.kind == "theme"):
         yield NewRule(f"{match.selector.text}:where({theme}, {theme} *)", written.name, value, match.conditions)
 
 

@@ -7,7 +7,6 @@ from rammendo.ask.rules.recolour.restyle import Restyle
 from rammendo.ask.rules.recolour.shades import NOTICEABLE, distance
 from rammendo.style.naming import label_of
 from rammendo.style.paint import Paint, state_words
-from rammendo.style.selectors import is_theme
 from rammendo.style.survey import Survey, Use
 from rammendo.style.values import UNCHANGED, Overrides
 
@@ -43,7 +42,7 @@ def setbacks(plan: Restyle, surveys: Sequence[Survey], needed: float) -> Iterato
 
 
 def _compare(old: Use, new: Use, overrides: Overrides, needed: float) -> Iterator[Setback]:
-    toggled = {one for one in old.state.on if not one.startswith(":") and not is_theme(one)}
+    toggled = {one.name for one in old.state.on if one.kind == "toggle"}
     if toggled and (old.paint.ratio() < ILLEGIBLE or any("disabled" in one for one in toggled)):
         return
     if old.paint.over_picture:

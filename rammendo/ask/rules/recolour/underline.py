@@ -11,6 +11,7 @@ from rammendo.style.cascade import Cascade, StyleState
 from rammendo.style.content import prose_link_selector
 from rammendo.style.paint import paint_at_rest, paint_of
 from rammendo.style.survey import Survey
+from rammendo.style.switches import FOCUS, HOVER
 from rammendo.style.values import UNCHANGED, Overrides
 
 # What WCAG asks between a link and the text around it, if nothing else marks the link.
@@ -25,13 +26,13 @@ def underline(survey: Survey, link: TreeNode) -> tuple[NewRule, ...]:
     if needs_priority:
         rule = NewRule(selector, "text-decoration", "underline !important")
     rules, style = [rule], survey.paints.style(link.number)
-    for action in (":hover", ":focus"):
+    for action in (HOVER, FOCUS):
         state = StyleState(rest.screen, frozenset([action]))
         underlined = "underline" in survey.layout.style(link.number).keyword("text-decoration-line", state)
         if underlined and paint_of(style, state).seen() == paint_of(style, rest).seen():
             # The underline was all that showed this state.
             thicker = with_priority("0.15em", needs_priority)
-            rules.append(NewRule(selector + action, "text-decoration-thickness", thicker))
+            rules.append(NewRule(selector + action.name, "text-decoration-thickness", thicker))
     return tuple(rules)
 
 

@@ -1,7 +1,7 @@
 // Where a pointer may do something with no script's help. These are only places to try.
 import { allElements, isVisible } from "../../js/dom.js";
 import { isTabStop, isTabbable } from "../../replay/js/controls.js";
-import { compoundsOf, splitList, textOf } from "../../replay/js/selectors.js";
+import { compoundsOf, splitList, textOf } from "../../js/selectors.js";
 import { rulesByRoot } from "../../replay/js/sheets.js";
 
 const REVEALING = /^(display|visibility|opacity|(max-)?height|left|clip|transform)$/;

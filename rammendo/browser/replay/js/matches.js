@@ -2,6 +2,7 @@
 import { allElements } from "../../js/dom.js";
 import {
   DYNAMIC,
+  PSEUDO_ELEMENT,
   STATE_WORD,
   THEME,
   alternativesOf,
@@ -11,11 +12,10 @@ import {
   splitStates,
   textOf,
   unescape,
-} from "./selectors.js";
+} from "../../js/selectors.js";
 import { editedRules, rulesByRoot, unreadSheets } from "./sheets.js";
 import { forThisScreen } from "./touch.js";
 
-const PSEUDO_ELEMENT = /^(::|:(before|after|first-line|first-letter)$)/;
 // No pseudo-class depends on these attributes.
 const PLAIN_ATTRIBUTE = /^(aria-.*|data-.*|role|alt|title|tabindex|class|style|id|scope|headers)$/;
 

@@ -1,6 +1,6 @@
 // The style rules of the rebuilt page, as one flat list that can be searched and edited.
 import { allElements, rootsOf } from "../../js/dom.js";
-import { splitList } from "./selectors.js";
+import { splitList } from "../../js/selectors.js";
 
 const rulesBySheet = new WeakMap();
 // The rules that the current fix has edited or added, each with its declarations as they were, if it had any.

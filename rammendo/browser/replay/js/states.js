@@ -2,7 +2,7 @@
 import { ancestorsOf, flatParent, hostParent } from "../../js/dom.js";
 import { isTabbable } from "./controls.js";
 import { branchesOf, rulesAbout } from "./matches.js";
-import { THEME } from "./selectors.js";
+import { THEME } from "../../js/selectors.js";
 
 // The properties by which a rule can make a change turn out otherwise than at rest. See `Reach` in other_states.py.
 const SETS = {

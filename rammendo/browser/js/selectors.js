@@ -8,7 +8,9 @@ export const STATE_WORD =
 export const THEME = /^((data-)?([\w-]+-)?(theme|scheme|mode)(-[\w-]+)?|dark|light|night|(high-)?contrast)$/i;
 const STATE_ATTRIBUTE =
   /^(aria-(expanded|pressed|selected|checked|current|hidden|invalid|disabled|busy|sort)|open|hidden|disabled|data-(state|status))$/;
+export const PSEUDO_ELEMENT = /^(::|:(before|after|first-line|first-letter)$)/;
 const MOST_ALTERNATIVES = 32;
+const NONE = new Set();
 
 /** The index just past the bracket, string or escape that starts at `at`. */
 function skip(text, at) {
@@ -88,9 +90,10 @@ export function alternativesOf(selector) {
 /**
  * The state that one simple selector may ask for, or null if it says what the element is. `switched` are the names
  * that using the page switched. Any other state is a guess from the sheets, and harm there accuses nobody.
- * `kinds` are the classes with a rule all of their own, such as `.btn-primary`.
+ * `kinds` are the classes with a rule all of their own, such as `.btn-primary`. Without these two, it gives the states
+ * that the judge tries on every page.
  */
-function stateIn(part, before, { switched, kinds }) {
+export function stateIn(part, before, { switched = NONE, kinds = null } = {}) {
   if (part[0] === ":") {
     const [found] = part.matchAll(DYNAMIC);
     return found?.[0] === part ? { kind: "pseudo", name: found[1] } : null;
@@ -106,7 +109,7 @@ function stateIn(part, before, { switched, kinds }) {
   const family = (one) => one.split(/[-_]/)[0];
   // Where use switched nothing, `.toast.gone` is a state unless, like `.btn.btn-link`, both are of one family.
   const qualifies = anchor
-    ? !switched.size && !kinds.has(name) && family(anchor) !== family(name)
+    ? kinds !== null && !switched.size && !kinds.has(name) && family(anchor) !== family(name)
     : /^(html|body|:root)$/.test(before[0]);
   const isState = switched.has(name) || STATE_WORD.test(name) || THEME.test(name);
   // Tailwind's `hover:hidden` and `md:in` are utilities, whatever they end in.
