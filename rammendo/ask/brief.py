@@ -22,7 +22,10 @@ ONE_BY_ONE = (CauseKind.COMPONENT, CauseKind.COLOUR_PAIR)
 class Brief:
     def __init__(self, cause: Cause, pages: RunPages) -> None:
         self.cause, self._pages = cause, pages
-        self.first = pages.finding(cause.finding_ids[0])
+
+    @cached_property
+    def first(self) -> Finding:
+        return self._pages.finding(self.cause.finding_ids[0])
 
     @cached_property
     def _located(self) -> list[Located]:

@@ -44,9 +44,9 @@ def _files_of(finding: Finding, pages: RunPages) -> Iterator[bytes]:
 def _scaled(content: bytes) -> bytes | None:
     from PIL import Image, ImageOps  # only a run with such findings pays for the import
 
-    Image.init()
-    with suppress(OSError, ValueError, SyntaxError, Image.DecompressionBombError):
-        image = Image.open(io.BytesIO(content), formats=[name for name in FORMATS if name in Image.OPEN])
+    # KeyError stands for a format that this build of Pillow lacks.
+    with suppress(OSError, ValueError, KeyError, SyntaxError, Image.DecompressionBombError):
+        image = Image.open(io.BytesIO(content), formats=FORMATS)
         if min(image.size) >= SHORTEST_SIDE:
             image.thumbnail((LONGER_SIDE, LONGER_SIDE))
             upright = ImageOps.exif_transpose(image).convert("RGBA")

@@ -7,10 +7,11 @@ from collections.abc import AsyncIterator, Iterable
 from contextlib import asynccontextmanager, suppress
 from typing import Any
 
-from playwright.async_api import Browser, BrowserContext, Playwright, async_playwright
+from playwright.async_api import Browser, BrowserContext, Playwright
 from playwright.async_api import Error as BrowserError
 
 from rammendo import __version__
+from rammendo.browser.driver import driver
 from rammendo.model.settings import View
 from rammendo.util.errors import UsageError, first_line, suggestion
 from rammendo.util.urls import LOCAL_DOMAIN
@@ -93,12 +94,9 @@ class Chromium:
 
 @asynccontextmanager
 async def chromium(executable: str) -> AsyncIterator[Chromium]:
-    # Playwright leaves its driver running if it is cancelled while that starts.
-    starting = asyncio.create_task(async_playwright().start())
-    try:
+    async with driver() as starting:
+        # Playwright leaves its driver running if it is cancelled while that starts.
         yield Chromium(await asyncio.shield(starting), executable)
-    finally:
-        await (await starting).stop()
 
 
 class BrowserProcess:

@@ -77,3 +77,5 @@ def main() -> None:
     except OSError as error:
         print(f"Error: {error.filename or 'a file'} could not be used: {error.strerror or error}.", file=sys.stderr)
         sys.exit(WRONG_USAGE)
+    finally:
+        gc.freeze()  # or Python's exit would search all that is left for cycles

@@ -99,8 +99,10 @@ class ResponseChecker:
             port = self._port if is_folder else parts.port
             headers |= {"Host": parts.netloc, **({"User-Agent": folders.LOCAL_AGENT} if is_folder else {})}
             url = parts._replace(netloc=f"127.0.0.1:{port}" if port else "127.0.0.1").geturl()
+        # Reading the system's certificates takes longer than many requests do.
+        client = self._client(is_loopback(url), insecure=site.insecure or parts.scheme == "http")
         try:
-            with self._client(is_loopback(url), site.insecure).stream("GET", url, headers=headers) as response:
+            with client.stream("GET", url, headers=headers) as response:
                 body = bytearray()
                 for chunk in response.iter_bytes():
                     body += chunk

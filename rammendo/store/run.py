@@ -18,6 +18,8 @@ from rammendo.store.files import refuse_links, sha256_of
 from rammendo.util.errors import DamagedRunError, UsageError
 
 R = TypeVar("R", bound=Record)
+# Each key of a journal in order, with the offset of its last line.
+Offsets = list[tuple[Any, int]]
 
 RUNS = Path("runs")
 # It lies beside the runs of a `fix`.
@@ -182,13 +184,15 @@ class StoredRun:
             return
         # A page's line is written after its findings. Findings without it are from a scan that a kill cut short.
         ended = {page.url for page in self.read(Page) if not page.pending} if kind in (Finding, Undecided) else None
-        offsets = {
-            record.key(): offset for offset, record in self._scan(kind) if ended is None or record.key()[0] in ended
-        }
+        offsets = self._offsets(kind)
         with self.open_records(kind) as file:
-            for key in sorted(offsets):
-                file.seek(offsets[key])
-                yield offsets[key], file.readline()
+            for key, offset in offsets:
+                if ended is None or key[0] in ended:
+                    file.seek(offset)
+                    yield offset, file.readline()
+
+    def _offsets(self, kind: type[Record]) -> Offsets:
+        return sorted({record.key(): offset for offset, record in self._scan(kind)}.items())
 
     def _scan(self, kind: type[R]) -> Iterator[tuple[int, R]]:
         path, offset = self.folder / kind.file, 0

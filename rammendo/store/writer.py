@@ -15,7 +15,18 @@ from rammendo.model.settings import FORMAT, Manifest, RunStatus, StopReason
 from rammendo.store.blobs import Blobs
 from rammendo.store.files import append_lines, refuse_links, replace_file, sha256_of
 from rammendo.store.ownership import is_own, mark_as_own
-from rammendo.store.run import MANIFEST, PROMPT, REPORT, RUNS, SUMMARY, StoredRun, is_run, line_of, read_manifest
+from rammendo.store.run import (
+    MANIFEST,
+    PROMPT,
+    REPORT,
+    RUNS,
+    SUMMARY,
+    Offsets,
+    StoredRun,
+    is_run,
+    line_of,
+    read_manifest,
+)
 from rammendo.util.errors import UsageError
 
 LOCK = ".lock"
@@ -78,6 +89,7 @@ class RunWriter(StoredRun):
     """A run that this process holds."""
 
     def __init__(self, folder: Path, lock: FileLock) -> None:
+        self._known_offsets: dict[str, Offsets] = {}
         super().__init__(folder)
         self._lock = lock
         self.is_own = is_own(folder)
@@ -153,10 +165,23 @@ class RunWriter(StoredRun):
     def append(self, *records: Record, durable: bool = False) -> None:
         """The records must be of one kind. `durable` waits for the disk, and is for what cost money."""
         if records:
+            self._known_offsets.pop(records[0].file, None)
             append_lines(self.folder / records[0].file, b"".join(map(line_of, records)), durable)
 
     def replace(self, kind: type[Record], records: Iterable[Record]) -> None:
-        replace_file(self.folder / kind.file, map(line_of, records))
+        self._replace_lines(kind, map(line_of, records))
+
+    def _replace_lines(self, kind: type[Record], lines: Iterable[bytes]) -> None:
+        replace_file(self.folder / kind.file, lines)
+        self._known_offsets.pop(kind.file, None)
+
+    def _offsets(self, kind: type[Record]) -> Offsets:
+        """Nobody else writes, so a file that several stages read is sorted once."""
+        if kind.file in self.amended:
+            return super()._offsets(kind)
+        if kind.file not in self._known_offsets:
+            self._known_offsets[kind.file] = super()._offsets(kind)
+        return self._known_offsets[kind.file]
 
     def next_call_number(self) -> int:
         return next(self._call_numbers)
@@ -181,6 +206,6 @@ class RunWriter(StoredRun):
 
     def _compact(self) -> None:
         for kind in RECORD_TYPES:
-            replace_file(self.folder / kind.file, self.current_lines(kind))
+            self._replace_lines(kind, self.current_lines(kind))
         for partial in self.folder.rglob(".*.partial"):
             partial.unlink()

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
-from functools import cached_property, lru_cache
+from functools import cached_property, lru_cache, partial
 from typing import Any
 
 from rammendo.model.fix import DOCUMENT
@@ -60,15 +60,10 @@ class StyledDocument:
         frame = page.frame(index)
         frozen = parse_frozen(blobs.get(frame.tree))
 
-        def fetch(url: str) -> str | None:
-            resource = page.resources.get(url)
-            resource = page.resources.get(resource.redirect) if resource and resource.redirect else resource
-            return _sheet_text(blobs, resource.body) if resource and resource.body else None
-
         # A device or a frame has a size of its own.
         width, height = frozen.get("viewport", (page.view.width, page.view.height))
         screen = Screen(width, height, page.view.color_scheme == "dark")
-        return cls(Tree.of(frozen["nodes"]), screen, frame.base, fetch, frozen)
+        return cls(Tree.of(frozen["nodes"]), screen, frame.base, partial(sheet_text, blobs, page), frozen)
 
     @cached_property
     def namer(self) -> Namer:
@@ -128,6 +123,12 @@ class StyledDocument:
                 yield PageSheet(parse_sheet("\n".join(sheet["rules"])), None, at)
 
 
+def sheet_text(blobs: Blobs, page: FrozenPage, url: str) -> str | None:
+    resource = page.resources.get(url)
+    resource = page.resources.get(resource.redirect) if resource and resource.redirect else resource
+    return _text_of(blobs, resource.body) if resource and resource.body else None
+
+
 @lru_cache(maxsize=64)
-def _sheet_text(blobs: Blobs, name: str) -> str:
+def _text_of(blobs: Blobs, name: str) -> str:
     return blobs.get(name).decode(errors="replace")

@@ -3,9 +3,10 @@
 import asyncio
 import signal
 import threading
-from collections.abc import Coroutine, Iterator
+from collections.abc import Callable, Coroutine, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, suppress
+from types import FrameType
 from typing import Any, TypeVar
 
 T = TypeVar("T")
@@ -30,26 +31,30 @@ def _cancel_on_signals() -> Iterator[None]:
 
 
 @contextmanager
-def sigterm_interrupts() -> Iterator[None]:
-    """SIGTERM raises KeyboardInterrupt, so that a job which is cancelled cleans up as it does after Ctrl-C."""
-    earlier = signal.signal(signal.SIGTERM, signal.default_int_handler)
+def _signals_handled_by(handler: Callable[[int, FrameType | None], object]) -> Iterator[None]:
+    """For Ctrl-C and SIGTERM. Only the main thread ever gets them."""
+    numbers = (signal.SIGINT, signal.SIGTERM) if threading.current_thread() is threading.main_thread() else ()
+    earlier = {number: signal.signal(number, handler) for number in numbers}
     try:
         yield
     finally:
-        signal.signal(signal.SIGTERM, earlier)
+        for number, its_handler in earlier.items():
+            signal.signal(number, its_handler)
+
+
+def signals_interrupt() -> AbstractContextManager[None]:
+    """Ctrl-C and SIGTERM both raise KeyboardInterrupt at once, so that a cancelled job cleans up too."""
+    return _signals_handled_by(signal.default_int_handler)
 
 
 @contextmanager
 def interrupts_deferred() -> Iterator[None]:
-    """Ctrl-C and SIGTERM take effect when the block ends. Only the main thread ever gets them."""
-    numbers = (signal.SIGINT, signal.SIGTERM) if threading.current_thread() is threading.main_thread() else ()
+    """Ctrl-C and SIGTERM take effect when the block ends."""
     received: list[int] = []
-    earlier = {number: signal.signal(number, lambda number, _: received.append(number)) for number in numbers}
     try:
-        yield
+        with _signals_handled_by(lambda number, _: received.append(number)):
+            yield
     finally:
-        for number, handler in earlier.items():
-            signal.signal(number, handler)
         for first in received[:1]:
             signal.raise_signal(first)
 

@@ -37,12 +37,14 @@ def origin_of(url: str) -> str | None:
     return parsed.origin if parsed and parsed.origin.startswith(("http://", "https://")) else None
 
 
+@lru_cache(maxsize=10_000)
 def host_of(url: str) -> str:
     """Without the port, or the brackets of an IPv6 address. Empty for what is no web address."""
     parsed = parse_url(origin_of(url) or "")
     return parsed.hostname.strip("[]") if parsed else ""
 
 
+@lru_cache(maxsize=10_000)
 def is_loopback(url: str) -> bool:
     host = host_of(url)
     if host == "localhost" or host.endswith(".localhost"):

@@ -23,7 +23,7 @@ from rammendo.store.files import replace_file
 from rammendo.store.run import FIX_ACCOUNT
 from rammendo.store.writer import check_free, make_folder, pretty
 from rammendo.util.errors import UsageError
-from rammendo.util.event_loop import sigterm_interrupts
+from rammendo.util.event_loop import signals_interrupt
 from rammendo.workers.progress import Progress
 
 PATCH = "fix.patch"
@@ -49,7 +49,7 @@ def fix_sites(
         raise UsageError("--build needs --write here: the pages are not files under --root, so no copy can show them.")
     existed, folder = options.out and options.out.exists(), make_folder(options.out, "fix")
     try:
-        with sigterm_interrupts():
+        with signals_interrupt():
             return (_in_a_copy if in_root else _where_it_is_served)(sites, options, wanted, folder, progress)
     except (UsageError, BuildFailed) as error:
         with suppress(OSError):

@@ -25,7 +25,7 @@ from rammendo.scan.folders import PAGE_ENDINGS
 from rammendo.store.run import StoredRun
 from rammendo.store.writer import check_free, make_folder
 from rammendo.util.errors import UsageError
-from rammendo.util.event_loop import run_to_end, sigterm_interrupts
+from rammendo.util.event_loop import run_to_end, signals_interrupt
 from rammendo.util.seeded import digest
 from rammendo.util.urls import LOCAL_DOMAIN, host_of
 from rammendo.workers.progress import Progress
@@ -64,7 +64,7 @@ def scan_sides(sites: Sequence[str], options: Options, wanted: GateOptions, prog
     here = Path.cwd().resolve().relative_to(repository.root)
     names = [_inside(repository, name) for name in sites or [DEFAULT_LIST]]
     with (
-        sigterm_interrupts(),
+        signals_interrupt(),
         _result_folder(options.out) as folder,
         tempfile.TemporaryDirectory(prefix="rammendo-gate-", ignore_cleanup_errors=True) as scratch,
     ):

@@ -5,8 +5,10 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 
 from rammendo.checks.rules import rule_of
+from rammendo.model.colour import read_colour
 from rammendo.scan.findings import Scanned
 from rammendo.store.blobs import Blobs
+from rammendo.style.matching import describe_selectors
 from rammendo.style.survey import SURVEYS_KEPT, survey_of
 
 
@@ -14,6 +16,9 @@ from rammendo.style.survey import SURVEYS_KEPT, survey_of
 def reading_ahead(blobs: Blobs) -> Iterator[Callable[[Scanned], None]]:
     """Yields the function that takes each scanned page. What is not read when the block ends is left for later."""
     thread, started = ThreadPoolExecutor(1), set[str]()
+    # These two are slow only the first time, so that happens while the first page loads.
+    thread.submit(read_colour, "black")
+    thread.submit(describe_selectors, "html")
 
     def read(scanned: Scanned) -> None:
         has_colour_findings = any(rule_of(finding.rule).cause == "colour" for finding in scanned.findings)

@@ -1,4 +1,4 @@
-"""From findings to causes. It reads only the run's frozen pages, so it needs no browser."""
+"""From findings to causes. It reads only the run's frozen pages."""
 
 import re
 from collections import Counter, defaultdict

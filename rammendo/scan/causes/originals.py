@@ -7,7 +7,6 @@ from urllib.parse import urljoin, urlsplit
 from rammendo.model.records import Cause, Note, OriginalPlace, StyleSource
 from rammendo.model.source_map import BadSourceMap, SourceMap, inline_map, map_address, offset_of, position_of
 from rammendo.scan.fetch import FetchError
-from rammendo.style.document import PageSheet
 from rammendo.style.values import INLINE, Written
 from rammendo.util.urls import origin_of
 
@@ -19,7 +18,7 @@ class Originals:
         """`fetch` raises FetchError. Without it, only maps inside sheets and what `known` holds are used."""
         self._fetch = fetch
         self._known = {(s.sheet, s.line, s.column): s.original for cause in known for s in cause.declarations}
-        self._maps: dict[PageSheet, tuple[str, SourceMap] | None] = {}
+        self._maps: dict[tuple[str | None, str], tuple[str, SourceMap] | None] = {}
         self.notes: list[Note] = []
 
     def source_of(self, written: Written) -> StyleSource:
@@ -35,15 +34,23 @@ class Originals:
         if not (sheet and rule):
             return source
         line, column = sheet.parsed.position(offset := rule.start + declaration.start)
-        original = (sheet.url and self._known.get((sheet.url, line, column))) or self._original(sheet, offset)
+        known = sheet.url and self._known.get((sheet.url, line, column))
+        original = known or self._original(sheet.url, sheet.parsed.text, offset)
         return source.model_copy(update={"sheet": sheet.url, "line": line, "column": column, "original": original})
 
-    def _original(self, sheet: PageSheet, offset: int) -> OriginalPlace | None:
-        if sheet not in self._maps:
-            self._maps[sheet] = self._read_map(sheet)
-        if not (mapped := self._maps[sheet]):
+    def confirms(self, source: StyleSource, text: str) -> bool:
+        """Whether today's map of the sheet with this text gives a declaration the original that it has."""
+        line, column = source.line or 1, source.column or 1
+        offset = sum(len(earlier) + 1 for earlier in text.split("\n", line)[: line - 1]) + column - 1
+        known = self._known.get((source.sheet, line, column))
+        return source.original == (known or self._original(source.sheet, text, offset))
+
+    def _original(self, sheet: str | None, text: str, offset: int) -> OriginalPlace | None:
+        if (sheet, text) not in self._maps:
+            self._maps[sheet, text] = self._read_map(sheet, text)
+        if not (mapped := self._maps[sheet, text]):
             return None
-        if not (place := mapped[1].original(*position_of(sheet.parsed.text, offset))):
+        if not (place := mapped[1].original(*position_of(text, offset))):
             return None
         address = urljoin(mapped[0], place.source)
         content = place.content if place.content is not None else self._source_text(address, mapped[0])
@@ -52,21 +59,21 @@ class Originals:
         file = urlsplit(address).path.lstrip("/") if origin_of(address) else place.source
         return OriginalPlace(file=file, line=place.line + 1, variable=variable[1] if variable else None)
 
-    def _read_map(self, sheet: PageSheet) -> tuple[str, SourceMap] | None:
-        if not (address := map_address(sheet.parsed.text[-2_000_000:])):
+    def _read_map(self, sheet: str | None, text: str) -> tuple[str, SourceMap] | None:
+        if not (address := map_address(text[-2_000_000:])):
             return None
         try:
             if inside := inline_map(address):
-                return sheet.url or "", inside
-            url = urljoin(sheet.url or "", address)
+                return sheet or "", inside
+            url = urljoin(sheet or "", address)
             # A page must not be able to make the scanner call a server that it did not load the sheet from.
-            if self._fetch and sheet.url and origin_of(url) == origin_of(sheet.url):
+            if self._fetch and sheet and origin_of(url) == origin_of(sheet):
                 return url, SourceMap(self._fetch(url))
         except FetchError:
             return None  # most sites name maps that they do not publish
         except ValueError as error:
             why = error if isinstance(error, BadSourceMap) else "its address is not valid"
-            self.notes.append(Note(kind="bad_source_map", detail=f"the map of {sheet.url or 'a <style>'}: {why}"))
+            self.notes.append(Note(kind="bad_source_map", detail=f"the map of {sheet or 'a <style>'}: {why}"))
         return None
 
     def _source_text(self, address: str, map_url: str) -> str:

@@ -18,7 +18,9 @@ from rammendo.scan.causes.declarations import trace_declaration
 from rammendo.scan.causes.originals import Originals
 from rammendo.scan.causes.trace import Trace
 from rammendo.scan.causes.wrappers import Wrappers
+from rammendo.store.frozen import FrozenPage
 from rammendo.store.run import StoredRun
+from rammendo.style.document import sheet_text
 from rammendo.style.survey import survey_of
 from rammendo.util.errors import DamagedRunError, first_line
 from rammendo.util.seeded import digest
@@ -48,9 +50,8 @@ STORED = TypeAdapter(list[TracedFinding])
 
 class PageTracer:
     def __init__(self, run: StoredRun, originals: Originals) -> None:
-        self._run, self._source_of = run, cache(originals.source_of)
-        # The declarations that were traced just now, with today's source maps.
-        self._confirmed: set[StyleSource | None] = set()
+        self._run = run
+        self._source_of, self._confirms = cache(originals.source_of), cache(originals.confirms)
 
     def trace(self, page: Page, findings: Sequence[Finding]) -> list[TracedFinding]:
         """In the order in which causes list their findings: by variant and frame."""
@@ -59,23 +60,27 @@ class PageTracer:
         by_frame = defaultdict(list)
         for finding in findings:
             by_frame[finding.variant, finding.frame].append(finding)
-        traced = [
+        return [
             self._record(*one)
             for (variant, index), some in by_frame.items()
             for one in _traced(self._run, page.in_variant(variant), index, some)
         ]
-        self._confirmed.update(one.declaration for one in traced)
-        return traced
 
     def _stored(self, page: Page, findings: Sequence[Finding]) -> list[TracedFinding] | None:
-        """A source map can change while its sheet does not, so each declaration is traced afresh on one page."""
+        """A source map can change while its sheet does not, so today's maps must confirm each declaration."""
+        blobs = self._run.blobs
         try:
-            stored = STORED.validate_json(self._run.blobs.get(page.traces)) if page.traces else []
+            stored = STORED.validate_json(blobs.get(page.traces)) if page.traces else []
+            if {one.id for one in stored} != {finding.id for finding in findings}:
+                return None
+            frozen = FrozenPage.load(blobs, page.frozen or "")
+            for source in {one.declaration for one in stored if one.declaration}:
+                text = sheet_text(blobs, frozen, source.sheet) if source.sheet else ""
+                if source.sheet and not (text and self._confirms(source, text)):
+                    return None
         except (DamagedRunError, ValueError):
             return None
-        in_sheets = {one.declaration for one in stored if one.declaration and one.declaration.sheet}
-        is_whole = {one.id for one in stored} == {finding.id for finding in findings}
-        return stored if is_whole and in_sheets <= self._confirmed else None
+        return stored
 
     def _record(self, finding: Finding, root: int, shadow_host: str, trace: Trace) -> TracedFinding:
         return TracedFinding(
