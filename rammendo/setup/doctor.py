@@ -42,6 +42,7 @@ def examine(browser: str | None) -> list[Diagnosis]:
         ("runs", _runs_folder),
         ("key", _key),
         ("cluster", _cluster),
+        ("sass", _sass),
     ):
         try:
             found.extend(look())
@@ -112,3 +113,8 @@ def _key() -> Iterator[Diagnosis]:
 def _cluster() -> Iterator[Diagnosis]:
     if not find_spec("distributed"):
         yield Diagnosis("note", "cluster", "Dask is not installed. Only --cluster needs it: install rammendo[cluster]")
+
+
+def _sass() -> Iterator[Diagnosis]:
+    if not shutil.which("sass"):
+        yield Diagnosis("note", "sass", "Dart Sass is not on PATH. Only `fix` without --build uses it: npm i -g sass")
