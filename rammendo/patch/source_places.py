@@ -1,9 +1,10 @@
 """Where in the source files a cause is written, and which lines a fix has to edit."""
 
+from collections import defaultdict
 from collections.abc import Collection, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
 from itertools import islice
 
 from rammendo.model.fix import AddCss, Create, Fix, Move, SetDeclaration
@@ -49,23 +50,37 @@ class SourcePlaces:
 
     def of_cause(self, cause: Cause) -> list[WrittenAt]:
         """Its tokens and declarations, or else its elements."""
-        by_frame: dict[FrameKey, list[int]] = {}
-        wanted = set(cause.finding_ids)
-        for finding in self._run.read(Finding):
-            if finding.id in wanted and self._is_frozen(finding):
-                by_frame.setdefault(FrameKey.of(finding), []).append(finding.node)
-        frames = list(islice(by_frame, MOST_FRAMES))
+        by_frame = self._nodes_by_frame(cause)
+        in_sheets, places = [source for source in cause.declarations if not source.inline], self.declarations_of(cause)
+        if all(self._vendors.owns(place.location.path) for place in places):
+            places = [*self._tokens_that_spell(in_sheets), *places]
+        if not in_sheets or cause.elements:
+            places += (place for frame, nodes in by_frame.items() for place in self._of_nodes(frame, nodes))
+        return list(dict.fromkeys(places))
+
+    def declarations_of(self, cause: Cause) -> list[WrittenAt]:
+        """Those of its declarations in sheets that are found in the source, each after its variables."""
         in_sheets = [source for source in cause.declarations if not source.inline]
-        sheets = [sheet for frame in frames if in_sheets for sheet in self._styles.sheets.of(frame)]
+        sheets = [
+            sheet for frame in self._nodes_by_frame(cause) if in_sheets for sheet in self._styles.sheets.of(frame)
+        ]
         places: list[WrittenAt] = []
         for source in in_sheets:
             held = ((sheet, change) for sheet in sheets if (change := _served_declaration(source, sheet)))
             places += next(filter(None, (self._of_declaration(*one) for one in held)), [])
-        if all(self._vendors.owns(place.location.path) for place in places):
-            places = [*self._tokens_that_spell(in_sheets), *places]
-        if not in_sheets or cause.elements:
-            places += (place for frame in frames for place in self._of_nodes(frame, by_frame[frame]))
-        return list(dict.fromkeys(places))
+        return places
+
+    def _nodes_by_frame(self, cause: Cause) -> dict[FrameKey, list[int]]:
+        by_frame = defaultdict(list)
+        for _, frame, node in sorted(filter(None, map(self._frozen_findings.get, cause.finding_ids))):
+            by_frame[frame].append(node)
+        return dict(islice(by_frame.items(), MOST_FRAMES))
+
+    @cached_property
+    def _frozen_findings(self) -> dict[str, tuple[int, FrameKey, int]]:
+        """By id, each one's place in the run, its frame and its node."""
+        findings = enumerate(self._run.read(Finding))
+        return {one.id: (at, FrameKey.of(one), one.node) for at, one in findings if self._is_frozen(one)}
 
     def of_fix(self, finding: Finding, fix: Fix, only: Collection[int] | None = None) -> list[WrittenAt]:
         """The declarations and elements that it changes. With `only`, of the elements only those."""

@@ -18,6 +18,8 @@ TOKEN = re.compile(
     rf"""|(?P<key>[\w$@-]+)["']?\s*[:=]\s*(?P<quote>["'`])(?P<quoted>{COLOUR})(?P=quote)""",
     re.IGNORECASE,
 )
+# A colour where it is used: the last word of a declaration, or a utility class's own value.
+LITERAL = re.compile(rf"(?P<name>[\w-]+)(?::[ \t]*(?:[\w.]+[ \t]+)*|-\[)(?P<value>{COLOUR}|[a-z]+\b)", re.IGNORECASE)
 # Larger files, and those with longer lines, are built or are data.
 LARGEST_FILE, LONGEST_LINE = 300_000, 2000
 PICTURES = (".svg", ".map")
@@ -53,6 +55,16 @@ def find_tokens(project: Project, colours: Collection[Colour]) -> list[Token]:
             value = "bare" if match["bare"] else "quoted"
             if (colour := read_colour(match[value])) and colour in colours:
                 found.append(Token(file, (match["variable"] or match["key"]).strip("\"'"), colour, *match.span(value)))
+    return found
+
+
+def find_literals(project: Project, colours: Collection[Colour]) -> list[Token]:
+    """Where one of the colours is spelled without a name of its own."""
+    found = []
+    for file in _own_files(project) if colours else ():
+        for match in LITERAL.finditer(file.text):
+            if (colour := read_colour(match["value"])) and colour in colours:
+                found.append(Token(file, match["name"], colour, *match.span("value")))
     return found
 
 

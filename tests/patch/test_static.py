@@ -46,6 +46,7 @@ def fixed(source, *fixes):
         ("<p>A\n<p>B", Fix("p", "<h2>A\n</h2>"), "<h2>A</h2>\n<p>B"),
         ("<table><tr><td>A<td>B</table>", Fix("td", "<th>A</th>"), "<table><tr><th>A<td>B</table>"),
         ("<div><li>A<li>B</div>", Fix("li", "<ul>{}</ul>"), "<div><ul><li>A</li></ul><li>B</div>"),
+        ("\n <div>\n  A\n </div>\n", Fix("div", "<main>{}</main>"), "\n <main>\n <div>\n  A\n </div>\n </main>\n"),
         ("<div><div>A</div></div>", Fix("div div", "<div>{}</div>"), "<div><div><div>A</div></div></div>"),
         ("<ul>A<li>B</li><b>C</b></ul>", Fix("ul", "<ul><li>A</li><li>B</li><li><b>C</b></li></ul>"), "<ul><li>A</li><li>B</li><li><b>C</b></li></ul>"),
         ("<ul><div><li>A</li></div></ul>", Fix("ul", "<ul><li>A</li></ul>"), "<ul><li>A</li></ul>"),

@@ -32,6 +32,8 @@ LOOPS = {
 def in_file(name, body):
     if name.endswith("sx"):
         return f"export const A = () => ({body});\n".replace(" class=", " className=")
+    if name.endswith("astro"):
+        return f"---\nconst on = '<b>{{';\n---\n{body}"
     return f"<template>{body}</template>" if name.endswith("vue") else body
 
 
@@ -72,6 +74,7 @@ def test_a_loop_is_left_alone_if_its_rounds_differ():
         ("a.html", '<b class="n">{% for x in xs %}<i>{{ x }}</i>{% endfor %}</b>', '<b class="n"><i>A</i><i>B</i></b>', Fix("b", '<b class="n"><u><i>A</i></u><u><i>B</i></u></b>'), '<b class="n">{% for x in xs %}<u><i>{{ x }}</i></u>{% endfor %}</b>'),
         ("a.php", '<?php if ($a) { ?><img src="a"><?php } else { ?><img src="b"><?php } ?>', '<img src="b">', Fix("img", ("<img", '<img alt="<?= 1 ?>"')), '<?php if ($a) { ?><img src="a"><?php } else { ?><img src="b" alt="&lt;?= 1 ?&gt;"><?php } ?>'),
         ("a.svelte", '<button class="x" class:on onclick={go}></button>', '<button class="x on svelte-1x"></button>', Fix("button", ("></", ">{a}</")), '<button class="x" class:on onclick={go}>&#123;a&#125;</button>'),
+        ("a.astro", '<b class="x" class:list={[on]}>A</b>', '<b class="x on" data-astro-cid-1a="">A</b>', Fix("b", ("<b", '<b lang="fr"')), '<b class="x" class:list={[on]} lang="fr">A</b>'),
         ("a.vue", '<b class="x" :style="s" @click="go">A</b>', '<b class="x" data-v-1a="" style="top: 0px;">A</b>', Fix("b", ("0px;", "0px; color: red")), '<b class="x" :style="s" @click="go" style="color: red">A</b>'),
         ("a.jsx", '<b className="x" tabIndex={3}>A</b>', '<b class="x" tabindex="3">A</b>', Fix("b", ('x" tabindex="3', 'x y" tabindex="0')), '<b className="x y" tabIndex={0}>A</b>'),
         ("a.jsx", "<b style={{ color: '#aaa', top: 0 }}>A</b>", '<b style="color: rgb(170, 170, 170); top: 0px;">A</b>', Fix("b", ("rgb(170, 170, 170)", "#111; font-size: 2em")), "<b style={{ color: '#111', top: 0, fontSize: '2em' }}>A</b>"),

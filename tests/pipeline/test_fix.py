@@ -3,11 +3,15 @@
 import base64
 import hashlib
 import json
+import os
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
+from rammendo.patch.parse.project import Project
+from rammendo.pipeline.fix.sass import DartSass
 from tests.support.commands import rammendo, records, refusal, scan
 from tests.support.service import Service
 from tests.support.sites import page
@@ -91,12 +95,14 @@ def test_a_colour_changes_where_the_project_names_it_unless_that_harms_something
 
 
 @pytest.mark.slow
-def test_a_utility_class_gives_way_to_the_next_in_its_scale_that_passes(tmp_path):
-    script = """
-html, greys = Path("index.src").read_text(), dict(zip((400, 500, 600, 700), ("#aaa", "#888", "#666", "#444")))
+@pytest.mark.parametrize("rule", [".text-grey-N{color:C}", ":root{--grey-N:C}.text-grey-N{color:var(--grey-N)}"])
+def test_a_utility_class_gives_way_to_the_next_in_its_scale_that_passes(tmp_path, rule):
+    script = f"""
+html, greys = Path("index.src").read_text(), dict(zip((400, 500, 600, 700), (0xAA, 0x88, 0x66, 0x44)))
+rules = ({rule!r}.replace("N", str(n)).replace("C", "#" + hex(c)[2:] * 3) for n, c in greys.items() if str(n) in html)
 Path("dist").mkdir(exist_ok=True)
 Path("dist/index.html").write_text(html)
-Path("dist/site.css").write_text("".join(f".text-grey-{n}{{color:{c}}}" for n, c in greys.items() if str(n) in html))
+Path("dist/site.css").write_text("".join(rules))
 """
     root, build = project(
         tmp_path, {"index.src": page('<p class="text-grey-400">Prices include tax</p>', LINK)}, script
@@ -118,6 +124,25 @@ for name in ("rye", "oats"):
     account = fix(tmp_path, root / "dist", root, *build, "--checks", "axe", "--include-unreviewed", "--write")
     assert "<main>{{ content }}</main>" in (root / "layout.html").read_text()
     assert account["fixed"] == account["findings"] > 0
+
+
+@pytest.mark.slow
+def test_an_app_whose_build_renames_classes_gets_its_colour_and_its_main_landmark_in_the_source(tmp_path):
+    script = """
+parts = {"Top": "<header>Shop</header>", "Title": "<h1>Rye</h1>", "Hint": '<p class="_hint_x1">Baked daily</p>'}
+body = Path("App.jsx").read_text()
+for name, html in parts.items():
+    body = body.replace(f"<{name} />", html)
+Path("dist").mkdir(exist_ok=True)
+Path("dist/site.css").write_text(Path("Hint.module.css").read_text().replace(".hint", "._hint_x1"))
+Path("dist/index.html").write_text(f'<html lang="en"><title>Shop</title><link rel="stylesheet" href="site.css">{body}')
+"""
+    css = ".hint { color: #999; }\n.unused { color: #999; }\n"
+    root, build = project(tmp_path, {"App.jsx": "<Top />\n<Title />\n<Hint />\n", "Hint.module.css": css}, script)
+    account = fix(tmp_path, root / "dist", root, *build, "--checks", "axe", "--include-unreviewed", "--write")
+    assert (root / "Hint.module.css").read_text() == css.replace("#999", "#767676", 1)
+    assert (root / "App.jsx").read_text() == "<Top />\n<main>\n  <Title />\n  <Hint />\n</main>\n"
+    assert account["fixed"] == account["findings"] > 1
 
 
 @pytest.mark.slow
@@ -212,3 +237,41 @@ def test_bad_input_gets_one_line_and_leaves_nothing(tmp_path, arguments, cause):
     shop(tmp_path / "shop")
     assert cause in refusal("fix", *arguments.split(), "--local-only", cwd=tmp_path)
     assert not (tmp_path / "runs").exists()
+
+
+SCSS = """@use "sass:color";
+$brand: #5b8def;
+.hint { color: $brand; user-select: none; }
+.note { color: $brand; box-shadow: 0 0 1px rgba($brand, 0.5); }
+.note:hover { color: color.adjust($brand, $lightness: -10%); }
+"""
+# As an older compiler, a prefixer and a minifier left it.
+BUILT = (
+    ".hint{color:#5B8DEF;-webkit-user-select:none;user-select:none}"
+    ".note{color:#5b8def;-webkit-box-shadow:0 0 1px rgba(91,141,239,.5)}.note:hover{color:#2d6deb}"
+)
+
+
+def sass_shop(tmp_path):
+    site = shop(tmp_path / "shop", HINTS + '<p class="note">Baked today</p>')
+    (site / "site.scss").write_text(SCSS)
+    (site / "site.css").write_text(BUILT)
+    return site
+
+
+@pytest.mark.slow
+def test_without_a_build_dart_sass_carries_a_token_to_the_sheet_and_keeps_its_prefixes(tmp_path, monkeypatch):
+    monkeypatch.setenv("PATH", str(Path(__file__).parents[2] / "scripts/node/node_modules/.bin"), prepend=os.pathsep)
+    site = sass_shop(tmp_path)
+    account = fix(tmp_path, site, site, "--write", *CONTRAST)
+    [token] = account["tokens"]
+    shade, built = token[-7:], (site / "site.css").read_text()
+    assert account["fixed"] == 3 and (site / "site.scss").read_text() == SCSS.replace("#5b8def", shade)
+    assert built.startswith(f".hint{{color:{shade};-webkit-user-select:none;")
+    assert "#2d6deb" not in built and "91,141,239" not in built
+
+
+def test_without_dart_sass_no_sheet_is_taken_for_compiled(tmp_path, monkeypatch):
+    site = sass_shop(tmp_path)
+    monkeypatch.setenv("PATH", "")
+    assert DartSass(Project(site, listed=["site.scss", "site.css"])).outputs == {}

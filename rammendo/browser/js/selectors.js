@@ -56,6 +56,13 @@ export function compoundsOf(text) {
 export const textOf = (compounds) =>
   compounds.map(({ combinator, parts }, index) => (index ? ` ${combinator} ` : "") + (parts.join("") || "*")).join("");
 
+/**
+ * Where a theme can be switched on. Alone as a rule's subject, a class such as `.btn--theme` is a theme only if the
+ * page gives it to no element inside.
+ */
+export const themeRoot = (part, isSubject) =>
+  isSubject && part[0] === "." ? `:is(html, body):not(:has(:not(body)${part}))` : ":is(html, body)";
+
 export const argumentOf = (part) => part.slice(part.indexOf("(") + 1, -1);
 
 export const unescape = (name) =>

@@ -252,4 +252,13 @@ def _laid_out(spot: Spot, splice: Splice) -> str:
                 return speller.newline + (rest[1] if mark.kind == "open" else indent) + body
             if not spot.behind and mark.kind == "open" and before == indent:
                 return body + speller.newline + indent
+    if not splice.old and len(new) == 1 and new[0].kind != "word" and spot.is_outside and new[0].node.tag in BLOCKS:
+        # One tag of a wrapper, around blocks that start on lines of their own.
+        before = text[text.rfind("\n", 0, mark.start) + 1 : mark.start]
+        if mark.element.tag in BLOCKS and not before.strip(" \t") and _spans_lines(mark.element):
+            return speller.newline + before + body if spot.behind else body + speller.newline + before
     return (" " if lead else "") + body + (" " if trail else "")
+
+
+def _spans_lines(element: Element) -> bool:
+    return element.closing is not None and "\n" in element.document.text[element.start : element.closing[0]]

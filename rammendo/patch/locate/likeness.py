@@ -10,7 +10,9 @@ from rammendo.patch.parse.source import Element, SourceLanguage
 from rammendo.patch.parse.values import HOLE, AttributeSlot, can_render, comparable, comparable_value
 
 # What frameworks add of their own accord.
-GENERATED = re.compile(r"data-(v-\w+|reactroot|svelte-h)=|(value|checked|selected)=|class=(svelte|s)-[\w-]+")
+GENERATED = re.compile(
+    r"data-(v-\w+|reactroot|svelte-h|astro-[\w-]+)=|(value|checked|selected)=|class=(svelte|s)-[\w-]+"
+)
 COLOUR = re.compile(r"rgb\([\d,]+\)")
 
 

@@ -146,7 +146,10 @@ def _php(found: re.Match[str]) -> tuple[Effect, ...]:
 
 
 def _svelte(text: str) -> Iterator[Code]:
-    position = 0
+    front = FRONT_MATTER.match(text)
+    position = front.end() if front else 0
+    if front:
+        yield Code(0, position, ())
     while found := SVELTE_TURN.search(text, position):
         position = found.end()
         if found[0] != "{":

@@ -26,7 +26,8 @@ ENDINGS = {
     SourceLanguage.JSX: "jsx js mjs",
     SourceLanguage.TSX: "tsx",
     SourceLanguage.VUE: "vue",
-    SourceLanguage.SVELTE: "svelte",
+    # Astro's markup is Svelte's without the blocks, behind a script in its front matter.
+    SourceLanguage.SVELTE: "svelte astro",
 }
 LANGUAGES = {f".{ending}": language for language, endings in ENDINGS.items() for ending in endings.split()}
 # Markup in tests is never served, and Blade's directives are not understood.
@@ -67,9 +68,7 @@ class Project:
         self.paths = [path for path in listed if _language(path) and not NOT_SOURCE.search(path)]
         self.style_paths = {path for path in listed if path.lower().endswith((".css", ".scss", ".sass", ".less"))}
         # Sources of pages in languages that are not read.
-        self.unparsed = [
-            path for path in listed if path.endswith((".pug", ".jade", ".haml", ".slim", ".astro", ".kit"))
-        ]
+        self.unparsed = [path for path in listed if path.endswith((".pug", ".jade", ".haml", ".slim", ".kit"))]
         self._sources = {*self.paths, *self.style_paths}
         self.pages = [path for path in self.paths if _language(path) is SourceLanguage.HTML]
         # Files that could not be read, with the reason.

@@ -152,6 +152,11 @@ class Homes:
             and (build.entry.syntax is not Syntax.CSS or may_be_joined(build.entry))
             if self._is_built_into(build, served, named=self._is_named(build, stem, mapped))
         ]
+        if any(build.entry.syntax is not Syntax.CSS for build in builds):
+            # Beside Sass, a CSS file that holds the whole sheet is one stage of its build, and no source.
+            builds = [
+                one for one in builds if one.entry.syntax is not Syntax.CSS or _share(served, one.entry) < AS_A_COPY
+            ]
         return Home((*files, *twins), _in_sheet_order(builds, served), source_map, folder)
 
     def _is_of_another_site(self, text: StyleText, files: Sequence[StyleText]) -> bool:

@@ -9,8 +9,8 @@ from rammendo.style.syntax import split
 
 OLD_PSEUDO_ELEMENTS = ("before", "after", "first-line", "first-letter")
 ATTRIBUTE = re.compile(r"""\[\s*([\w-]+)\s*([~|^$*]?=)\s*(["']?)(.*?)\3(\s+[is])?\s*\]""")
-# Vue and Svelte add these to the selectors of a component's own <style>.
-SCOPING = re.compile(r"\[data-v-\w+\]|:where\(\.svelte-\w+\)|\.svelte-\w+")
+# Vue, Astro and Svelte add these to the selectors of a component's own <style>.
+SCOPING = re.compile(r"\[data-(?:v|astro-cid)-\w+\]|:where\(\.svelte-\w+\)|\.svelte-\w+")
 # Shorthands whose longhands do not all start with their name.
 ALSO_SETS = {"font": ("line-height",), "inset": ("top", "right", "bottom", "left"), "gap": ("row-gap", "column-gap")}
 

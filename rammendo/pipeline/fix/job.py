@@ -16,6 +16,7 @@ from rammendo.patch.parse.project import Project
 from rammendo.patch.source_places import SourcePlaces
 from rammendo.pipeline.build import BuildFailed
 from rammendo.pipeline.fix.account import Ending, FixAccount, Round, by_cause
+from rammendo.pipeline.fix.main_content import main_content
 from rammendo.pipeline.fix.proof import Bystanders, breakages_in, faults_in, harms_in, judged_pages
 from rammendo.pipeline.fix.recolouring import Recolouring
 from rammendo.pipeline.fix.rounds import Proposed, Rounds
@@ -137,7 +138,8 @@ class FixJob:
         if not any(has_trait(one.rule, Trait.NO_MAIN_LANDMARK) for one in state.scan.read(Finding)):
             return
         workspace.show(state.contents)
-        for file, content in list(layouts_with_a_main(Project(workspace.folder, listed=workspace.sources))):
+        project = Project(workspace.folder, listed=workspace.sources)
+        for file, content in list(layouts_with_a_main(project, main_content(state.scan))):
             ending = Ending("fixed", f"confirm that the <main> in {file.path} holds the main content", True, True)
             if self._advance(
                 laid_over(state.contents, {file: content}), state.first_ids(dict.fromkeys(lacking, ending))
@@ -239,7 +241,10 @@ class FixJob:
                     self._unfixed.get(name, Ending("left", "its fix is in the patch, but a new scan still finds it")),
                 )
             elif not patched and (token := self._unconfirmed.get(name)):
-                yield name, Ending("needs_person", f"change {token}; that is unconfirmed, since there is no --build")
+                yield (
+                    name,
+                    Ending("needs_person", f"change {token}; without a build, that is unconfirmed"),
+                )
             else:
                 yield name, patched or self._unfixed.get(name, NOT_ASKED)
 
@@ -252,7 +257,9 @@ class FixJob:
         gaps += self._judged.blind_spots() if self._judged else ()
         tokens = dict.fromkeys(map(str, self._unconfirmed.values()))
         advice = (
-            [f"With --build, `fix` would try changing {', and '.join(tokens)}. That is unconfirmed."] if tokens else []
+            [f"With --build or Dart Sass, `fix` would try changing {', and '.join(tokens)}. That is unconfirmed."]
+            if tokens
+            else []
         )
         return FixAccount(
             folder=str(self._scanner.folder),

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from rammendo.ask.pages import RunPages
 from rammendo.ask.rules.recolour import shades
 from rammendo.checks.rules import rule_of
 from rammendo.model.colour import Colour, contrast
@@ -69,16 +70,29 @@ class ScaleClass:
 
 
 def scale_classes(scan: StoredRun, needs: dict[str, Need], project: Project) -> Iterator[ScaleClass]:
-    by_class = defaultdict[str, list[str]](list)
-    for cause in scan.read(Cause):
-        for source in cause.declarations:
-            by_class[source.selector] += [name for name in cause.finding_ids if name in needs]
-    for selector, names in by_class.items():
-        if names and (match := SCALE_CLASS.fullmatch(selector)):
+    by_class, pages = defaultdict[str, list[str]](list), RunPages(scan)
+    for cause in pages.causes.values():
+        for name in (name for name in cause.finding_ids if name in needs):
+            for selector in {
+                *(source.selector for source in cause.declarations),
+                *_painted_by(pages, name, needs[name]),
+            }:
+                by_class[selector].append(name)
+    for selector, names in sorted(by_class.items()):
+        if match := SCALE_CLASS.fullmatch(selector):
             need = needs[names[0]]
             if uses := tuple(find_class(project, match["name"], need.colour)):
                 must_darken = need.colour.luminance < need.against.luminance
                 yield ScaleClass(uses, match["stem"], int(match["step"]), must_darken, tuple(names))
+
+
+def _painted_by(pages: RunPages, finding_id: str, need: Need) -> Iterator[str]:
+    """The rule that gives the colour. Its cause is another declaration where that rule only names a custom property."""
+    if (finding := pages.finding(finding_id)).node >= 0 and rule_of(finding.rule).cause == "colour":
+        paint = pages.locate(finding).survey.at_rest(finding.node).paint
+        value = paint.ground if need.is_ground else paint.ink
+        if value and value.written.rule:
+            yield value.written.rule.selector
 
 
 def needs_in(scan: StoredRun) -> Iterator[tuple[str, Need]]:

@@ -15,11 +15,13 @@ from rammendo.model.records import Cause, Finding
 from rammendo.model.values import CauseKind
 from rammendo.patch.integrity import with_renewed_hashes
 from rammendo.patch.parse.project import Project
-from rammendo.patch.tokens import Token, find_tokens, respelled
+from rammendo.patch.source_places import SourcePlaces
+from rammendo.patch.tokens import Token, find_literals, find_tokens, respelled
 from rammendo.pipeline.build import BuildFailed
 from rammendo.pipeline.fix.proof import colour_rules, faults_in, harms_in, judged_pages, words_for
 from rammendo.pipeline.fix.recolouring import Need, Recolouring, markers_for, needs_in, recolourings, scale_classes
 from rammendo.pipeline.fix.rounds import Rounds
+from rammendo.pipeline.fix.sass import DartSass
 from rammendo.pipeline.fix.scans import Scanner
 from rammendo.pipeline.fix.workspace import Contents, Workspace, laid_over
 from rammendo.store.run import StoredRun
@@ -50,6 +52,7 @@ class TokenSearch:
     refused: dict[Recolouring, str] = field(default_factory=dict)
     # By finding id, a token that spells its colour in a file that only a build would turn into the site.
     unconfirmed: dict[str, Recolouring] = field(default_factory=dict)
+    _respelled: dict[Hashable, Contents] = field(default_factory=dict)
     _built: dict[Hashable, Built] = field(default_factory=dict)
     _with_underlines: dict[tuple[Recolouring, ...], Built] = field(default_factory=dict)
     # The page on which the judge last saw harm. Splitting looks only there.
@@ -71,10 +74,12 @@ class TokenSearch:
     def _start_from(self, contents: Contents) -> None:
         self.workspace.show(contents)
         self.contents, self._project = contents, Project(self.workspace.folder, listed=self.workspace.sources)
+        sass = None if self.workspace.build else DartSass(self._project)
+        self._sass = sass if sass and sass.outputs else None
 
     @property
     def _can_confirm(self) -> bool:
-        return bool(self.workspace.build) or not self._project.has_sheets_to_compile
+        return bool(self.workspace.build or self._sass) or not self._project.has_sheets_to_compile
 
     def _planned(self, needs: dict[str, Need]) -> list[Recolouring]:
         """Those that clear the most findings come first, and so win over any that clash with them."""
@@ -84,9 +89,25 @@ class TokenSearch:
             named = {name: by_colour[need.colour] for name, need in needs.items() if need.colour in by_colour}
             self.unconfirmed = {name: one for one in recolourings(named, needs) for name in one.finding_ids}
             return []
-        reaching = self._reaching(tokens, needs) if tokens else {}
+        if self._sass:  # a sheet only repeats what its source says
+            tokens = [token for token in tokens if not token.file.path.endswith(".css")]
+        unplaced = self._unplaced(needs) if self.workspace.build else {}
+        taken = {(token.file, token.start) for token in tokens}
+        literals = find_literals(self._project, {need.colour for need in unplaced.values()})
+        candidates = [*tokens, *(one for one in literals if (one.file, one.start) not in taken)]
+        reaching = self._reaching(candidates, needs) if candidates else {}
+        reaching = {name: token for name, token in reaching.items() if name in unplaced or token in tokens}
         untied = {name: need for name, need in needs.items() if name not in reaching}
         return [*recolourings(reaching, needs), *self._further_in_their_scales(untied)]
+
+    def _unplaced(self, needs: dict[str, Need]) -> dict[str, Need]:
+        """Those whose rule no round would find in the source, as when a build renames classes."""
+        places = SourcePlaces(self.scan, self._project)
+        causes = (
+            one for one in self.scan.read(Cause) if one.declarations and not needs.keys().isdisjoint(one.finding_ids)
+        )
+        lost = (one for one in causes if not (one.declarations[0].inline or places.declarations_of(one)))
+        return {name: needs[name] for cause in lost for name in cause.finding_ids if name in needs}
 
     def _reaching(self, tokens: Sequence[Token], needs: dict[str, Need]) -> dict[str, Token]:
         """By finding id, the token that gives it its colour."""
@@ -116,7 +137,16 @@ class TokenSearch:
         return found
 
     def _with(self, spellings: dict[Token, str]) -> Contents:
-        return laid_over(self.contents, with_renewed_hashes(self._project, respelled(spellings)))
+        """Raises BuildFailed."""
+        key = frozenset(spellings.items())
+        if key not in self._respelled:
+            changed = respelled(spellings)
+            if self._sass:
+                self.workspace.show(laid_over(self.contents, changed))
+                changed |= self._sass.rebuilt()
+                self.workspace.show(self.contents)
+            self._respelled[key] = laid_over(self.contents, with_renewed_hashes(self._project, changed))
+        return self._respelled[key]
 
     def _show(self, contents: Contents) -> Built:
         """Raises BuildFailed."""

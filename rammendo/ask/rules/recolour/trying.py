@@ -42,7 +42,7 @@ def setbacks(plan: Restyle, surveys: Sequence[Survey], needed: float) -> Iterato
 
 
 def _compare(old: Use, new: Use, overrides: Overrides, needed: float) -> Iterator[Setback]:
-    toggled = {one.name for one in old.state.on if one.kind == "toggle"}
+    toggled = {one.name for one in old.state.on if one.kind != "action"}
     if toggled and (old.paint.ratio() < ILLEGIBLE or any("disabled" in one for one in toggled)):
         return
     if old.paint.over_picture:

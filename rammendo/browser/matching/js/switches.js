@@ -1,5 +1,14 @@
 // Rewrites a selector for each state that it tells apart. A switch that is on holds for every element that it could.
-import { PSEUDO_ELEMENT, THEME, argumentOf, compoundsOf, splitList, stateIn, unescape } from "../../js/selectors.js";
+import {
+  PSEUDO_ELEMENT,
+  THEME,
+  argumentOf,
+  compoundsOf,
+  splitList,
+  stateIn,
+  themeRoot,
+  unescape,
+} from "../../js/selectors.js";
 
 // Marks the custom elements that the page had defined.
 export const DEFINED = "rammendo-defined";
@@ -50,7 +59,8 @@ function switchAt(parts, at, isPlaced) {
     return { name: action ?? parts[at], kind: action ? "action" : "toggle", reach: CAN_MATCH[state.name] ?? FIELDS };
   }
   const isOnRoot = parts.every((part, other) => ROOT.test(part) || part[0] === ":" || stateOf(parts, other));
-  if (isOnRoot && THEME.test(state.name)) return { name: parts[at], kind: "theme", reach: "html, body" };
+  if (isOnRoot && THEME.test(state.name))
+    return { name: parts[at], kind: "theme", reach: themeRoot(parts[at], !isPlaced) };
   return isPlaced ? { name: parts[at], kind: "toggle", reach: "*" } : null;
 }
 

@@ -11,6 +11,7 @@ import {
   splitList,
   splitStates,
   textOf,
+  themeRoot,
   unescape,
 } from "../../js/selectors.js";
 import { editedRules, rulesByRoot, unreadSheets } from "./sheets.js";
@@ -47,7 +48,8 @@ function anchor(compounds) {
     if (isAround && (isNamed || kind !== "class" || THEME.test(name) || STATE_WORD.test(name))) continue;
     const own = kind === "class" ? `.${CSS.escape(name)}` : `[${CSS.escape(name)}]`;
     // A theme goes on the page's root.
-    compound.parts.push(THEME.test(name) && compound === compounds[0] ? ":is(html, body)" : own);
+    const isTheme = THEME.test(name) && compound === compounds[0];
+    compound.parts.push(isTheme ? `:is(${own}, ${themeRoot(own, compounds.length === 1)})` : own);
   }
 }
 
