@@ -1,6 +1,7 @@
 """Each change in plain words."""
 
 import re
+from collections.abc import Sequence
 from types import UnionType
 
 from rammendo.judge.harm import fading, ratio
@@ -48,6 +49,18 @@ def _from_to(old: object, new: object) -> str:
 def _as_written(colour: re.Match[str]) -> str:
     """The browser spells every colour as rgb(), which few authors do."""
     return rgb_of(colour[0]).hex if colour[0].startswith("rgb(") else colour[0]
+
+
+def _values_of(change: c.Style) -> list[str]:
+    return [COLOUR.sub(_as_written, value or "") for value in (change.old, change.new)]
+
+
+def describe_styles(changes: Sequence[c.Style], pair: PagePair) -> Reason:
+    """Several properties of one element, in one state."""
+    first = changes[0]
+    values = (f"{one.name} {_from_to(*_values_of(one)).removeprefix('changed ')}" for one in changes)
+    words = f"{PSEUDO_ELEMENTS[first.pseudo]}the {pair.label(first.node)} is restyled: {', '.join(values)}"
+    return Reason(ReasonCode.OTHER_STYLE, words).led_by(first.state)
 
 
 def _attribute(change: c.Attribute, label: str) -> str:
@@ -149,8 +162,7 @@ def _describe(change: c.Change, pair: PagePair) -> str:
         case c.UntriedRule(selector=selector, why=why):
             return untried_rule(selector, why)
         case c.Style(name=name, pseudo=pseudo):
-            values = (COLOUR.sub(_as_written, value or "") for value in (change.old, change.new))
-            return f"the {name} of {PSEUDO_ELEMENTS[pseudo]}the {label} {_from_to(*values)}"
+            return f"the {name} of {PSEUDO_ELEMENTS[pseudo]}the {label} {_from_to(*_values_of(change))}"
         case c.Visibility(visible=False, was_seen=False):
             return f"{what}, which was out of sight, is now hidden from everyone"
         case c.Visibility(visible=False) if (change.node, change.state) in pair.seen.use.folded:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import replace
 
-from rammendo.judge.describe import describe
+from rammendo.judge.describe import describe, describe_styles
 from rammendo.judge.scene import NAMING
 from rammendo.judge.subtract import changes as c
 from rammendo.judge.subtract.pair import PagePair
@@ -43,7 +43,12 @@ def digest(changes: Sequence[c.Change], pair: PagePair, told: Iterable[c.Change]
     for change in sorted(changes, key=_rank):
         if not listed.says_already(change):
             groups.setdefault(_sameness(change), []).append(change)
-    return [_described_as_one(group, pair) for group in groups.values()]
+    # The properties that changed on the very same elements are said together.
+    together = dict[Hashable, list[list[c.Change]]]()
+    for key, group in groups.items():
+        first, nodes = group[0], frozenset(change.node for change in group)
+        together.setdefault((nodes, first.state, first.pseudo) if isinstance(first, c.Style) else key, []).append(group)
+    return [_described_as_one(some, pair) for some in together.values()]
 
 
 def _rank(change: c.Change) -> int:
@@ -62,12 +67,18 @@ def _sameness(change: c.Change) -> Hashable:
     return change
 
 
-def _described_as_one(group: Sequence[c.Change], pair: PagePair) -> Reason:
-    first, others = group[0], len({change.node for change in group}) - 1
-    if isinstance(first, c.Style) and len({one.name for one in group if isinstance(one, c.Style)}) > 1:
-        first = replace(first, name=SIDE.sub("", first.name))
-    reason = describe(first, pair)
+def _described_as_one(groups: Sequence[Sequence[c.Change]], pair: PagePair) -> Reason:
+    of_styles = ([change for change in group if isinstance(change, c.Style)] for group in groups)
+    styles = [_without_side(group) for group in of_styles if group]
+    reason = describe_styles(styles, pair) if len(styles) > 1 else describe(styles[0] if styles else groups[0][0], pair)
+    others = len({change.node for change in groups[0]}) - 1
     return Reason(reason.code, f"{reason.words} (and {others:,} more like it)") if others else reason
+
+
+def _without_side(group: Sequence[c.Style]) -> c.Style:
+    """One change for several sides of a box."""
+    first = group[0]
+    return replace(first, name=SIDE.sub("", first.name)) if len({one.name for one in group}) > 1 else first
 
 
 class _Listed:

@@ -66,8 +66,7 @@ def _why_not(finding: Finding, tree: Tree, baseline: Results, differing: Mapping
     if result is None:
         words = f"the frozen page does not show {finding.rule} on this element, so the fix could not be tried"
         return Reason(ReasonCode.FINDING_NOT_SHOWN, words)
-    measured = (check.data.get("contrastRatio") for check in finding.checks if isinstance(check.data, dict))
-    live = next(filter(None, measured), None)
+    live = finding.contrast_ratio
     if live and result.ratio and abs(result.ratio - live) > thresholds.CONTRAST_NOISE:
         words = f"{finding.checker} measures {result.ratio}:1 in the frozen page, and measured {live}:1 in the live one"
         return Reason(ReasonCode.COPY_DIFFERS, words)

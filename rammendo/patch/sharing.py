@@ -7,7 +7,7 @@ from functools import cached_property
 
 from rammendo.patch.edit.steps import RenameStep, SetStep, SourceStep, SpliceStep
 from rammendo.patch.locate.finder import SourceFinder
-from rammendo.patch.parse.page import Node
+from rammendo.patch.parse.page import Node, tokens_of
 from rammendo.patch.parse.source import Element
 from rammendo.patch.proposal import Proposal
 from rammendo.patch.refusal import Refusal, RefusalKind
@@ -103,7 +103,7 @@ class Sharing:
             raise Refusal(RefusalKind.COMPUTED, detail, [element])
         of_the_page = isinstance(step, SpliceStep) and element.tag in WHOLE_PAGE and not element.document.static
         for frame, node in instances:
-            if frame != proposal.frame and own and (of_the_page or _subject(node) != _subject(own)):
+            if frame != proposal.frame and own and (of_the_page or _shows_something_else(node, own, step)):
                 other = self.offered.get((frame, node.number, proposal.chosen.finding.rule))
                 if (step.key, node) not in self._made_for and (other is None or step.key not in other.keys):
                     raise Refusal(
@@ -141,6 +141,16 @@ def _with_pictures(element: Element) -> Iterator[Element]:
 
 def _computes_subject(element: Element) -> bool:
     return element.spread or any(a.name in SUBJECT and a.computed and not a.constant for a in element.attributes)
+
+
+def _shows_something_else(other: Node, own: Node, step: SourceStep) -> bool:
+    """Another image, link or field, or a block that lacks the words from which the name was taken."""
+    name = " ".join((step.value or "").split()) if isinstance(step, SetStep) else ""
+    return _subject(other) != _subject(own) or (name in _words(own) and name not in _words(other))
+
+
+def _words(node: Node) -> str:
+    return " ".join(token.word for token in tokens_of(node.children, node) if token.kind == "word")
 
 
 def _subject(node: Node) -> list[str]:

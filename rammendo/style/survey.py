@@ -41,7 +41,7 @@ class Survey:
 
     @cached_property
     def whole(self) -> Cascade:
-        """With every rule, which is slower."""
+        """With every rule, so that fewer elements share a style."""
         return Cascade(self.document)
 
     @cached_property

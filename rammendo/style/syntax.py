@@ -7,7 +7,6 @@ from collections.abc import Iterator
 PIECE = re.compile(r"""\\.|"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'|[^\\"'\w-]""", re.DOTALL)
 DEPTH_CHANGE = {"(": 1, "[": 1, ")": -1, "]": -1}
 COMMENT = re.compile(r"/\*.*?\*/", re.DOTALL)
-ESCAPE = re.compile(r"\\([0-9a-fA-F]{1,6})\s?|\\(.)", re.DOTALL)
 
 
 def split(text: str, separators: str) -> list[str]:
@@ -42,10 +41,6 @@ def calls(text: str, name: str) -> Iterator[tuple[int, int, str]]:
         if call.start() >= end:
             end = closing(text, call.end() - 1) + 1
             yield call.start(), end, text[call.end() : end - 1]
-
-
-def unescaped(name: str) -> str:
-    return ESCAPE.sub(lambda found: found[2] or chr(min(int(found[1], 16), 0x10FFFF)), name) if "\\" in name else name
 
 
 def escaped(name: str) -> str:

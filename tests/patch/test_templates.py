@@ -128,6 +128,15 @@ def extending(body):
 BASE = page('{% include "logo.html" %}{% block a %}{% endblock %}')
 
 
+def test_a_name_from_one_pages_words_stays_out_of_a_partial_that_shows_other_words_elsewhere():
+    part = '<section class="intro"><h2 class="title">%s</h2></section>'
+    files = {"intro.html": part % "{{ title }}"}
+    name = ("<section", '<section aria-label="Wool"')
+    for other, reason in (("Silk", "shared"), ("Wool", None)):
+        pages = {"/a": page(part % "Wool"), "/b": page(part % other)}
+        assert patched(files, pages, Fix("section", name, page="/a")).reasons == [reason]
+
+
 def test_a_shared_partial_is_one_edit():
     files = {"base.html": BASE, "logo.html": '<img src="logo">', "a.html": extending("A"), "b.html": extending("B")}
     pages = {f"/{name}": page(f'<img src="logo">{name.upper()}') for name in "ab"}

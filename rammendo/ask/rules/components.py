@@ -10,7 +10,6 @@ from rammendo.ask.rules.element import repair_for
 from rammendo.ask.rules.repair import Decline, Edit, Edited
 from rammendo.ask.tags import ElementText
 from rammendo.checks.rules import rule_of
-from rammendo.model.records import Finding
 from rammendo.model.reply_edits import MOST_EDITS
 
 # The repairs that read the element's page, by the names that the rule table gives them.
@@ -34,7 +33,7 @@ PAGE_REPAIRS: dict[str, Callable[[Located], Edited]] = {
 
 def repair_instances(located: list[Located]) -> Edited:
     # Where several ask for a shade in one rule, the first stands, so it must be that of the faintest.
-    instances = sorted(distinct_elements(located), key=lambda one: _ratio_of(one.finding))
+    instances = sorted(distinct_elements(located), key=lambda one: one.finding.contrast_ratio or 0)
     edits: list[Edit] = []
     reasons: dict[str, None] = {}
     declined: list[Decline] = []
@@ -70,11 +69,6 @@ def _replacement(place: Located) -> Edited:
     if not changed:
         raise Decline("the repair would change nothing")
     return [{"select": place.selector, "set": changed}], reason
-
-
-def _ratio_of(finding: Finding) -> float:
-    data = finding.checks[0].data if finding.checks else None
-    return data.get("contrastRatio", 0) if isinstance(data, dict) else 0
 
 
 def _joined(edits: list[Edit]) -> list[Edit]:

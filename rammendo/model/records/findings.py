@@ -147,6 +147,11 @@ class Finding(Record):
         return self.model_copy(update={**there, "variants": (name,), "variant_checks": {}, "variant_places": {}})
 
     @property
+    def contrast_ratio(self) -> float | None:
+        measured = (check.data.get("contrastRatio") for check in self.checks if isinstance(check.data, dict))
+        return next(filter(None, measured), None)
+
+    @property
     def variant(self) -> str:
         """The variant that the other fields describe. `frame` and `node` are places in its frozen page."""
         return self.variants[0] if self.variants else DEFAULT_VARIANT

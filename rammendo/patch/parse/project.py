@@ -36,6 +36,7 @@ VENDORED = re.compile(r"(?i)(^|/)(vendors?|node_modules|bower_components|jspm_pa
 WHOLE_PAGE = re.compile(r"<!doctype\s+html|<html[\s>]|<body[\s>]|<head[\s>]", re.IGNORECASE)
 CODE = re.compile(r"(?s)\{%.*?%\}|\{\{.*?\}\}|<\?(?:php|=).*?(?:\?>|\Z)|<%.*?%>")
 NEVER_RUN = re.compile(r"(?is)<(script|style)\b.*?</\1|<!--.*?-->")
+SHEET_ENDINGS = (".css", ".scss", ".sass", ".less")
 INDEX_NAMES = ("index", "page", "+page", "default", "home")
 
 
@@ -66,7 +67,7 @@ class Project:
         listed = list_files(self.root) if listed is None else listed
         self.listed = listed = [path for path in listed if not any(map((self.root / path).is_relative_to, without))]
         self.paths = [path for path in listed if _language(path) and not NOT_SOURCE.search(path)]
-        self.style_paths = {path for path in listed if path.lower().endswith((".css", ".scss", ".sass", ".less"))}
+        self.style_paths = {path for path in listed if path.lower().endswith(SHEET_ENDINGS)}
         # Sources of pages in languages that are not read.
         self.unparsed = [path for path in listed if path.endswith((".pug", ".jade", ".haml", ".slim", ".kit"))]
         self._sources = {*self.paths, *self.style_paths}

@@ -12,7 +12,7 @@ from rammendo.compare.snapshot import snapshot_of
 from rammendo.model.records import Cause, Finding, by_gain
 from rammendo.model.values import PASSING
 from rammendo.patch.layouts import layouts_with_a_main
-from rammendo.patch.parse.project import Project
+from rammendo.patch.parse.project import SHEET_ENDINGS, Project
 from rammendo.patch.source_places import SourcePlaces
 from rammendo.pipeline.build import BuildFailed
 from rammendo.pipeline.fix.account import Ending, FixAccount, Round, by_cause
@@ -29,7 +29,6 @@ from rammendo.report.stored import summary_of
 from rammendo.store.run import StoredRun
 
 NOT_ASKED = Ending("left", "it is in someone else's frame, or in one whose owner is unknown")
-SHEETS = (".css", ".scss", ".sass", ".less")
 
 
 @dataclass(frozen=True)
@@ -164,7 +163,7 @@ class FixJob:
             return
         # What went wrong is mostly in a sheet, which reaches further than the round could see. If all is to be asked
         # again, the markup waits for that.
-        markup = {file: content for file, content in proposed.contents.items() if not file.path.endswith(SHEETS)}
+        markup = {file: content for file, content in proposed.contents.items() if not file.path.endswith(SHEET_ENDINGS)}
         if 0 < len(markup) < len(proposed.contents) and self._asked:
             self._advance(laid_over(before, markup), patched, proposals=(proposed,))
 

@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from pathlib import PurePosixPath
+from itertools import islice
+from pathlib import Path, PurePosixPath
 
 from rammendo.checks.rules import rule_of
 from rammendo.compare.changes import Changes, ComparedFinding, compare_sites
@@ -10,7 +11,7 @@ from rammendo.compare.judged import Judged
 from rammendo.compare.snapshot import RunSnapshot, snapshot_of
 from rammendo.model.records import Page
 from rammendo.model.values import Trial
-from rammendo.patch.parse.project import Project
+from rammendo.patch.parse.project import VENDORED, Project
 from rammendo.pipeline.fix.scans import Scanner
 from rammendo.pipeline.fix.workspace import Contents, Workspace
 from rammendo.pipeline.judge_change import judge_change, with_pages
@@ -69,7 +70,7 @@ def judged_pages(changes: Changes, scanner: Scanner, only: str | None = None) ->
 
 
 class Bystanders:
-    """The pages under the root that were not scanned. An edit to a sheet that they load must be safe for them too."""
+    """The pages under the root that were not scanned. A change that reaches them must be safe for them too."""
 
     def __init__(self, first: StoredRun, workspace: Workspace, scanner: Scanner) -> None:
         self._first, self._workspace, self._scanner = first, workspace, scanner
@@ -80,17 +81,27 @@ class Bystanders:
         rules, pages = colour_rules(self._first), self._users_of(contents)
         if not (rules and pages):
             return []
+        web_root = self._scanner.options.web_root or self._workspace.root
         if pages not in self._before:
             self._workspace.show({})
-            self._before[pages] = self._scanner.only(rules, "other-pages", pages, self._workspace.root)
+            self._before[pages] = self._scanner.only(rules, "other-pages", pages, web_root)
         self._workspace.show(contents)
-        after = self._scanner.only(rules, "other-pages", pages, self._workspace.root)
+        after = self._scanner.only(rules, "other-pages", pages, web_root)
         return list(faults_in(compare_sites(snapshot_of(self._before[pages]), snapshot_of(after))))
 
     def _users_of(self, contents: Contents) -> tuple[str, ...]:
-        project, folders = Project(self._workspace.root), self._first.manifest.settings.scan.folders
+        folders = self._first.manifest.settings.scan.folders
         scanned = {file_served(folders, page.address) for page in self._first.read(Page)}
+        others = (path for path in self._pages_reached(contents) if self._workspace.moved(path) not in scanned)
+        return tuple(map(str, islice(others, MOST_BYSTANDERS)))
+
+    def _pages_reached(self, contents: Contents) -> list[Path]:
+        """Through a build, any change may reach any page. Without one, only an edited sheet reaches others."""
+        workspace, web_root = self._workspace, self._scanner.options.web_root
+        if workspace.build and web_root:
+            pages = sorted(web_root.resolve().rglob("*.html"))
+            return [path for path in pages if workspace.moved(path).is_file() and not VENDORED.search(path.as_posix())]
+        project = Project(workspace.root)
         sheets = [PurePosixPath(file.path).stem.lstrip("_") for file in contents if file.path in project.style_paths]
-        others = (path for path in project.plain_pages if self._workspace.folder / path not in scanned)
-        users = [path for path in others if any(sheet in project.file(path).text for sheet in sheets)]
-        return tuple(str(project.root / path) for path in users[:MOST_BYSTANDERS])
+        users = (path for path in project.plain_pages if any(sheet in project.file(path).text for sheet in sheets))
+        return [project.root / path for path in users]
