@@ -12,6 +12,8 @@ from itertools import groupby
 from pathlib import Path
 from urllib.parse import quote, unquote, urlsplit
 
+from selectolax.lexbor import LexborHTMLParser
+
 from rammendo.scan.single_files import UNKNOWN_TYPE, Grant, grant_for
 from rammendo.store.run import is_run
 from rammendo.util.urls import LOCAL_DOMAIN, WITHHELD
@@ -116,6 +118,14 @@ def _content_type(file: Path, body: bytes) -> str:
     return kind
 
 
+def _is_an_apps_shell(page: bytes) -> bool:
+    """Whether scripts draw all of it."""
+    parsed = LexborHTMLParser(page)
+    has_script = parsed.css_first("script[src]") is not None
+    parsed.strip_tags(["script", "noscript", "style"])
+    return has_script and parsed.body is not None and not parsed.body.text(strip=True)
+
+
 @contextmanager
 def serve(folders: Mapping[str, str], single_file_hosts: Collection[str] = ()) -> Iterator[int | None]:
     """Yields the port, or None if there is nothing to serve."""
@@ -151,6 +161,8 @@ def serve(folders: Mapping[str, str], single_file_hosts: Collection[str] = ()) -
                 body = file.read_bytes()
             except OSError:
                 return self._send(403)
+            if path.endswith("/index.html") and _is_an_apps_shell(body):  # its router knows only the folder's address
+                return self._send(302, {"Location": "./" + self.path.removeprefix(path)})
             # Without Vary, a script could read from the cache what was given for another use.
             headers = {"Content-Type": _content_type(file, body), "Vary": "Sec-Fetch-Dest", **grant.headers}
             if host not in single_file_hosts:  # a browser's cache lasts for one scan at most

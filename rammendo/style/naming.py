@@ -15,12 +15,15 @@ PASSING_CLASS = re.compile(
     r"(is|has)-.+|in|(.+[-_])?(active|show|shown|open|opened|selected|current|checked|disabled|focus|focused|hover"
     r"|expanded|collapsed|toggled|pressed|sticky|scrolled|shrink)"
 )
+# What CSS modules make of a class. It changes with the file, and the source has another name.
+MODULE_CLASS = re.compile(r"_[\w-]+_\w{5}_\d+|[A-Z]\w*_[\w-]+__[\w-]{5}")
 TELLING = ("name", "href", "src", "for", "role")
 
 
 def plain_classes(node: TreeNode) -> list[str]:
     """Without those that name a state or that a build made up."""
-    return [name for name in node.classes if PLAIN_NAME.fullmatch(name) and not PASSING_CLASS.fullmatch(name)]
+    plain = filter(PLAIN_NAME.fullmatch, node.classes)
+    return [name for name in plain if not (PASSING_CLASS.fullmatch(name) or MODULE_CLASS.fullmatch(name))]
 
 
 def label_of(node: TreeNode) -> str:

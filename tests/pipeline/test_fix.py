@@ -146,6 +146,20 @@ Path("dist/index.html").write_text(f'<html lang="en"><title>Shop</title><link re
 
 
 @pytest.mark.slow
+def test_a_token_is_left_alone_if_it_harms_a_built_page_that_was_not_scanned(tmp_path):
+    files = {
+        "theme.toml": 'muted = "#999999"\n',
+        "src/site.css": ".hint, .dark { color: %(muted)s; }\n.dark { background: #222; }\n",
+        "src/index.html": page(HINTS, LINK),
+        "src/night.html": page('<p class="dark">Open late</p>', LINK),
+    }
+    root, build = project(tmp_path, files, THEMED)
+    only = ("--web-root", root / "dist", "--rounds", 1)
+    account = fix(tmp_path, root / "dist/index.html", root, *build, *CONTRAST, *only)
+    assert account["tokens"] == [] and "theme.toml" not in account["files"]
+
+
+@pytest.mark.slow
 def test_a_real_tag_is_preferred_where_it_changes_nothing_else(tmp_path):
     html = """<!doctype html><html lang="en"><title>Shop</title><style>h2, h4 { font-size: 20px; margin: 0 }</style>
     <header>Shop</header><div id="content"><h1>Bread</h1><h4>Rye</h4><p>Baked daily</p></div></html>"""

@@ -181,6 +181,17 @@ def test_each_elements_selector_matches_it_alone():
         assert page.matcher.select(page.namer.selector(node.number)) == [node.number]
 
 
+def test_a_class_that_a_build_made_up_names_no_element():
+    page = document("", '<p class="_note_1gesw_7 Hero_note__aB3xZ card__title">A</p><p>B</p>')
+    assert page.namer.selector(page.matcher.select("p")[0]) == "p.card__title"
+
+
+def test_a_class_that_elements_have_is_no_theme():
+    css = "p { color: #111 } .btn--theme { background: #222 } .dark { background: #333 }"
+    survey = Survey(document(css, '<p>Rye</p><b class="btn--theme"></b>'))
+    assert {use.paint.seen()[0][1].hex for use in survey.uses} == {"#ffffff", "#333333"}
+
+
 def test_rows_that_look_alike_share_one_style():
     page = document("li + li, li ~ .x { color: red } ul li { color: #999 }", "<ul>" + "<li>Rye</li>" * 5000)
     cascade = Cascade(page)
