@@ -2,11 +2,13 @@
 
 import os
 import signal
+from contextlib import closing
 
 import pytest
 from selectolax.lexbor import LexborHTMLParser
 
 from rammendo.ask.rules.outline import mended_levels
+from rammendo.browser.matching.pipe import BrowserGone, PipedBrowser
 from rammendo.browser.matching.questions import MATCHING, MatchingBrowser
 from rammendo.model.tree import Tree
 from rammendo.style.cascade import Cascade
@@ -138,6 +140,14 @@ def test_a_browser_that_dies_is_replaced_and_gets_the_page_again():
     found = page.matcher.select("#it")
     os.killpg(MATCHING.start().browser._process.pid, signal.SIGKILL)
     assert page.matcher.select("#it") == found != []
+
+
+def test_a_browser_that_hangs_is_ended_with_all_that_it_started(tmp_path, monkeypatch):
+    (script := tmp_path / "browser").write_text("#!/bin/sh\nsleep 600\nexit\n")
+    script.chmod(0o755)
+    monkeypatch.setattr("rammendo.browser.matching.pipe.CALL_DEADLINE", 0.1)
+    with pytest.raises(BrowserGone), closing(PipedBrowser(str(script), sandboxed=False)) as browser:
+        browser.send("Runtime.enable", {})
 
 
 def test_a_browser_that_cannot_start_is_named():

@@ -60,7 +60,7 @@ class PipedBrowser:
 
     def _exchange(self, command: dict[str, Any]) -> dict[str, Any]:
         self._last_id += 1
-        watchdog = threading.Timer(CALL_DEADLINE, self._process.kill)
+        watchdog = threading.Timer(CALL_DEADLINE, self._kill)
         watchdog.start()
         try:
             self._commands.write(orjson.dumps({"id": self._last_id, **command}) + b"\0")
@@ -86,11 +86,16 @@ class PipedBrowser:
         del self._unread[: end + 1]
         return dict(message)
 
-    def close(self) -> None:
+    def _kill(self) -> None:
+        """With all that it started, since the program may be a script around the browser."""
         if sys.platform == "win32":
             self._process.kill()
-        elif self._process.returncode is None:
-            os.killpg(self._process.pid, signal.SIGKILL)
+        else:
+            with suppress(ProcessLookupError, PermissionError):
+                os.killpg(self._process.pid, signal.SIGKILL)
+
+    def close(self) -> None:
+        self._kill()
         self._process.wait()
         with suppress(OSError):  # a command that it never read
             self._commands.close()
