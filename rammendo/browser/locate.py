@@ -31,6 +31,11 @@ class Executable:
     found_by: str
 
 
+def may_sandbox() -> bool:
+    """Chromium refuses a sandbox as root."""
+    return not (hasattr(os, "geteuid") and os.geteuid() == 0)
+
+
 def _expand(place: str) -> Path:
     return Path(os.path.expandvars(place)).expanduser()
 

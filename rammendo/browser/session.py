@@ -12,6 +12,7 @@ from playwright.async_api import Error as BrowserError
 
 from rammendo import __version__
 from rammendo.browser.driver import driver
+from rammendo.browser.locate import may_sandbox
 from rammendo.model.settings import View
 from rammendo.util.errors import UsageError, first_line, suggestion
 from rammendo.util.urls import LOCAL_DOMAIN
@@ -58,7 +59,7 @@ def replay_flags() -> list[str]:
 class Chromium:
     def __init__(self, playwright: Playwright, executable: str) -> None:
         self.playwright, self.executable = playwright, executable
-        self.sandboxed = not (hasattr(os, "geteuid") and os.geteuid() == 0)  # Chromium refuses a sandbox as root
+        self.sandboxed = may_sandbox()
 
     @property
     def lost_sandbox(self) -> bool:

@@ -1,15 +1,15 @@
 """Calls matching.js. One browser serves the whole process, and starts when it is first needed."""
 
 import atexit
-import os
 import threading
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import orjson
 
-from rammendo.browser.locate import find_browser
+from rammendo.browser.locate import find_browser, may_sandbox
 from rammendo.browser.matching.pipe import BrowserGone, PipedBrowser
 from rammendo.browser.scripts import bundle, checked
 from rammendo.util.errors import UsageError
@@ -33,15 +33,15 @@ class Kept:
 class _Tab:
     def __init__(self, browser: PipedBrowser) -> None:
         self.browser = browser
-        self._exports: str | None = None
         # Each one's object id, the one that was used last at the end.
         self._kept: dict[Kept, str] = {}
 
+    @cached_property
+    def _exports(self) -> str:
+        """The module's object id."""
+        return str(checked(self.browser.send("Runtime.evaluate", {"expression": bundle("matching")}))["objectId"])
+
     def call(self, name: str, *arguments: object) -> dict[str, Any]:
-        if self._exports is None:
-            self._exports = checked(self.browser.send("Runtime.evaluate", {"expression": bundle("matching")}))[
-                "objectId"
-            ]
         given = [{"value": name}, *map(self._argument, arguments)]
         request = {"objectId": self._exports, "functionDeclaration": CALL, "arguments": given}
         return checked(self.browser.send("Runtime.callFunctionOn", request))
@@ -62,7 +62,7 @@ class MatchingBrowser:
     def __init__(self) -> None:
         # What --browser names.
         self.setting: str | None = None
-        self._sandboxed = not (hasattr(os, "geteuid") and os.geteuid() == 0)
+        self._sandboxed = may_sandbox()
         self._tab: _Tab | None = None
         self._lock = threading.RLock()
         atexit.register(self.close)

@@ -56,8 +56,6 @@ SCRIPT_TURN = re.compile(rf"{STRING}|[{{}}]", re.DOTALL)
 
 
 def find_code(text: str, language: SourceLanguage) -> list[Code]:
-    if language is SourceLanguage.SVELTE:
-        return list(_svelte(text))
     if language is SourceLanguage.VUE:
         return [Code(*found.span(), (Effect.OUTPUT,)) for found in re.finditer(r"(?s)\{\{(?:(?!</).)*?\}\}", text)]
     if language is SourceLanguage.PHP:
@@ -65,7 +63,8 @@ def find_code(text: str, language: SourceLanguage) -> list[Code]:
     if language is SourceLanguage.ERB:
         return [Code(*found.span(), tuple(_erb(found[1], found[2].strip()))) for found in ERB.finditer(text)]
     front = FRONT_MATTER.match(text)
-    return [*([Code(0, front.end(), ())] if front else []), *_curly(text, front.end() if front else 0)]
+    find = _svelte if language is SourceLanguage.SVELTE else _curly
+    return [*([Code(0, front.end(), ())] if front else []), *find(text, front.end() if front else 0)]
 
 
 def _curly(text: str, position: int) -> Iterator[Code]:
@@ -145,11 +144,7 @@ def _php(found: re.Match[str]) -> tuple[Effect, ...]:
     return tuple(effects)
 
 
-def _svelte(text: str) -> Iterator[Code]:
-    front = FRONT_MATTER.match(text)
-    position = front.end() if front else 0
-    if front:
-        yield Code(0, position, ())
+def _svelte(text: str, position: int) -> Iterator[Code]:
     while found := SVELTE_TURN.search(text, position):
         position = found.end()
         if found[0] != "{":

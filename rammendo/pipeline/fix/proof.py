@@ -15,7 +15,7 @@ from rammendo.patch.parse.project import VENDORED, Project
 from rammendo.pipeline.fix.scans import Scanner
 from rammendo.pipeline.fix.workspace import Contents, Workspace
 from rammendo.pipeline.judge_change import judge_change, with_pages
-from rammendo.scan.folders import file_served
+from rammendo.scan.folders import file_served, pages_in
 from rammendo.store.frozen import FrozenPage
 from rammendo.store.run import StoredRun
 
@@ -99,8 +99,8 @@ class Bystanders:
         """Through a build, any change may reach any page. Without one, only an edited sheet reaches others."""
         workspace, web_root = self._workspace, self._scanner.options.web_root
         if workspace.build and web_root:
-            pages = sorted(web_root.resolve().rglob("*.html"))
-            return [path for path in pages if workspace.moved(path).is_file() and not VENDORED.search(path.as_posix())]
+            pages = (web_root.resolve() / page for page in pages_in(web_root) if not VENDORED.search(page.as_posix()))
+            return [page for page in pages if workspace.moved(page).is_file()]
         project = Project(workspace.root)
         sheets = [PurePosixPath(file.path).stem.lstrip("_") for file in contents if file.path in project.style_paths]
         users = (path for path in project.plain_pages if any(sheet in project.file(path).text for sheet in sheets))

@@ -61,6 +61,8 @@ class TokenSearch:
     def run(self) -> tuple[Contents, list[Recolouring]]:
         """All the changes so far with the tokens' among them, and which those are."""
         untouched, needs = self.contents, dict(needs_in(self.scan))
+        if not needs:
+            return untouched, []
         self._start_from(untouched)
         # Links that only their colour marks would blend in once the colours move, so they are underlined first.
         links = [one for one in self.scan.read(Cause) if one.kind is CauseKind.LINK_STYLE and one.third_party is False]

@@ -34,18 +34,19 @@ class Originals:
         if not (sheet and rule):
             return source
         line, column = sheet.parsed.position(offset := rule.start + declaration.start)
-        known = sheet.url and self._known.get((sheet.url, line, column))
-        original = known or self._original(sheet.url, sheet.parsed.text, offset)
-        return source.model_copy(update={"sheet": sheet.url, "line": line, "column": column, "original": original})
+        source = source.model_copy(update={"sheet": sheet.url, "line": line, "column": column})
+        return source.model_copy(update={"original": self._original(source, sheet.parsed.text, offset)})
 
     def confirms(self, source: StyleSource, text: str) -> bool:
         """Whether today's map of the sheet with this text gives a declaration the original that it has."""
         line, column = source.line or 1, source.column or 1
         offset = sum(len(earlier) + 1 for earlier in text.split("\n", line)[: line - 1]) + column - 1
-        known = self._known.get((source.sheet, line, column))
-        return source.original == (known or self._original(source.sheet, text, offset))
+        return source.original == self._original(source, text, offset)
 
-    def _original(self, sheet: str | None, text: str, offset: int) -> OriginalPlace | None:
+    def _original(self, source: StyleSource, text: str, offset: int) -> OriginalPlace | None:
+        sheet = source.sheet
+        if sheet and (known := self._known.get((sheet, source.line, source.column))):
+            return known
         if (sheet, text) not in self._maps:
             self._maps[sheet, text] = self._read_map(sheet, text)
         if not (mapped := self._maps[sheet, text]):
